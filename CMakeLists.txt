@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.22)
+project(pyrobench VERSION 1.0.0 LANGUAGES C CXX
+  DESCRIPTION "Benchmarking and profiling harness for a real-time GPU explosion simulator")
+
+option(PYROBENCH_TESTS "Build the tests" OFF)
+option(PYROBENCH_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion
+  -Wold-style-cast -Wnon-virtual-dtor -Wimplicit-fallthrough
+  -Wno-missing-field-initializers  # designated initializers leave defaults out on purpose
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>  # GCC 12 reports it inside std::string (GCC bug 105329)
+  $<$<BOOL:${PYROBENCH_WERROR}>:-Werror>)
+
+find_package(benchmark 1.7 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(glm REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(PNG REQUIRED)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_library(XXHASH_LIBRARY xxhash REQUIRED)
+find_path(BOOST_MATH_INCLUDE boost/math/distributions/students_t.hpp REQUIRED)
+find_path(STB_INCLUDE stb_image_write.h PATH_SUFFIXES stb REQUIRED)
+find_path(VOLK_INCLUDE volk.h REQUIRED)
+find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)
+
+include(cmake/Embed.cmake)
+include(cmake/Shaders.cmake)
+add_subdirectory(harness)
+
+if(PYROBENCH_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

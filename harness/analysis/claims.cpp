@@ -1,0 +1,164 @@
+#include "analysis/claims.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "base/text.hpp"
+
+namespace pyro {
+namespace {
+
+bool isTime(Metric metric) {
+  return metric <= Metric::pressureShare;
+}
+
+std::optional<double> exactValue(const Capture& capture, Metric metric) {
+  switch (metric) {
+    case Metric::memoryMib:
+      return capture.memoryMib;
+    case Metric::solverMemoryMib:
+      return capture.solverMemoryMib;
+    case Metric::peakSpeed:
+      if (capture.totals.empty()) return std::nullopt;
+      return std::ranges::max(capture.totals, {}, &Totals::peakSpeed).peakSpeed;
+    default:
+      break;
+  }
+  for (const auto& [name, member] : accuracyColumns) {
+    if (name == nameOf(metric)) return capture.accuracy.*member;
+  }
+  return std::nullopt;
+}
+
+// A value a round for a time, and one value for anything else. None if it was not measured.
+std::vector<double> samplesOf(const CaseRecord& record, Metric metric) {
+  if (!record.isTimed() || !record.capture) return {};
+  if (metric == Metric::pressureShare) {
+    std::vector<double> shares = roundTimes(record, Timer::pressure);
+    const std::vector<double> wholes = roundTimes(record, Timer::simulate);
+    for (size_t i = 0; i < shares.size(); ++i) shares[i] /= wholes[i];
+    return shares;
+  }
+  static_assert(static_cast<int>(Metric::renderMs) == static_cast<int>(Timer::render));
+  if (isTime(metric)) return roundTimes(record, static_cast<Timer>(metric));
+  const std::optional<double> value = exactValue(*record.capture, metric);
+  return value ? std::vector{*value} : std::vector<double>{};
+}
+
+std::optional<Figure> measure(Metric metric, const CaseRecord& of, const CaseRecord* over) {
+  const std::vector<double> above = samplesOf(of, metric);
+  const std::vector<double> below = over ? samplesOf(*over, metric) : std::vector{1.0};
+  if (above.empty() || below.empty()) return std::nullopt;
+  if (!isTime(metric)) return Figure{above[0] == 0 ? 0 : above[0] / below[0]};
+  const Moments logs = momentsOf(logarithms(above));
+  return figureOfLogarithm(over ? differenceOfMeans(logs, momentsOf(logarithms(below)))
+                                : meanOf(logs));
+}
+
+ClaimVerdict judge(const Claim& claim, const Figure& figure) {
+  const double low = figure.low.value_or(figure.value);
+  const double high = figure.high.value_or(figure.value);
+  if ((claim.atLeast && high < *claim.atLeast) || (claim.atMost && low > *claim.atMost))
+    return ClaimVerdict::fails;
+  const bool within = low >= claim.atLeast.value_or(low) && high <= claim.atMost.value_or(high);
+  return within ? ClaimVerdict::holds : ClaimVerdict::unclear;
+}
+
+const CaseRecord* atGrid(const std::vector<const CaseRecord*>& cases, Grid grid) {
+  const auto found = std::ranges::find(
+      cases, grid, [](const CaseRecord* each) { return each->subject.setup.grid; });
+  return found == cases.end() ? nullptr : *found;
+}
+
+bool ran(const CaseRecord* record) {
+  return record && (record->isTimed() || record->status() == Status::diverged);
+}
+
+void testAtGrid(const Run& run, const std::string& variant, ClaimResult& result) {
+  const Claim& claim = result.claim;
+  const auto own = casesOfVariant(run, variant);
+  const auto others = casesOfVariant(run, claim.over.value_or(variant));
+  std::optional<Grid> grid = claim.grid;
+  for (const CaseRecord* each : own) {
+    if (!claim.grid && ran(each) && ran(atGrid(others, each->subject.setup.grid)))
+      grid = each->subject.setup.grid;
+  }
+  const CaseRecord* of = grid ? atGrid(own, *grid) : nullptr;
+  const CaseRecord* over = grid ? atGrid(others, *grid) : nullptr;
+  if (grid) result.grids = gridName(*grid);
+  if (!ran(of) || !ran(over)) {
+    const bool ownIsMissing = grid ? !ran(of) : std::ranges::none_of(own, ran);
+    result.note =
+        fmt::format("{} did not run", ownIsMissing ? variant : claim.over.value_or(variant));
+    return;
+  }
+  if (!claim.over) over = nullptr;
+
+  result.measured = measure(claim.metric, *of, over);
+  if (claim.error) {
+    if (const auto error = measure(*claim.error, *of, nullptr)) result.errorOf = error->value;
+    if (const auto error = over ? measure(*claim.error, *over, nullptr) : std::nullopt)
+      result.errorOver = error->value;
+  }
+  if (result.measured) return;
+  const CaseRecord* culprit = over && of->isTimed() ? over : of;
+  result.note = culprit->isTimed() ? nameOf(claim.metric) + " was not measured"
+                                   : culprit->subject.variant + " diverged";
+  // Diverging is the highest speed there is.
+  if (claim.metric == Metric::peakSpeed && !of->isTimed() && (!over || over->isTimed())) {
+    result.verdict = claim.atMost ? ClaimVerdict::fails : ClaimVerdict::holds;
+  }
+}
+
+ClaimResult test(const Run& run, const Claim& claim) {
+  ClaimResult result{claim};
+  const RunHeader& header = run.header;
+  if (claim.metric == Metric::fp16RateRatio || !claim.of) {
+    if (header.fp16Gflops && header.fp32Gflops)
+      result.measured = Figure{*header.fp16Gflops / *header.fp32Gflops};
+    if (!result.measured) result.note = "the device has no FP16 arithmetic";
+  } else if (claim.growth) {
+    const auto cases = casesOfVariant(run, *claim.of);
+    result.measured = growthOf(cases, claim.metric);
+    result.grids = "all";
+    if (!result.measured) result.note = *claim.of + " did not run at two sizes";
+  } else {
+    testAtGrid(run, *claim.of, result);
+  }
+  if (result.measured) result.verdict = judge(claim, *result.measured);
+  return result;
+}
+
+}  // namespace
+
+std::vector<const CaseRecord*> casesOfVariant(const Run& run, const std::string& variant) {
+  std::vector<const CaseRecord*> cases;
+  for (const CaseRecord& record : run.cases) {
+    if (record.subject.variant == variant) cases.push_back(&record);
+  }
+  std::ranges::stable_sort(
+      cases, {}, [](const CaseRecord* each) { return cellCount(each->subject.setup.grid); });
+  return cases;
+}
+
+std::optional<Figure> growthOf(const std::vector<const CaseRecord*>& cases, Metric metric) {
+  std::vector<double> cells;
+  std::vector<Moments> values;
+  for (const CaseRecord* record : cases) {
+    const std::vector<double> samples = samplesOf(*record, metric);
+    if (samples.empty()) continue;
+    cells.push_back(std::log(static_cast<double>(cellCount(record->subject.setup.grid))));
+    values.push_back(momentsOf(logarithms(samples)));
+  }
+  if (momentsOf(cells).variance == 0) return std::nullopt;
+  return figureOf(slopeOf(cells, values));
+}
+
+std::vector<ClaimResult> testClaims(const Run& run) {
+  std::vector<ClaimResult> results;
+  for (const Claim& claim : run.header.scenario.claims) results.push_back(test(run, claim));
+  return results;
+}
+
+}  // namespace pyro

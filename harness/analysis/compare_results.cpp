@@ -1,0 +1,116 @@
+#include <cmath>
+
+#include "analysis/case_checks.hpp"
+#include "analysis/frame_difference.hpp"
+#include "base/error.hpp"
+#include "record/folder.hpp"
+
+namespace pyro {
+namespace {
+
+// How much an error may grow. One driver repeats its results exactly. Another rounds differently,
+// and so reaches a different common state.
+constexpr double sameDriverGrowth = 1.05;
+constexpr double otherDriverGrowth = 2;
+// Errors this small are FP32's own rounding.
+constexpr double negligibleError = 1e-6;
+// Soot and heat after a driver change. Speeds are too chaotic to judge by.
+constexpr double totalsTolerance = 0.1;
+
+// As a quantity that is 0 when perfect, and grows in proportion to the error.
+double asError(std::string_view column, double value) {
+  if (column == "psnr") return std::max(std::pow(10, -value / 20), 1e-4);
+  return column == "ssim" ? std::sqrt(std::max(1 - value, 1e-6)) : value;
+}
+
+bool isWorse(std::string_view column, const std::optional<double>& before,
+             const std::optional<double>& after, double growth) {
+  return before &&
+         (!after || asError(column, *after) > asError(column, *before) * growth + negligibleError);
+}
+
+void compareAccuracy(const Capture& before, const Capture& after, double growth,
+                     CaseComparison& result) {
+  for (const auto& [name, member] : accuracyColumns) {
+    const std::optional<double>& old = before.accuracy.*member;
+    const std::optional<double>& now = after.accuracy.*member;
+    if (!old || !isWorse(name, old, now, growth)) continue;
+    result.add(now ? Verdict::regressed : Verdict::inconclusive,
+               now ? fmt::format("{} is worse: {:.4g} -> {:.4g}", name, *old, *now)
+                   : fmt::format("{} is no longer measured", name));
+  }
+  if (before.memoryMib && after.memoryMib && *after.memoryMib > *before.memoryMib * 1.001) {
+    result.add(Verdict::regressed, fmt::format("more memory: {:.5g} -> {:.5g} MiB",
+                                               *before.memoryMib, *after.memoryMib));
+  }
+}
+
+bool totalsHold(const Totals& before, const Totals& after) {
+  const auto near = [](double old, double now) {
+    return std::abs(now - old) <= totalsTolerance * std::abs(old);
+  };
+  return near(before.soot, after.soot) && near(before.heat, after.heat);
+}
+
+// Nothing if the two are the same picture.
+std::optional<FrameDifference> frameDifference(const ChangedFrame& files) {
+  for (const Path& file : {files.before, files.after}) {
+    if (!pathExists(file))
+      throw InputError("{} is missing; --no-frames compares runs without their frames",
+                       file.string());
+  }
+  const std::string oldBytes = readFile(files.before);
+  const std::string newBytes = readFile(files.after);
+  if (oldBytes == newBytes) return std::nullopt;
+  const Picture old = decodePng(oldBytes, files.before.string());
+  const Picture now = decodePng(newBytes, files.after.string());
+  if (old.width != now.width || old.height != now.height) {
+    throw InputError("{} and {} differ in size, though their runs do not", files.before.string(),
+                     files.after.string());
+  }
+  return old == now ? std::nullopt : std::optional(differenceOf(old, now));
+}
+
+}  // namespace
+
+void compareResults(const Measured& before, const Measured& after, const CompareOptions& options,
+                    CaseComparison& result) {
+  if (!before.record->capture || !after.record->capture) return;
+  const Capture& old = *before.record->capture;
+  const Capture& now = *after.record->capture;
+  const bool sameDriver = before.run->header.driver == after.run->header.driver;
+  compareAccuracy(old, now, sameDriver ? sameDriverGrowth : otherDriverGrowth, result);
+  if (!options.frames) return;
+
+  for (const Totals& oldTotals : old.totals) {
+    const int step = oldTotals.step;
+    const auto newTotals = std::ranges::find(now.totals, step, &Totals::step);
+    if (newTotals == now.totals.end()) {
+      result.add(Verdict::inconclusive,
+                 fmt::format("capture.steps changed: step {} is no longer captured", step));
+      continue;
+    }
+    const Case& subject = after.record->subject;
+    const ChangedFrame files{framePath(before.run->folder, subject, step),
+                             framePath(after.run->folder, subject, step)};
+    const std::optional<FrameDifference> difference = frameDifference(files);
+    if (!difference) continue;
+    result.changedFrames.push_back(files);
+    const std::string change = fmt::format(
+        "the frame of step {} changed in {} pixels, by {:.3g} levels in its worst block", step,
+        difference->changedPixels, difference->worstBlock);
+    const bool physicsHolds =
+        totalsHold(oldTotals, *newTotals) &&
+        !isWorse("", old.accuracy.referenceError, now.accuracy.referenceError, otherDriverGrowth);
+    if (!difference->exceeds(options.frameTolerance)) {
+      result.add(Verdict::unchanged, change + ", within the tolerance");
+    } else if (!sameDriver && physicsHolds) {
+      result.add(Verdict::inconclusive,
+                 change + "; the driver changed, and reference_error and the totals hold");
+    } else {
+      result.add(Verdict::regressed, change);
+    }
+  }
+}
+
+}  // namespace pyro

@@ -1,0 +1,121 @@
+#include <fmt/core.h>
+
+#include <cmath>
+#include <map>
+
+#include "analysis/case_checks.hpp"
+#include "analysis/time_gate.hpp"
+#include "record/figures.hpp"
+
+namespace pyro {
+namespace {
+
+// A software device shares its processor, caches and memory with all else that the machine does.
+constexpr double softwareNoise = 0.05;
+
+double percentOf(double logRatio) {
+  return 100 * std::expm1(logRatio);
+}
+
+// Roughly how many others the device was shared with, over the rounds. Throttling counts as one.
+double disturbanceOf(const CaseRecord& record) {
+  double sum = 0;
+  for (const Round& round : record.rounds) {
+    if (!round.telemetry || !round.disturbed()) continue;
+    sum += round.telemetry->busyCores ? *round.telemetry->busyCores
+                                      : std::max(1, round.telemetry->otherProcesses.value_or(0));
+  }
+  return sum / static_cast<double>(record.rounds.size());
+}
+
+// The largest change that one side's being disturbed more than the other could explain.
+double explainedBy(double extraDisturbance) {
+  return extraDisturbance > 0.1 ? std::log(1.5 * (1 + extraDisturbance)) : 0;
+}
+
+// The pass, of those that the timer covers, that has gained the most time.
+std::optional<std::string> blame(const std::vector<Measured>& before, const CaseRecord& after,
+                                 Timer timer) {
+  std::map<std::string, double> oldMs;
+  for (const Measured& each : before) {
+    for (const PassTime& pass : passTimes(*each.record))
+      oldMs[pass.pass] += pass.ms / static_cast<double>(before.size());
+  }
+  std::optional<std::string> worst;
+  double largest = 0;
+  for (const PassTime& pass : passTimes(after)) {
+    if (!covers(timer, pass.stage) || pass.ms - oldMs[pass.pass] <= largest) continue;
+    largest = pass.ms - oldMs[pass.pass];
+    worst = pass.pass;
+  }
+  return worst;
+}
+
+std::string describe(Timer timer, const TimeJudgement& judgement) {
+  std::string text = fmt::format("{} {:+.1f}%", nameOf(timer), percentOf(judgement.change));
+  if (!judgement.margin) return text + ", from one round";
+  return text + fmt::format(" ({:+.1f} to {:+.1f}%)",
+                            percentOf(judgement.change - *judgement.margin),
+                            std::min(percentOf(judgement.change + *judgement.margin), 9999.0));
+}
+
+void noteFrameTime(const TimeJudgement& judgement, double afterMs, CaseComparison& result) {
+  result.afterMs = afterMs;
+  result.beforeMs = afterMs / std::exp(judgement.change);
+  result.changePercent = percentOf(judgement.change);
+  if (!judgement.margin) return;
+  result.lowPercent = percentOf(judgement.change - *judgement.margin);
+  result.highPercent = percentOf(judgement.change + *judgement.margin);
+}
+
+}  // namespace
+
+void compareTimes(const std::vector<Measured>& before, const Measured& after,
+                  const CompareOptions& options, size_t comparisons, CaseComparison& result) {
+  double extraDisturbance = disturbanceOf(*after.record);
+  for (const Measured& each : before)
+    extraDisturbance -= disturbanceOf(*each.record) / static_cast<double>(before.size());
+
+  std::vector<std::pair<Timer, TimeJudgement>> undecided;
+  for (const Timer timer : allTimers) {
+    std::vector<Moments> old;
+    old.reserve(before.size());
+    for (const Measured& each : before) old.push_back(logMoments(*each.record, timer));
+    const Moments now = logMoments(*after.record, timer);
+    const double floor = timer == Timer::frame ? 0 : options.floorMs / std::exp(old.back().mean);
+    const TimeGate gate{std::log1p(std::max(options.thresholdPercent / 100, floor)), comparisons,
+                        after.run->header.device.isSoftware() ? softwareNoise : 0};
+    const TimeJudgement judgement = judgeTime(now, old, gate);
+    if (timer == Timer::frame) noteFrameTime(judgement, std::exp(now.mean), result);
+    if (options.crossDevice) return;
+
+    const bool slower = judgement.change > 0;
+    if (judgement.verdict == Verdict::unchanged) continue;
+    if (judgement.verdict == Verdict::inconclusive) {
+      undecided.emplace_back(timer, judgement);
+    } else if (std::abs(judgement.change) <
+               explainedBy(slower ? extraDisturbance : -extraDisturbance)) {
+      result.add(Verdict::inconclusive,
+                 describe(timer, judgement) + ", which the disturbed rounds may explain");
+    } else {
+      result.add(judgement.verdict, describe(timer, judgement));
+      if (slower && !result.blamedPass) result.blamedPass = blame(before, *after.record, timer);
+    }
+  }
+  if (const size_t count = disturbedRounds(*after.record); count > 0) {
+    result.add(Verdict::unchanged,
+               fmt::format("{} of {} rounds were disturbed", count, after.record->rounds.size()));
+  }
+  if (undecided.empty() || result.verdict == Verdict::regressed) return;
+  const auto& [timer, hardest] = *std::ranges::max_element(undecided, {}, [](const auto& each) {
+    return each.second.roundsToSettle.value_or(maxRounds + 1);
+  });
+  result.roundsToSettle = hardest.roundsToSettle;
+  result.add(Verdict::inconclusive,
+             describe(timer, hardest) +
+                 (hardest.roundsToSettle
+                      ? fmt::format("; {} rounds should settle it", *hardest.roundsToSettle)
+                      : "; no number of rounds would settle it at this threshold"));
+}
+
+}  // namespace pyro

@@ -1,0 +1,130 @@
+#include "analysis/merge.hpp"
+
+#include <map>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "record/compatibility.hpp"
+#include "record/figures.hpp"
+#include "record/folder.hpp"
+
+namespace pyro {
+namespace {
+
+std::vector<std::string> sourceIds(const RunHeader& header) {
+  return header.mergedIds.empty() ? std::vector{header.id} : header.mergedIds;
+}
+
+// Every shard of a split must be there equally often: once, or again for further rounds.
+void checkShards(const std::vector<Run>& runs) {
+  std::map<std::pair<std::string, int>, std::vector<int>> splits;
+  for (const Run& run : runs) {
+    const std::optional<Shard>& shard = run.header.shard;
+    if (!shard) continue;
+    std::vector<int>& seen = splits[{run.header.filter, shard->count}];
+    seen.resize(static_cast<size_t>(shard->count));
+    ++seen.at(static_cast<size_t>(shard->index - 1));
+  }
+  std::vector<std::string> faults;
+  for (const auto& [split, seen] : splits) {
+    const int expected = std::max(1, std::ranges::min(seen));
+    for (size_t i = 0; i < seen.size(); ++i) {
+      if (seen[i] == expected) continue;
+      faults.push_back(fmt::format("shard {}/{} is {}", i + 1, seen.size(),
+                                   seen[i] == 0 ? "missing" : "doubled"));
+    }
+  }
+  if (!faults.empty()) throw InputError("cannot merge: {}", join(faults));
+}
+
+// Appends the case's entries to the journal, with its rounds numbered through. Returns their
+// number.
+int mergeCase(const std::vector<std::pair<const Run*, const CaseRecord*>>& parts,
+              const Path& folder, std::string& journal) {
+  const auto append = [&](const Entry& entry) {
+    journal += entryCodec().write(entry).dump() + "\n";
+  };
+  auto main = std::ranges::find_if(parts, [](const auto& part) { return !part.second->setback; });
+  if (main == parts.end()) main = parts.begin();
+  const CaseRecord& record = *main->second;
+  const std::string& name = record.subject.name;
+  int rounds = 0;
+  if (record.capture) {
+    copyCaseFiles(main->first->folder, folder, record);
+    append({.caseName = name, .capture = record.capture});
+    for (const auto& part : parts) {
+      for (Round round : part.second->rounds) {
+        round.number = ++rounds;
+        append({.caseName = name, .round = std::move(round)});
+      }
+    }
+  }
+  if (record.setback) append({.caseName = name, .setback = record.setback});
+  return record.isTimed() ? rounds : maxRounds;
+}
+
+}  // namespace
+
+void checkMergeable(const std::vector<Run>& runs, Progress& progress) {
+  const Run& first = runs.front();
+  std::map<std::string, const Run*> owners;
+  for (const Run& run : runs) {
+    for (const std::string& id : sourceIds(run.header)) {
+      if (const auto [owner, added] = owners.try_emplace(id, &run); !added) {
+        throw InputError(
+            "cannot merge: the same run ({}) is given twice, in {} and {}, so its rounds would be "
+            "doubled",
+            id, owner->second->folder.string(), run.folder.string());
+      }
+    }
+    if (const auto changes = incompatibilities(first.header, run.header); !changes.empty()) {
+      throw InputError("cannot merge {} with {}, because these differ: {}", first.folder.string(),
+                       run.folder.string(), join(changes, "; "));
+    }
+    if (run.header.device.uuid != first.header.device.uuid) {
+      progress.notice(
+          fmt::format("{} is from another card of the same model", run.folder.string()));
+    }
+    for (const CaseRecord& record : run.cases) {
+      if (!record.capture) continue;
+      for (const Totals& totals : record.capture->totals) {
+        const Path frame = framePath(run.folder, record.subject, totals.step);
+        if (!pathExists(frame)) throw InputError("cannot merge: {} is missing", frame.string());
+      }
+    }
+  }
+  checkShards(runs);
+}
+
+Run mergeRuns(const std::vector<Run>& runs, const Path& folder,
+              const std::vector<std::string>& commandLine) {
+  RunHeader header = runs.front().header;
+  header.id = newRunId();
+  header.commandLine = commandLine;
+  header.mergedIds.clear();
+  header.caseNames.clear();
+  header.shard.reset();
+  std::unordered_map<std::string, std::vector<std::pair<const Run*, const CaseRecord*>>> parts;
+  std::vector<std::string> filters;
+  for (const Run& run : runs) {
+    std::ranges::copy(sourceIds(run.header), std::back_inserter(header.mergedIds));
+    if (std::ranges::count(filters, run.header.filter) == 0) filters.push_back(run.header.filter);
+    for (const CaseRecord& record : run.cases)
+      parts[record.subject.name].emplace_back(&run, &record);
+  }
+  header.filter = std::ranges::count(filters, "") > 0 ? "" : join(filters, "|");
+
+  std::string journal;
+  int fewestRounds = maxRounds;
+  for (const Case& subject : expandCases(header.scenario)) {
+    if (!parts.contains(subject.name)) continue;
+    header.caseNames.push_back(subject.name);
+    fewestRounds = std::min(fewestRounds, mergeCase(parts[subject.name], folder, journal));
+  }
+  if (fewestRounds < maxRounds) header.scenario.measure.rounds = fewestRounds;
+  writeFile(journalPath(folder), journal);
+  writeHeader({folder, header, {}});
+  return loadRun(folder);
+}
+
+}  // namespace pyro

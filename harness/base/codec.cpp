@@ -1,0 +1,152 @@
+#include "base/codec.hpp"
+
+#include <cmath>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace pyro {
+
+const Json::Array& Node::array() const {
+  const auto* array = value_->as<Json::Array>();
+  if (!array) refuse("a list in [ ]");
+  return *array;
+}
+
+const Json::Object& Node::object() const {
+  const auto* object = value_->as<Json::Object>();
+  if (!object) refuse("an object in { }");
+  return *object;
+}
+
+std::string Node::place() const {
+  if (!parent_) return std::string(name_);
+  const std::string outer = parent_->place() + (parent_->parent_ ? "" : ": ");
+  if (index_ != noIndex) return fmt::format("{}[{}]", outer, index_);
+  return fmt::format("{}{}{}", outer, parent_->parent_ ? "." : "", utf8Prefix(name_, 80));
+}
+
+void Node::fail(std::string_view cause) const {
+  throw InputError("{}: {}", place(), cause);
+}
+
+void Node::refuse(std::string_view allowed) const {
+  const std::string found = value_->dump();
+  const std::string_view shown = utf8Prefix(found, 60);
+  fail(fmt::format("found {}{}; expected {}", shown, shown == found ? "" : "...", allowed));
+}
+
+void Node::refuseKey(std::string_view key, const std::vector<std::string>& allowed) const {
+  member(key).fail(
+      fmt::format("unknown key{}; the keys here are {}", suggestion(key, allowed), join(allowed)));
+}
+
+namespace codec {
+namespace {
+
+template <class T>
+Codec<T> exactly(std::string_view type, std::string_view allowed) {
+  return {[allowed](const Node& node, T& value) {
+            if (!node.value().as<T>()) node.refuse(allowed);
+            value = *node.value().as<T>();
+          },
+          [](const T& value) { return Json(value); }, Json::Object{{"type", type}}};
+}
+
+template <class T, class Test>
+Codec<T> numeric(Test isAllowed, const std::string& allowed, Json::Object schema) {
+  return {[=](const Node& node, T& value) {
+            const auto* number = node.value().as<double>();
+            if (!number || !isAllowed(*number)) node.refuse(allowed);
+            value = static_cast<T>(*number);
+          },
+          [](const T& value) { return Json(value); }, std::move(schema)};
+}
+
+// "V-Cycle" and "vcycle" read the same. A closing sign, as in "y-", is kept.
+std::string spelling(std::string_view name) {
+  const std::string lower = lowercase(trimmed(name));
+  std::string letters;
+  for (const char& letter : lower) {
+    const bool inner = &letter != &lower.front() && &letter != &lower.back();
+    if (!inner || (letter != ' ' && letter != '-' && letter != '_')) letters += letter;
+  }
+  return letters;
+}
+
+}  // namespace
+
+Codec<bool> flag() {
+  return exactly<bool>("boolean", "true or false, without quotes");
+}
+
+Codec<std::string> text() {
+  return exactly<std::string>("string", "text in quotes");
+}
+
+Codec<int> integer(int lowest, int highest) {
+  return numeric<int>(
+      [=](double value) {
+        return value >= lowest && value <= highest && value == std::floor(value);
+      },
+      fmt::format("a whole number from {} to {}", lowest, highest),
+      {{"type", "integer"}, {"minimum", lowest}, {"maximum", highest}});
+}
+
+Codec<double> number(double lowest, double highest) {
+  const auto inRange = [=](double value) { return value >= lowest && value <= highest; };
+  if (lowest == -unbounded) return numeric<double>(inRange, "a number", {{"type", "number"}});
+  if (highest == unbounded) {
+    return numeric<double>(inRange, fmt::format("a number of at least {}", lowest),
+                           {{"type", "number"}, {"minimum", lowest}});
+  }
+  return numeric<double>(inRange, fmt::format("a number from {} to {}", lowest, highest),
+                         {{"type", "number"}, {"minimum", lowest}, {"maximum", highest}});
+}
+
+Codec<double> numberBetween(double above, double below) {
+  return numeric<double>(
+      [=](double value) { return value > above && value < below; },
+      fmt::format("a number above {} and below {}", above, below),
+      {{"type", "number"}, {"exclusiveMinimum", above}, {"exclusiveMaximum", below}});
+}
+
+Codec<size_t> oneOf(const std::vector<std::string>& names) {
+  std::vector<std::string> spellings(names.size());
+  std::ranges::transform(names, spellings.begin(), spelling);
+  return {[names, spellings](const Node& node, size_t& index) {
+            const auto* name = node.value().as<std::string>();
+            const auto match =
+                name ? std::ranges::find(spellings, spelling(*name)) : spellings.end();
+            if (match == spellings.end()) {
+              node.refuse("one of " + join(names) + (name ? suggestion(*name, names) : ""));
+            }
+            index = static_cast<size_t>(match - spellings.begin());
+          },
+          [names](const size_t& index) { return Json(names.at(index)); },
+          Json::Object{{"enum", names}}};
+}
+
+void checkLength(const Node& list, size_t fewest, size_t most) {
+  const auto* array = list.value().as<Json::Array>();
+  if (array && array->size() >= fewest && array->size() <= most) return;
+  if (fewest == most) list.refuse(fmt::format("a list of {}", counted(most, "value")));
+  if (!array) list.refuse("a list in [ ]");
+  if (array->size() < fewest) list.refuse("a list of at least " + counted(fewest, "value"));
+  list.fail(fmt::format("found {} values; the limit is {}", array->size(), most));
+}
+
+Json listSchema(const Json& item, size_t fewest, size_t most) {
+  Json schema = Json::Object{{"type", "array"}, {"items", item}};
+  if (fewest > 0) schema["minItems"] = fewest;
+  if (most != anyLength) schema["maxItems"] = most;
+  return schema;
+}
+
+Json described(Json schema, std::string_view description) {
+  if (!description.empty()) schema["description"] = description;
+  return schema;
+}
+
+}  // namespace codec
+}  // namespace pyro

@@ -1,0 +1,221 @@
+#pragma once
+
+// A Codec states once how a type appears in JSON. Reading with checks, writing and the JSON Schema
+// all follow from it.
+
+#include <algorithm>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/choice.hpp"
+#include "base/json.hpp"
+
+namespace pyro {
+
+// A value and its place in a document, for error messages. It must not outlive its parent.
+class Node {
+ public:
+  Node(const Json& root, std::string_view source) : value_(&root), name_(source) {}
+
+  const Json& value() const { return *value_; }
+  // The member `key`; its value is null if there is none.
+  Node member(std::string_view key) const { return {value_->at(key), this, key, noIndex}; }
+  Node item(size_t index) const { return {array()[index], this, {}, index}; }
+  // Another value, reported under this one's place.
+  Node standIn(const Json& value) const { return {value, parent_, name_, index_}; }
+
+  const Json::Array& array() const;
+  const Json::Object& object() const;
+
+  [[noreturn]] void fail(std::string_view cause) const;
+  // Fails with the value found and what is `allowed`.
+  [[noreturn]] void refuse(std::string_view allowed) const;
+  [[noreturn]] void refuseKey(std::string_view key, const std::vector<std::string>& allowed) const;
+
+ private:
+  static constexpr size_t noIndex = std::numeric_limits<size_t>::max();
+
+  Node(const Json& value, const Node* parent, std::string_view name, size_t index)
+      : value_(&value), parent_(parent), name_(name), index_(index) {}
+  std::string place() const;
+
+  const Json* value_;
+  const Node* parent_ = nullptr;
+  std::string_view name_;
+  size_t index_ = noIndex;
+};
+
+template <class T>
+struct Codec {
+  // Changes only what the node states, so a partial object overrides another.
+  std::function<void(const Node&, T&)> read;
+  std::function<Json(const T&)> write;
+  Json schema;
+
+  T decode(const Node& node) const {
+    T value{};
+    read(node, value);
+    return value;
+  }
+};
+
+namespace codec {
+
+inline constexpr double unbounded = std::numeric_limits<double>::max();
+
+Codec<bool> flag();
+Codec<std::string> text();
+Codec<int> integer(int lowest = 0, int highest = std::numeric_limits<int>::max());
+Codec<double> number(double lowest = -unbounded, double highest = unbounded);
+// A number strictly between the limits.
+Codec<double> numberBetween(double above, double below);
+// The index of one of `names`, whatever its letter case and separators.
+Codec<size_t> oneOf(const std::vector<std::string>& names);
+
+template <Choice T>
+Codec<T> choice() {
+  const Codec<size_t> index = oneOf(choiceNames<T>());
+  return {[index](const Node& node, T& value) { value = static_cast<T>(index.decode(node)); },
+          [](const T& value) { return Json(nameOf(value)); }, index.schema};
+}
+
+inline Json eitherSchema(const Json& first, const Json& second) {
+  return Json::Object{{"anyOf", Json::Array{first, second}}};
+}
+
+template <class T>
+Codec<std::optional<T>> optional(const Codec<T>& inner) {
+  return {[read = inner.read](const Node& node, std::optional<T>& value) {
+            if (node.value().isNull()) return value.reset();
+            read(node, value ? *value : value.emplace());
+          },
+          [write = inner.write](const std::optional<T>& value) {
+            return value ? write(*value) : Json();
+          },
+          eitherSchema(inner.schema, Json::Object{{"type", "null"}})};
+}
+
+void checkLength(const Node& list, size_t fewest, size_t most);
+Json listSchema(const Json& item, size_t fewest, size_t most);
+inline constexpr size_t anyLength = std::numeric_limits<size_t>::max();
+
+template <class T>
+Codec<std::vector<T>> list(const Codec<T>& item, size_t fewest = 0, size_t most = anyLength) {
+  return {[read = item.read, fewest, most](const Node& node, std::vector<T>& values) {
+            checkLength(node, fewest, most);
+            values.assign(node.array().size(), T{});
+            for (size_t i = 0; i < values.size(); ++i) read(node.item(i), values[i]);
+          },
+          [write = item.write](const std::vector<T>& values) {
+            Json::Array array;
+            for (const T& value : values) array.push_back(write(value));
+            return Json(std::move(array));
+          },
+          listSchema(item.schema, fewest, most)};
+}
+
+// A glm vector, as a list of exactly its length.
+template <class Vector, class T>
+Codec<Vector> vectorOf(const Codec<T>& item) {
+  constexpr auto length = static_cast<size_t>(Vector::length());
+  return {[item](const Node& node, Vector& vector) {
+            checkLength(node, length, length);
+            for (size_t i = 0; i < length; ++i)
+              item.read(node.item(i), vector[static_cast<int>(i)]);
+          },
+          [](const Vector& vector) { return Json(Json::Array(&vector.x, &vector.x + length)); },
+          listSchema(item.schema, length, length)};
+}
+
+// `inner`, followed by a check of the value as a whole.
+template <class T, class Check>
+Codec<T> checked(Codec<T> inner, Check check) {
+  inner.read = [read = inner.read, check](const Node& node, T& value) {
+    read(node, value);
+    check(node, value);
+  };
+  return inner;
+}
+
+// One member of an object that is stored in a T.
+template <class T>
+struct Key {
+  std::string name;
+  Codec<T> codec;
+  bool required = false;
+};
+
+Json described(Json schema, std::string_view description);
+
+template <class T, class Member>
+Key<T> key(std::string_view name, Member T::*member, const Codec<Member>& codec,
+           std::string_view description = {}) {
+  return {std::string(name),
+          {[member, read = codec.read](const Node& node, T& owner) { read(node, owner.*member); },
+           [member, write = codec.write](const T& owner) { return write(owner.*member); },
+           described(codec.schema, description)}};
+}
+
+template <class T>
+Key<T> required(Key<T> key) {
+  key.required = true;
+  return key;
+}
+
+// What people write is checked for typing errors. Stored records may gain keys in later releases.
+enum class UnknownKeys { refuse, ignore };
+
+template <class T>
+std::vector<std::string> namesOf(const std::vector<Key<T>>& keys) {
+  std::vector<std::string> names;
+  names.reserve(keys.size());
+  for (const Key<T>& key : keys) names.push_back(key.name);
+  return names;
+}
+
+// Members whose value is null are not written.
+template <class T>
+Codec<T> object(const std::vector<Key<T>>& keys, UnknownKeys unknown = UnknownKeys::refuse) {
+  Json schema = Json::Object{{"type", "object"}, {"additionalProperties", false}};
+  std::vector<std::string> requiredNames;
+  for (const Key<T>& key : keys) {
+    schema["properties"][key.name] = key.codec.schema;
+    if (key.required) requiredNames.push_back(key.name);
+  }
+  if (!requiredNames.empty()) schema["required"] = requiredNames;
+
+  const auto read = [keys, unknown, names = namesOf(keys)](const Node& node, T& value) {
+    for (const auto& member : node.object()) {
+      if (unknown == UnknownKeys::refuse && std::ranges::find(names, member.first) == names.end()) {
+        node.refuseKey(member.first, names);
+      }
+    }
+    for (const Key<T>& key : keys) {
+      if (node.value().find(key.name)) {
+        key.codec.read(node.member(key.name), value);
+      } else if (key.required) {
+        node.member(key.name).fail("this key is required, and missing");
+      }
+    }
+  };
+  const auto write = [keys](const T& value) {
+    Json::Object members;
+    for (const Key<T>& key : keys) {
+      Json member = key.codec.write(value);
+      if (!member.isNull()) members.emplace_back(key.name, std::move(member));
+    }
+    return Json(std::move(members));
+  };
+  return {read, write, schema};
+}
+
+template <class T>
+Codec<T> record(const std::vector<Key<T>>& keys) {
+  return object(keys, UnknownKeys::ignore);
+}
+
+}  // namespace codec
+}  // namespace pyro

@@ -1,0 +1,132 @@
+#include "base/files.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+
+#include "base/error.hpp"
+
+namespace pyro {
+namespace {
+
+[[noreturn]] void failWrite(const Path& path, int cause) {
+  throw WriteError("cannot write {}: {}", path.string(), std::strerror(cause));
+}
+
+}  // namespace
+
+Descriptor::Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+
+Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
+  std::swap(number_, other.number_);
+  return *this;
+}
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) close(number_);
+}
+
+bool Descriptor::writeAll(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t written = write(number_, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) bytes.remove_prefix(static_cast<size_t>(written));
+  }
+  return true;
+}
+
+bool pathExists(const Path& path) {
+  std::error_code ignored;
+  return std::filesystem::exists(path, ignored);
+}
+
+bool isFolder(const Path& path) {
+  std::error_code ignored;
+  return std::filesystem::is_directory(path, ignored);
+}
+
+std::string readFile(const Path& path, size_t maxBytes) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  std::string contents;
+  std::array<char, 65536> block{};
+  while (file.number() >= 0) {
+    const ssize_t count = read(file.number(), block.data(), block.size());
+    if (count == 0) return contents;
+    if (count < 0) break;
+    contents.append(block.data(), static_cast<size_t>(count));
+    if (contents.size() > maxBytes) {
+      throw InputError("{}: the file's size is over the limit of {} MiB", path.string(),
+                       maxBytes >> 20U);
+    }
+  }
+  throw InputError("cannot read {}: {}", path.string(), std::strerror(errno));
+}
+
+void createFolder(const Path& path) {
+  std::error_code error;
+  if (!path.empty()) std::filesystem::create_directories(path, error);
+  if (error) throw WriteError("cannot create the folder {}: {}", path.string(), error.message());
+}
+
+Path partialPath(const Path& path) {
+  return path.parent_path() / ("." + path.filename().string() + ".partial");
+}
+
+void writeFile(const Path& path, std::initializer_list<std::string_view> parts) {
+  createFolder(path.parent_path());
+  // Renaming over a device or a pipe, such as /dev/stdout, would replace it.
+  std::error_code ignored;
+  const bool special = std::filesystem::is_other(path, ignored);
+  const Path target = special ? path : partialPath(path);
+  const Descriptor file(open(target.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  bool written = file.number() >= 0;
+  for (const std::string_view part : parts) written = written && file.writeAll(part);
+  if (written && (special || rename(target.c_str(), path.c_str()) == 0)) return;
+  const int cause = errno;
+  if (!special) unlink(target.c_str());
+  failWrite(path, cause);
+}
+
+void writeFile(const Path& path, std::string_view bytes) {
+  writeFile(path, {bytes});
+}
+
+std::string_view wholeLines(std::string_view contents) {
+  return contents.substr(0, contents.rfind('\n') + 1);
+}
+
+LineLog::LineLog(Path path)
+    : path_(std::move(path)),
+      file_(open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) {
+  if (file_.number() < 0) failWrite(path_, errno);
+  const auto length = static_cast<off_t>(wholeLines(readFile(path_)).size());
+  if (ftruncate(file_.number(), length) != 0) failWrite(path_, errno);
+}
+
+void LineLog::append(std::string_view line) {
+  const off_t length = lseek(file_.number(), 0, SEEK_END);
+  if (file_.writeAll(std::string(line) + "\n")) return;
+  const int cause = errno;
+  // If this fails as well, the next opening drops the fragment.
+  [[maybe_unused]] const int result = ftruncate(file_.number(), length);
+  failWrite(path_, cause);
+}
+
+FolderLock::FolderLock(const Path& folder) {
+  if (pathExists(folder) && !isFolder(folder)) {
+    throw InputError("{} is a file; a folder is needed", folder.string());
+  }
+  createFolder(folder);
+  folder_ = Descriptor(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (folder_.number() < 0) failWrite(folder, errno);
+  // Other failures mean a file system without locks, as on some clusters; work goes on there.
+  if (flock(folder_.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    throw InputError("{} is in use by another pyrobench process", folder.string());
+  }
+}
+
+}  // namespace pyro

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <filesystem>
+#include <initializer_list>
+#include <limits>
+#include <string>
+#include <string_view>
+
+namespace pyro {
+
+using Path = std::filesystem::path;
+
+// Closes a file descriptor when it goes out of scope.
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept;
+  Descriptor& operator=(Descriptor&& other) noexcept;
+  ~Descriptor();
+
+  int number() const { return number_; }
+  // False, with errno set, if not every byte was written.
+  bool writeAll(std::string_view bytes) const;
+
+ private:
+  int number_;
+};
+
+// These answer false, and do not throw, for a path that cannot be examined.
+bool pathExists(const Path& path);
+bool isFolder(const Path& path);
+
+std::string readFile(const Path& path, size_t maxBytes = std::numeric_limits<size_t>::max());
+
+void createFolder(const Path& path);
+
+// The file appears whole or not at all. Missing folders are created.
+void writeFile(const Path& path, std::initializer_list<std::string_view> parts);
+void writeFile(const Path& path, std::string_view bytes);
+// The name under which `path` is written before it appears.
+Path partialPath(const Path& path);
+
+// A file of lines that only grows. A line cut off by a crash is dropped on opening.
+class LineLog {
+ public:
+  explicit LineLog(Path path);
+  void append(std::string_view line);
+
+ private:
+  Path path_;
+  Descriptor file_;
+};
+
+// The whole lines of a LineLog's contents.
+std::string_view wholeLines(std::string_view contents);
+
+// Keeps other pyrobench processes out of a folder, which is created if it is missing.
+class FolderLock {
+ public:
+  explicit FolderLock(const Path& folder);
+
+ private:
+  Descriptor folder_;
+};
+
+}  // namespace pyro

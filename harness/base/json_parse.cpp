@@ -1,0 +1,209 @@
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/json.hpp"
+#include "base/text.hpp"
+
+namespace pyro {
+namespace {
+
+[[noreturn]] void refuseAt(std::string_view source, std::string_view text, size_t offset,
+                           std::string_view cause) {
+  const std::string_view before = text.substr(0, offset);
+  const size_t lineStart = before.rfind('\n') + 1;
+  throw InputError("{}: line {}, column {}: {}", source, std::ranges::count(before, '\n') + 1,
+                   displayWidth(before.substr(lineStart)) + 1, cause);
+}
+
+// Builds a Json from nlohmann's events, refusing deep nesting and duplicate keys.
+class Builder : public nlohmann::json::json_sax_t {
+ public:
+  Builder(std::string_view text, std::string_view source) : text_(text), source_(source) {}
+
+  Json take() { return std::move(root_); }
+
+  bool null() override { return add({}); }
+  bool boolean(bool value) override { return add(value); }
+  bool number_integer(number_integer_t value) override { return add(value); }
+  bool number_unsigned(number_unsigned_t value) override { return add(value); }
+  bool number_float(double value, const std::string& /*text*/) override { return add(value); }
+  bool string(std::string& value) override { return add(std::move(value)); }
+  bool binary(binary_t& /*value*/) override { return false; }
+  bool start_array(size_t /*size*/) override { return open(Json::Array{}); }
+  bool end_array() override { return close(); }
+  bool start_object(size_t /*size*/) override { return open(Json::Object{}); }
+
+  bool key(std::string& name) override {
+    open_.back().as<Json::Object>()->emplace_back(std::move(name), Json());
+    return true;
+  }
+
+  bool end_object() override {
+    std::vector<std::string_view> keys;
+    for (const auto& member : *open_.back().as<Json::Object>()) keys.emplace_back(member.first);
+    std::ranges::sort(keys);
+    if (const auto twice = std::ranges::adjacent_find(keys); twice != keys.end()) {
+      throw InputError("{}: {}: duplicate key; give each key once", source_, pathTo(*twice));
+    }
+    return close();
+  }
+
+  bool parse_error(size_t position, const std::string& /*token*/,
+                   const nlohmann::json::exception& error) override {
+    const size_t offset = std::min(std::max<size_t>(position, 1) - 1, text_.size());
+    std::string_view cause = error.what();
+    const size_t detail = cause.find(" - ");
+    cause.remove_prefix(detail == std::string_view::npos ? cause.find("] ") + 2 : detail + 3);
+    cause = cause.substr(0, cause.find("; last read"));
+
+    const std::string_view rest = text_.substr(offset);
+    if (complete_) cause = "text after the end of the document";
+    if (rest.starts_with('\'') || rest.starts_with("\u201C") || rest.starts_with("\u201D")) {
+      cause = "text goes in straight double quotes (\")";
+    }
+    refuseAt(source_, text_, offset, validUtf8(utf8Prefix(cause, 200)));
+  }
+
+ private:
+  bool add(Json value) {
+    if (open_.empty()) {
+      root_ = std::move(value);
+      complete_ = true;
+    } else if (auto* array = open_.back().as<Json::Array>()) {
+      array->push_back(std::move(value));
+    } else {
+      open_.back().as<Json::Object>()->back().second = std::move(value);
+    }
+    return true;
+  }
+
+  bool open(Json container) {
+    if (open_.size() == maxJsonDepth) {
+      throw InputError("{}: nesting is deeper than the limit of {} levels", source_, maxJsonDepth);
+    }
+    open_.push_back(std::move(container));
+    return true;
+  }
+
+  bool close() {
+    Json container = std::move(open_.back());
+    open_.pop_back();
+    return add(std::move(container));
+  }
+
+  std::string pathTo(std::string_view key) const {
+    std::string path;
+    for (size_t depth = 0; depth + 1 < open_.size(); ++depth) {
+      const auto* array = open_[depth].as<Json::Array>();
+      path += array ? fmt::format("[{}]", array->size())
+                    : "." + open_[depth].as<Json::Object>()->back().first;
+    }
+    path += fmt::format(".{}", key);
+    return path.substr(path.starts_with('.') ? 1 : 0);
+  }
+
+  std::string_view text_;
+  std::string_view source_;
+  std::vector<Json> open_;
+  Json root_;
+  bool complete_ = false;
+};
+
+void appendUtf8(char32_t code, std::string& out) {
+  if (code < 0x80) {
+    out += static_cast<char>(code);
+    return;
+  }
+  unsigned trailing = 1U + (code >= 0x800 ? 1U : 0U) + (code >= 0x10000 ? 1U : 0U);
+  out += static_cast<char>(0xFF80U >> trailing | code >> (6 * trailing));
+  while (trailing-- > 0) out += static_cast<char>(0x80U | (code >> (6 * trailing) & 0x3FU));
+}
+
+std::string fromUtf16(std::string_view bytes, bool bigEndian, std::string_view source) {
+  if (bytes.size() % 2 != 0) throw InputError("{}: the UTF-16 text is cut off", source);
+  const auto unit = [&](size_t at) -> char32_t {
+    const auto first = static_cast<unsigned char>(bytes[at]);
+    const auto second = static_cast<unsigned char>(bytes[at + 1]);
+    return bigEndian ? first * 256U + second : second * 256U + first;
+  };
+  std::string text;
+  for (size_t at = 0; at < bytes.size(); at += 2) {
+    char32_t code = unit(at);
+    if (code >> 10U == 0x36 && at + 2 < bytes.size() && unit(at + 2) >> 10U == 0x37) {
+      at += 2;
+      code = 0x10000 + ((code & 0x3FFU) << 10U | (unit(at) & 0x3FFU));
+    }
+    appendUtf8(code, text);
+  }
+  return text;
+}
+
+std::string toUtf8(std::string_view bytes, std::string_view source) {
+  const bool bigEndian = bytes.starts_with("\xFE\xFF") || (bytes.size() > 1 && bytes[0] == '\0');
+  const bool littleEndian = bytes.starts_with("\xFF\xFE") || (bytes.size() > 1 && bytes[1] == '\0');
+  std::string text =
+      bigEndian || littleEndian ? fromUtf16(bytes, bigEndian, source) : std::string(bytes);
+  if (text.starts_with("\uFEFF")) text.erase(0, 3);
+  // A lone CR ends a line too, and with it a comment.
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '\r' && text[at + 1] != '\n') text[at] = '\n';
+  }
+  return text;
+}
+
+// The length of the comment or pasted wide space that starts at `at`, or 0.
+size_t fillerLength(std::string_view text, size_t at, std::string_view source) {
+  const std::string_view rest = text.substr(at);
+  if (rest.starts_with("//")) return std::min(rest.find('\n'), rest.size());
+  if (rest.starts_with("/*")) {
+    const size_t end = rest.find("*/", 2);
+    if (end == std::string_view::npos) refuseAt(source, text, at, "this comment is never closed");
+    return end + 2;
+  }
+  if (rest.starts_with("\u00A0")) return 2;
+  return rest.starts_with("\u3000") ? 3 : 0;
+}
+
+// Overwrites comments and trailing commas with spaces, so that errors keep their positions.
+void blankExtensions(std::string& text, std::string_view source) {
+  size_t comma = std::string::npos;
+  char previous = '[';
+  for (size_t at = 0; at < text.size(); ++at) {
+    for (size_t i = fillerLength(text, at, source); i-- > 0;) {
+      if (text[at + i] != '\n') text[at + i] = ' ';
+    }
+    const char letter = text[at];
+    if (letter == ' ' || letter == '\t' || letter == '\r' || letter == '\n') continue;
+    if ((letter == ']' || letter == '}') && comma != std::string::npos) text[comma] = ' ';
+    const bool afterValue = std::string_view("[{,:").find(previous) == std::string_view::npos;
+    comma = letter == ',' && afterValue ? at : std::string::npos;
+    previous = letter;
+    if (letter != '"') continue;
+    for (++at; at < text.size() && text[at] != '"'; ++at) {
+      if (text[at] == '\\') ++at;
+    }
+  }
+}
+
+}  // namespace
+
+Json parseJson(std::string_view text, std::string_view source) {
+  if (trimmed(text).empty()) throw InputError("{}: the file is empty", source);
+  // nlohmann takes a NUL for the end of the text.
+  if (const size_t nul = text.find('\0'); nul != std::string_view::npos) {
+    refuseAt(source, text, nul, "a NUL byte; this is not a JSON text file");
+  }
+  Builder builder(text, source);
+  nlohmann::json::sax_parse(text, &builder);
+  return builder.take();
+}
+
+Json parseEditedJson(std::string_view bytes, std::string_view source) {
+  std::string text = toUtf8(bytes, source);
+  blankExtensions(text, source);
+  return parseJson(text, source);
+}
+
+}  // namespace pyro

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "base/files.hpp"
+#include "base/grid.hpp"
+
+namespace pyro {
+
+// An array from a NumPy file, in C order whatever order it was stored in.
+struct NpyArray {
+  enum class Kind { floating, integer, boolean };
+  Kind kind = Kind::floating;
+  std::vector<size_t> shape;
+  std::vector<double> values;
+};
+
+NpyArray parseNpy(std::string_view bytes, std::string_view source);
+
+// A three-dimensional array of finite values, indexed [z, y, x]. A mask may hold bools or integers;
+// anything else must hold floats.
+Volume<double> readNpyVolume(const Path& path);
+Mask readNpyMask(const Path& path);
+
+void writeNpy(const Path& path, const std::vector<size_t>& shape, std::span<const float> values);
+void writeNpy(const Path& path, const std::vector<size_t>& shape, std::span<const double> values);
+
+// [z, y, x]
+std::vector<size_t> npyShape(Grid grid);
+
+}  // namespace pyro

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pyro {
+
+// 8-bit sRGB, row by row from the top.
+struct Picture {
+  static constexpr int channels = 3;
+
+  int width = 0;
+  int height = 0;
+  std::vector<uint8_t> bytes;
+
+  Picture() = default;
+  Picture(int columns, int rows)
+      : width(columns), height(rows), bytes(static_cast<size_t>(columns * rows) * channels) {}
+
+  uint8_t& at(int x, int y, int channel) { return bytes[indexOf(x, y, channel)]; }
+  uint8_t at(int x, int y, int channel) const { return bytes[indexOf(x, y, channel)]; }
+  bool operator==(const Picture&) const = default;
+
+ private:
+  size_t indexOf(int x, int y, int channel) const {
+    return static_cast<size_t>(y * width + x) * channels + static_cast<size_t>(channel);
+  }
+};
+
+std::string encodePng(const Picture& picture);
+Picture decodePng(std::string_view bytes, std::string_view source);
+
+// Each side divided by `factor`, by averaging.
+Picture shrunk(const Picture& picture, int factor);
+
+// Peak signal-to-noise ratio in dB, at most 100, of two pictures of one size.
+double psnr(const Picture& a, const Picture& b);
+// Mean structural similarity (Wang et al. 2004) of the luma, over 8x8 windows 4 pixels apart.
+double ssim(const Picture& a, const Picture& b);
+
+}  // namespace pyro

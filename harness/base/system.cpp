@@ -1,0 +1,181 @@
+#include "base/system.hpp"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstring>
+#include <ctime>
+#include <sstream>
+
+#include "base/error.hpp"
+
+namespace pyro {
+namespace {
+
+volatile std::sig_atomic_t interrupted = 0;
+
+void noteInterrupt(int /*signal*/) {
+  interrupted = 1;
+}
+
+[[noreturn]] void failStart(const Path& program) {
+  throw DeviceError("cannot start {}: {}", program.string(), std::strerror(errno));
+}
+
+}  // namespace
+
+void handleSignals() {
+  struct sigaction action {};
+  action.sa_handler = noteInterrupt;
+  // The handler is used once: a second Ctrl-C ends the process at once.
+  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+void throwIfInterrupted() {
+  if (interrupted != 0) throw Interrupted();
+}
+
+Path ownProgram() {
+  // The link, not its target: it stays valid when the program is rebuilt during a run.
+  return "/proc/self/exe";
+}
+
+std::string hostName() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+std::string utcNow() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  gmtime_r(&now, &parts);
+  std::array<char, 32> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", &parts)};
+}
+
+std::optional<std::string> environmentVariable(const char* name) {
+  const char* value = std::getenv(name);
+  if (!value || *value == '\0') return std::nullopt;
+  return value;
+}
+
+bool errorStreamIsTerminal() {
+  return isatty(STDERR_FILENO) == 1;
+}
+
+uint64_t availableHostMemory() {
+  constexpr std::string_view label = "MemAvailable:";
+  const std::string table = pathExists("/proc/meminfo") ? readFile("/proc/meminfo") : "";
+  const size_t at = table.find(label);
+  if (at != std::string::npos) return std::stoull(table.substr(at + label.size())) * 1024;
+  return static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+}
+
+double processorSecondsOfOthers() {
+  if (!pathExists("/proc/stat")) return 0;
+  std::istringstream line(readFile("/proc/stat"));
+  line.ignore(3);
+  double ticks = 0;
+  // user, nice, system, idle, iowait, irq, softirq, steal
+  for (const bool busy : {true, true, true, false, false, true, true, true}) {
+    double column = 0;
+    line >> column;
+    if (busy) ticks += column;
+  }
+  return ticks / static_cast<double>(sysconf(_SC_CLK_TCK)) -
+         static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
+}
+
+Descriptor claimStandardOutput() {
+  Descriptor output(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  return output;
+}
+
+void* findFunction(const char* library, const char* name) {
+  void* handle = dlopen(library, RTLD_NOW | RTLD_LOCAL);
+  return handle ? dlsym(handle, name) : nullptr;
+}
+
+ChildProcess::ChildProcess(const Path& program, const std::vector<std::string>& arguments,
+                           std::string_view input) {
+  // A file in memory, where a pipe would block on a large input.
+  const Descriptor inputFile(memfd_create("input", MFD_CLOEXEC));
+  if (!inputFile.writeAll(input) || lseek(inputFile.number(), 0, SEEK_SET) != 0) failStart(program);
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) failStart(program);
+  output_ = Descriptor(ends[0]);
+  const Descriptor childOutput(ends[1]);
+
+  std::vector<std::string> words{program == ownProgram() ? "pyrobench" : program.string()};
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  std::vector<char*> pointers(words.size() + 1);
+  for (size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
+
+  const pid_t parent = getpid();
+  id_ = fork();
+  if (id_ < 0) failStart(program);
+  if (id_ > 0) return;
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() == parent && dup2(inputFile.number(), STDIN_FILENO) >= 0 &&
+      dup2(childOutput.number(), STDOUT_FILENO) >= 0) {
+    execvp(program.c_str(), pointers.data());
+  }
+  _exit(127);
+}
+
+ChildProcess::~ChildProcess() {
+  if (id_ <= 0) return;
+  kill(id_, SIGKILL);
+  waitpid(id_, nullptr, 0);
+}
+
+std::optional<std::string> ChildProcess::readLine(double patienceSeconds) {
+  // Counting polls, not the clock, forgives the time for which both processes were suspended.
+  constexpr int pollMilliseconds = 100;
+  for (int silentPolls = 0; unread_.find('\n') == std::string::npos;) {
+    throwIfInterrupted();
+    if (silentPolls * 1e-3 * pollMilliseconds > patienceSeconds) {
+      hungAfter_ = patienceSeconds;
+      kill(id_, SIGKILL);
+      return std::nullopt;
+    }
+    pollfd request{output_.number(), POLLIN, 0};
+    if (poll(&request, 1, pollMilliseconds) <= 0) {
+      ++silentPolls;
+      continue;
+    }
+    std::array<char, 65536> block{};
+    const ssize_t count = read(output_.number(), block.data(), block.size());
+    if (count <= 0) return std::nullopt;
+    unread_.append(block.data(), static_cast<size_t>(count));
+  }
+  std::string line = unread_.substr(0, unread_.find('\n'));
+  unread_.erase(0, line.size() + 1);
+  return line;
+}
+
+ChildProcess::Exit ChildProcess::wait() {
+  int status = 0;
+  waitpid(std::exchange(id_, -1), &status, 0);
+  throwIfInterrupted();
+  if (hungAfter_) return {{}, true, fmt::format("hung for {} s and was stopped", *hungAfter_)};
+  if (WIFSIGNALED(status)) {
+    return {{}, false, fmt::format("crashed ({})", strsignal(WTERMSIG(status)))};
+  }
+  return {WEXITSTATUS(status), false, fmt::format("ended with exit code {}", WEXITSTATUS(status))};
+}
+
+}  // namespace pyro

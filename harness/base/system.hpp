@@ -1,0 +1,73 @@
+#pragma once
+
+// Processes, signals and facts about the host. With files.cpp, all that is specific to Linux.
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/files.hpp"
+
+namespace pyro {
+
+// Makes SIGINT and SIGTERM set a flag, and a closed pipe or a file size limit a write error.
+void handleSignals();
+void throwIfInterrupted();
+
+Path ownProgram();
+std::string hostName();
+// The present time as 2026-01-31T23:59:59Z.
+std::string utcNow();
+std::optional<std::string> environmentVariable(const char* name);
+bool errorStreamIsTerminal();
+// Memory that the host can give without swapping.
+uint64_t availableHostMemory();
+
+// Processor seconds that the rest of the machine has used since it started.
+double processorSecondsOfOthers();
+
+// Takes over the standard output and points it at the error stream, so that nothing a driver
+// prints can mix with what is written to the result.
+Descriptor claimStandardOutput();
+
+// The address of a function in a library that is loaded at run time, or null.
+void* findFunction(const char* library, const char* name);
+
+class Stopwatch {
+ public:
+  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
+
+// A process that reads `input`, writes lines, and never outlives this object or this process.
+class ChildProcess {
+ public:
+  ChildProcess(const Path& program, const std::vector<std::string>& arguments,
+               std::string_view input = {});
+  ChildProcess(const ChildProcess&) = delete;
+  ChildProcess& operator=(const ChildProcess&) = delete;
+  ~ChildProcess();
+
+  // The next line, or nothing once the output has ended. A child that is silent for longer than
+  // `patienceSeconds` is killed.
+  std::optional<std::string> readLine(double patienceSeconds);
+
+  struct Exit {
+    std::optional<int> code;  // none if it was killed
+    bool hung = false;
+    std::string description;
+  };
+  Exit wait();
+
+ private:
+  int id_ = -1;
+  Descriptor output_;
+  std::string unread_;
+  std::optional<double> hungAfter_;
+};
+
+}  // namespace pyro

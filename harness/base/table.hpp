@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/json.hpp"
+
+namespace pyro {
+
+// Rows of text, numbers, flags and nulls, which can be written in each output format.
+struct Table {
+  std::vector<std::string> columns;
+  std::vector<Json::Array> rows;
+
+  void dropEmptyColumns();
+
+  // RFC 4180. Text that a spreadsheet would take for a formula gets an apostrophe before it.
+  std::string csv() const;
+  std::string markdown() const;
+  // Aligned for a terminal.
+  std::string text() const;
+  Json json() const;
+  // An object a row.
+  Json::Array records() const;
+  // With rows and columns exchanged, for a few rows of many columns.
+  Table sideways() const;
+};
+
+// A number with `digits` significant digits and no exponent unless it is tiny or huge. Nothing
+// becomes empty text.
+std::string rounded(std::optional<double> value, int digits = 3);
+
+}  // namespace pyro

@@ -1,0 +1,207 @@
+#include "base/text.hpp"
+
+#include <fmt/core.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace pyro {
+namespace {
+
+bool isContinuation(char byte) {
+  return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
+}
+
+struct Character {
+  char32_t code = 0;
+  size_t bytes = 0;  // 0 if the text does not start with a valid character
+};
+
+Character firstCharacter(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text.front());
+  if (lead < 0x80) return {lead, 1};
+  const size_t bytes = 2U + (lead >= 0xE0 ? 1U : 0U) + (lead >= 0xF0 ? 1U : 0U);
+  if (lead < 0xC2 || lead > 0xF4 || text.size() < bytes) return {};
+  char32_t code = lead & (0x7FU >> bytes);
+  for (const char byte : text.substr(1, bytes - 1)) {
+    if (!isContinuation(byte)) return {};
+    code = code << 6U | (static_cast<unsigned char>(byte) & 0x3FU);
+  }
+  const bool overlong = (bytes == 3 && code < 0x800) || (bytes == 4 && code < 0x10000);
+  const bool surrogate = code >= 0xD800 && code < 0xE000;
+  return overlong || surrogate || code > 0x10FFFF ? Character{} : Character{code, bytes};
+}
+
+bool isWide(char32_t code) {
+  return (code >= 0x1100 && code < 0x1160) || (code >= 0x2E80 && code < 0xD7A4) ||
+         (code >= 0xF900 && code < 0xFB00) || (code >= 0xFF01 && code < 0xFF61) || code >= 0x1F300;
+}
+
+size_t editDistance(std::string_view a, std::string_view b) {
+  std::vector<size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), size_t{0});
+  for (const char letter : a) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 1; j <= b.size(); ++j) {
+      const size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
+      diagonal = row[j];
+      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string_view trimmed(std::string_view text) {
+  for (size_t before = 0; before != text.size();) {
+    before = text.size();
+    for (const std::string_view space : {" ", "\t", "\r", "\n", "\u00A0", "\u3000"}) {
+      if (text.starts_with(space)) text.remove_prefix(space.size());
+      if (text.ends_with(space)) text.remove_suffix(space.size());
+    }
+  }
+  return text;
+}
+
+std::string lowercase(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  }
+  return lower;
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts;
+  for (size_t start = 0; start <= text.size();) {
+    const size_t end = std::min(text.find(separator, start), text.size());
+    parts.emplace_back(text.substr(start, end - start));
+    start = end + 1;
+  }
+  return parts;
+}
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator) {
+  std::string joined;
+  for (const std::string& part : parts) {
+    if (&part != parts.data()) joined += separator;
+    joined += part;
+  }
+  return joined;
+}
+
+std::string replaceAll(std::string text, std::string_view from, std::string_view to) {
+  for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+std::string counted(size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string_view utf8Prefix(std::string_view text, size_t maxBytes) {
+  if (text.size() <= maxBytes) return text;
+  while (maxBytes > 0 && isContinuation(text[maxBytes])) --maxBytes;
+  return text.substr(0, maxBytes);
+}
+
+std::string validUtf8(std::string_view text) {
+  std::string valid;
+  while (!text.empty()) {
+    const size_t bytes = firstCharacter(text).bytes;
+    valid += bytes == 0 ? "\uFFFD" : text.substr(0, bytes);
+    text.remove_prefix(std::max<size_t>(bytes, 1));
+  }
+  return valid;
+}
+
+size_t displayWidth(std::string_view text) {
+  size_t width = 0;
+  while (!text.empty()) {
+    const Character character = firstCharacter(text);
+    width += isWide(character.code) ? 2U : 1U;
+    text.remove_prefix(std::max<size_t>(character.bytes, 1));
+  }
+  return width;
+}
+
+std::string suggestion(std::string_view word, const std::vector<std::string>& candidates) {
+  const std::string wanted = lowercase(utf8Prefix(trimmed(word), 64));
+  std::string hint;
+  size_t nearest = std::max<size_t>(2, wanted.size() / 2) + 1;
+  for (const std::string& candidate : candidates) {
+    const size_t distance = editDistance(wanted, lowercase(candidate));
+    if (distance < nearest) {
+      nearest = distance;
+      hint = fmt::format(" (did you mean \"{}\"?)", candidate);
+    }
+  }
+  return hint;
+}
+
+std::string safeFileName(std::string_view name) {
+  // '~' is reserved too: it marks the hash that keeps changed names apart.
+  constexpr std::string_view reserved = "/\\:*?\"<>|~";
+  std::string safe(utf8Prefix(name, 120));
+  for (char& letter : safe) {
+    const bool control = static_cast<unsigned char>(letter) < ' ';
+    if (control || reserved.find(letter) != std::string_view::npos) letter = '_';
+  }
+  if (safe.starts_with('.')) safe.front() = '_';
+  return safe == name && !safe.empty() ? safe : safe + "~" + hashText(name);
+}
+
+std::string escapeXml(std::string_view text) {
+  std::string escaped;
+  for (const char letter : validUtf8(text)) {
+    if (std::string_view("&<>\"'\n\t").find(letter) != std::string_view::npos) {
+      escaped += fmt::format("&#{};", static_cast<int>(letter));
+    } else {
+      escaped += static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;
+    }
+  }
+  return escaped;
+}
+
+std::string escapeMarkdown(std::string_view text) {
+  std::string escaped;
+  for (const char letter : text) {
+    if (letter == '<' || letter == '>' || letter == '&') {
+      escaped += fmt::format("&#{};", static_cast<int>(letter));
+      continue;
+    }
+    if (std::string_view("\\`*_[]|~#$").find(letter) != std::string_view::npos) escaped += '\\';
+    escaped += letter == '\n' ? ' ' : letter;
+  }
+  return escaped;
+}
+
+std::string base64(std::string_view bytes) {
+  constexpr std::string_view digits =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string encoded;
+  for (size_t at = 0; at < bytes.size(); at += 3) {
+    const size_t count = std::min<size_t>(3, bytes.size() - at);
+    uint32_t group = 0;
+    for (size_t i = 0; i < count; ++i) {
+      group |= uint32_t{static_cast<unsigned char>(bytes[at + i])} << (16 - 8 * i);
+    }
+    for (size_t i = 0; i < 4; ++i)
+      encoded += i <= count ? digits[group >> (18 - 6 * i) & 63U] : '=';
+  }
+  return encoded;
+}
+
+uint64_t hashOf(std::string_view bytes) {
+  return XXH3_64bits(bytes.data(), bytes.size());
+}
+
+std::string hashText(std::string_view bytes) {
+  return fmt::format("{:016x}", hashOf(bytes));
+}
+
+}  // namespace pyro

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "base/system.hpp"
+#include "gpu/telemetry.hpp"
+#include "record/run.hpp"
+
+namespace pyro::bench {
+
+// What else went on while something was timed: on a GPU from its sensors, and on a software device
+// from the load on the processor.
+class DisturbanceWatch {
+ public:
+  DisturbanceWatch(const gpu::Sensors& sensors, bool software)
+      : sensors_(sensors), software_(software) {}
+
+  std::optional<Telemetry> finish() const;
+
+ private:
+  const gpu::Sensors& sensors_;
+  bool software_;
+  std::optional<gpu::SensorReading> before_ = sensors_.read();
+  double othersBefore_ = processorSecondsOfOthers();
+  Stopwatch elapsed_;
+};
+
+}  // namespace pyro::bench

@@ -1,0 +1,42 @@
+#pragma once
+
+// What fits a device, decided before anything is allocated.
+
+#include "gpu/device_info.hpp"
+#include "gpu/memory.hpp"
+#include "scenario/scenario.hpp"
+
+namespace pyro::bench {
+
+inline double toMib(uint64_t bytes) {
+  return static_cast<double>(bytes) / (1U << 20U);
+}
+
+// The limit that resources of this size exceed.
+std::optional<std::string> exceededLimit(const gpu::Footprint& footprint,
+                                         const gpu::DeviceInfo& device);
+
+// How a grid's common state is made. It depends on the grid, the scene and the device alone, so
+// that no filter or shard changes it.
+struct StatePlan {
+  Settings settings;                                  // the defaults, in FP16 if FP32 does not fit
+  gpu::Placement placement = gpu::Placement::device;  // of the harness's copies
+  gpu::Footprint maker;                               // the simulation that makes the state
+  gpu::Footprint copies;                              // the state, and the reference's fields
+  gpu::Footprint scratch;                             // for the accuracy columns
+
+  bool hasReference() const { return settings.precision == Precision::fp32; }
+};
+
+StatePlan planState(const Setup& setup, const gpu::DeviceInfo& device);
+
+struct Fit {
+  uint64_t engineBytes = 0;  // what an engine would need
+  uint64_t deviceBytes = 0;  // with what the harness keeps beside it
+  uint64_t hostBytes = 0;
+  std::optional<std::string> whyNot{};
+};
+
+Fit fitOf(const Setup& setup, const gpu::DeviceInfo& device);
+
+}  // namespace pyro::bench

@@ -1,0 +1,202 @@
+#include "bench/runner.hpp"
+
+#include <fmt/core.h>
+
+#include "base/embedded.hpp"
+#include "base/random.hpp"
+#include "base/system.hpp"
+#include "base/text.hpp"
+#include "bench/capture.hpp"
+#include "bench/ceilings.hpp"
+#include "record/folder.hpp"
+#include "scenario/document.hpp"
+
+namespace pyro::bench {
+namespace {
+
+using namespace codec;
+
+// Round 0 is the capture.
+constexpr int captureRound = 0;
+
+struct CaseJob {
+  Scenario scenario;
+  std::optional<Profile> profile;
+  std::string folder;
+  int round = captureRound;
+};
+
+const Codec<CaseJob>& jobCodec() {
+  static const Codec<CaseJob> job = object<CaseJob>({
+      key("scenario", &CaseJob::scenario, scenarioCodec()),
+      key("profile", &CaseJob::profile, optional(profileCodec())),
+      key("folder", &CaseJob::folder, text()),
+      key("round", &CaseJob::round, integer()),
+  });
+  return job;
+}
+
+// Indices of the cases, in groups that share a common state.
+std::vector<std::vector<size_t>> groupsOf(const std::vector<CaseRecord>& cases) {
+  std::map<std::string, size_t> slots;
+  std::vector<std::vector<size_t>> groups;
+  for (size_t i = 0; i < cases.size(); ++i) {
+    const auto [slot, added] = slots.try_emplace(cases[i].subject.stateKey, groups.size());
+    if (added) groups.emplace_back();
+    groups[slot->second].push_back(i);
+  }
+  return groups;
+}
+
+class Runner {
+ public:
+  Runner(Run& run, const gpu::DeviceOptions& options, const gpu::DeviceInfo& device,
+         Progress& progress)
+      : run_(run),
+        options_(options),
+        device_(device),
+        progress_(progress),
+        journal_(journalPath(run.folder)) {
+    for (CaseRecord& record : run_.cases) {
+      record.setback.reset();
+      for (int round = captureRound; round <= measure().rounds; ++round) {
+        if (needs(record, round)) remaining_ += costOf(record, round);
+      }
+    }
+  }
+
+  void takeRound(int round) {
+    std::vector<CaseRecord*> records;
+    Batch batch{"cases",
+                jobCodec().write({run_.header.scenario, run_.header.profile, run_.folder, round})};
+    for (const size_t index : roundOrder(run_.cases, round)) {
+      if (!needs(run_.cases[index], round)) continue;
+      records.push_back(&run_.cases[index]);
+      batch.items.emplace_back(records.back()->subject.name);
+    }
+    const std::string phase =
+        round == captureRound ? "capture" : fmt::format("round {}/{}", round, measure().rounds);
+    batch.began = [&](size_t item) {
+      progress_.update(done_ / (done_ + remaining_), phase + " " + records[item]->subject.name);
+    };
+    batch.finished = [&](size_t item, const Json& result) {
+      note(*records[item], round, entryCodec().decode(Node(result, "worker")));
+    };
+    batch.failed = [&](size_t item, const std::string& cause, bool /*hung*/) {
+      note(*records[item], round,
+           {.caseName = records[item]->subject.name, .setback = Setback{Status::failed, cause}});
+    };
+    runBatch(batch, options_, device_);
+  }
+
+ private:
+  const MeasureSettings& measure() const { return run_.header.scenario.measure; }
+
+  static bool needs(const CaseRecord& record, int round) {
+    if (record.setback) return false;
+    if (!record.capture) return true;
+    return round != captureRound && record.capture->status == Status::ok && !record.hasRound(round);
+  }
+
+  double costOf(const CaseRecord& record, int round) const {
+    const std::vector<int>& captured = run_.header.scenario.capture.steps;
+    const int simulated =
+        std::max(captured.empty() ? 0 : captured.back(), measure().startStep + measure().steps);
+    return estimatedCost(record.subject) *
+           (round == captureRound ? simulated : 2 * measure().steps + 1);
+  }
+
+  void note(CaseRecord& record, int round, Entry entry) {
+    journal_.append(entryCodec().write(entry).dump());
+    record.add(std::move(entry));
+    done_ += costOf(record, round);
+    remaining_ -= costOf(record, round);
+    if (record.status() == Status::ok) return;
+    progress_.notice(
+        fmt::format("{} {}: {}", record.subject.name, nameOf(record.status()), record.reason()));
+    for (int later = round + 1; later <= measure().rounds; ++later) {
+      if (!record.hasRound(later)) remaining_ -= costOf(record, later);
+    }
+  }
+
+  Run& run_;
+  const gpu::DeviceOptions& options_;
+  const gpu::DeviceInfo& device_;
+  Progress& progress_;
+  LineLog journal_;
+  double done_ = 0;
+  double remaining_ = 0;
+};
+
+Entry measureCase(Workbench& workbench, const Case& subject, const CaseJob& job) {
+  Entry entry{subject.name};
+  const bool fits = !fitOf(subject.setup, workbench.device().info()).whyNot;
+  if (const auto busy = fits ? workbench.whyBusy(subject) : std::nullopt) {
+    entry.setback = {Status::skipped, *busy};
+  } else if (job.round == captureRound) {
+    entry.capture = captureCase(workbench, subject, job.scenario.capture, job.folder);
+  } else {
+    entry.round = workbench.time(subject, job.round);
+  }
+  return entry;
+}
+
+}  // namespace
+
+void describeMachine(const gpu::DeviceOptions& options, RunHeader& header) {
+  gpu::Device device(options);
+  const gpu::DeviceInfo& info = device.info();
+  header.id = newRunId();
+  header.time = utcNow();
+  header.host = hostName();
+  header.device = {info.name,
+                   info.uuid,
+                   nameOf(info.type),
+                   info.vulkanVersion,
+                   options.minimalLimits,
+                   options.memoryLimitMib};
+  header.driver = info.driver;
+  header.build = {std::string(programVersion()), std::string(programCommit()),
+                  hashText(readFile(ownProgram()))};
+  header.shaderHash = device.shaders().hash();
+  const Ceilings ceilings = measureCeilings(device);
+  header.copyGbPerS = ceilings.copyGbPerS;
+  header.fp32Gflops = ceilings.fp32Gflops;
+  header.fp16Gflops = ceilings.fp16Gflops;
+  if (info.whyNoFp16.empty()) {
+    const auto describe = [](bool nearest) { return nearest ? "nearest" : "truncates"; };
+    header.fp16Rounding = {describe(device.storeRounding().imagesToNearest),
+                           describe(device.storeRounding().buffersToNearest)};
+  }
+}
+
+std::vector<size_t> roundOrder(const std::vector<CaseRecord>& cases, int round) {
+  std::vector<std::vector<size_t>> groups = groupsOf(cases);
+  Random random(static_cast<uint64_t>(round));
+  if (round != captureRound) random.shuffle(groups);
+  std::vector<size_t> order;
+  for (std::vector<size_t>& group : groups) {
+    if (round != captureRound) random.shuffle(group);
+    order.insert(order.end(), group.begin(), group.end());
+  }
+  return order;
+}
+
+void completeRun(Run& run, const gpu::DeviceOptions& options, const gpu::DeviceInfo& device,
+                 Progress& progress) {
+  Runner runner(run, options, device, progress);
+  for (int round = captureRound; round <= run.header.scenario.measure.rounds; ++round)
+    runner.takeRound(round);
+}
+
+ItemHandler makeCaseHandler(gpu::Device& device, const Json& job) {
+  const auto decoded = std::make_shared<CaseJob>(jobCodec().decode(Node(job, "job")));
+  const auto workbench =
+      std::make_shared<Workbench>(device, decoded->scenario.measure, decoded->profile);
+  return [=, cases = expandCases(decoded->scenario)](const Json& item) {
+    const Case& subject = *std::ranges::find(cases, text().decode(Node(item, "item")), &Case::name);
+    return entryCodec().write(measureCase(*workbench, subject, *decoded));
+  };
+}
+
+}  // namespace pyro::bench

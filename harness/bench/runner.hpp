@@ -1,0 +1,22 @@
+#pragma once
+
+#include "base/progress.hpp"
+#include "bench/workers.hpp"
+#include "record/run.hpp"
+
+namespace pyro::bench {
+
+// Opens the device to fill in what a header says about the machine and the build.
+void describeMachine(const gpu::DeviceOptions& options, RunHeader& header);
+
+// Takes the measurements that the run still lacks, appending each to its journal.
+void completeRun(Run& run, const gpu::DeviceOptions& options, const gpu::DeviceInfo& device,
+                 Progress& progress);
+
+// The worker for completeRun().
+ItemHandler makeCaseHandler(gpu::Device& device, const Json& job);
+
+// The order of a round: the groups that share a common state shuffled, and the cases within each.
+std::vector<size_t> roundOrder(const std::vector<CaseRecord>& cases, int round);
+
+}  // namespace pyro::bench

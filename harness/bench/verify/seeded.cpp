@@ -1,0 +1,190 @@
+#include "bench/verify/seeded.hpp"
+
+#include <glm/geometric.hpp>
+
+#include "base/random.hpp"
+#include "reference/errors.hpp"
+
+namespace pyro::bench {
+namespace {
+
+using reference::Scalar;
+using reference::State;
+using reference::Vec4;
+
+// From `low` to `high`: a slanted wave, and noise of a fifth of the range.
+Scalar seededField(Grid grid, Random& random, double low, double high) {
+  const Vec3 waves{random.between(0.2, 0.5), random.between(0.2, 0.5), random.between(0.2, 0.5)};
+  const double phase = random.between(0, 6);
+  return Scalar::from(grid, [&](Cell cell) {
+    const double unit =
+        0.5 + 0.4 * std::sin(glm::dot(waves, Vec3(cell)) + phase) + random.between(-0.1, 0.1);
+    return low + (high - low) * unit;
+  });
+}
+
+Volume<Vec4> downloadTexels(gpu::Stream& stream, const gpu::Image& image) {
+  const std::vector<float> floats = gpu::downloadFloats(stream, image);
+  Volume<Vec4> texels(image.size);
+  const auto channels = static_cast<size_t>(image.format.channels);
+  for (size_t i = 0; i < floats.size(); ++i)
+    texels.values[i / channels][static_cast<int>(i % channels)] = floats[i];
+  return texels;
+}
+
+Scalar channelOf(const Volume<Vec4>& texels, int channel) {
+  return Scalar::from(texels.grid, [&](Cell cell) { return texels[cell][channel]; });
+}
+
+void uploadTexels(gpu::Stream& stream, const gpu::Image& image, const Volume<glm::vec4>& texels) {
+  gpu::uploadFloats(stream, image, {&texels.values.front().x, 4 * texels.values.size()});
+}
+
+}  // namespace
+
+Setup seededSetup(const Settings& settings, Walls walls, bool obstacles) {
+  Setup setup{.grid = {27, 18, 13}, .settings = settings, .frameSize = {40, 30}};
+  setup.scene = {.width = 5.4,
+                 .dt = 0.05,
+                 .walls = walls,
+                 .initial = {.fuel = 0.1,
+                             .oxygen = 0.9,
+                             .temperature = 200,
+                             .density = 0.3,
+                             .velocity = {1, -2, 1.5}},
+                 .combustion = {.ignition = 500,
+                                .burnRate = 8,
+                                .oxygenUse = 3,
+                                .heat = 1500,
+                                .smoke = 2,
+                                .cooling = 3,
+                                .expansion = 2},
+                 .forces = {.buoyancy = 0.01, .weight = 10, .vorticity = 8},
+                 .emitters = {{.center = {3.6, 1.5, 1.2},
+                               .radius = 1.3,
+                               .fuel = 0.6,
+                               .temperature = 1000,
+                               .density = 0.7,
+                               .velocity = {1, 3, -1},
+                               .noise = 0.5,
+                               .seed = 7}},
+                 .camera = {.position = Vec3(4.5, 3.5, 8)}};
+  if (obstacles) {
+    setup.scene.obstacles = {
+        {.center = {1.2, 2.3, 1.4}, .radius = 0.73, .velocity = {2, 1, 0}},
+        {.shape = ObstacleShape::box, .center = {5.2, 0.4, 1.1}, .size = {1.5, 1.1, 0.9}},
+        {.shape = ObstacleShape::capsule,
+         .from = {2.6, 3.1, 0.3},
+         .to = {4.4, 2.8, 2.2},
+         .radius = 0.31}};
+  }
+  setup.render = {.absorption = 0.5, .scattering = 0.7, .shadowSteps = 12, .blur = 0.3};
+  return setup;
+}
+
+Setup seededSetupFor(const Setup& variant) {
+  Settings settings = variant.settings;
+  settings.tolerance.reset();
+  settings.sweeps = std::min(settings.sweeps, 32);
+  settings.cycles = std::min(settings.cycles, 4);
+  return seededSetup(settings, variant.scene.walls, !variant.scene.obstacles.empty());
+}
+
+State seed(sim::Simulation& simulation, uint64_t number, double cellsPerStep) {
+  State state(simulation.world().setup);
+  const Grid grid = state.setup.grid;
+  Random random(number);
+  const double speed = cellsPerStep * state.cellSize() / state.setup.scene.dt;
+  for (int axis = 0; axis < 3; ++axis) {
+    const Scalar component = seededField(grid, random, -speed, speed);
+    forEachCell(grid, [&](Cell cell) { state.velocity[cell][axis] = component[cell]; });
+  }
+  for (int channel = 0; channel < 4; ++channel) {
+    const Scalar values =
+        seededField(grid, random, 0, channel == reference::temperature ? 1500 : 1);
+    forEachCell(grid, [&](Cell cell) { state.scalars[cell][channel] = values[cell]; });
+  }
+  const Scalar pressure = seededField(grid, random, -speed, speed);
+  forEachCell(grid,
+              [&](Cell cell) { state.pressure[cell] = state.solid[cell] ? 0 : pressure[cell]; });
+
+  upload(simulation, state);
+  for (const sim::Data data : {sim::Data::velocity, sim::Data::scalars, sim::Data::pressure}) {
+    download(simulation, data, state);
+  }
+  return state;
+}
+
+void upload(sim::Simulation& simulation, const State& state) {
+  const sim::World& world = simulation.world();
+  uploadTexels(simulation.stream(), world.velocity.now,
+               Volume<glm::vec4>::from(state.setup.grid,
+                                       [&](Cell cell) { return Vec4(state.velocity[cell], 0); }));
+  uploadTexels(simulation.stream(), world.scalars.now, state.scalars.as<glm::vec4>());
+  world.solver.pressure().upload(simulation.stream(), state.pressure.as<float>());
+}
+
+void download(sim::Simulation& simulation, sim::Data data, State& state) {
+  const sim::World& world = simulation.world();
+  gpu::Stream& stream = simulation.stream();
+  const auto texels = [&](const gpu::Image& image) { return downloadTexels(stream, image); };
+  switch (data) {
+    case sim::Data::solids: {
+      const sim::SolidBits bits = world.domain.solids(stream);
+      state.solid = Mask::from(bits.grid, [&](Cell cell) { return bits.has(cell); });
+      break;
+    }
+    case sim::Data::predicted:
+      state.predictedVelocity = texels(world.predictedVelocity).as<Vec3>();
+      state.predictedScalars = texels(world.predictedScalars);
+      break;
+    case sim::Data::velocity:
+      state.velocity = texels(world.velocity.now).as<Vec3>();
+      break;
+    case sim::Data::scalars:
+      state.scalars = texels(world.scalars.now);
+      break;
+    case sim::Data::burn:
+      state.burn = channelOf(texels(world.burn), 0);
+      break;
+    case sim::Data::burnInVelocity:
+      state.burn = channelOf(texels(world.velocity.now), 3);
+      break;
+    case sim::Data::curl:
+      state.curl = texels(world.curl);
+      break;
+    case sim::Data::rhs:
+      state.rhs = world.solver.rhs().download(stream).as<double>();
+      break;
+    case sim::Data::pressure:
+      state.pressure = world.solver.pressure().download(stream).as<double>();
+      break;
+    case sim::Data::shadow:
+      state.shadow = channelOf(texels(world.shadow.now), 0);
+      break;
+    case sim::Data::frame: {
+      const std::vector<glm::vec4> radiance = simulation.radiance();
+      state.radiance.grid = {world.setup.frameSize, 1};
+      state.radiance.values.assign(radiance.begin(), radiance.end());
+      break;
+    }
+  }
+}
+
+State downloadFields(sim::Simulation& simulation) {
+  State state(simulation.world().setup);
+  download(simulation, sim::Data::velocity, state);
+  download(simulation, sim::Data::scalars, state);
+  return state;
+}
+
+double referenceError(gpu::Device& device, const Setup& seeded, const gpu::Tunings& tunings,
+                      uint64_t number) {
+  sim::Simulation simulation(device, seeded, sim::Output::none, tunings);
+  State expected = seed(simulation, number);
+  simulation.step();
+  reference::step(expected);
+  return reference::stateError(downloadFields(simulation), expected);
+}
+
+}  // namespace pyro::bench

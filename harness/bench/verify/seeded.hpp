@@ -1,0 +1,30 @@
+#pragma once
+
+// The same seeded state on the device and in the CPU reference.
+
+#include "reference/state.hpp"
+#include "sim/simulation.hpp"
+
+namespace pyro::bench {
+
+// A small scene in which every term of the step is large enough to be missed. Its grid is odd and
+// uneven, and needs more than one multigrid level.
+Setup seededSetup(const Settings& settings, Walls walls, bool obstacles);
+
+// That scene for a variant, with its iterations cut to what the CPU does quickly.
+Setup seededSetupFor(const Setup& variant);
+
+// Fills the simulation with smooth fields plus noise, with traces of up to about `cellsPerStep`,
+// and returns exactly what it then holds.
+reference::State seed(sim::Simulation& simulation, uint64_t number, double cellsPerStep = 1.5);
+
+void upload(sim::Simulation& simulation, const reference::State& state);
+void download(sim::Simulation& simulation, sim::Data data, reference::State& state);
+// The velocity and the scalars.
+reference::State downloadFields(sim::Simulation& simulation);
+
+// The largest relative error of any field after one seeded step.
+double referenceError(gpu::Device& device, const Setup& seeded, const gpu::Tunings& tunings = {},
+                      uint64_t number = 1);
+
+}  // namespace pyro::bench

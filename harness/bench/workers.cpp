@@ -1,0 +1,132 @@
+#include "bench/workers.hpp"
+
+#include "base/codec.hpp"
+#include "base/error.hpp"
+#include "base/system.hpp"
+
+namespace pyro::bench {
+namespace {
+
+using namespace codec;
+using gpu::DeviceOptions;
+
+const Codec<DeviceOptions>& optionsCodec() {
+  static const Codec<DeviceOptions> options = object<DeviceOptions>({
+      key("selector", &DeviceOptions::selector, text()),
+      key("validate", &DeviceOptions::validate, flag()),
+      key("minimal_limits", &DeviceOptions::minimalLimits, flag()),
+      key("memory_limit_mib", &DeviceOptions::memoryLimitMib, optional(integer())),
+      key("shaders", &DeviceOptions::shaderFolder, text()),
+      key("hang_seconds", &DeviceOptions::hangSeconds, optional(number())),
+  });
+  return options;
+}
+
+std::string textOf(const Json& message, std::string_view name) {
+  const auto* value = message.at(name).as<std::string>();
+  return value ? *value : "";
+}
+
+struct Ending {
+  bool duringItem = false;
+  bool outOfTime = false;
+  bool hung = false;
+  std::string cause;
+};
+
+// Runs one worker over the items from `next` on, and counts `next` up as they finish.
+Ending runWorker(const Batch& batch, const DeviceOptions& options, const gpu::DeviceInfo& device,
+                 size_t& next) {
+  const Json request = Json::Object{
+      {"device", optionsCodec().write(options)},
+      {"expected", device.name + device.driver},
+      {"job", batch.job},
+      {"items",
+       Json::Array(batch.items.begin() + static_cast<std::ptrdiff_t>(next), batch.items.end())}};
+  ChildProcess worker(ownProgram(), {"worker", batch.kind}, request.dump());
+  // The worker notices a hung device first. This is for a worker that hangs itself.
+  const double patience = options.patienceSeconds(device) * 1.25 + 1;
+  Ending ending;
+  while (const std::optional<std::string> line = worker.readLine(patience)) {
+    const Json message = parseJson(*line, "worker");
+    if (message.find("write_error")) throw WriteError("{}", textOf(message, "write_error"));
+    if (message.find("error")) {
+      ending.cause = textOf(message, "error");
+      ending.hung = ending.cause.find("hung") != std::string::npos;
+      return ending;
+    }
+    if (message.find("begin")) {
+      ending.duringItem = true;
+      batch.began(next);
+    }
+    if (const Json* result = message.find("result")) {
+      ending.duringItem = false;
+      batch.finished(next++, *result);
+    }
+    if (batch.isOutOfTime()) return {.outOfTime = true};
+  }
+  const ChildProcess::Exit exit = worker.wait();
+  ending.hung = exit.hung;
+  ending.cause = "the worker " + exit.description;
+  return ending;
+}
+
+}  // namespace
+
+void runBatch(const Batch& batch, const DeviceOptions& options, const gpu::DeviceInfo& device) {
+  DeviceOptions pinned = options;
+  pinned.selector = std::to_string(device.index);
+  int itemFailures = 0;
+  int startFailures = 0;
+  for (size_t next = 0; next < batch.items.size() && !batch.isOutOfTime();) {
+    const size_t first = next;
+    const Ending ending = runWorker(batch, pinned, device, next);
+    throwIfInterrupted();
+    if (ending.outOfTime || next == batch.items.size()) return;
+    if (next > first) itemFailures = 0;
+    startFailures = next == first && !ending.duringItem ? startFailures + 1 : 0;
+    if (startFailures == 3)
+      throw DeviceError("cannot start work on {}: {}", device.name, ending.cause);
+    if (ending.duringItem && ++itemFailures == batch.attempts) {
+      batch.failed(next++, ending.cause, ending.hung);
+      itemFailures = 0;
+    }
+  }
+}
+
+void serveBatch(const WorkerFactory& makeHandler) {
+  const Descriptor output = claimStandardOutput();
+  const auto send = [&](const Json::Object& message) {
+    output.writeAll(Json(message).dump() + "\n");
+  };
+  try {
+    const Json request = parseJson(readFile("/dev/stdin"), "request");
+    const Node node(request, "request");
+    DeviceOptions options = optionsCodec().decode(node.member("device"));
+    Stopwatch silence;
+    options.heartbeat = [&] {
+      if (silence.seconds() < 0.1) return;
+      send({});
+      silence = {};
+    };
+    gpu::Device device(options);
+    // In a container, a GPU can vanish between two processes and leave its index to another device.
+    if (request.at("expected") != device.info().name + device.info().driver) {
+      throw DeviceError("its place is now taken by {} with {}", device.info().name,
+                        device.info().driver);
+    }
+    const ItemHandler handle = makeHandler(device, request.at("job"));
+    for (const Json& item : node.member("items").array()) {
+      send({{"begin", true}});
+      const Json result = handle(item);
+      device.stream().finish();
+      send({{"result", result}});
+    }
+  } catch (const WriteError& error) {
+    send({{"write_error", error.what()}});
+  } catch (const std::exception& error) {
+    send({{"error", error.what()}});
+  }
+}
+
+}  // namespace pyro::bench

@@ -1,0 +1,37 @@
+#pragma once
+
+// Measurements run in worker processes. A fresh process gives an independent sample, and a crash,
+// a hang or a lost device costs one item and not the run.
+
+#include <functional>
+
+#include "base/files.hpp"
+#include "base/json.hpp"
+#include "gpu/device.hpp"
+
+namespace pyro::bench {
+
+struct Batch {
+  std::string kind;  // which kind of worker; see cli/worker.cpp
+  Json job;          // what all the items share
+  Json::Array items;
+  int attempts = 2;
+
+  std::function<void(size_t item)> began = [](size_t) {};
+  std::function<void(size_t item, const Json& result)> finished;
+  // After the last attempt.
+  std::function<void(size_t item, const std::string& cause, bool hung)> failed;
+  // Asked whenever the worker shows life. The rest of the batch is dropped once it is true.
+  std::function<bool()> isOutOfTime = [] { return false; };
+};
+
+// The parent's side. An error that would strike every item, such as a full disk, is thrown.
+void runBatch(const Batch& batch, const gpu::DeviceOptions& options, const gpu::DeviceInfo& device);
+
+using ItemHandler = std::function<Json(const Json& item)>;
+using WorkerFactory = std::function<ItemHandler(gpu::Device& device, const Json& job)>;
+
+// The worker's side: reads its batch from the standard input, and reports on the standard output.
+void serveBatch(const WorkerFactory& makeHandler);
+
+}  // namespace pyro::bench

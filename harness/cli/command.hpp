@@ -1,0 +1,82 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace CLI {
+class App;
+}
+
+namespace pyro::cli {
+
+enum ExitCode : int {
+  success = 0,
+  checkFailed = 1,
+  badInput = 2,
+  couldNotRun = 3,
+  inconclusive = 4,
+  interrupted = 130
+};
+
+// Declares a command's arguments. It stands in front of CLI11, which is slow to compile.
+class Arguments {
+ public:
+  explicit Arguments(CLI::App& app) : app_(app) {}
+
+  struct Help {
+    const char* name;  // "--out", or "SCENARIO" for a positional argument
+    const char* value;
+    const char* text;
+    bool required = false;
+  };
+
+  void flag(const char* name, bool& target, const char* text);
+  void text(const Help& help, std::string& target);
+  void texts(const Help& help, std::vector<std::string>& target);
+  void integer(const Help& help, std::optional<int>& target, int lowest, int highest);
+  void number(const Help& help, std::optional<double>& target, double lowest, double highest);
+  // Collects what no other declaration takes.
+  void rest(std::vector<std::string>& target);
+
+ private:
+  CLI::App& app_;
+};
+
+class Command {
+ public:
+  virtual ~Command() = default;
+
+  struct Manual {
+    const char* name;
+    const char* summary;  // null hides the command
+    const char* examples;
+  };
+  virtual Manual manual() const = 0;
+  virtual void declare(Arguments& arguments) = 0;
+  virtual ExitCode run() = 0;
+
+  // Set before run().
+  std::vector<std::string> commandLine;
+};
+
+std::unique_ptr<Command> makeRun();
+std::unique_ptr<Command> makeDevices();
+std::unique_ptr<Command> makeVerify();
+std::unique_ptr<Command> makeSolve();
+std::unique_ptr<Command> makeMicro();
+std::unique_ptr<Command> makeCompare();
+std::unique_ptr<Command> makeAb();
+std::unique_ptr<Command> makeTune();
+std::unique_ptr<Command> makeMerge();
+std::unique_ptr<Command> makeReport();
+std::unique_ptr<Command> makeScenario();
+std::unique_ptr<Command> makeWorker();
+
+// The command that the arguments choose. Null if they ask for help or the version, which is
+// printed.
+Command* parseCommandLine(const std::vector<std::unique_ptr<Command>>& commands,
+                          const std::vector<std::string>& words);
+
+}  // namespace pyro::cli

@@ -1,0 +1,45 @@
+#include "base/error.hpp"
+#include "cli/gate.hpp"
+
+namespace pyro::cli {
+namespace {
+
+class CompareCommand : public Command {
+ public:
+  Manual manual() const override {
+    return {"compare", "Judge a run against baselines, by time, picture and accuracy. Needs no GPU",
+            "  pyrobench compare results/before results/after\n"
+            "  pyrobench compare baseline/* results/tonight --out results/tonight/gate\n"
+            "  pyrobench compare results/reference results/mine --cross-device"};
+  }
+
+  void declare(Arguments& arguments) override {
+    arguments.texts({"RUNS", "", "The baseline run folders, and then the new one", true}, runs_);
+    arguments.text({"--out", "DIR", "Write JSON, Markdown, JUnit and difference images there"},
+                   out_);
+    arguments.flag("--cross-device", crossDevice_,
+                   "Give ratios between different GPU models, without a verdict");
+    gate_.declare(arguments);
+  }
+
+  ExitCode run() override {
+    if (runs_.size() < 2)
+      throw InputError(
+          "compare needs two run folders or more: the baselines, and then the new one");
+    return gate_.judge({runs_.begin(), runs_.end() - 1}, runs_.back(), out_, crossDevice_);
+  }
+
+ private:
+  std::vector<std::string> runs_;
+  std::string out_;
+  bool crossDevice_ = false;
+  Gate gate_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> makeCompare() {
+  return std::make_unique<CompareCommand>();
+}
+
+}  // namespace pyro::cli

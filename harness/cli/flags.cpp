@@ -1,0 +1,92 @@
+#include "cli/flags.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "cli/console.hpp"
+#include "gpu/shaders.hpp"
+
+namespace pyro::cli {
+
+void DeviceFlags::declare(Arguments& arguments) {
+  arguments.text({"--device", "INDEX|NAME|UUID",
+                  "Default: a discrete GPU, then an integrated one, then software"},
+                 options.selector);
+  arguments.flag("--require-gpu", options.requireGpu, "Fail if the device is a software one");
+  arguments.flag("--validate", options.validate,
+                 "Run under Khronos validation, with synchronization checks");
+  arguments.text({"--profile", "FILE|DIR",
+                  "Kernel tuning from `tune`; from a folder, the one for this GPU model"},
+                 profile);
+  arguments.text(
+      {"--shaders", "DIR", "SPIR-V files that replace the embedded ones of the same name"},
+      options.shaderFolder);
+  arguments.flag("--minimal-limits", options.minimalLimits,
+                 "Use no more than every Vulkan device guarantees");
+  arguments.integer({"--memory-limit", "MIB", "Use no more device memory than this"},
+                    options.memoryLimitMib, 8, 1 << 30);
+  arguments.number(
+      {"--hang-timeout", "SECONDS", "When work counts as hung. Default: 60, or 300 in software"},
+      options.hangSeconds, 0.1, 1e6);
+}
+
+gpu::DeviceInfo DeviceFlags::choose() const {
+  const gpu::ShaderLibrary checked(options.shaderFolder);
+  if (!profile.empty()) loadProfile(profile, "");
+  return gpu::chooseDevice(gpu::listDevices(), options);
+}
+
+std::optional<Profile> DeviceFlags::profileFor(const gpu::DeviceInfo& device) const {
+  if (profile.empty()) return std::nullopt;
+  std::optional<Profile> loaded = loadProfile(profile, device.name);
+  if (!loaded) {
+    warn(fmt::format("warning: {} holds no profile for {}; using the default tuning", profile,
+                     device.name));
+    return std::nullopt;
+  }
+  const auto check = [](std::string_view what, const std::string& made, const std::string& now) {
+    if (made != now)
+      warn(fmt::format("warning: the profile was made for the {} {}, not {}", what, made, now));
+  };
+  check("device", loaded->device, device.name);
+  check("driver", loaded->driver, device.driver);
+  check("shaders", loaded->shaderHash, gpu::ShaderLibrary(options.shaderFolder).hash());
+  return loaded;
+}
+
+void ScenarioFlags::declare(Arguments& arguments, bool required) {
+  arguments.text({"SCENARIO", "", "A file, or the name of an embedded scenario", required}, source);
+  declareGrids(arguments, grids);
+  declareAssignments(arguments, assignments);
+  arguments.integer({"--rounds", "N", "Fresh processes that each time every case"}, rounds, 1,
+                    maxRounds);
+  arguments.text({"--filter", "REGEX", "Only the cases in whose names it is found"}, filter);
+}
+
+Scenario ScenarioFlags::load() const {
+  return loadScenario(source,
+                      {assignments, grids.empty() ? std::nullopt : std::optional(grids), rounds});
+}
+
+void declareJson(Arguments& arguments, bool& json) {
+  arguments.flag("--json", json, "Print JSON in place of the table");
+}
+
+void declareGrids(Arguments& arguments, std::string& grids) {
+  arguments.text({"--grid", "LIST", "Grids, such as 64,96x128x96"}, grids);
+}
+
+void declareAssignments(Arguments& arguments, std::vector<std::string>& assignments) {
+  arguments.texts({"--set", "KEY=VALUE", "A variant setting, or a dotted path in the scenario"},
+                  assignments);
+}
+
+Path newResultsFolder(const std::string& name) {
+  const std::string stamp = replaceAll(replaceAll(utcNow(), ":", ""), "-", "");
+  const std::string stem = fmt::format("results/{}-{}", safeFileName(name), stamp);
+  Path folder = stem;
+  for (int i = 2; pathExists(folder); ++i) folder = fmt::format("{}-{}", stem, i);
+  return folder;
+}
+
+}  // namespace pyro::cli

@@ -1,0 +1,44 @@
+#pragma once
+
+// Flags that several commands share, so that each has one meaning everywhere.
+
+#include "cli/command.hpp"
+#include "gpu/device_info.hpp"
+#include "record/profile.hpp"
+#include "scenario/document.hpp"
+
+namespace pyro::cli {
+
+struct DeviceFlags {
+  void declare(Arguments& arguments);
+
+  // Checks the shaders' folder before it looks for the device, so that bad input is reported first.
+  gpu::DeviceInfo choose() const;
+  // Warns if the profile was made for something else, or a folder has none for the device.
+  std::optional<Profile> profileFor(const gpu::DeviceInfo& device) const;
+
+  gpu::DeviceOptions options;
+  std::string profile;
+};
+
+struct ScenarioFlags {
+  void declare(Arguments& arguments, bool required);
+
+  Scenario load() const;
+  bool changesScenario() const { return !source.empty() || !grids.empty() || !assignments.empty(); }
+
+  std::string source;
+  std::string grids;
+  std::vector<std::string> assignments;
+  std::optional<int> rounds;
+  std::string filter;
+};
+
+void declareJson(Arguments& arguments, bool& json);
+void declareGrids(Arguments& arguments, std::string& grids);
+void declareAssignments(Arguments& arguments, std::vector<std::string>& assignments);
+
+// A name under results/ that is not taken.
+Path newResultsFolder(const std::string& name);
+
+}  // namespace pyro::cli

@@ -1,0 +1,42 @@
+#include "base/error.hpp"
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+
+namespace pyro::cli {
+namespace {
+
+ExitCode runCommandLine(const std::vector<std::string>& words) {
+  std::vector<std::unique_ptr<Command>> commands;
+  for (const auto make : {makeRun, makeDevices, makeVerify, makeSolve, makeMicro, makeCompare,
+                          makeAb, makeTune, makeMerge, makeReport, makeScenario, makeWorker}) {
+    commands.push_back(make());
+  }
+  Command* command = parseCommandLine(commands, words);
+  const ExitCode code = command ? command->run() : success;
+  flushOutput();
+  return code;
+}
+
+ExitCode fail(std::string_view message, ExitCode code) {
+  warn(message);
+  return code;
+}
+
+}  // namespace
+}  // namespace pyro::cli
+
+int main(int count, char** words) {
+  using namespace pyro::cli;
+  try {
+    pyro::handleSignals();
+    return runCommandLine({words, words + count});
+  } catch (const pyro::Interrupted& error) {
+    return fail(error.what(), interrupted);
+  } catch (const pyro::InputError& error) {
+    return fail(error.what(), badInput);
+  } catch (const std::bad_alloc&) {
+    return fail("the host is out of memory", couldNotRun);
+  } catch (const std::exception& error) {
+    return fail(error.what(), couldNotRun);
+  }
+}

@@ -1,0 +1,62 @@
+#include "analysis/merge.hpp"
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "cli/console.hpp"
+#include "cli/gate.hpp"
+#include "record/folder.hpp"
+#include "report/exports.hpp"
+
+namespace pyro::cli {
+namespace {
+
+class MergeCommand : public Command {
+ public:
+  Manual manual() const override {
+    return {"merge", "Join shards, or further rounds, into one run. Needs no GPU",
+            "  pyrobench merge results/sweep/shard-* --out results/sweep/all\n"
+            "  pyrobench merge results/morning results/evening --out results/day"};
+  }
+
+  void declare(Arguments& arguments) override {
+    arguments.texts({"RUNS", "", "Run folders", true}, runs_);
+    arguments.text({"--out", "DIR", "The folder of the joined run", true}, out_);
+    arguments.flag("--force", force_, "Replace the run in --out");
+  }
+
+  ExitCode run() override {
+    const std::vector<Run> runs = loadRuns(runs_);
+    for (const Run& each : runs) {
+      std::error_code ignored;
+      if (std::filesystem::equivalent(each.folder, out_, ignored))
+        throw InputError("--out {}: this is one of the runs to merge", out_);
+    }
+    if (!force_ && holdsRun(out_))
+      throw InputError("{} already holds a run; give --force to replace it", out_);
+    ConsoleProgress progress;
+    checkMergeable(runs, progress);
+
+    const FolderLock lock(out_);
+    removeRun(out_);
+    const Run merged = mergeRuns(runs, out_, commandLine);
+    writeReports(merged);
+    printLine(
+        fmt::format("{} merged into {}: {}, {}", counted(runs.size(), "run"), out_,
+                    counted(merged.cases.size(), "case"),
+                    counted(static_cast<size_t>(merged.header.scenario.measure.rounds), "round")));
+    return success;
+  }
+
+ private:
+  std::vector<std::string> runs_;
+  std::string out_;
+  bool force_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> makeMerge() {
+  return std::make_unique<MergeCommand>();
+}
+
+}  // namespace pyro::cli

@@ -1,0 +1,54 @@
+#include "bench/micro.hpp"
+
+#include "cli/console.hpp"
+#include "cli/flags.hpp"
+#include "scenario/overrides.hpp"
+
+namespace pyro::cli {
+namespace {
+
+class MicroCommand : public Command {
+ public:
+  Manual manual() const override {
+    return {"micro",
+            "Time single kernels, solvers and the device's ceilings. Takes --benchmark_* flags",
+            "  pyrobench micro --benchmark_filter=ceiling\n"
+            "  pyrobench micro --grid 192,256 --benchmark_filter='solver/vcycle-.*/fp16'\n"
+            "  pyrobench micro --benchmark_repetitions=5 --benchmark_out=before.json"};
+  }
+
+  void declare(Arguments& arguments) override {
+    declareGrids(arguments, grids_);
+    declareJson(arguments, json_);
+    device_.declare(arguments);
+    arguments.rest(benchmarkFlags_);
+  }
+
+  ExitCode run() override {
+    if (json_) benchmarkFlags_.emplace_back("--benchmark_format=json");
+    bench::initializeMicro(benchmarkFlags_);
+    std::vector<Grid> grids = grids_.empty() ? std::vector<Grid>() : parseGrids(grids_);
+    const gpu::DeviceInfo chosen = device_.choose();
+    if (grids.empty()) grids = {Grid(chosen.isSoftware() ? 24 : 256)};
+    if (chosen.isSoftware())
+      warn("these are not GPU timings: this is a software device that runs on the CPU");
+    gpu::Device device(device_.options);
+    ConsoleProgress progress;
+    bench::runMicro(device, grids, device_.profileFor(chosen), progress);
+    return success;
+  }
+
+ private:
+  DeviceFlags device_;
+  std::string grids_;
+  std::vector<std::string> benchmarkFlags_;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> makeMicro() {
+  return std::make_unique<MicroCommand>();
+}
+
+}  // namespace pyro::cli

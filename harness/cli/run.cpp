@@ -1,0 +1,188 @@
+#include <cmath>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "bench/fit.hpp"
+#include "bench/runner.hpp"
+#include "cli/console.hpp"
+#include "cli/flags.hpp"
+#include "record/compatibility.hpp"
+#include "record/folder.hpp"
+#include "report/exports.hpp"
+#include "report/sections.hpp"
+#include "report/tables.hpp"
+
+namespace pyro::cli {
+namespace {
+
+ExitCode verdictOn(const Run& run) {
+  const auto count = [&](Status status) {
+    return static_cast<size_t>(std::ranges::count(run.cases, status, &CaseRecord::status));
+  };
+  if (count(Status::failed) > 0) {
+    warn(fmt::format("{} failed; --resume tries again", counted(count(Status::failed), "case")));
+    return couldNotRun;
+  }
+  if (!run.cases.empty() && count(Status::skipped) == run.cases.size()) {
+    warn("no case could run on this device: " + run.cases.front().reason());
+    return couldNotRun;
+  }
+  return success;
+}
+
+class RunCommand : public Command {
+ public:
+  Manual manual() const override {
+    return {"run", "Time every variant of a scenario, and write its reports and frames",
+            "  pyrobench run                      article on a GPU, quick on a software device\n"
+            "  pyrobench run matrix --grid 128 --filter fp16 --out results/mine\n"
+            "  pyrobench run fire --set precision=fp16 --set scene.forces.vorticity=5\n"
+            "  pyrobench run --resume --rounds 10 --out results/mine"};
+  }
+
+  void declare(Arguments& arguments) override {
+    scenario_.declare(arguments, false);
+    arguments.text({"--out", "DIR", "Default: a new folder under results/"}, out_);
+    arguments.flag("--dry-run", dryRun_, "List the cases and their memory, and run nothing");
+    arguments.flag("--resume", resume_, "Finish the run in --out, or extend it to more --rounds");
+    arguments.flag("--force", force_, "Replace the run in --out");
+    arguments.text({"--shard", "I/N", "Run the I-th of N parts of equal cost; I counts from 1"},
+                   shard_);
+    declareJson(arguments, json_);
+    device_.declare(arguments);
+  }
+
+  ExitCode run() override {
+    if (resume_ && force_)
+      throw InputError("--resume keeps a run and --force replaces it; give one of them");
+    if (resume_ && out_.empty()) throw InputError("--resume needs --out DIR, the run to finish");
+    const bool continuing = resume_ && holdsRun(out_);
+    if (!dryRun_) refuseToOverwrite();
+
+    RunHeader plan = makePlan(continuing ? std::optional(loadRun(out_).header) : std::nullopt);
+    const gpu::DeviceInfo device = device_.choose();
+    if (!device_.profile.empty()) plan.profile = device_.profileFor(device);
+    if (dryRun_) return listCases(startRun({}, plan), device);
+
+    bench::describeMachine(device_.options, plan);
+    plan.commandLine = commandLine;
+    const Path folder = out_.empty() ? newResultsFolder(plan.scenario.name) : Path(out_);
+    const FolderLock lock(folder);
+    refuseToOverwrite();
+    if (force_) removeRun(folder);
+    Run run = continuing ? resumed(folder, plan) : startRun(folder, plan);
+    writeHeader(run);
+    measure(run, device);
+    printResults(run);
+    return verdictOn(run);
+  }
+
+ private:
+  void refuseToOverwrite() const {
+    if (out_.empty() || resume_ || force_ || !holdsRun(out_)) return;
+    throw InputError("{} already holds a run; give --resume to finish it, or --force to replace it",
+                     out_);
+  }
+
+  // What to run. A resumed run keeps whatever the command line does not state.
+  RunHeader makePlan(const std::optional<RunHeader>& stored) {
+    RunHeader plan;
+    if (stored) plan.profile = stored->profile;
+    if (stored && !scenario_.changesScenario()) {
+      plan = *stored;
+      plan.scenario.measure.rounds = scenario_.rounds.value_or(plan.scenario.measure.rounds);
+    } else {
+      if (scenario_.source.empty()) chooseDefaultScenario();
+      plan.scenario = scenario_.load();
+    }
+    if (!scenario_.filter.empty()) plan.filter = scenario_.filter;
+    if (!shard_.empty()) plan.shard = parseShard(shard_);
+    plan.caseNames.clear();
+    const std::vector<Case> cases = filterCases(expandCases(plan.scenario), plan.filter);
+    for (const Case& subject : shardCases(cases, plan.shard.value_or(Shard{})))
+      plan.caseNames.push_back(subject.name);
+    return plan;
+  }
+
+  void chooseDefaultScenario() {
+    const bool software = device_.choose().isSoftware();
+    scenario_.source = software ? "quick" : "article";
+    warn(fmt::format("no scenario given: running `{}`, the default on a {}", scenario_.source,
+                     software ? "software device" : "GPU"));
+  }
+
+  static Run resumed(const Path& folder, const RunHeader& plan) {
+    Run run = loadRun(folder);
+    std::vector<std::string> changes = incompatibilities(run.header, plan);
+    if (run.header.caseNames != plan.caseNames)
+      changes.emplace_back("the choice of cases (--filter, --shard or --grid)");
+    if (!changes.empty()) {
+      throw InputError("cannot resume {}, because these differ from when it began: {}",
+                       folder.string(), join(changes, "; "));
+    }
+    if (run.header.device.uuid != plan.device.uuid)
+      warn("resuming on another card of the same model: " + plan.device.uuid);
+    int& rounds = run.header.scenario.measure.rounds;
+    rounds = std::max(rounds, plan.scenario.measure.rounds);
+    return run;
+  }
+
+  void measure(Run& run, const gpu::DeviceInfo& device) const {
+    warn(fmt::format("{} on {}, into {}", counted(run.cases.size(), "case"), device.name,
+                     run.folder.string()));
+    try {
+      ConsoleProgress progress;
+      bench::completeRun(run, device_.options, device, progress);
+      writeReports(run);
+    } catch (const Error&) {
+      warn(fmt::format("what was measured is kept; to go on, add --resume --out {}",
+                       run.folder.string()));
+      throw;
+    }
+  }
+
+  void printResults(const Run& run) const {
+    if (json_)
+      return print(Json(Json::Object{{"folder", run.folder.string()},
+                                     {"cases", summaryTable(run).records()}})
+                       .pretty());
+    printLine(join(describeRun(run), "\n"));
+    print(asText({casesSection(run)}) + asText(passSections(run)) + asText(findingSections(run)));
+    printLine(fmt::format("\nReport: {}", (run.folder / "report.html").string()));
+  }
+
+  ExitCode listCases(const Run& run, const gpu::DeviceInfo& device) const {
+    Table table{{"case", "memory_mib", "with_harness_mib", "status", "reason"}};
+    for (const CaseRecord& record : run.cases) {
+      const bench::Fit fit = bench::fitOf(record.subject.setup, device);
+      table.rows.push_back({record.subject.name, std::ceil(bench::toMib(fit.engineBytes)),
+                            std::ceil(bench::toMib(fit.deviceBytes)),
+                            fit.whyNot ? "skipped" : "fits", fit.whyNot});
+    }
+    if (json_) {
+      print(Json(Json::Object{{"cases", table.records()}}).pretty());
+    } else {
+      table.dropEmptyColumns();
+      print(fmt::format("{}{} on {}\n", table.text(), counted(run.cases.size(), "case"),
+                        device.name));
+    }
+    return success;
+  }
+
+  ScenarioFlags scenario_;
+  DeviceFlags device_;
+  std::string out_;
+  std::string shard_;
+  bool dryRun_ = false;
+  bool resume_ = false;
+  bool force_ = false;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> makeRun() {
+  return std::make_unique<RunCommand>();
+}
+
+}  // namespace pyro::cli

@@ -1,0 +1,56 @@
+#include "base/embedded.hpp"
+#include "base/table.hpp"
+#include "cli/console.hpp"
+#include "cli/flags.hpp"
+
+namespace pyro::cli {
+namespace {
+
+class ScenarioCommand : public Command {
+ public:
+  Manual manual() const override {
+    return {
+        "scenario",
+        "List the embedded scenarios, or print one to start your own from. Needs no GPU",
+        "  pyrobench scenario\n  pyrobench scenario fire > mine.json\n"
+        "  pyrobench scenario mine.json       check it, and print it with every value resolved\n"
+        "  pyrobench scenario --schema > scenario.schema.json"};
+  }
+
+  void declare(Arguments& arguments) override {
+    arguments.text({"SCENARIO", "", "A file, or the name of an embedded scenario"}, source_);
+    arguments.flag("--schema", schema_, "Print the JSON Schema, for editors");
+  }
+
+  ExitCode run() override {
+    const auto embedded =
+        std::ranges::find(embeddedScenarios(), source_ + ".json", &EmbeddedFile::name);
+    if (schema_) {
+      print(scenarioSchema().pretty());
+    } else if (source_.empty()) {
+      Table table{{"scenario", "cases", "description"}};
+      for (const std::string& name : embeddedScenarioNames()) {
+        const Scenario scenario = loadScenario(name);
+        table.rows.push_back({name, expandCases(scenario).size(), scenario.description});
+      }
+      print(table.text());
+    } else if (embedded != embeddedScenarios().end() && !pathExists(source_)) {
+      print(embedded->bytes);
+    } else {
+      print(writeScenario(loadScenario(source_)).pretty());
+    }
+    return success;
+  }
+
+ private:
+  std::string source_;
+  bool schema_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> makeScenario() {
+  return std::make_unique<ScenarioCommand>();
+}
+
+}  // namespace pyro::cli

@@ -1,0 +1,212 @@
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "cli/console.hpp"
+#include "cli/flags.hpp"
+#include "scenario/codecs.hpp"
+#include "tune/kernel_search.hpp"
+#include "tune/settings_search.hpp"
+
+namespace pyro::cli {
+namespace {
+
+constexpr std::array tuningFiles{"profile.json", "trials.csv", "trials.jsonl", "tuning.json"};
+
+std::string describe(const Settings& settings) {
+  const Json changed = withoutDefaults(settingsCodec().write(settings), settingsCodec().write({}));
+  std::vector<std::string> words;
+  for (const auto& [key, value] : *changed.as<Json::Object>())
+    words.push_back(key + "=" + replaceAll(value.dump(), "\"", ""));
+  return words.empty() ? "the defaults" : join(words, " ");
+}
+
+class TuneCommand : public Command {
+ public:
+  Manual manual() const override {
+    return {"tune",
+            "Search this device's best kernel shapes, and the fastest settings within an error",
+            "  pyrobench tune fire --out profiles/mine\n"
+            "  pyrobench run fire --profile profiles/mine\n"
+            "  pyrobench tune article --grid 256 --filter /tuned/ --max-error 0.02 --out "
+            "profiles/game"};
+  }
+
+  void declare(Arguments& arguments) override {
+    scenario_.declare(arguments, true);
+    arguments.text({"--out", "DIR", "Gets profile.json and trials.csv", true}, out_);
+    arguments.number(
+        {"--budget", "SECONDS", "Stop in time, with the best that is confirmed by then"}, budget_,
+        0.1, 1e7);
+    arguments.flag("--resume", resume_, "Go on from the trials in --out");
+    arguments.flag("--force", force_, "Replace the tuning in --out");
+    arguments.text({"--kernel", "REGEX", "Only the kernels in whose names it is found"}, kernels_);
+    arguments.flag("--exhaustive", exhaustive_, "Try every combination of group, cells and path");
+    arguments.number({"--max-error", "E", "Also search the settings, and write scenario.json"},
+                     maxError_, 1e-12, 1e3);
+    arguments.number({"--frame-budget", "MS",
+                      "With --max-error: find the largest grid within it. Default: 16.7"},
+                     frameBudget_, 1e-3, 1e6);
+    device_.declare(arguments);
+  }
+
+  ExitCode run() override {
+    const Stopwatch sinceStart;
+    const Scenario scenario = scenario_.load();
+    const std::vector<Case> cases = filterCases(expandCases(scenario), scenario_.filter);
+    const Filter wanted = parseFilter(kernels_);
+    checkFlags();
+    const gpu::DeviceInfo device = device_.choose();
+    Profile profile{
+        device.name, device.driver, gpu::ShaderLibrary(device_.options.shaderFolder).hash(), {}};
+    const std::vector<tune::Target> targets = findTargets(cases, wanted);
+
+    const FolderLock lock(out_);
+    prepareFolder(scenario, profile);
+    ConsoleProgress progress;
+    tune::Lab lab({file("trials.jsonl"), device_.options, device, budget_, sinceStart}, scenario,
+                  progress);
+    const tune::KernelTuning tuning =
+        tune::tuneKernels(lab, targets, exhaustive_, maxError_ ? 0.5 : 1);
+    profile.kernels = tuning.choices;
+    keepOtherChoices(device, profile);
+    writeFile(file("profile.json"), profileCodec().write(profile).pretty());
+    progress.erase();
+    print(fmt::format("{}\nWhole frames\n{}\nProfile: {}\n", tuning.kernels.text(),
+                      tuning.frames.text(), file("profile.json").string()));
+
+    const bool found =
+        !maxError_ || tuneSettings(lab, progress, scenario, cases, profile, *maxError_);
+    writeFile(file("trials.csv"), lab.trialsTable().csv());
+    if (lab.wasCutShort())
+      progress.notice("the budget ended the search early; --resume goes on from here");
+    return found ? success : checkFailed;
+  }
+
+ private:
+  Path file(const char* name) const { return Path(out_) / name; }
+
+  void checkFlags() const {
+    if (resume_ && force_)
+      throw InputError("--resume keeps a tuning and --force replaces it; give one of them");
+    if (frameBudget_ && !maxError_)
+      throw InputError("--frame-budget needs --max-error, which chooses the settings");
+    const bool resuming = resume_ && pathExists(file("tuning.json"));
+    const bool occupied =
+        std::ranges::any_of(tuningFiles,
+                            [&](const char* name) { return pathExists(file(name)); }) ||
+        (maxError_ && pathExists(file("scenario.json")));
+    if (occupied && !resuming && !force_) {
+      throw InputError(
+          "{} already holds a tuning's files; give --resume to go on, or --force to replace them",
+          out_);
+    }
+  }
+
+  std::vector<tune::Target> findTargets(const std::vector<Case>& cases,
+                                        const Filter& wanted) const {
+    gpu::Device device(device_.options);
+    if (tune::findTargets(device, cases, [](const std::string&) { return true; }).empty()) {
+      throw DeviceError("no case fits {}; `run --dry-run` says why", device.info().name);
+    }
+    std::vector<tune::Target> targets = tune::findTargets(device, cases, wanted);
+    if (targets.empty())
+      throw InputError("--kernel {}: no tunable kernel of these cases matches", kernels_);
+    return targets;
+  }
+
+  // tuning.json says what the journal's trials were measured on.
+  void prepareFolder(const Scenario& scenario, const Profile& machine) const {
+    const Json identity = Json::Object{{"device", machine.device},
+                                       {"driver", machine.driver},
+                                       {"shader_hash", machine.shaderHash},
+                                       {"minimal_limits", device_.options.minimalLimits},
+                                       {"scenario", writeScenario(scenario)}};
+    const Path path = file("tuning.json");
+    if (resume_ && pathExists(path)) {
+      const auto changes = differences(parseJson(readFile(path), path.string()), identity);
+      if (!changes.empty())
+        throw InputError("cannot resume {}, because it began with something else: {}", out_,
+                         changes.front());
+      return;
+    }
+    writeFile(file("trials.jsonl"), "");
+    writeFile(path, identity.pretty());
+  }
+
+  // The entries of --profile stay where this search has none, so that a profile can grow.
+  void keepOtherChoices(const gpu::DeviceInfo& device, Profile& profile) const {
+    const Profile earlier = device_.profileFor(device).value_or(Profile{});
+    for (const KernelChoice& choice : earlier.kernels) {
+      const auto isSame = [&](const KernelChoice& other) {
+        return other.kernel == choice.kernel && other.precision == choice.precision &&
+               other.grid == choice.grid;
+      };
+      if (std::ranges::none_of(profile.kernels, isSame)) profile.kernels.push_back(choice);
+    }
+  }
+
+  // Starts from the first case of each grid. False if some grid has no settings within the error.
+  bool tuneSettings(tune::Lab& lab, ConsoleProgress& progress, Scenario scenario,
+                    const std::vector<Case>& cases, const Profile& profile, double maxError) const {
+    const std::vector<Variant> original = std::exchange(scenario.variants, {});
+    scenario.grids.clear();
+    scenario.claims.clear();
+    scenario.ladder.clear();
+    for (const Case& subject : cases) {
+      const Grid grid = subject.setup.grid;
+      if (std::ranges::count(scenario.grids, grid) > 0) continue;
+      scenario.grids.push_back(grid);
+      const tune::SettingsTuning tuning = tune::tuneSettings(lab, subject, profile, maxError);
+      const double budgetMs = frameBudget_.value_or(16.7);
+      const auto largest =
+          tuning.best ? tune::largestGridWithin(lab, subject, profile, *tuning.best, budgetMs)
+                      : std::nullopt;
+      progress.erase();
+
+      Table front{{"frame ms", "error", "settings"}};
+      for (const tune::Point& point : tuning.front)
+        front.rows.push_back(
+            {rounded(point.ms), rounded(point.error, 2), describe(point.settings)});
+      print(
+          fmt::format("\nThe front of time against error at {}\n{}", gridName(grid), front.text()));
+      if (!tuning.best) {
+        warn(fmt::format(
+            "no settings were found at {} that keep the error under {} and do not diverge",
+            gridName(grid), maxError));
+        return false;
+      }
+      printLine(fmt::format("Fastest within {}: {}", maxError, describe(tuning.best->settings)));
+      printLine(fmt::format(
+          "Largest grid within a frame budget of {} ms: {}", budgetMs,
+          largest ? fmt::format("{} ({} ms)", gridName(largest->first), rounded(largest->second))
+                  : "none found"));
+      scenario.variants.push_back(
+          {"tuned-" + gridName(grid), tuning.best->settings, std::vector{grid},
+           std::ranges::find(original, subject.variant, &Variant::name)->scene});
+    }
+    if (scenario.variants.size() == 1)
+      scenario.variants.front() = {
+          "tuned", scenario.variants.front().settings, {}, scenario.variants.front().scene};
+    writeFile(file("scenario.json"), writeMinimalScenario(scenario).pretty());
+    printLine("Scenario: " + file("scenario.json").string());
+    return true;
+  }
+
+  ScenarioFlags scenario_;
+  DeviceFlags device_;
+  std::string out_;
+  std::string kernels_;
+  std::optional<double> budget_;
+  std::optional<double> maxError_;
+  std::optional<double> frameBudget_;
+  bool resume_ = false;
+  bool force_ = false;
+  bool exhaustive_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> makeTune() {
+  return std::make_unique<TuneCommand>();
+}
+
+}  // namespace pyro::cli

@@ -1,0 +1,132 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "gpu/vulkan.hpp"
+
+namespace pyro::gpu {
+namespace {
+
+DeviceType typeOf(VkPhysicalDeviceType type) {
+  switch (type) {
+    case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU:
+      return DeviceType::discrete;
+    case VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU:
+      return DeviceType::integrated;
+    case VK_PHYSICAL_DEVICE_TYPE_VIRTUAL_GPU:
+      return DeviceType::virtualGpu;
+    case VK_PHYSICAL_DEVICE_TYPE_CPU:
+      return DeviceType::software;
+    default:
+      return DeviceType::other;
+  }
+}
+
+std::string uuidText(const VkPhysicalDeviceIDProperties& ids) {
+  std::string text;
+  for (size_t i = 0; i < VK_UUID_SIZE; ++i) {
+    if (i == 4 || i == 6 || i == 8 || i == 10) text += '-';
+    text += fmt::format("{:02x}", ids.deviceUUID[i]);
+  }
+  return text;
+}
+
+bool supports(VkPhysicalDevice device, std::initializer_list<VkFormat> formats,
+              VkFormatFeatureFlags feature) {
+  return std::ranges::all_of(formats, [&](VkFormat format) {
+    VkFormatProperties properties{};
+    vkGetPhysicalDeviceFormatProperties(device, format, &properties);
+    return (properties.optimalTilingFeatures & feature) != 0;
+  });
+}
+
+uint64_t largestLocalHeap(VkPhysicalDevice device) {
+  VkPhysicalDeviceMemoryProperties memory{};
+  vkGetPhysicalDeviceMemoryProperties(device, &memory);
+  uint64_t largest = 0;
+  for (uint32_t i = 0; i < memory.memoryHeapCount; ++i) {
+    const VkMemoryHeap& heap = memory.memoryHeaps[i];
+    if (heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) largest = std::max(largest, heap.size);
+  }
+  return largest;
+}
+
+int capped(uint32_t limit) {
+  return static_cast<int>(std::min(limit, 1U << 20U));
+}
+
+void readVulkan12(VkPhysicalDevice device, DeviceInfo& info) {
+  VkPhysicalDeviceDriverProperties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
+  VkPhysicalDeviceIDProperties ids{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES, &driver};
+  VkPhysicalDeviceMaintenance3Properties sizes{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES, &ids};
+  VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &sizes};
+  vkGetPhysicalDeviceProperties2(device, &properties);
+  VkPhysicalDeviceVulkan12Features features12{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
+  VkPhysicalDeviceVulkan11Features features11{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
+                                              &features12};
+  VkPhysicalDeviceFeatures2 features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &features11};
+  vkGetPhysicalDeviceFeatures2(device, &features);
+
+  info.uuid = uuidText(ids);
+  // Not driverVersion: lavapipe gives 0.0.1 in every release.
+  info.driver = std::string(driver.driverName) + " " + driver.driverInfo;
+  const VkPhysicalDeviceLimits& limits = properties.properties.limits;
+  const uint32_t* sides = limits.maxComputeWorkGroupSize;
+  info.limits = {
+      .groupInvocations = capped(limits.maxComputeWorkGroupInvocations),
+      .groupSize = {capped(sides[0]), capped(sides[1]), capped(sides[2])},
+      .sharedBytes = capped(limits.maxComputeSharedMemorySize),
+      .imageSide = capped(limits.maxImageDimension3D),
+      .bufferRange = limits.maxStorageBufferRange,
+      .allocationBytes = sizes.maxMemoryAllocationSize,
+      .filterBits = capped(limits.subTexelPrecisionBits),
+      .filtersFp32 = supports(device, {VK_FORMAT_R32G32B32A32_SFLOAT, VK_FORMAT_R32_SFLOAT},
+                              VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT),
+      .minMaxSamplers =
+          features12.samplerFilterMinmax &&
+          supports(device, {VK_FORMAT_R32G32B32A32_SFLOAT, VK_FORMAT_R16G16B16A16_SFLOAT},
+                   VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_MINMAX_BIT)};
+  if (!features11.storageBuffer16BitAccess) info.whyNoFp16 = "it lacks storageBuffer16BitAccess";
+  if (!features.features.shaderStorageImageExtendedFormats) {
+    info.whyNoFp16 = "it lacks shaderStorageImageExtendedFormats";
+  }
+  info.fp16Arithmetic = features12.shaderFloat16 != VK_FALSE;
+}
+
+}  // namespace
+
+QueueChoice chooseQueue(VkPhysicalDevice device) {
+  const auto families = enumerate<VkQueueFamilyProperties>([&](uint32_t* count, auto* items) {
+    vkGetPhysicalDeviceQueueFamilyProperties(device, count, items);
+  });
+  for (uint32_t i = 0; i < families.size(); ++i) {
+    if ((families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) && families[i].timestampValidBits > 0) {
+      return {i, families[i].timestampValidBits};
+    }
+  }
+  return {};
+}
+
+DeviceInfo describeDevice(VkPhysicalDevice device, int index) {
+  VkPhysicalDeviceProperties properties{};
+  vkGetPhysicalDeviceProperties(device, &properties);
+  const uint32_t version = properties.apiVersion;
+  DeviceInfo info{.index = index,
+                  .name = properties.deviceName,
+                  .type = typeOf(properties.deviceType),
+                  .vulkanVersion = fmt::format("{}.{}.{}", version >> 22U & 0x7FU,
+                                               version >> 12U & 0x3FFU, version & 0xFFFU),
+                  .memoryBytes = largestLocalHeap(device)};
+  info.ownMemory = info.type == DeviceType::discrete;
+  if (version < VK_API_VERSION_1_2) {
+    info.whyUnusable = fmt::format("it has Vulkan {}, and 1.2 is needed", info.vulkanVersion);
+    return info;
+  }
+  readVulkan12(device, info);
+  if (chooseQueue(device).timestampBits == 0) info.whyUnusable = "no compute queue has timestamps";
+  return info;
+}
+
+}  // namespace pyro::gpu

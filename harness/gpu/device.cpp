@@ -1,0 +1,63 @@
+#include "gpu/device.hpp"
+
+#include <algorithm>
+
+#include "base/half.hpp"
+#include "gpu/vulkan.hpp"
+#include "shared/params.h"
+
+namespace pyro::gpu {
+namespace {
+
+StoreRounding probeRounding(Device& device) {
+  static const Kernel probe{.name = "probe_rounding", .fp32 = {.group = {1, 1, 1}}};
+  constexpr float step = 0x1p-10F;
+  Arena arena(device);
+  const Image image = arena.image({1, 1, 1}, {4, true});
+  const Buffer buffer = arena.buffer(8);
+  Stream& stream = device.stream();
+  const shader::ProbeParams params{.value = step};
+  stream.dispatch(
+      {.kernel = &probe, .bindings = {image}, .params = params, .formats = {.packed = false}});
+  stream.dispatch({.kernel = &probe, .bindings = {buffer}, .params = params});
+
+  const std::vector<float> nearest{1 + step, 1, -1 - step, -1};
+  return {downloadFloats(stream, image) == nearest,
+          std::ranges::equal(download<uint16_t>(stream, buffer, 4), nearest, {}, fromHalf)};
+}
+
+}  // namespace
+
+Device::Device(const DeviceOptions& options)
+    : shaders_(options.shaderFolder),
+      context_(std::make_unique<Context>(options)),
+      stream_(std::make_unique<Stream>(*context_, shaders_)) {
+  if (info().whyNoFp16.empty()) rounding_ = probeRounding(*this);
+}
+
+Device::~Device() {
+  // Shutting a driver down while its device hangs could block for ever.
+  if (context_->abandoned) static_cast<void>(context_.release());
+}
+
+const DeviceInfo& Device::info() const {
+  return context_->info;
+}
+
+uint64_t Device::memoryBudget() const {
+  if (!context_->hasBudget) return info().memoryBytes;
+  VkPhysicalDeviceMemoryBudgetPropertiesEXT budget{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT};
+  VkPhysicalDeviceMemoryProperties2 properties{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2, &budget};
+  vkGetPhysicalDeviceMemoryProperties2(context_->physical, &properties);
+  uint64_t largest = 0;
+  for (uint32_t i = 0; i < properties.memoryProperties.memoryHeapCount; ++i) {
+    if (properties.memoryProperties.memoryHeaps[i].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) {
+      largest = std::max(largest, budget.heapBudget[i]);
+    }
+  }
+  return std::min(largest, info().memoryBytes);
+}
+
+}  // namespace pyro::gpu

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+
+#include "gpu/device_info.hpp"
+#include "gpu/shaders.hpp"
+#include "gpu/stream.hpp"
+
+namespace pyro::gpu {
+
+// Whether a plain FP16 store rounds to nearest. Vulkan leaves that open, so it is probed.
+struct StoreRounding {
+  bool imagesToNearest = false;
+  bool buffersToNearest = false;
+};
+
+class Device {
+ public:
+  explicit Device(const DeviceOptions& options);
+  ~Device();
+
+  const DeviceInfo& info() const;
+  Stream& stream() { return *stream_; }
+  const ShaderLibrary& shaders() const { return shaders_; }
+  const StoreRounding& storeRounding() const { return rounding_; }
+
+  // The memory that this process may use, given what others hold.
+  uint64_t memoryBudget() const;
+
+  const Context& context() const { return *context_; }
+
+ private:
+  ShaderLibrary shaders_;
+  std::unique_ptr<Context> context_;
+  std::unique_ptr<Stream> stream_;
+  StoreRounding rounding_;
+};
+
+}  // namespace pyro::gpu

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <glm/vec3.hpp>
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/choice.hpp"
+
+namespace pyro::gpu {
+
+// In order of preference.
+enum class DeviceType { discrete, integrated, virtualGpu, other, software };
+constexpr auto choicesOf(DeviceType /*tag*/) {
+  return std::array{"discrete", "integrated", "virtual", "other", "software"};
+}
+
+// The defaults are what Vulkan guarantees.
+struct Limits {
+  int groupInvocations = 128;
+  glm::ivec3 groupSize{128, 128, 64};
+  int sharedBytes = 16384;
+  int imageSide = 256;
+  uint64_t bufferRange = uint64_t{1} << 27U;
+  uint64_t allocationBytes = uint64_t{1} << 30U;
+  int filterBits = 4;
+  bool filtersFp32 = false;
+  bool minMaxSamplers = false;
+};
+
+struct DeviceInfo {
+  int index = 0;
+  std::string name;
+  std::string uuid;
+  DeviceType type = DeviceType::other;
+  std::string driver;
+  std::string vulkanVersion;
+  uint64_t memoryBytes = 0;
+  bool ownMemory = false;  // apart from the host's
+  Limits limits;
+  bool fp16Arithmetic = false;
+  // Each is empty if the device can.
+  std::string whyUnusable;
+  std::string whyNoFp16;
+
+  bool isSoftware() const { return type == DeviceType::software; }
+};
+
+struct DeviceOptions {
+  // An index, part of a name or a UUID. Empty takes the best device.
+  std::string selector;
+  bool requireGpu = false;
+  bool validate = false;
+  // Use no more than Vulkan guarantees.
+  bool minimalLimits = false;
+  std::optional<int> memoryLimitMib{};
+  // SPIR-V files that replace the embedded ones.
+  std::string shaderFolder;
+  std::optional<double> hangSeconds{};
+  // Called whenever the device has finished some work.
+  std::function<void()> heartbeat;
+
+  // How long one submission may take before it counts as hung.
+  double patienceSeconds(const DeviceInfo& device) const {
+    return hangSeconds.value_or(device.isSoftware() ? 300 : 60);
+  }
+};
+
+// Fails if there is no Vulkan driver.
+std::vector<DeviceInfo> listDevices();
+
+// The device that the options ask for, with its limits lowered as they say.
+DeviceInfo chooseDevice(const std::vector<DeviceInfo>& devices, const DeviceOptions& options);
+
+}  // namespace pyro::gpu

@@ -1,0 +1,40 @@
+#include "gpu/kernel.hpp"
+
+#include <algorithm>
+
+namespace pyro::gpu {
+
+bool SearchSpace::holds(const Tuning& tuning) const {
+  return std::ranges::count(groups, tuning.group) > 0 &&
+         std::ranges::count(cells, tuning.cells) > 0 && tuning.path >= 0 && tuning.path < paths;
+}
+
+bool Kernel::fits(const Tuning& tuning, const Limits& limits) const {
+  return tuning.group.x <= limits.groupSize.x && tuning.group.y <= limits.groupSize.y &&
+         tuning.group.z <= limits.groupSize.z && tuning.threads() <= limits.groupInvocations &&
+         tuning.threads() * sharedBytesPerThread <= limits.sharedBytes;
+}
+
+Tuning Kernel::defaultTuning(bool half, const Limits& limits) const {
+  Tuning tuning = half ? fp16 : fp32;
+  while (!fits(tuning, limits)) {
+    glm::ivec3& group = tuning.group;
+    int longest = 2;
+    if (group.y > group[longest]) longest = 1;
+    if (group.x > group[longest]) longest = 0;
+    group[longest] /= 2;
+  }
+  return tuning;
+}
+
+std::vector<glm::ivec3> volumeGroups() {
+  return {{8, 8, 8},  {8, 4, 4},  {8, 8, 2},  {8, 8, 4},  {16, 4, 1}, {16, 4, 2}, {16, 4, 4},
+          {16, 8, 1}, {16, 8, 2}, {16, 2, 4}, {32, 2, 1}, {32, 2, 2}, {32, 4, 1}, {32, 4, 2},
+          {32, 4, 4}, {32, 8, 1}, {64, 2, 1}, {64, 2, 2}, {64, 4, 1}, {128, 1, 1}};
+}
+
+std::vector<glm::ivec3> cellBlocks() {
+  return {{1, 1, 1}, {1, 1, 2}, {1, 2, 1}, {1, 1, 4}, {1, 2, 2}, {2, 1, 2}, {2, 2, 2}, {1, 2, 4}};
+}
+
+}  // namespace pyro::gpu

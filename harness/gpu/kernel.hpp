@@ -1,0 +1,112 @@
+#pragma once
+
+#include <array>
+#include <cstring>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gpu/device_info.hpp"
+#include "gpu/memory.hpp"
+
+namespace pyro::gpu {
+
+// How a kernel is launched. It changes the speed and never the work.
+struct Tuning {
+  glm::ivec3 group{32, 4, 1};
+  glm::ivec3 cells{1, 1, 1};  // a thread
+  int path = 0;               // which of the kernel's alternative code paths
+
+  int threads() const { return group.x * group.y * group.z; }
+  bool operator==(const Tuning&) const = default;
+};
+
+// By kernel name.
+using Tunings = std::map<std::string, Tuning, std::less<>>;
+
+// The tunings for which a kernel is right. Without groups it is not tuned.
+struct SearchSpace {
+  std::vector<glm::ivec3> groups{};
+  std::vector<glm::ivec3> cells{{1, 1, 1}};
+  int paths = 1;
+
+  bool holds(const Tuning& tuning) const;
+};
+
+struct Kernel {
+  std::string_view name;
+  std::string_view shader = name;
+  Tuning fp32{};
+  Tuning fp16 = fp32;
+  SearchSpace space{};
+  int sharedBytesPerThread = 0;
+  // The work that one group covers, where that is not group * cells.
+  glm::ivec3 (*coverage)(const Tuning&) = nullptr;
+
+  bool fits(const Tuning& tuning, const Limits& limits) const;
+  // The default, with its group halved until it fits.
+  Tuning defaultTuning(bool half, const Limits& limits) const;
+};
+
+// Selects one of a shader's compiled permutations.
+struct Formats {
+  bool halfFields = false;
+  bool halfPressure = false;
+  bool packed = true;
+};
+
+// The boolean specialization constants that are on, by their SWITCH_ ids.
+struct Switches {
+  uint32_t bits = 0;
+
+  Switches with(int id, bool on = true) const { return {on ? bits | 1U << id : bits}; }
+};
+
+enum class Filter { nearest, linear, lowest, highest };
+
+// What a shader finds at one binding. The shader's declaration decides how it is bound.
+struct Binding {
+  Binding() = default;
+  Binding(const Buffer& buffer) : resource(buffer.resource) {}
+  Binding(const Image& image, Filter how = Filter::linear)
+      : resource(image.resource), isImage(true), half(image.format.half), filter(how) {}
+
+  const Resource* resource = nullptr;
+  bool isImage = false;
+  bool half = false;
+  Filter filter = Filter::linear;
+};
+
+// A copy of a push-constant struct.
+struct Params {
+  Params() = default;
+  template <class T>
+  Params(const T& value) : size(sizeof(T)) {
+    static_assert(sizeof(T) <= sizeof(bytes), "Vulkan guarantees 128 bytes of push constants");
+    std::memcpy(bytes.data(), &value, sizeof(T));
+  }
+
+  std::array<std::byte, 128> bytes{};
+  uint32_t size = 0;
+};
+
+struct Dispatch {
+  const Kernel* kernel = nullptr;
+  glm::ivec3 work{1};  // cells, or whatever the kernel counts in
+  std::vector<Binding> bindings{};
+  Params params{};
+  // Compulsory traffic: each input read once and each output written once.
+  uint64_t bytes = 0;
+  Formats formats{};
+  Switches switches{};
+  int capacity = 1;
+  std::optional<Tuning> tuning{};
+};
+
+// Common search spaces.
+std::vector<glm::ivec3> volumeGroups();
+std::vector<glm::ivec3> cellBlocks();
+
+}  // namespace pyro::gpu

@@ -1,0 +1,148 @@
+#include "gpu/memory.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "gpu/device.hpp"
+#include "gpu/vulkan.hpp"
+
+namespace pyro::gpu {
+namespace {
+
+constexpr VkMemoryPropertyFlags mappable =
+    VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+
+struct MemoryWish {
+  VkMemoryPropertyFlags needed = 0;
+  VkMemoryPropertyFlags preferred = 0;
+  VkMemoryPropertyFlags avoided = 0;
+};
+
+MemoryWish wishFor(Placement placement) {
+  if (placement == Placement::host) return {.avoided = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT};
+  return {.needed = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT};
+}
+
+// Drivers list their memory types best first.
+uint32_t chooseMemoryType(const Context& context, uint32_t allowed, const MemoryWish& wish) {
+  std::optional<uint32_t> fallback;
+  for (uint32_t type = 0; type < context.memory.memoryTypeCount; ++type) {
+    const VkMemoryPropertyFlags flags = context.memory.memoryTypes[type].propertyFlags;
+    if ((allowed >> type & 1U) == 0 || (flags & wish.needed) != wish.needed) continue;
+    if ((flags & wish.preferred) == wish.preferred && (flags & wish.avoided) == 0) return type;
+    if (!fallback) fallback = type;
+  }
+  if (!fallback) throw DeviceError("the device has no suitable kind of memory");
+  return *fallback;
+}
+
+Owned<VkDeviceMemory> allocate(const Context& context, const VkMemoryRequirements& needs,
+                               const MemoryWish& wish, const Resource& resource) {
+  const VkMemoryDedicatedAllocateInfo dedicated{
+      .sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO,
+      .image = resource.image.get(),
+      .buffer = resource.buffer.get()};
+  const VkMemoryAllocateInfo info{
+      .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+      .pNext = &dedicated,
+      .allocationSize = needs.size,
+      .memoryTypeIndex = chooseMemoryType(context, needs.memoryTypeBits, wish)};
+  return create(context, vkAllocateMemory, vkFreeMemory, info,
+                fmt::format("allocate {} MiB", needs.size >> 20U));
+}
+
+std::unique_ptr<Resource> createBuffer(const Context& context, uint64_t bytes,
+                                       const MemoryWish& wish) {
+  const VkBufferCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+      .size = bytes,
+      .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
+               VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+  auto resource = std::make_unique<Resource>();
+  resource->buffer = create(context, vkCreateBuffer, vkDestroyBuffer, info, "create a buffer");
+  VkMemoryRequirements needs{};
+  vkGetBufferMemoryRequirements(context.device, resource->buffer.get(), &needs);
+  resource->memory = allocate(context, needs, wish, *resource);
+  check(vkBindBufferMemory(context.device, resource->buffer.get(), resource->memory.get(), 0),
+        "bind a buffer's memory");
+  return resource;
+}
+
+VkFormat vulkanFormat(Format format) {
+  if (format.channels == 1) return format.half ? VK_FORMAT_R16_SFLOAT : VK_FORMAT_R32_SFLOAT;
+  return format.half ? VK_FORMAT_R16G16B16A16_SFLOAT : VK_FORMAT_R32G32B32A32_SFLOAT;
+}
+
+std::unique_ptr<Resource> createImage(const Context& context, Grid size, Format format,
+                                      const MemoryWish& wish) {
+  const glm::uvec3 extent(size);
+  const VkImageCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+                               .imageType = VK_IMAGE_TYPE_3D,
+                               .format = vulkanFormat(format),
+                               .extent = {extent.x, extent.y, extent.z},
+                               .mipLevels = 1,
+                               .arrayLayers = 1,
+                               .samples = VK_SAMPLE_COUNT_1_BIT,
+                               .usage = VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_SAMPLED_BIT |
+                                        VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
+                                        VK_IMAGE_USAGE_TRANSFER_DST_BIT};
+  auto resource = std::make_unique<Resource>();
+  resource->image = create(context, vkCreateImage, vkDestroyImage, info, "create an image");
+  VkMemoryRequirements needs{};
+  vkGetImageMemoryRequirements(context.device, resource->image.get(), &needs);
+  resource->memory = allocate(context, needs, wish, *resource);
+  check(vkBindImageMemory(context.device, resource->image.get(), resource->memory.get(), 0),
+        "bind an image's memory");
+  const VkImageViewCreateInfo view{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                                   .image = resource->image.get(),
+                                   .viewType = VK_IMAGE_VIEW_TYPE_3D,
+                                   .format = info.format,
+                                   .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
+  resource->view = create(context, vkCreateImageView, vkDestroyImageView, view, "create a view");
+  return resource;
+}
+
+}  // namespace
+
+std::unique_ptr<Resource> createStaging(const Context& context, uint64_t bytes) {
+  auto staging = createBuffer(context, bytes, {mappable, VK_MEMORY_PROPERTY_HOST_CACHED_BIT});
+  check(vkMapMemory(context.device, staging->memory.get(), 0, bytes, 0, &staging->mapped),
+        "map memory");
+  return staging;
+}
+
+Footprint Footprint::operator+(const Footprint& other) const {
+  return {bytes + other.bytes, std::max(largestAllocation, other.largestAllocation),
+          std::max(largestBuffer, other.largestBuffer), std::max(longestSide, other.longestSide)};
+}
+
+Arena::Arena() = default;
+
+Arena::Arena(Device& device, Placement placement) : device_(&device), placement_(placement) {}
+
+Arena::~Arena() {
+  if (device_) device_->stream().drain();
+}
+
+Buffer Arena::buffer(uint64_t bytes) {
+  bytes = (std::max<uint64_t>(bytes, 1) + 15) / 16 * 16;
+  footprint_ = footprint_ + Footprint{bytes, bytes, bytes, 0};
+  if (!device_) return {nullptr, bytes};
+  resources_.push_back(createBuffer(device_->context(), bytes, wishFor(placement_)));
+  const Buffer buffer{resources_.back().get(), bytes};
+  device_->stream().clear(buffer);
+  return buffer;
+}
+
+Image Arena::image(Grid size, Format format) {
+  Image image{nullptr, size, format};
+  footprint_ =
+      footprint_ + Footprint{image.bytes(), image.bytes(), 0, std::max({size.x, size.y, size.z})};
+  if (!device_) return image;
+  resources_.push_back(createImage(device_->context(), size, format, wishFor(placement_)));
+  image.resource = resources_.back().get();
+  device_->stream().prepare(image);
+  return image;
+}
+
+}  // namespace pyro::gpu

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "base/grid.hpp"
+
+namespace pyro::gpu {
+
+class Device;
+struct Resource;
+
+// Buffers and images are views. The Arena that made them owns their memory.
+struct Buffer {
+  const Resource* resource = nullptr;
+  uint64_t bytes = 0;
+};
+
+struct Format {
+  int channels = 4;  // 1 or 4
+  bool half = false;
+
+  uint64_t texelBytes() const { return static_cast<uint64_t>(channels) * (half ? 2 : 4); }
+};
+
+struct Image {
+  const Resource* resource = nullptr;
+  Grid size{0};
+  Format format{};
+
+  uint64_t bytes() const { return cellCount(size) * format.texelBytes(); }
+};
+
+// What a set of resources asks of a device.
+struct Footprint {
+  uint64_t bytes = 0;
+  uint64_t largestAllocation = 0;
+  uint64_t largestBuffer = 0;
+  int longestSide = 0;
+
+  Footprint operator+(const Footprint& other) const;
+};
+
+enum class Placement { device, host };
+
+// Makes resources, filled with zeros, and frees them together.
+class Arena {
+ public:
+  // This arena allocates nothing. Building something in it gives that thing's footprint.
+  Arena();
+  explicit Arena(Device& device, Placement placement = Placement::device);
+  Arena(const Arena&) = delete;
+  Arena& operator=(const Arena&) = delete;
+  ~Arena();
+
+  Buffer buffer(uint64_t bytes);
+  Image image(Grid size, Format format);
+
+  const Footprint& footprint() const { return footprint_; }
+
+ private:
+  Device* device_ = nullptr;
+  Placement placement_ = Placement::device;
+  Footprint footprint_;
+  std::vector<std::unique_ptr<Resource>> resources_;
+};
+
+}  // namespace pyro::gpu

@@ -1,0 +1,196 @@
+#include "gpu/pipelines.hpp"
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "shared/params.h"
+
+namespace pyro::gpu {
+namespace {
+
+constexpr uint32_t maxBindings = 16;
+
+VkDescriptorType descriptorType(BindingKind kind) {
+  constexpr std::array types{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                             VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
+                             VK_DESCRIPTOR_TYPE_STORAGE_IMAGE};
+  return types[static_cast<size_t>(kind)];
+}
+
+Owned<VkSampler> createSampler(const Context& context, Filter filter) {
+  const VkSamplerReductionModeCreateInfo reduction{
+      .sType = VK_STRUCTURE_TYPE_SAMPLER_REDUCTION_MODE_CREATE_INFO,
+      .reductionMode =
+          filter == Filter::lowest ? VK_SAMPLER_REDUCTION_MODE_MIN : VK_SAMPLER_REDUCTION_MODE_MAX};
+  const bool reduces = filter == Filter::lowest || filter == Filter::highest;
+  const VkFilter kind = filter == Filter::nearest ? VK_FILTER_NEAREST : VK_FILTER_LINEAR;
+  const VkSamplerCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
+      .pNext = reduces && context.info.limits.minMaxSamplers ? &reduction : nullptr,
+      .magFilter = kind,
+      .minFilter = kind,
+      .addressModeU = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
+      .addressModeV = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
+      .addressModeW = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE};
+  return create(context, vkCreateSampler, vkDestroySampler, info, "create a sampler");
+}
+
+// Each driver has its own names for these.
+KernelUsage readUsage(const Context& context, VkPipeline pipeline) {
+  const VkPipelineExecutableInfoKHR executable{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR, .pipeline = pipeline};
+  const auto statistics = enumerate<VkPipelineExecutableStatisticKHR>(
+      [&](uint32_t* count, auto* items) {
+        vkGetPipelineExecutableStatisticsKHR(context.device, &executable, count, items);
+      },
+      {VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR});
+  KernelUsage usage;
+  for (const auto& statistic : statistics) {
+    if (statistic.format != VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR &&
+        statistic.format != VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_INT64_KHR) {
+      continue;
+    }
+    const std::string name = lowercase(statistic.name);
+    const auto value = static_cast<int>(statistic.value.i64);
+    if (name == "register count" || name == "vgprs" || name == "numusedvgprs")
+      usage.registers = value;
+    if (name.starts_with("shared memory") || name.starts_with("workgroup memory") ||
+        name == "lds size") {
+      usage.sharedBytes = value;
+    }
+  }
+  return usage;
+}
+
+}  // namespace
+
+Pipelines::Pipelines(const Context& context, const ShaderLibrary& shaders)
+    : context_(context), shaders_(shaders) {
+  for (const Filter filter : {Filter::nearest, Filter::linear, Filter::lowest, Filter::highest}) {
+    samplers_[filter] = createSampler(context, filter);
+  }
+  std::vector<VkDescriptorPoolSize> sizes;
+  for (const BindingKind kind : {BindingKind::uniformBuffer, BindingKind::storageBuffer,
+                                 BindingKind::sampledImage, BindingKind::storageImage}) {
+    sizes.push_back({descriptorType(kind), maxSets * maxBindings});
+  }
+  const VkDescriptorPoolCreateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                                        .maxSets = maxSets,
+                                        .poolSizeCount = static_cast<uint32_t>(sizes.size()),
+                                        .pPoolSizes = sizes.data()};
+  pool_ = create(context, vkCreateDescriptorPool, vkDestroyDescriptorPool, info,
+                 "create a descriptor pool");
+}
+
+const Pipeline& Pipelines::pipelineFor(const Dispatch& dispatch, const Tuning& tuning) {
+  const Shader& shader = shaders_.find(dispatch.kernel->shader, dispatch.formats);
+  Constants constants{tuning.group.x, tuning.group.y, tuning.group.z,
+                      tuning.cells.x, tuning.cells.y, tuning.cells.z};
+  constants[CONSTANT_PATH] = tuning.path;
+  constants[CONSTANT_CAPACITY] = dispatch.capacity;
+  for (size_t id = CONSTANT_CAPACITY + 1; id < constants.size(); ++id) {
+    // A switch that the shader does not have must not cost a second compilation.
+    constants[id] = static_cast<int32_t>((dispatch.switches.bits & shader.constantIds) >> id & 1U);
+  }
+  const auto key = std::pair(&shader, constants);
+  auto found = pipelines_.find(key);
+  if (found == pipelines_.end()) found = pipelines_.emplace(key, compile(shader, constants)).first;
+  return found->second;
+}
+
+Pipeline Pipelines::compile(const Shader& shader, const Constants& constants) const {
+  const std::string action = "compile " + shader.fileName;
+  Pipeline pipeline{&shader};
+  std::vector<VkDescriptorSetLayoutBinding> bindings;
+  for (const auto& [slot, kind] : shader.bindings) {
+    bindings.push_back({slot, descriptorType(kind), 1, VK_SHADER_STAGE_COMPUTE_BIT});
+  }
+  const VkDescriptorSetLayoutCreateInfo setInfo{
+      .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+      .bindingCount = static_cast<uint32_t>(bindings.size()),
+      .pBindings = bindings.data()};
+  pipeline.setLayout =
+      create(context_, vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout, setInfo, action);
+  const VkPushConstantRange range{VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(Params::bytes)};
+  const VkPipelineLayoutCreateInfo layoutInfo{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+      .setLayoutCount = 1,
+      .pSetLayouts = &pipeline.setLayout.get(),
+      .pushConstantRangeCount = 1,
+      .pPushConstantRanges = &range};
+  pipeline.layout =
+      create(context_, vkCreatePipelineLayout, vkDestroyPipelineLayout, layoutInfo, action);
+
+  const VkShaderModuleCreateInfo moduleInfo{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                            .codeSize = shader.code.size() * sizeof(uint32_t),
+                                            .pCode = shader.code.data()};
+  const auto module =
+      create(context_, vkCreateShaderModule, vkDestroyShaderModule, moduleInfo, action);
+  std::vector<VkSpecializationMapEntry> entries;
+  for (uint32_t id = 0; id < constants.size(); ++id) {
+    if (shader.constantIds >> id & 1U) entries.push_back({id, id * 4, 4});
+  }
+  const VkSpecializationInfo specialization{static_cast<uint32_t>(entries.size()), entries.data(),
+                                            sizeof(constants), constants.data()};
+  VkComputePipelineCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+      .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                .module = module.get(),
+                .pName = "main",
+                .pSpecializationInfo = &specialization},
+      .layout = pipeline.layout.get()};
+  if (context_.hasStatistics) info.flags = VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR;
+  VkPipeline handle = VK_NULL_HANDLE;
+  check(vkCreateComputePipelines(context_.device, VK_NULL_HANDLE, 1, &info, nullptr, &handle),
+        action);
+  pipeline.handle = {context_, handle, vkDestroyPipeline};
+  if (context_.hasStatistics) pipeline.usage = readUsage(context_, handle);
+  if (context_.options.heartbeat) context_.options.heartbeat();
+  return pipeline;
+}
+
+VkSampler Pipelines::samplerFor(const Binding& binding) const {
+  const bool filterable = binding.half || context_.info.limits.filtersFp32;
+  return samplers_.at(filterable ? binding.filter : Filter::nearest).get();
+}
+
+VkDescriptorSet Pipelines::bind(const Pipeline& pipeline, const Dispatch& dispatch) {
+  const Shader& shader = *pipeline.shader;
+  if (dispatch.params.size < shader.pushBytes) {
+    throw DeviceError("{} needs {} bytes of parameters, and is given {}", shader.fileName,
+                      shader.pushBytes, dispatch.params.size);
+  }
+  const VkDescriptorSetAllocateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+                                         .descriptorPool = pool_.get(),
+                                         .descriptorSetCount = 1,
+                                         .pSetLayouts = &pipeline.setLayout.get()};
+  VkDescriptorSet set = VK_NULL_HANDLE;
+  check(vkAllocateDescriptorSets(context_.device, &info, &set), "allocate descriptors");
+
+  for (const auto& [slot, kind] : shader.bindings) {
+    const bool wantsImage = kind == BindingKind::sampledImage || kind == BindingKind::storageImage;
+    const Binding binding = slot < dispatch.bindings.size() ? dispatch.bindings[slot] : Binding();
+    if (!binding.resource || binding.isImage != wantsImage) {
+      throw DeviceError("{} needs {} at binding {}", shader.fileName,
+                        wantsImage ? "an image" : "a buffer", slot);
+    }
+    const VkDescriptorImageInfo image{samplerFor(binding), binding.resource->view.get(),
+                                      VK_IMAGE_LAYOUT_GENERAL};
+    const VkDescriptorBufferInfo buffer{binding.resource->buffer.get(), 0, VK_WHOLE_SIZE};
+    const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                     .dstSet = set,
+                                     .dstBinding = slot,
+                                     .descriptorCount = 1,
+                                     .descriptorType = descriptorType(kind),
+                                     .pImageInfo = wantsImage ? &image : nullptr,
+                                     .pBufferInfo = wantsImage ? nullptr : &buffer};
+    vkUpdateDescriptorSets(context_.device, 1, &write, 0, nullptr);
+  }
+  return set;
+}
+
+void Pipelines::releaseSets() {
+  vkResetDescriptorPool(context_.device, pool_.get(), 0);
+}
+
+}  // namespace pyro::gpu

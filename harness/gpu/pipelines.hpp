@@ -1,0 +1,47 @@
+#pragma once
+
+// Internal to gpu/.
+
+#include <array>
+#include <map>
+
+#include "gpu/shaders.hpp"
+#include "gpu/timing.hpp"
+#include "gpu/vulkan.hpp"
+
+namespace pyro::gpu {
+
+struct Pipeline {
+  const Shader* shader = nullptr;
+  Owned<VkDescriptorSetLayout> setLayout;
+  Owned<VkPipelineLayout> layout;
+  Owned<VkPipeline> handle;
+  KernelUsage usage;
+};
+
+// Compiles each specialization once, and binds resources to it.
+class Pipelines {
+ public:
+  static constexpr uint32_t maxSets = 1024;
+
+  Pipelines(const Context& context, const ShaderLibrary& shaders);
+
+  const Pipeline& pipelineFor(const Dispatch& dispatch, const Tuning& tuning);
+  // Checks the dispatch against what the shader declares. At most maxSets between two releases.
+  VkDescriptorSet bind(const Pipeline& pipeline, const Dispatch& dispatch);
+  void releaseSets();
+
+ private:
+  using Constants = std::array<int32_t, 32>;
+
+  Pipeline compile(const Shader& shader, const Constants& constants) const;
+  VkSampler samplerFor(const Binding& binding) const;
+
+  const Context& context_;
+  const ShaderLibrary& shaders_;
+  std::map<std::pair<const Shader*, Constants>, Pipeline> pipelines_;
+  std::map<Filter, Owned<VkSampler>> samplers_;
+  Owned<VkDescriptorPool> pool_;
+};
+
+}  // namespace pyro::gpu

@@ -1,0 +1,241 @@
+#include "gpu/stream.hpp"
+
+#include <algorithm>
+
+#include "base/half.hpp"
+#include "base/scope_exit.hpp"
+#include "base/system.hpp"
+#include "gpu/commands.hpp"
+#include "gpu/pipelines.hpp"
+
+namespace pyro::gpu {
+namespace {
+
+// Some systems reset a device whose submission takes 2 s. This much takes a slow GPU under one.
+constexpr uint64_t maxPendingBytes = uint64_t{8} << 30U;
+constexpr uint64_t stagingBytes = uint64_t{16} << 20U;
+constexpr VkImageSubresourceRange wholeImage{VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
+
+bool continues(const Span& span, const Label& label, std::string_view kernel,
+               Granularity granularity) {
+  return (granularity < Granularity::stages || span.label.stage == label.stage) &&
+         (granularity < Granularity::passes || span.label == label) &&
+         (granularity < Granularity::kernels || span.kernel == kernel);
+}
+
+// The largest block of whole planes, or else of whole rows, that starts `offset` bytes into the
+// image and fits the staging buffer.
+VkBufferImageCopy nextBlock(const Image& image, uint64_t offset) {
+  const glm::vec<3, uint64_t> size(image.size);
+  const uint64_t rowBytes = size.x * image.format.texelBytes();
+  const uint64_t y = offset / rowBytes % size.y;
+  const uint64_t z = offset / rowBytes / size.y;
+  const uint64_t rows = stagingBytes / rowBytes;
+  const glm::ivec3 start(0, y, z);
+  const glm::uvec3 extent(size.x, std::min(rows, size.y - y),
+                          std::clamp<uint64_t>(rows / size.y, 1, size.z - z));
+  return {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
+          .imageOffset = {start.x, start.y, start.z},
+          .imageExtent = {extent.x, extent.y, extent.z}};
+}
+
+// Records the copy of the next block between the staging buffer and a resource. Returns its size.
+uint64_t copyBlock(VkCommandBuffer commands, VkBuffer staging, const Image& image, uint64_t offset,
+                   bool toDevice) {
+  const VkBufferImageCopy block = nextBlock(image, offset);
+  VkImage handle = image.resource->image.get();
+  if (toDevice) {
+    vkCmdCopyBufferToImage(commands, staging, handle, VK_IMAGE_LAYOUT_GENERAL, 1, &block);
+  } else {
+    vkCmdCopyImageToBuffer(commands, handle, VK_IMAGE_LAYOUT_GENERAL, staging, 1, &block);
+  }
+  const VkExtent3D& extent = block.imageExtent;
+  return image.format.texelBytes() * extent.width * extent.height * extent.depth;
+}
+
+uint64_t copyBlock(VkCommandBuffer commands, VkBuffer staging, const Buffer& buffer,
+                   uint64_t offset, bool toDevice) {
+  const VkBufferCopy block{toDevice ? 0 : offset, toDevice ? offset : 0,
+                           std::min(stagingBytes, buffer.bytes - offset)};
+  VkBuffer handle = buffer.resource->buffer.get();
+  vkCmdCopyBuffer(commands, toDevice ? staging : handle, toDevice ? handle : staging, 1, &block);
+  return block.size;
+}
+
+}  // namespace
+
+Stream::Stream(Context& context, const ShaderLibrary& shaders)
+    : context_(context),
+      pipelines_(std::make_unique<Pipelines>(context, shaders)),
+      commands_(std::make_unique<Commands>(context)),
+      staging_(createStaging(context, stagingBytes)) {}
+
+Stream::~Stream() = default;
+
+void Stream::open(std::string_view kernel, uint64_t bytes, const KernelUsage& usage) {
+  if (pendingOperations_ == Pipelines::maxSets || pendingBytes_ > maxPendingBytes) finish();
+  ++pendingOperations_;
+  pendingBytes_ += bytes;
+  commands_->showLabel(label_);
+  if (!granularity_) return;
+  if (spans_.size() == finishedSpans_ || !continues(spans_.back(), label_, kernel, *granularity_)) {
+    commands_->writeTimestamp();
+    spans_.push_back({label_, kernel});
+  }
+  spans_.back().bytes += bytes;
+  spans_.back().usage.include(usage);
+}
+
+void Stream::dispatch(const Dispatch& dispatch) {
+  if (admit_ && !admit_(dispatch)) return;
+  const Kernel& kernel = *dispatch.kernel;
+  const Tuning tuning = dispatch.tuning.value_or(
+      kernel.defaultTuning(dispatch.formats.halfFields, context_.info.limits));
+  const Pipeline& pipeline = pipelines_->pipelineFor(dispatch, tuning);
+  open(kernel.name, dispatch.bytes, pipeline.usage);
+
+  VkDescriptorSet set = pipelines_->bind(pipeline, dispatch);
+  VkCommandBuffer buffer = commands_->buffer();
+  vkCmdBindPipeline(buffer, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle.get());
+  vkCmdBindDescriptorSets(buffer, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout.get(), 0, 1, &set,
+                          0, nullptr);
+  vkCmdPushConstants(buffer, pipeline.layout.get(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                     sizeof(Params::bytes), dispatch.params.bytes.data());
+  const glm::ivec3 covered =
+      kernel.coverage ? kernel.coverage(tuning) : tuning.group * tuning.cells;
+  const glm::uvec3 groups((dispatch.work + covered - 1) / covered);
+  vkCmdDispatch(buffer, groups.x, groups.y, groups.z);
+  commands_->computeBarrier();
+}
+
+void Stream::clear(const Buffer& buffer) {
+  open("clear", buffer.bytes, {});
+  commands_->fullBarrier();
+  vkCmdFillBuffer(commands_->buffer(), buffer.resource->buffer.get(), 0, VK_WHOLE_SIZE, 0);
+  commands_->fullBarrier();
+}
+
+void Stream::clear(const Image& image, const std::array<float, 4>& value) {
+  open("clear", image.bytes(), {});
+  VkClearColorValue colour{};
+  // Rounded here, because a driver may truncate.
+  std::ranges::transform(value, colour.float32, [&](float channel) {
+    return image.format.half ? fromHalf(toHalf(channel)) : channel;
+  });
+  commands_->fullBarrier();
+  vkCmdClearColorImage(commands_->buffer(), image.resource->image.get(), VK_IMAGE_LAYOUT_GENERAL,
+                       &colour, 1, &wholeImage);
+  commands_->fullBarrier();
+}
+
+void Stream::prepare(const Image& image) {
+  const VkImageMemoryBarrier barrier{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+                                     .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+                                     .oldLayout = VK_IMAGE_LAYOUT_UNDEFINED,
+                                     .newLayout = VK_IMAGE_LAYOUT_GENERAL,
+                                     .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                                     .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                                     .image = image.resource->image.get(),
+                                     .subresourceRange = wholeImage};
+  vkCmdPipelineBarrier(commands_->buffer(), VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
+                       VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, nullptr, 0, nullptr, 1, &barrier);
+  clear(image);
+}
+
+template <class Target, class Byte>
+void Stream::transfer(const Target& target, std::span<Byte> host) {
+  constexpr bool toDevice = std::is_const_v<Byte>;
+  // Ends the open span, so that the transfer is in no time.
+  if (granularity_) finish();
+  for (uint64_t offset = 0; offset < host.size();) {
+    commands_->fullBarrier();
+    const uint64_t block =
+        copyBlock(commands_->buffer(), staging_->buffer.get(), target, offset, toDevice);
+    commands_->fullBarrier();
+    const uint64_t bytes = std::min(block, host.size() - offset);
+    if constexpr (toDevice) std::memcpy(staging_->mapped, &host[offset], bytes);
+    finish();
+    if constexpr (!toDevice) std::memcpy(&host[offset], staging_->mapped, bytes);
+    offset += block;
+  }
+}
+
+void Stream::write(const Buffer& buffer, std::span<const std::byte> bytes) {
+  transfer(Buffer{buffer.resource, std::min<uint64_t>(buffer.bytes, bytes.size())}, bytes);
+}
+
+void Stream::read(const Buffer& buffer, std::span<std::byte> bytes) {
+  transfer(Buffer{buffer.resource, std::min<uint64_t>(buffer.bytes, bytes.size())}, bytes);
+}
+
+void Stream::write(const Image& image, std::span<const std::byte> bytes) {
+  transfer(image, bytes);
+}
+
+void Stream::read(const Image& image, std::span<std::byte> bytes) {
+  transfer(image, bytes);
+}
+
+void Stream::finish() {
+  if (deferredError_) std::rethrow_exception(std::exchange(deferredError_, nullptr));
+  if (!commands_->isRecording()) return;
+  if (spans_.size() > finishedSpans_) commands_->writeTimestamp();
+  for (const double ms : commands_->submit()) {
+    if (finishedSpans_ < spans_.size()) spans_[finishedSpans_++].ms = ms;
+  }
+  pipelines_->releaseSets();
+  pendingOperations_ = 0;
+  pendingBytes_ = 0;
+  context_.instance.throwIfValidationFailed();
+  if (context_.options.heartbeat) context_.options.heartbeat();
+  throwIfInterrupted();
+}
+
+void Stream::drain() noexcept {
+  try {
+    if (!context_.abandoned) finish();
+  } catch (...) {
+    deferredError_ = std::current_exception();
+  }
+}
+
+std::vector<Span> Stream::timed(Granularity granularity, const std::function<void()>& work) {
+  finish();
+  const ScopeExit stopTiming([&] {
+    granularity_.reset();
+    spans_.clear();
+    finishedSpans_ = 0;
+  });
+  granularity_ = granularity;
+  work();
+  finish();
+  return spans_;
+}
+
+void Stream::watched(const std::function<bool(const Dispatch&)>& admit,
+                     const std::function<void()>& work) {
+  const ScopeExit stopWatching([&] { admit_ = nullptr; });
+  admit_ = admit;
+  work();
+}
+
+void uploadFloats(Stream& stream, const Image& image, std::span<const float> values) {
+  if (!image.format.half) return stream.write(image, std::as_bytes(values));
+  std::vector<uint16_t> halves(values.size());
+  std::ranges::transform(values, halves.begin(), toHalf);
+  stream.write(image, std::as_bytes(std::span(halves)));
+}
+
+std::vector<float> downloadFloats(Stream& stream, const Image& image) {
+  std::vector<float> values(cellCount(image.size) * static_cast<size_t>(image.format.channels));
+  if (image.format.half) {
+    std::vector<uint16_t> halves(values.size());
+    stream.read(image, std::as_writable_bytes(std::span(halves)));
+    std::ranges::transform(halves, values.begin(), fromHalf);
+  } else {
+    stream.read(image, std::as_writable_bytes(std::span(values)));
+  }
+  return values;
+}
+
+}  // namespace pyro::gpu

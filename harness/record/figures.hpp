@@ -1,0 +1,36 @@
+#pragma once
+
+// The figures that follow from a case's rounds.
+
+#include <unordered_map>
+
+#include "record/run.hpp"
+#include "record/statistics.hpp"
+
+namespace pyro {
+
+// One sample a round: the median of its frames.
+std::vector<double> roundTimes(const CaseRecord& record, Timer timer);
+Moments logMoments(const CaseRecord& record, Timer timer);
+
+// The geometric mean over the rounds. Nothing unless the case is timed.
+std::optional<Figure> timeOf(const CaseRecord& record, Timer timer);
+
+// Means over the rounds, in the order of the frame.
+std::vector<PassTime> passTimes(const CaseRecord& record);
+
+size_t disturbedRounds(const CaseRecord& record);
+
+class CaseIndex {
+ public:
+  explicit CaseIndex(const Run& run);
+
+  const CaseRecord* find(const std::string& name) const;
+  // Of the frame over the baseline's, where both are timed.
+  std::optional<Figure> speedup(const CaseRecord& record) const;
+
+ private:
+  std::unordered_map<std::string, const CaseRecord*> byName_;
+};
+
+}  // namespace pyro

@@ -1,0 +1,188 @@
+#include "record/folder.hpp"
+
+#include <random>
+#include <unordered_map>
+
+#include "base/error.hpp"
+#include "base/filter.hpp"
+#include "base/text.hpp"
+
+namespace pyro {
+namespace {
+
+namespace fs = std::filesystem;
+
+// run.json is last, so that a folder whose removal was cut short still counts as a run.
+constexpr std::array runFiles{"summary.csv", "passes.csv",    "totals.csv",     "samples.csv",
+                              "claims.csv",  "claims.md",     "benchmark.json", "trace.json",
+                              "report.html", "journal.jsonl", "run.json"};
+
+std::string stemAt(const Case& subject, int step) {
+  return fmt::format("{}_{:04}", subject.fileStem(), step);
+}
+
+void replayJournal(Run& run) {
+  const Path path = journalPath(run.folder);
+  if (!pathExists(path)) return;
+  std::unordered_map<std::string, CaseRecord*> byName;
+  for (CaseRecord& record : run.cases) byName[record.subject.name] = &record;
+
+  const std::string contents = readFile(path);
+  std::string_view rest = wholeLines(contents);
+  for (int number = 1; !rest.empty(); ++number) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    rest.remove_prefix(line.size() + 1);
+    if (trimmed(line).empty()) continue;
+    const std::string source = fmt::format("{} is damaged at line {}", path.string(), number);
+    const Json document = parseJson(line, source);
+    Entry entry = entryCodec().decode(Node(document, source));
+    const auto record = byName.find(entry.caseName);
+    if (record == byName.end())
+      throw InputError("{}: run.json has no case {}", source, entry.caseName);
+    if (entry.round &&
+        (!record->second->capture || record->second->hasRound(entry.round->number))) {
+      throw InputError("{}: round {} of {} is repeated, or has no capture before it", source,
+                       entry.round->number, entry.caseName);
+    }
+    record->second->add(std::move(entry));
+  }
+}
+
+// Removes the entries of `folder` whose names match, then the folder itself if that empties it.
+void removeMatching(const Path& folder, const Filter& isOwn,
+                    const std::function<void(const Path&)>& remove) {
+  std::error_code ignored;
+  std::vector<Path> matches;
+  for (const auto& entry : fs::directory_iterator(folder, ignored)) {
+    if (isOwn(entry.path().filename())) matches.push_back(entry.path());
+  }
+  std::ranges::for_each(matches, remove);
+  if (!matches.empty() && !fs::is_symlink(folder, ignored)) fs::remove(folder, ignored);
+}
+
+void removeFile(const Path& path) {
+  std::error_code error;
+  if (!fs::remove(path, error) && error)
+    throw WriteError("cannot remove {}: {}", path.string(), error.message());
+}
+
+}  // namespace
+
+Path headerPath(const Path& folder) {
+  return folder / "run.json";
+}
+
+Path journalPath(const Path& folder) {
+  return folder / "journal.jsonl";
+}
+
+Path framePath(const Path& folder, const Case& subject, int step) {
+  return folder / "frames" / (stemAt(subject, step) + ".png");
+}
+
+Path fieldsPath(const Path& folder, const Case& subject, int step) {
+  return folder / "fields" / stemAt(subject, step);
+}
+
+Path solvePath(const Path& folder, const Case& subject) {
+  return folder / "solves" / subject.fileStem();
+}
+
+bool holdsRun(const Path& folder) {
+  return std::ranges::any_of(runFiles, [&](const char* name) { return pathExists(folder / name); });
+}
+
+Run startRun(const Path& folder, RunHeader header) {
+  Run run{folder, std::move(header), {}};
+  std::unordered_map<std::string, Case> known;
+  for (Case& subject : expandCases(run.header.scenario)) {
+    const std::string name = subject.name;
+    known.emplace(name, std::move(subject));
+  }
+  for (const std::string& name : run.header.caseNames) {
+    auto found = known.extract(name);
+    if (found.empty()) {
+      throw InputError("{} is damaged: its scenario has no case {}", headerPath(folder).string(),
+                       name);
+    }
+    run.cases.push_back({std::move(found.mapped())});
+  }
+  return run;
+}
+
+Run loadRun(const Path& folder) {
+  const std::string source = headerPath(folder).string();
+  if (!pathExists(source)) {
+    throw InputError("{} is not a run folder: {} does not exist", folder.string(), source);
+  }
+  const Json document = parseEditedJson(readFile(source), source);
+  Run run = startRun(folder, headerCodec().decode(Node(document, source)));
+  replayJournal(run);
+  return run;
+}
+
+Run loadFinishedRun(const Path& folder) {
+  Run run = loadRun(folder);
+  const auto isOpen = [&](const CaseRecord& each) {
+    return !each.isFinished(run.header.scenario.measure.rounds);
+  };
+  if (const auto open = std::ranges::find_if(run.cases, isOpen); open != run.cases.end()) {
+    throw InputError(
+        "{}: the run is unfinished: it lacks measurements of {}, such as {}. Finish it with "
+        "`pyrobench run --resume --out {}`",
+        journalPath(folder).string(),
+        counted(static_cast<size_t>(std::ranges::count_if(run.cases, isOpen)), "case"),
+        open->subject.name, folder.string());
+  }
+  return run;
+}
+
+void writeHeader(const Run& run) {
+  writeFile(headerPath(run.folder), headerCodec().write(run.header).pretty());
+}
+
+std::string readFrame(const Run& run, const CaseRecord& record, const Totals& totals) {
+  return readFile(framePath(run.folder, record.subject, totals.step));
+}
+
+void removeRun(const Path& folder) {
+  // By the shape of their names, so that a run whose run.json is damaged can be replaced too.
+  const auto orPartial = [](const std::string& name) {
+    return wholeMatch(R"(\.?)" + name + R"((\.partial)?)");
+  };
+  const std::string stem = R"(.+_\d+x\d+x\d+)";
+  const Filter array =
+      orPartial(R"((fuel|oxygen|temperature|density|velocity|rhs|pressure|solid|radiance)\.npy)");
+  const auto removeArrays = [&](const Path& inner) { removeMatching(inner, array, removeFile); };
+  removeMatching(folder / "frames", orPartial(stem + R"(_\d{4}\.png)"), removeFile);
+  removeMatching(folder / "fields", wholeMatch(stem + R"(_\d{4})"), removeArrays);
+  removeMatching(folder / "solves", wholeMatch(stem), removeArrays);
+  for (const char* name : runFiles) {
+    removeFile(folder / name);
+    removeFile(partialPath(folder / name));
+  }
+}
+
+void copyCaseFiles(const Path& from, const Path& to, const CaseRecord& record) {
+  if (!record.capture) return;
+  const auto copyArrays = [](const Path& source, const Path& target) {
+    std::error_code absent;
+    for (const auto& entry : fs::directory_iterator(source, absent)) {
+      if (entry.path().extension() == ".npy")
+        writeFile(target / entry.path().filename(), readFile(entry.path()));
+    }
+  };
+  const Case& subject = record.subject;
+  for (const Totals& totals : record.capture->totals) {
+    writeFile(framePath(to, subject, totals.step), readFile(framePath(from, subject, totals.step)));
+    copyArrays(fieldsPath(from, subject, totals.step), fieldsPath(to, subject, totals.step));
+  }
+  copyArrays(solvePath(from, subject), solvePath(to, subject));
+}
+
+std::string newRunId() {
+  std::random_device entropy;
+  return fmt::format("{:08x}{:08x}", entropy(), entropy());
+}
+
+}  // namespace pyro

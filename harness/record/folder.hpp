@@ -1,0 +1,39 @@
+#pragma once
+
+// The files of a run folder.
+
+#include "record/run.hpp"
+
+namespace pyro {
+
+Path headerPath(const Path& folder);
+Path journalPath(const Path& folder);
+Path framePath(const Path& folder, const Case& subject, int step);
+Path fieldsPath(const Path& folder, const Case& subject, int step);
+// The rhs and pressure behind the case's `residual`.
+Path solvePath(const Path& folder, const Case& subject);
+
+// Whether any file of a run is there, which a new run would overwrite.
+bool holdsRun(const Path& folder);
+
+// A run without measurements.
+Run startRun(const Path& folder, RunHeader header);
+// The run as far as it got.
+Run loadRun(const Path& folder);
+Run loadFinishedRun(const Path& folder);
+
+void writeHeader(const Run& run);
+
+// The bytes of a frame's PNG.
+std::string readFrame(const Run& run, const CaseRecord& record, const Totals& totals);
+
+// Removes a run's own files, and the folders that this leaves empty.
+void removeRun(const Path& folder);
+
+// Copies the frames and fields of a case.
+void copyCaseFiles(const Path& from, const Path& to, const CaseRecord& record);
+
+// A new random id.
+std::string newRunId();
+
+}  // namespace pyro

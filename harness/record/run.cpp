@@ -1,0 +1,178 @@
+#include "record/run.hpp"
+
+#include "scenario/document.hpp"
+
+namespace pyro {
+namespace {
+
+using namespace codec;
+
+Codec<std::optional<double>> figure() {
+  return optional(number());
+}
+
+Codec<std::optional<int>> count() {
+  return optional(integer());
+}
+
+Codec<Capture> captureRecordCodec() {
+  std::vector<Key<Accuracy>> accuracy;
+  accuracy.reserve(accuracyColumns.size());
+  for (const auto& [name, member] : accuracyColumns)
+    accuracy.push_back(key(name, member, figure()));
+  const Codec<Totals> totals = record<Totals>({
+      required(key("step", &Totals::step, integer(0, maxStep))),
+      key("soot", &Totals::soot, number()),
+      key("heat", &Totals::heat, number()),
+      key("kinetic_energy", &Totals::kineticEnergy, number()),
+      key("peak_speed", &Totals::peakSpeed, number()),
+      key("residual", &Totals::residual, figure()),
+      key("frame_hash", &Totals::frameHash, text()),
+  });
+  return record<Capture>({
+      required(key("status", &Capture::status, choice<Status>())),
+      key("reason", &Capture::reason, text()),
+      key("memory_mib", &Capture::memoryMib, figure()),
+      key("solver_memory_mib", &Capture::solverMemoryMib, figure()),
+      key("iterations_used", &Capture::iterationsUsed, count()),
+      key("stop", &Capture::stop, optional(choice<Stop>())),
+      key("accuracy", &Capture::accuracy, record(accuracy)),
+      key("totals", &Capture::totals, list(totals)),
+  });
+}
+
+Codec<Round> roundCodec() {
+  const Codec<PassTime> pass = record<PassTime>({
+      required(key("stage", &PassTime::stage, text())),
+      required(key("pass", &PassTime::pass, text())),
+      required(key("ms", &PassTime::ms, number(0))),
+      key("bytes", &PassTime::bytes, number(0)),
+      key("registers", &PassTime::registers, count()),
+      key("shared_bytes", &PassTime::sharedBytes, count()),
+  });
+  const Codec<Slice> slice = record<Slice>({
+      key("step", &Slice::step, integer()),
+      key("stage", &Slice::stage, text()),
+      key("pass", &Slice::pass, text()),
+      key("level", &Slice::level, optional(integer(0, 64))),
+      key("ms", &Slice::ms, number(0)),
+  });
+  const Codec<Telemetry> telemetry = record<Telemetry>({
+      key("clock_mhz", &Telemetry::clockMhz, count()),
+      key("memory_clock_mhz", &Telemetry::memoryClockMhz, count()),
+      key("temperature_c", &Telemetry::temperatureC, count()),
+      key("power_w", &Telemetry::powerW, figure()),
+      key("throttling", &Telemetry::throttling, list(text())),
+      key("other_processes", &Telemetry::otherProcesses, count()),
+      key("busy_cores", &Telemetry::busyCores, figure()),
+  });
+  std::vector<Key<Round>> keys{required(key("number", &Round::number, integer(1))),
+                               key("uuid", &Round::uuid, text())};
+  const Codec<std::vector<double>> times = list(number(0), 1);
+  for (const Timer timer : allTimers) {
+    const auto slot = static_cast<size_t>(timer);
+    keys.push_back({nameOf(timer) + "_ms",
+                    {[=](const Node& node, Round& round) { times.read(node, round.frames[slot]); },
+                     [=](const Round& round) { return times.write(round.frames[slot]); },
+                     {}},
+                    true});
+  }
+  keys.insert(keys.end(), {key("passes", &Round::passes, list(pass)),
+                           key("timeline", &Round::timeline, list(slice)),
+                           key("telemetry", &Round::telemetry, optional(telemetry)),
+                           key("retries", &Round::retries, integer())});
+  return checked(record(keys), [](const Node& node, const Round& round) {
+    for (const std::vector<double>& each : round.frames) {
+      if (each.size() != round.frames[0].size()) node.fail("its lists of times differ in length");
+    }
+  });
+}
+
+}  // namespace
+
+const Codec<Entry>& entryCodec() {
+  static const Codec<Setback> setback = record<Setback>({
+      required(key("status", &Setback::status, choice<Status>())),
+      key("reason", &Setback::reason, text()),
+  });
+  static const Codec<Entry> entry = record<Entry>({
+      required(key("case", &Entry::caseName, text())),
+      key("capture", &Entry::capture, optional(captureRecordCodec())),
+      key("round", &Entry::round, optional(roundCodec())),
+      key("setback", &Entry::setback, optional(setback)),
+  });
+  return entry;
+}
+
+const Codec<RunHeader>& headerCodec() {
+  static const Codec<DeviceRecord> device = record<DeviceRecord>({
+      required(key("name", &DeviceRecord::name, text())),
+      key("uuid", &DeviceRecord::uuid, text()),
+      key("type", &DeviceRecord::type, text()),
+      key("vulkan", &DeviceRecord::vulkanVersion, text()),
+      key("minimal_limits", &DeviceRecord::minimalLimits, flag()),
+      key("memory_limit_mib", &DeviceRecord::memoryLimitMib, count()),
+  });
+  static const Codec<BuildRecord> build = record<BuildRecord>({
+      key("version", &BuildRecord::version, text()),
+      key("commit", &BuildRecord::commit, text()),
+      key("program_hash", &BuildRecord::programHash, text()),
+  });
+  static const Codec<StoreRecord> stores = record<StoreRecord>({
+      key("images", &StoreRecord::images, text()),
+      key("buffers", &StoreRecord::buffers, text()),
+  });
+  static const Codec<Shard> shard = record<Shard>({
+      required(key("index", &Shard::index, integer(1, maxCases))),
+      required(key("count", &Shard::count, integer(1, maxCases))),
+  });
+  static const Codec<RunHeader> header = record<RunHeader>({
+      formatKey<RunHeader>(1),
+      required(key("id", &RunHeader::id, text())),
+      key("merged_ids", &RunHeader::mergedIds, list(text())),
+      key("time", &RunHeader::time, text()),
+      key("host", &RunHeader::host, text()),
+      key("command_line", &RunHeader::commandLine, list(text())),
+      required(key("device", &RunHeader::device, device)),
+      required(key("driver", &RunHeader::driver, text())),
+      key("build", &RunHeader::build, build),
+      key("shader_hash", &RunHeader::shaderHash, text()),
+      key("fp16_rounding", &RunHeader::fp16Rounding, optional(stores)),
+      key("copy_gb_per_s", &RunHeader::copyGbPerS, number(0)),
+      key("fp32_gflops", &RunHeader::fp32Gflops, figure()),
+      key("fp16_gflops", &RunHeader::fp16Gflops, figure()),
+      key("profile", &RunHeader::profile, optional(profileCodec())),
+      key("filter", &RunHeader::filter, text()),
+      key("shard", &RunHeader::shard, optional(shard)),
+      required(key("cases", &RunHeader::caseNames, list(text()))),
+      required(key("scenario", &RunHeader::scenario, scenarioCodec())),
+  });
+  return header;
+}
+
+void CaseRecord::add(Entry entry) {
+  setback = std::move(entry.setback);
+  if (entry.capture) capture = std::move(entry.capture);
+  if (entry.round) rounds.push_back(std::move(*entry.round));
+}
+
+bool CaseRecord::hasRound(int number) const {
+  return std::ranges::count(rounds, number, &Round::number) > 0;
+}
+
+bool CaseRecord::isFinished(int plannedRounds) const {
+  return setback ||
+         (capture && (capture->status != Status::ok || std::ssize(rounds) >= plannedRounds));
+}
+
+Status CaseRecord::status() const {
+  if (setback) return setback->status;
+  return capture ? capture->status : Status::failed;
+}
+
+std::string CaseRecord::reason() const {
+  if (setback) return setback->reason;
+  return capture ? capture->reason : "";
+}
+
+}  // namespace pyro

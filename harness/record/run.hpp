@@ -1,0 +1,205 @@
+#pragma once
+
+// What a run records: run.json holds the header, and journal.jsonl an Entry a line.
+
+#include <array>
+
+#include "record/profile.hpp"
+
+namespace pyro {
+
+enum class Status { ok, skipped, diverged, failed };
+constexpr auto choicesOf(Status /*tag*/) {
+  return std::array{"ok", "skipped", "diverged", "failed"};
+}
+
+// The frame and its stages. `simulate` includes `pressure`.
+enum class Timer { frame, simulate, pressure, shadow, render };
+constexpr auto choicesOf(Timer /*tag*/) {
+  return std::array{"frame", "simulate", "pressure", "shadow", "render"};
+}
+inline constexpr std::array allTimers{Timer::frame, Timer::simulate, Timer::pressure, Timer::shadow,
+                                      Timer::render};
+
+// Whether a timer includes the passes of a stage.
+inline bool covers(Timer timer, std::string_view stage) {
+  return timer == Timer::frame || stage == nameOf(timer) ||
+         (timer == Timer::simulate && stage == nameOf(Timer::pressure));
+}
+
+struct Accuracy {
+  std::optional<double> residual;
+  std::optional<double> projectionError;
+  std::optional<double> divergence;
+  std::optional<double> fieldError;
+  std::optional<double> psnr;
+  std::optional<double> ssim;
+  std::optional<double> referenceError;
+};
+
+struct AccuracyColumn {
+  const char* name;
+  std::optional<double> Accuracy::*member;
+};
+inline constexpr std::array<AccuracyColumn, 7> accuracyColumns{{
+    {"residual", &Accuracy::residual},
+    {"projection_error", &Accuracy::projectionError},
+    {"divergence", &Accuracy::divergence},
+    {"field_error", &Accuracy::fieldError},
+    {"psnr", &Accuracy::psnr},
+    {"ssim", &Accuracy::ssim},
+    {"reference_error", &Accuracy::referenceError},
+}};
+
+// A capture step.
+struct Totals {
+  int step = 0;
+  double soot = 0;
+  double heat = 0;
+  double kineticEnergy = 0;
+  double peakSpeed = 0;
+  std::optional<double> residual;
+  std::string frameHash;  // of the PNG file
+};
+
+// What is measured once for a case.
+struct Capture {
+  Status status = Status::ok;
+  std::string reason;
+  std::optional<double> memoryMib;
+  std::optional<double> solverMemoryMib;
+  std::optional<int> iterationsUsed;
+  std::optional<Stop> stop;
+  Accuracy accuracy;
+  std::vector<Totals> totals;
+};
+
+struct PassTime {
+  std::string stage;
+  std::string pass;
+  double ms = 0;
+  double bytes = 0;
+  std::optional<int> registers;
+  std::optional<int> sharedBytes;
+};
+
+// A stretch of the GPU's timeline. Slices follow one another without gaps.
+struct Slice {
+  int step = 0;
+  std::string stage;
+  std::string pass;
+  std::optional<int> level;
+  double ms = 0;
+};
+
+struct Telemetry {
+  std::optional<int> clockMhz;
+  std::optional<int> memoryClockMhz;
+  std::optional<int> temperatureC;
+  std::optional<double> powerW;
+  std::vector<std::string> throttling;
+  std::optional<int> otherProcesses;
+
+  // On a software device: the processor cores that other programs kept busy.
+  std::optional<double> busyCores;
+
+  bool disturbed() const { return !throttling.empty() || otherProcesses > 0 || busyCores > 0.25; }
+};
+
+// One case in one fresh process.
+struct Round {
+  int number = 0;  // from 1
+  std::string uuid;
+  std::array<std::vector<double>, allTimers.size()> frames;  // milliseconds, by Timer
+  std::vector<PassTime> passes;                              // medians over the frames
+  std::vector<Slice> timeline;                               // of the first round only
+  std::optional<Telemetry> telemetry;
+  int retries = 0;  // after disturbances
+
+  const std::vector<double>& times(Timer timer) const { return frames[static_cast<size_t>(timer)]; }
+  bool disturbed() const { return telemetry && telemetry->disturbed(); }
+};
+
+// Something that may not happen again, so --resume retries it.
+struct Setback {
+  Status status = Status::failed;  // or skipped, when others held the memory
+  std::string reason;
+};
+
+struct Entry {
+  std::string caseName;
+  std::optional<Capture> capture{};
+  std::optional<Round> round{};
+  std::optional<Setback> setback{};
+};
+
+struct DeviceRecord {
+  std::string name;
+  std::string uuid;
+  std::string type;
+  std::string vulkanVersion;
+  bool minimalLimits = false;
+  std::optional<int> memoryLimitMib;
+
+  bool isSoftware() const { return type == "software"; }
+};
+
+struct BuildRecord {
+  std::string version;
+  std::string commit;
+  std::string programHash;
+};
+
+// What a plain FP16 store does: "nearest" or "truncates".
+struct StoreRecord {
+  std::string images;
+  std::string buffers;
+};
+
+struct RunHeader {
+  std::string id;
+  std::vector<std::string> mergedIds;
+  std::string time;
+  std::string host;
+  std::vector<std::string> commandLine;
+  DeviceRecord device;
+  std::string driver;
+  BuildRecord build;
+  std::string shaderHash;
+  std::optional<StoreRecord> fp16Rounding;
+  double copyGbPerS = 0;
+  std::optional<double> fp32Gflops;
+  std::optional<double> fp16Gflops;
+  std::optional<Profile> profile;
+  std::string filter;
+  std::optional<Shard> shard;
+  std::vector<std::string> caseNames;
+  Scenario scenario;
+};
+
+struct CaseRecord {
+  Case subject;
+  std::optional<Capture> capture{};
+  std::vector<Round> rounds{};
+  std::optional<Setback> setback{};
+
+  void add(Entry entry);
+  bool hasRound(int number) const;
+  bool isFinished(int plannedRounds) const;
+
+  // These are for finished cases.
+  Status status() const;
+  std::string reason() const;
+  bool isTimed() const { return status() == Status::ok && !rounds.empty(); }
+};
+
+struct Run {
+  Path folder;
+  RunHeader header;
+  std::vector<CaseRecord> cases;
+};
+
+const Codec<RunHeader>& headerCodec();
+const Codec<Entry>& entryCodec();
+
+}  // namespace pyro

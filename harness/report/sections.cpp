@@ -1,0 +1,127 @@
+#include "report/sections.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "report/tables.hpp"
+
+namespace pyro {
+namespace {
+
+std::string noteOn(const CaseRecord& record) {
+  if (record.status() != Status::ok)
+    return nameOf(record.status()) + ": " + std::string(utf8Prefix(record.reason(), 200));
+  std::vector<std::string> notes;
+  if (const auto& capture = record.capture;
+      capture && capture->stop && capture->stop != Stop::fixed) {
+    notes.push_back(
+        fmt::format("{} after {}", nameOf(*capture->stop), capture->iterationsUsed.value_or(0)));
+  }
+  if (!record.reason().empty()) notes.emplace_back("FP16 common state");
+  if (const size_t count = disturbedRounds(record); count > 0)
+    notes.push_back(counted(count, "disturbed round"));
+  return join(notes);
+}
+
+Section passSection(const Run& run, const CaseRecord& record, std::string_view role) {
+  Section section{fmt::format("Passes of {}, {}", record.subject.name, role),
+                  "",
+                  {{"stage", "pass", "ms", "GB/s", "of copy", "registers", "shared bytes"}}};
+  for (const PassTime& pass : passTimes(record)) {
+    const Bandwidth bandwidth = bandwidthOf(pass, run.header);
+    section.table.rows.push_back({pass.stage, pass.pass, fmt::format("{:.4f}", pass.ms),
+                                  rounded(bandwidth.gbPerS),
+                                  fmt::format("{:.0f}%", bandwidth.percentOfCopy.value_or(0)),
+                                  pass.registers, pass.sharedBytes});
+  }
+  section.table.dropEmptyColumns();
+  return section;
+}
+
+}  // namespace
+
+std::string withError(const std::optional<Figure>& figure) {
+  if (!figure) return "";
+  if (!figure->low || !figure->high || figure->value == 0) return rounded(figure->value);
+  const double percent = 100 * std::abs((*figure->high - *figure->low) / 2 / figure->value);
+  if (percent > 999) return rounded(figure->value) + " ±999+%";
+  return fmt::format("{} ±{:.{}f}%", rounded(figure->value), percent, percent < 9.95 ? 1 : 0);
+}
+
+std::vector<std::string> describeRun(const Run& run) {
+  const RunHeader& header = run.header;
+  const MeasureSettings& measure = header.scenario.measure;
+  std::vector<std::string> lines{
+      fmt::format("{} on {} ({}), which copies {} GB/s", header.scenario.name, header.device.name,
+                  header.driver, rounded(header.copyGbPerS)),
+      fmt::format("{} of {} from step {}. {}",
+                  counted(static_cast<size_t>(measure.rounds), "round"),
+                  counted(static_cast<size_t>(measure.steps), "frame"), measure.startStep,
+                  measure.rounds > 1 ? "Times are in ms, with their 95% interval."
+                                     : "Times are in ms. One round gives no interval.")};
+  if (header.device.isSoftware()) {
+    lines.emplace_back(
+        "These are not GPU timings: this is a software device that runs on the CPU.");
+  }
+  return lines;
+}
+
+Section casesSection(const Run& run) {
+  Section section{"Cases",
+                  "",
+                  {{"variant", "grid", "frame", "simulate", "pressure", "shadow", "render",
+                    "speed-up", "MiB", "residual", "proj. error", "field error", "PSNR", "note"}}};
+  const CaseIndex index(run);
+  for (const CaseRecord& record : run.cases) {
+    const Capture capture = record.capture.value_or(Capture{});
+    const Accuracy& accuracy = capture.accuracy;
+    const Grid grid = record.subject.setup.grid;
+    Json::Array row{record.subject.variant, gridName(grid)};
+    for (const Timer timer : allTimers) row.emplace_back(withError(timeOf(record, timer)));
+    const auto speedup = index.speedup(record);
+    row.insert(row.end(),
+               {speedup ? rounded(speedup->value) + "x" : "", rounded(capture.memoryMib),
+                rounded(accuracy.residual, 2), rounded(accuracy.projectionError, 2),
+                rounded(accuracy.fieldError, 2), rounded(accuracy.psnr), noteOn(record)});
+    section.table.rows.push_back(std::move(row));
+  }
+  section.table.dropEmptyColumns();
+  return section;
+}
+
+std::vector<Section> passSections(const Run& run) {
+  const auto rank = [](const CaseRecord& record) {
+    const auto frame = timeOf(record, Timer::frame);
+    return frame ? std::pair(cellCount(record.subject.setup.grid), -frame->value)
+                 : std::pair(size_t{0}, 0.0);
+  };
+  const auto fastest = std::ranges::max_element(run.cases, {}, rank);
+  if (fastest == run.cases.end() || !fastest->isTimed()) return {};
+  std::vector<Section> sections;
+  const CaseRecord* baseline = CaseIndex(run).find(fastest->subject.baseline);
+  if (baseline && baseline != &*fastest && baseline->isTimed())
+    sections.push_back(passSection(run, *baseline, "the baseline"));
+  sections.push_back(passSection(run, *fastest, "the fastest at the largest grid"));
+  return sections;
+}
+
+std::string asText(const std::vector<Section>& sections) {
+  std::string text;
+  for (const auto& [title, explanation, table] : sections) {
+    text += fmt::format("\n{}\n{}{}", title, explanation.empty() ? "" : explanation + "\n",
+                        table.text());
+  }
+  return text;
+}
+
+std::string asMarkdown(const std::vector<Section>& sections) {
+  std::string text;
+  for (const auto& [title, explanation, table] : sections) {
+    text += fmt::format("\n## {}\n\n{}{}", escapeMarkdown(title),
+                        explanation.empty() ? "" : escapeMarkdown(explanation) + "\n\n",
+                        table.markdown());
+  }
+  return text;
+}
+
+}  // namespace pyro

@@ -1,0 +1,31 @@
+#pragma once
+
+// Tables for people. The terminal, Markdown and the HTML report show the same ones.
+
+#include "base/table.hpp"
+#include "record/figures.hpp"
+
+namespace pyro {
+
+struct Section {
+  std::string title;
+  std::string explanation;
+  Table table;
+};
+
+// "1.234 ±0.2%", with half the 95% interval.
+std::string withError(const std::optional<Figure>& figure);
+
+// The device and the method, and anything that limits what the times mean.
+std::vector<std::string> describeRun(const Run& run);
+
+Section casesSection(const Run& run);
+// The baseline and the fastest case of the largest grid, pass by pass.
+std::vector<Section> passSections(const Run& run);
+// The ladder, the solvers and the claims, if the scenario has them.
+std::vector<Section> findingSections(const Run& run);
+
+std::string asText(const std::vector<Section>& sections);
+std::string asMarkdown(const std::vector<Section>& sections);
+
+}  // namespace pyro

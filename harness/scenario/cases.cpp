@@ -1,0 +1,113 @@
+#include <algorithm>
+#include <charconv>
+#include <numeric>
+
+#include "base/error.hpp"
+#include "base/filter.hpp"
+#include "base/text.hpp"
+#include "scenario/codecs.hpp"
+#include "scenario/scenario.hpp"
+
+namespace pyro {
+
+std::string Case::fileStem() const {
+  return safeFileName(variant) + "_" + gridName(setup.grid);
+}
+
+std::vector<Case> expandCases(const Scenario& scenario) {
+  const auto nameOfCase = [&](const Variant& variant, Grid grid) {
+    return fmt::format("{}/{}/{}", scenario.name, variant.name, gridName(grid));
+  };
+  const Variant& baseline = scenario.variants.front();
+  const std::vector<Grid> baselineGrids = baseline.grids.value_or(scenario.grids);
+
+  std::vector<Grid> gridOrder = scenario.grids;
+  std::vector<std::vector<Case>> byGrid(gridOrder.size());
+  for (const Variant& variant : scenario.variants) {
+    const Scene& scene = variant.scene ? *variant.scene : scenario.scene;
+    const std::string sceneHash = variant.scene ? hashText(sceneCodec().write(scene).dump()) : "";
+    for (const Grid grid : variant.grids.value_or(scenario.grids)) {
+      const auto slot = static_cast<size_t>(std::ranges::find(gridOrder, grid) - gridOrder.begin());
+      if (slot == gridOrder.size()) {
+        gridOrder.push_back(grid);
+        byGrid.emplace_back();
+      }
+      const bool comparable =
+          !variant.scene && !baseline.scene && std::ranges::count(baselineGrids, grid) > 0;
+      byGrid[slot].push_back({
+          .name = nameOfCase(variant, grid),
+          .variant = variant.name,
+          .setup = {grid, scene, scenario.render, variant.settings, scenario.capture.size},
+          .stateKey = gridName(grid) + " " + sceneHash,
+          .baseline = comparable ? nameOfCase(baseline, grid) : "",
+      });
+    }
+  }
+  std::vector<Case> cases;
+  for (std::vector<Case>& group : byGrid) std::ranges::move(group, std::back_inserter(cases));
+  return cases;
+}
+
+std::vector<Case> filterCases(std::vector<Case> cases, const std::string& pattern) {
+  if (pattern.empty()) return cases;
+  const std::string example = cases.front().name;
+  const Filter wanted = parseFilter(pattern);
+  std::erase_if(cases, [&](const Case& each) { return !wanted(each.name); });
+  if (cases.empty()) {
+    throw InputError("--filter {}: no case matches; names look like {}", pattern, example);
+  }
+  return cases;
+}
+
+double estimatedCost(const Case& subject) {
+  const Settings& settings = subject.setup.settings;
+  // In sweeps of the tuned solver.
+  const int iterationsToConverge = settings.multigrid() ? 4 : subject.setup.grid.x * 2;
+  const double iterations = settings.tolerance
+                                ? std::min(settings.maxIterations, iterationsToConverge)
+                                : settings.fixedIterations();
+  const double perIteration =
+      settings.multigrid() ? 3 + settings.preSmooth + settings.postSmooth : 1;
+  const double solver =
+      iterations * perIteration * (settings.solverImpl == SolverImpl::textbook ? 4 : 1);
+  const double rest = 40 + (settings.shadow == Shadow::full ? 20 : 0);
+  constexpr double overheadInCells = 200'000;
+  return (static_cast<double>(cellCount(subject.setup.grid)) + overheadInCells) * (solver + rest) *
+         (settings.halfFields() ? 0.5 : 1);
+}
+
+Shard parseShard(const std::string& text) {
+  const auto read = [](std::string_view digits, int& value) {
+    const auto [rest, error] = std::from_chars(digits.begin(), digits.end(), value);
+    return error == std::errc() && rest == digits.end();
+  };
+  const std::vector<std::string> parts = split(text, '/');
+  Shard shard;
+  if (parts.size() != 2 || !read(parts[0], shard.index) || !read(parts[1], shard.count) ||
+      shard.index < 1 || shard.index > shard.count || shard.count > static_cast<int>(maxCases)) {
+    throw InputError("--shard {}: expected I/N with I from 1 to N, such as 1/3", text);
+  }
+  return shard;
+}
+
+std::vector<Case> shardCases(const std::vector<Case>& cases, Shard shard) {
+  std::vector<size_t> dearestFirst(cases.size());
+  std::iota(dearestFirst.begin(), dearestFirst.end(), size_t{0});
+  std::ranges::stable_sort(dearestFirst, std::greater(),
+                           [&](size_t index) { return estimatedCost(cases[index]); });
+
+  std::vector<double> loads(static_cast<size_t>(shard.count));
+  std::vector<size_t> own;
+  for (const size_t index : dearestFirst) {
+    const auto lightest = std::ranges::min_element(loads);
+    *lightest += estimatedCost(cases[index]);
+    if (lightest - loads.begin() == shard.index - 1) own.push_back(index);
+  }
+  std::ranges::sort(own);
+  std::vector<Case> part;
+  part.reserve(own.size());
+  for (const size_t index : own) part.push_back(cases[index]);
+  return part;
+}
+
+}  // namespace pyro

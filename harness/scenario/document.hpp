@@ -1,0 +1,37 @@
+#pragma once
+
+// Scenarios to and from JSON.
+
+#include "base/codec.hpp"
+#include "scenario/scenario.hpp"
+
+namespace pyro {
+
+inline constexpr size_t maxScenarioBytes = size_t{8} << 20U;
+
+Scenario readScenario(const Node& document);
+
+// A document that states every value, and reads back as the same scenario.
+Json writeScenario(const Scenario& scenario);
+// The same without default values, which an older release may not know.
+Json writeMinimalScenario(const Scenario& scenario);
+Codec<Scenario> scenarioCodec();
+
+// All that decides a case's results, for finding what changed between two runs.
+Json describeCase(const Case& subject, const MeasureSettings& measure);
+
+Json scenarioSchema();
+
+std::vector<std::string> embeddedScenarioNames();
+
+// Changes to a scenario from the command line.
+struct Overrides {
+  std::vector<std::string> assignments;  // KEY=VALUE
+  std::optional<std::string> grids{};    // 64,96x128x96
+  std::optional<int> rounds{};
+};
+
+// `source` is a file, or the name of an embedded scenario.
+Scenario loadScenario(const std::string& source, const Overrides& overrides = {});
+
+}  // namespace pyro

@@ -1,0 +1,25 @@
+#pragma once
+
+// Scenario values as they are typed on the command line.
+
+#include "base/json.hpp"
+#include "scenario/scenario.hpp"
+
+namespace pyro {
+
+// Applies KEY=VALUE to a scenario document. KEY is a dotted path, or a variant setting: that
+// replaces the matrix axis of its name, or else goes into `base`.
+void assign(Json& document, const std::string& assignment);
+
+// Variant settings alone, from the defaults.
+Settings parseSettings(const std::vector<std::string>& assignments);
+
+// 64,96x128x96
+std::vector<Grid> parseGrids(const std::string& text);
+// Gives every variant these grids, also those that have their own.
+void replaceGrids(Json& document, const std::vector<Grid>& grids);
+
+// y-,x+ or all or none
+Walls parseWalls(const std::string& text);
+
+}  // namespace pyro

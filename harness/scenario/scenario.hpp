@@ -1,0 +1,136 @@
+#pragma once
+
+#include <glm/vec2.hpp>
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "scenario/scene.hpp"
+#include "scenario/settings.hpp"
+
+namespace pyro {
+
+inline constexpr size_t maxCases = 10'000;
+inline constexpr int maxStep = 9999;
+inline constexpr int maxRounds = 1000;
+inline constexpr int smallestSide = 4;
+inline constexpr int largestSide = 2048;
+
+struct Variant {
+  std::string name;
+  Settings settings{};
+  std::optional<std::vector<Grid>> grids{};
+  std::optional<Scene> scene{};
+};
+
+struct MeasureSettings {
+  int startStep = 40;
+  int steps = 20;
+  int rounds = 5;
+};
+
+struct CaptureSettings {
+  std::vector<int> steps{12, 42, 120};  // ascending
+  glm::ivec2 size{960, 540};
+  bool fields = false;
+};
+
+// A figure of a case that claims can speak of.
+enum class Metric {
+  frameMs,
+  simulateMs,
+  pressureMs,
+  shadowMs,
+  renderMs,
+  pressureShare,
+  memoryMib,
+  solverMemoryMib,
+  residual,
+  projectionError,
+  fieldError,
+  psnr,
+  ssim,
+  peakSpeed,
+  fp16RateRatio
+};
+constexpr auto choicesOf(Metric /*tag*/) {
+  return std::array{"frame_ms",  "simulate_ms",      "pressure_ms",    "shadow_ms",
+                    "render_ms", "pressure_share",   "memory_mib",     "solver_memory_mib",
+                    "residual",  "projection_error", "field_error",    "psnr",
+                    "ssim",      "peak_speed",       "fp16_rate_ratio"};
+}
+
+// A statement to test: a metric of one variant, or its ratio to another's, lies within bounds.
+struct Claim {
+  std::string text;
+  std::string published;
+  Metric metric = Metric::frameMs;
+  std::optional<std::string> of{};
+  std::optional<std::string> over{};
+  std::optional<Grid> grid{};
+  bool growth = false;
+  std::optional<double> atLeast{};
+  std::optional<double> atMost{};
+  std::optional<Metric> error{};
+};
+
+// A scenario with its base and matrix resolved into a plain list of variants.
+struct Scenario {
+  std::string name;
+  std::string description;
+  std::vector<Grid> grids;
+  Scene scene{};
+  RenderSettings render{};
+  std::vector<Variant> variants;
+  MeasureSettings measure{};
+  CaptureSettings capture{};
+  std::vector<Claim> claims;
+  std::vector<std::string> ladder;
+};
+
+// All that decides what one simulation computes.
+struct Setup {
+  Grid grid{0};
+  Scene scene{};
+  RenderSettings render{};
+  Settings settings{};
+  glm::ivec2 frameSize{960, 540};
+};
+
+// One variant at one grid.
+struct Case {
+  std::string name;
+  std::string variant;
+  Setup setup;
+  // Cases with the same key start from the same common state.
+  std::string stateKey;
+  // The case that speed-ups are relative to. Empty if there is none.
+  std::string baseline;
+
+  // VARIANT_XxYxZ, safe as a file name.
+  std::string fileStem() const;
+};
+
+// Grid by grid, and within a grid in the order of the variants.
+std::vector<Case> expandCases(const Scenario& scenario);
+
+// The cases in whose names `pattern` is found. None is an error.
+std::vector<Case> filterCases(std::vector<Case> cases, const std::string& pattern);
+
+// A rough relative cost, from the settings alone, so that it is the same on every machine.
+double estimatedCost(const Case& subject);
+
+struct Shard {
+  int index = 1;
+  int count = 1;
+
+  bool operator==(const Shard&) const = default;
+};
+
+Shard parseShard(const std::string& text);
+// The shard's part of a split into parts of nearly equal cost.
+std::vector<Case> shardCases(const std::vector<Case>& cases, Shard shard);
+
+}  // namespace pyro

@@ -1,0 +1,40 @@
+#include "sim/launcher.hpp"
+
+namespace pyro::sim {
+
+Launcher::Launcher(gpu::Device& device, const Settings& settings, bool obstacles,
+                   gpu::Tunings tunings)
+    : device_(&device),
+      formats_{settings.halfFields(), settings.halfPressure(),
+               settings.solverImpl == SolverImpl::tuned},
+      tunings_(std::move(tunings)) {
+  const bool nearest = settings.halfFields() && settings.rounding == Rounding::nearest;
+  const bool filters = settings.halfFields() || limits().filtersFp32;
+  switches_ = gpu::Switches()
+                  .with(SWITCH_ROUND_IMAGES, nearest && !device.storeRounding().imagesToNearest)
+                  .with(SWITCH_ROUND_BUFFERS, nearest && !device.storeRounding().buffersToNearest)
+                  .with(SWITCH_MANUAL_FILTER, !filters)
+                  .with(SWITCH_MINMAX_SAMPLERS, filters && limits().minMaxSamplers)
+                  .with(SWITCH_OBSTACLES, obstacles);
+}
+
+void Launcher::operator()(gpu::Dispatch dispatch) const {
+  dispatch.formats = formats_;
+  dispatch.switches.bits |= switches_.bits;
+  const gpu::Kernel& kernel = *dispatch.kernel;
+  // A profile may come from another device or release, so each of its entries is checked.
+  if (const auto tuned = tunings_.find(kernel.name); tuned != tunings_.end()) {
+    if (kernel.space.holds(tuned->second) && kernel.fits(tuned->second, limits())) {
+      dispatch.tuning = tuned->second;
+    }
+  }
+  stream().dispatch(dispatch);
+}
+
+Launcher Launcher::forSolver() const {
+  Launcher launcher = *this;
+  launcher.formats_.halfFields = formats_.halfPressure;
+  return launcher;
+}
+
+}  // namespace pyro::sim

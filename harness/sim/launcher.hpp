@@ -1,0 +1,39 @@
+#pragma once
+
+#include "gpu/device.hpp"
+#include "scenario/settings.hpp"
+#include "shared/params.h"
+
+namespace pyro::sim {
+
+// The stages of a frame. Pressure is part of the simulation, and timed on its own as well.
+namespace stage {
+inline constexpr std::string_view simulate = "simulate";
+inline constexpr std::string_view pressure = "pressure";
+inline constexpr std::string_view shadow = "shadow";
+inline constexpr std::string_view render = "render";
+}  // namespace stage
+
+// Dispatches kernels in the formats, with the switches and in the tuning of one variant.
+class Launcher {
+ public:
+  Launcher(gpu::Device& device, const Settings& settings, bool obstacles,
+           gpu::Tunings tunings = {});
+
+  void operator()(gpu::Dispatch dispatch) const;
+
+  // The solver's kernels know only the pressure's precision.
+  Launcher forSolver() const;
+  void retune(gpu::Tunings tunings) { tunings_ = std::move(tunings); }
+
+  gpu::Stream& stream() const { return device_->stream(); }
+  const gpu::Limits& limits() const { return device_->info().limits; }
+
+ private:
+  gpu::Device* device_;
+  gpu::Formats formats_;
+  gpu::Switches switches_;
+  gpu::Tunings tunings_;
+};
+
+}  // namespace pyro::sim

@@ -1,0 +1,174 @@
+// The operations of a step, each with a dispatch of its own.
+
+#include <glm/common.hpp>
+
+#include "sim/passes/common.hpp"
+
+namespace pyro::sim {
+namespace {
+
+using gpu::Kernel;
+
+gpu::SearchSpace blockSpace() {
+  return {gpu::volumeGroups(), gpu::cellBlocks()};
+}
+
+const Kernel voxelize{.name = "voxelize", .fp32 = {{8, 8, 2}}, .space = {gpu::volumeGroups()}};
+const Kernel advect{.name = "advect", .fp32 = {{16, 4, 4}}, .space = blockSpace()};
+const Kernel correct{.name = "correct",
+                     .fp32 = {{16, 4, 4}, {1, 1, 1}, 1},
+                     .fp16 = {{16, 4, 4}},
+                     .space = correctionSpace()};
+const Kernel emit{.name = "emit", .fp32 = {{8, 4, 4}}};
+const Kernel react{.name = "react", .fp32 = {{32, 4, 1}, {1, 1, 2}}, .space = blockSpace()};
+const Kernel buoyancy{.name = "buoyancy", .fp32 = {{32, 4, 1}, {1, 1, 2}}, .space = blockSpace()};
+const Kernel fillSolidCells{
+    .name = "fill_solids", .fp32 = {{32, 4, 1}, {1, 1, 4}}, .space = blockSpace()};
+const Kernel curl{.name = "curl", .fp32 = {{32, 4, 1}, {1, 2, 2}}, .space = blockSpace()};
+const Kernel confine{.name = "confine", .fp32 = {{32, 4, 1}, {1, 2, 2}}, .space = blockSpace()};
+const Kernel divergence{
+    .name = "divergence", .fp32 = {{32, 4, 1}, {2, 2, 2}}, .space = blockSpace()};
+const Kernel gradient{.name = "gradient", .fp32 = {{32, 4, 1}, {1, 2, 2}}, .space = blockSpace()};
+
+void recordAdvection(World& world, const gpu::Image& velocity, const gpu::Image& scalars) {
+  world.launch(world.overCells(advect, {world.velocity.now, world.scalars.now, velocity, scalars},
+                               4 * world.fieldBytes()));
+}
+
+void recordPredict(World& world) {
+  recordAdvection(world, world.predictedVelocity, world.predictedScalars);
+}
+
+void recordAdvect(World& world) {
+  recordAdvection(world, world.velocity.next, world.scalars.next);
+  world.velocity.swap();
+  world.scalars.swap();
+}
+
+void recordCorrect(World& world) {
+  world.launch(world.overCells(correct, correctionBindings(world), 6 * world.fieldBytes()));
+  world.velocity.swap();
+  world.scalars.swap();
+}
+
+void recordEmit(World& world) {
+  const Setup& setup = world.setup;
+  shader::StepParams params = world.stepParams();
+  Vec3 low(setup.grid);
+  Vec3 high(0);
+  for (size_t i = 0; i < setup.scene.emitters.size(); ++i) {
+    if ((params.activeEmitters >> i & 1U) == 0) continue;
+    const Emitter& emitter = setup.scene.emitters[i];
+    const double reach = 1.125 * emitter.radius;
+    low = glm::min(low, (emitter.center - reach) / setup.scene.cellSize(setup.grid));
+    high = glm::max(high, (emitter.center + reach) / setup.scene.cellSize(setup.grid));
+  }
+  params.origin = glm::max(glm::floor(low), 0.0);
+  const Grid box = Grid(glm::min(glm::ceil(high), Vec3(setup.grid))) - params.origin;
+  if (std::min({box.x, box.y, box.z}) <= 0) return;
+
+  const uint64_t bytes = 4 * cellCount(box) * world.velocity.now.format.texelBytes();
+  gpu::Dispatch dispatch = world.overCells(emit, {world.velocity.now, world.scalars.now}, bytes);
+  dispatch.work = box;
+  dispatch.params = params;
+  world.launch(dispatch);
+}
+
+void recordReact(World& world) {
+  world.launch(world.overCells(react, {world.scalars.now, world.scalars.next, world.burn},
+                               2 * world.fieldBytes() + world.burn.bytes()));
+  world.scalars.swap();
+}
+
+void recordBuoyancy(World& world) {
+  world.launch(world.overCells(
+      buoyancy, {world.velocity.now, world.scalars.now, world.burn, world.velocity.next},
+      3 * world.fieldBytes() + world.burn.bytes()));
+  world.velocity.swap();
+}
+
+void recordCurl(World& world) {
+  world.launch(world.overCells(curl, {world.velocity.now, world.curl}, 2 * world.fieldBytes()));
+}
+
+void recordConfine(World& world) {
+  world.launch(world.overCells(confine, {world.velocity.now, world.curl, world.velocity.next},
+                               3 * world.fieldBytes()));
+  world.velocity.swap();
+}
+
+void recordDivergence(World& world) {
+  world.launch(world.overCells(divergence, {world.velocity.now, world.solver.rhs()},
+                               world.fieldBytes() + world.arrayBytes()));
+}
+
+void recordRemoveMean(World& world) {
+  world.meanRemover.apply(world.launch, world.solver.rhs());
+}
+
+void recordSolve(World& world) {
+  world.lastSolve = world.solver.solve(world.launch);
+}
+
+void recordGradient(World& world) {
+  world.launch(world.overCells(gradient,
+                               {world.velocity.now, world.solver.pressure(), world.velocity.next},
+                               2 * world.fieldBytes() + world.arrayBytes()));
+  world.velocity.swap();
+}
+
+bool hasObstacles(const Setup& setup) {
+  return !setup.scene.obstacles.empty();
+}
+
+}  // namespace
+
+void placeObstacles(World& world) {
+  if (world.domain.hasSolids()) {
+    const gpu::Buffer& words = world.domain.solidWords();
+    gpu::Dispatch dispatch = world.overCells(voxelize, {words}, words.bytes);
+    dispatch.work.x = (dispatch.work.x + 31) / 32;
+    world.launch(dispatch);
+    world.domain.updateFaces(world.launch);
+  }
+  world.meanRemover.findRegions(world.launch.stream());
+}
+
+void fillSolids(World& world) {
+  world.launch(world.overCells(fillSolidCells, {world.velocity.now, world.scalars.now},
+                               cellCount(world.setup.grid)));
+}
+
+void recordDivergenceAgain(World& world) {
+  recordDivergence(world);
+  recordRemoveMean(world);
+}
+
+std::vector<Pass> fluidPasses() {
+  using enum Data;
+  const auto always = [](const Setup&) { return true; };
+  const auto pass = [](std::string_view name, std::vector<Data> writes,
+                       std::function<bool(const Setup&)> enabled, void (*record)(World&)) {
+    return Pass{name, stage::simulate, {}, std::move(writes), std::move(enabled), record};
+  };
+  return {
+      pass(
+          "move_obstacles", {solids},
+          [](const Setup& setup) { return setup.scene.obstaclesMove(); }, placeObstacles),
+      pass("predict", {predicted}, usesMacCormack, recordPredict),
+      pass("correct", {velocity, scalars}, usesMacCormack, recordCorrect),
+      pass("advect", {velocity, scalars}, std::not_fn(usesMacCormack), recordAdvect),
+      pass("emit", {velocity, scalars}, always, recordEmit),
+      pass("react", {scalars, burn}, always, recordReact),
+      pass("buoyancy", {velocity, burnInVelocity}, always, recordBuoyancy),
+      pass("fill_solids", {velocity, scalars, burnInVelocity}, hasObstacles, fillSolids),
+      pass("curl", {Data::curl}, always, recordCurl),
+      pass("confine", {velocity, burnInVelocity}, always, recordConfine),
+      pass("divergence", {rhs}, always, recordDivergence),
+      pass("remove_mean", {rhs}, always, recordRemoveMean),
+      pass("solve", {pressure}, always, recordSolve),
+      pass("gradient", {velocity}, always, recordGradient),
+  };
+}
+
+}  // namespace pyro::sim

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "base/picture.hpp"
+#include "sim/world.hpp"
+
+namespace pyro::sim {
+
+// A copy of a simulation's state, from which any variant of the same grid can go on.
+struct Snapshot {
+  Snapshot(gpu::Arena& arena, Grid grid, const Settings& settings)
+      : velocity(arena.image(grid, {4, settings.halfFields()})),
+        scalars(arena.image(grid, {4, settings.halfFields()})),
+        pressure(arena.image(grid, {1, settings.halfPressure()})) {}
+
+  gpu::Image velocity;
+  gpu::Image scalars;
+  gpu::Image pressure;
+  int step = 0;
+};
+
+// One variant of one scene on a device, at step 0. Its work is recorded, and runs when the stream
+// is finished or something is read.
+class Simulation {
+ public:
+  Simulation(gpu::Device& device, const Setup& setup, Output output, gpu::Tunings tunings = {});
+
+  static gpu::Footprint footprint(const Setup& setup, Output output);
+
+  void step();
+  void stepTo(int target);
+  void render();
+  // A step and its picture: the work that is timed.
+  void frame();
+
+  // For going through a frame one pass at a time, after the world's step has been counted up.
+  const std::vector<PlannedPass>& plan() const { return plan_; }
+  void record(const Pass& pass);
+
+  // The snapshot has this simulation's precision.
+  void save(Snapshot& snapshot);
+  void restore(const Snapshot& snapshot);
+
+  World& world() { return world_; }
+  gpu::Stream& stream() const { return world_.launch.stream(); }
+
+  Picture picture() const;
+  // Linear RGB, and the share of the background that shows through.
+  std::vector<glm::vec4> radiance() const;
+
+ private:
+  gpu::Arena arena_;
+  World world_;
+  std::vector<PlannedPass> plan_;
+};
+
+void copyField(const Launcher& launch, const gpu::Image& source, const gpu::Image& target);
+
+}  // namespace pyro::sim

@@ -1,0 +1,50 @@
+#pragma once
+
+// One measurement of the search, and the worker that takes it.
+
+#include "bench/workers.hpp"
+#include "record/profile.hpp"
+
+namespace pyro::tune {
+
+enum class TrialKind {
+  kernel,    // one kernel's time in a frame, once the frame has been found right
+  frame,     // the time of whole frames
+  accuracy,  // that, and the accuracy columns
+  fullRun    // whether the simulation from step 0 stays sound
+};
+constexpr auto choicesOf(TrialKind /*tag*/) {
+  return std::array{"kernel", "frame", "accuracy", "full_run"};
+}
+
+struct Trial {
+  TrialKind kind = TrialKind::kernel;
+  std::string phase;  // trials that differ only in this are samples from different processes
+  std::string caseName;
+  Grid grid{0};
+  Settings settings;
+  std::string kernel;
+  std::vector<KernelChoice> choices;
+};
+
+enum class Outcome { ok, dropped, wrong, failed, hung, diverged, skipped };
+constexpr auto choicesOf(Outcome /*tag*/) {
+  return std::array{"ok", "dropped", "wrong", "failed", "hung", "diverged", "skipped"};
+}
+
+struct TrialResult {
+  Outcome outcome = Outcome::ok;
+  std::string reason;
+  std::optional<double> ms;
+  std::optional<double> projectionError;
+  std::optional<double> fieldError;
+  std::optional<double> peakSpeed;
+};
+
+const Codec<Trial>& trialCodec();
+const Codec<TrialResult>& resultCodec();
+
+// The worker for batches whose job is a scenario and whose items are trials.
+bench::ItemHandler makeTrialHandler(gpu::Device& device, const Json& job);
+
+}  // namespace pyro::tune

@@ -1,0 +1,81 @@
+// Curl, confinement and divergence in one pass over memory. A group is a tile in x and y that
+// marches along z. Each stage works one plane behind the stage before it, finds its z neighbours
+// in registers and the others in shared memory, and is right one cell less far out.
+// permute: field pressure layout
+#version 460
+#include "lib/vorticity.glsl"
+#include "lib/divergence.glsl"
+
+layout(binding = 2) uniform sampler3D velocity;
+layout(binding = 3, VECTOR_FORMAT) restrict writeonly uniform image3D newVelocity;
+#define ARRAY rhs
+#define ARRAY_BINDING 4
+#define ARRAY_WRITTEN
+#include "lib/array.glsl"
+
+const int HALO = 3;
+
+// What a neighbour along x or y needs: two components of the velocity, |curl| a plane behind that,
+// and the new velocity along the axis two planes behind.
+shared vec4 forX[GROUP_THREADS];
+shared vec4 forY[GROUP_THREADS];
+
+void main() {
+  ivec2 tile = ivec2(gl_WorkGroupSize.xy);
+  ivec2 local = ivec2(gl_LocalInvocationID.xy);
+  ivec2 column = ivec2(gl_WorkGroupID.xy) * (tile - 2 * HALO) + local - HALO;
+  bool owned = all(greaterThanEqual(local, ivec2(HALO))) && all(lessThan(local, tile - HALO)) &&
+               all(lessThan(column, grid.size.xy));
+  int firstPlane = int(gl_WorkGroupID.z) * CELLS_Z;
+  int endPlane = min(firstPlane + CELLS_Z, grid.size.z);
+
+  // At the edge of the grid, a cell is its own neighbour.
+  int own = int(gl_LocalInvocationIndex);
+  ivec2 strides = ivec2(1, tile.x);
+  ivec2 below = own - strides * ivec2(greaterThan(min(local, column), ivec2(0)));
+  ivec2 above = own + strides * ivec2(greaterThan(min(tile - local, grid.size.xy - column), ivec2(1)));
+
+  // The digit in a name says how many planes behind the newest it lies.
+  vec4 next = fetch(velocity, ivec3(column, firstPlane - HALO));
+  vec4 velocity1 = vec4(0.0), velocity2 = vec4(0.0), curl2 = vec4(0.0), confined3 = vec4(0.0);
+  float magnitude3 = 0.0, confinedZ4 = 0.0;
+  uint faces3 = 0u;
+  for (int z = firstPlane - HALO; z < endPlane + HALO; ++z) {
+    vec4 velocity0 = next;
+    next = fetch(velocity, ivec3(column, z + 1));
+    uint faces2 = facesOf(ivec3(column, z - 2));
+    barrier();
+    forX[own] = vec4(velocity1.yz, curl2.w, confined3.x);
+    forY[own] = vec4(velocity1.xz, curl2.w, confined3.y);
+    barrier();
+    vec4 left = forX[below.x], right = forX[above.x], down = forY[below.y], up = forY[above.y];
+    vec3 acrossX = right.xyz - left.xyz;
+    vec3 acrossY = up.xyz - down.xyz;
+
+    vec4 curl1;
+    curl1.xyz = curlOf(vec3(0.0, acrossX.xy), vec3(acrossY.x, 0.0, acrossY.y),
+                       velocity0.xyz - velocity2.xyz);
+    curl1.w = length(curl1.xyz);
+
+    float riseZ = (z - 1 < grid.size.z ? curl1.w : curl2.w) - (z > 2 ? magnitude3 : curl2.w);
+    vec4 confined2 = velocity2;
+    if (!isSolid(faces2)) {
+      confined2.xyz += confinement(curl2.xyz, curl2.w, vec3(acrossX.z, acrossY.z, riseZ));
+    }
+
+    ivec3 cell = ivec3(column, z - 3);
+    if (owned && cell.z >= firstPlane) {
+      vec3 before = vec3(left.w, down.w, cell.z > 0 ? confinedZ4 : confined3.z);
+      vec3 after = vec3(right.w, up.w, cell.z + 1 < grid.size.z ? confined2.z : confined3.z);
+      imageStore(newVelocity, cell, storable(confined3));
+      rhsSetCell(grid.size, cell, pressureSource(cell, faces3, confined3, before, after));
+    }
+    velocity2 = velocity1;
+    velocity1 = velocity0;
+    magnitude3 = curl2.w;
+    curl2 = curl1;
+    confinedZ4 = confined3.z;
+    confined3 = confined2;
+    faces3 = faces2;
+  }
+}

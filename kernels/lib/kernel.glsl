@@ -1,0 +1,58 @@
+// What every kernel starts from: its shape, its switches, and FP16 rounding.
+#ifndef KERNEL_GLSL
+#define KERNEL_GLSL
+#extension GL_EXT_control_flow_attributes : require
+#if PRESSURE_HALF
+#extension GL_EXT_shader_16bit_storage : require
+#endif
+
+#include "shared/params.h"
+
+layout(local_size_x_id = 0, local_size_y_id = 1, local_size_z_id = 2) in;
+layout(constant_id = 3) const int CELLS_X = 1;
+layout(constant_id = 4) const int CELLS_Y = 1;
+layout(constant_id = 5) const int CELLS_Z = 1;
+layout(constant_id = CONSTANT_PATH) const int PATH = 0;
+layout(constant_id = CONSTANT_CAPACITY) const int CAPACITY = 1;
+layout(constant_id = SWITCH_ROUND_IMAGES) const bool ROUND_IMAGES = false;
+layout(constant_id = SWITCH_ROUND_BUFFERS) const bool ROUND_BUFFERS = false;
+layout(constant_id = SWITCH_MANUAL_FILTER) const bool MANUAL_FILTER = false;
+layout(constant_id = SWITCH_MINMAX_SAMPLERS) const bool MINMAX_SAMPLERS = false;
+layout(constant_id = SWITCH_OBSTACLES) const bool OBSTACLES = false;
+layout(constant_id = SWITCH_MACCORMACK) const bool MACCORMACK = false;
+layout(constant_id = SWITCH_SYMMETRIC) const bool SYMMETRIC = false;
+
+const int CELLS = CELLS_X * CELLS_Y * CELLS_Z;
+const int GROUP_THREADS = int(gl_WorkGroupSize.x * gl_WorkGroupSize.y * gl_WorkGroupSize.z);
+
+// A thread owns a block of cells. The loop over it is unrolled, so the compiler merges the loads
+// that neighbouring cells have in common.
+#define FOR_EACH_OWN(i) [[unroll]] for (int i = 0; i < CELLS; ++i)
+
+ivec3 ownOffset(int i) {
+  return ivec3(i % CELLS_X, i / CELLS_X % CELLS_Y, i / (CELLS_X * CELLS_Y));
+}
+
+ivec3 ownCell(int i) {
+  return ivec3(gl_GlobalInvocationID) * ivec3(CELLS_X, CELLS_Y, CELLS_Z) + ownOffset(i);
+}
+
+bool inside(ivec3 cell, ivec3 size) {
+  return all(lessThan(uvec3(cell), uvec3(size)));
+}
+
+ivec3 unitAlong(int axis) {
+  return ivec3(equal(ivec3(0, 1, 2), ivec3(axis)));
+}
+
+// Rounds to the nearest FP16 value, so that a store which truncates has nothing left to cut off.
+// Adding a number whose last FP32 bit is worth one FP16 step makes the adder do the rounding.
+vec4 nearestHalf(vec4 value) {
+  vec4 power = max(uintBitsToFloat(floatBitsToUint(value) & 0x7F800000u), 1.0 / 16384.0);
+  vec4 magic = 12288.0 * power;
+  precise vec4 shifted = value + magic;
+  precise vec4 rounded = shifted - magic;
+  return rounded;
+}
+
+#endif

@@ -1,0 +1,58 @@
+// MacCormack's second half. The first is a semi-Lagrangian step into the predicted fields.
+#ifndef MACCORMACK_GLSL
+#define MACCORMACK_GLSL
+#include "lib/advection.glsl"
+
+layout(binding = 4) uniform sampler3D predictedVelocity;
+layout(binding = 5) uniform sampler3D predictedScalars;
+layout(binding = 6) uniform sampler3D lowestVelocity;
+layout(binding = 7) uniform sampler3D highestVelocity;
+layout(binding = 8) uniform sampler3D lowestScalars;
+layout(binding = 9) uniform sampler3D highestScalars;
+
+const int PATH_MINMAX_SAMPLERS = 0;
+
+// Keeps the predicted value where the corrected one leaves the range of the eight source cells.
+// Clamping to that range instead would create matter.
+vec4 limited(vec4 corrected, vec4 predicted, ivec3 firstSource, sampler3D field, sampler3D lowest,
+             sampler3D highest) {
+  if (corrected == predicted) return predicted;
+  vec4 low;
+  vec4 high;
+  if (MINMAX_SAMPLERS && PATH == PATH_MINMAX_SAMPLERS) {
+    // At the corner that the cells share, none has the weight 0 that would leave it out.
+    vec3 corner = vec3(firstSource + 1) * grid.texel;
+    low = textureLod(lowest, corner, 0.0);
+    high = textureLod(highest, corner, 0.0);
+  } else {
+    low = high = fetch(field, firstSource);
+    [[unroll]] for (int corner = 1; corner < 8; ++corner) {
+      vec4 value = fetch(field, firstSource + cornerOffset(corner));
+      low = min(low, value);
+      high = max(high, value);
+    }
+  }
+  return mix(predicted, corrected, equal(clamp(corrected, low, high), corrected));
+}
+
+Fluid macCormack(ivec3 cell) {
+  vec3 ownVelocity = fetch(velocity, cell).xyz;
+  vec4 ownScalars = fetch(scalars, cell);
+  Fluid predicted = Fluid(fetch(predictedVelocity, cell).xyz, fetch(predictedScalars, cell));
+  vec3 shift = ownVelocity * grid.cellsPerSpeed;
+  vec3 source = vec3(cell) + 0.5 - shift;
+  vec3 target = vec3(cell) + 0.5 + shift;
+  vec3 returnedVelocity = filtered(predictedVelocity, target * grid.texel).xyz;
+  vec4 returnedScalars = filtered(predictedScalars, target * grid.texel);
+
+  float share = crossesOpenFace(source) || crossesOpenFace(target) ? 0.0 : 0.5;
+  Fluid corrected = Fluid(predicted.velocity + share * (ownVelocity - returnedVelocity),
+                          predicted.scalars + share * (ownScalars - returnedScalars));
+  ivec3 firstSource = cell + ivec3(floor(clamp(-shift, -4096.0, 4096.0)));
+  return Fluid(limited(vec4(corrected.velocity, 0.0), vec4(predicted.velocity, 0.0), firstSource,
+                       velocity, lowestVelocity, highestVelocity).xyz,
+               limited(corrected.scalars, predicted.scalars, firstSource, scalars, lowestScalars,
+                       highestScalars));
+}
+
+#endif

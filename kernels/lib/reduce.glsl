@@ -1,0 +1,41 @@
+// Reductions in a fixed order, so that results repeat. Each group writes one Partial, at binding 0.
+#ifndef REDUCE_GLSL
+#define REDUCE_GLSL
+#include "lib/kernel.glsl"
+
+layout(binding = 0) restrict buffer PartialBlock {
+  Partial partials[];
+};
+
+// Visits this thread's share of `extent`, whatever the number of groups.
+#define STRIDE(at, extent, axis)                                         \
+  for (at.axis = int(gl_GlobalInvocationID.axis); at.axis < extent.axis; \
+       at.axis += int(gl_NumWorkGroups.axis * gl_WorkGroupSize.axis))
+#define FOR_EACH_STRIDED(at, extent) \
+  ivec3 at;                          \
+  STRIDE(at, extent, z) STRIDE(at, extent, y) STRIDE(at, extent, x)
+
+shared Partial groupPartials[GROUP_THREADS];
+
+// The group's total. `more` holds maxima if `peaks` is set, and otherwise four more sums.
+Partial groupTotal(Partial own, bool peaks) {
+  int thread = int(gl_LocalInvocationIndex);
+  groupPartials[thread] = own;
+  for (int span = GROUP_THREADS / 2; span > 0; span /= 2) {
+    barrier();
+    if (thread >= span) continue;
+    Partial other = groupPartials[thread + span];
+    own = Partial(own.sums + other.sums, peaks ? max(own.more, other.more) : own.more + other.more);
+    groupPartials[thread] = own;
+  }
+  barrier();
+  return groupPartials[0];
+}
+
+void writePartial(Partial own, bool peaks) {
+  Partial total = groupTotal(own, peaks);
+  uint group = gl_WorkGroupID.y + gl_NumWorkGroups.y * gl_WorkGroupID.z;
+  if (gl_LocalInvocationIndex == 0u) partials[group] = total;
+}
+
+#endif

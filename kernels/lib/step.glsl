@@ -1,0 +1,40 @@
+// What the kernels of a fluid step share. Their own bindings start at 2.
+#ifndef STEP_GLSL
+#define STEP_GLSL
+#include "lib/scene.glsl"
+#include "lib/faces.glsl"
+
+layout(push_constant) uniform StepBlock {
+  StepParams grid;
+};
+
+struct Fluid {
+  vec3 velocity;
+  vec4 scalars;  // fuel, oxygen, temperature, density
+};
+
+vec4 fetch(sampler3D field, ivec3 cell) {
+  return fetchClamped(field, cell, grid.size);
+}
+
+// A macro, because GLSL cannot pass an image whose format is declared.
+#define STORE(image, cell, value) \
+  if (inside(cell, grid.size)) imageStore(image, cell, storable(value))
+
+uint facesOf(ivec3 cell) {
+  return facesAt(grid.size, 0, clamp(cell, ivec3(0), grid.size - 1));
+}
+
+bool onBoundary(ivec3 cell, int face) {
+  return cell[face >> 1] == ((face & 1) == 0 ? 0 : grid.size[face >> 1] - 1);
+}
+
+bool isWall(int face) {
+  return blocks(scene.walls, face);
+}
+
+vec3 metresOf(ivec3 cell) {
+  return (vec3(cell) + 0.5) * scene.cellSize;
+}
+
+#endif

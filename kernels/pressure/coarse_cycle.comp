@@ -1,0 +1,125 @@
+// A whole V-cycle over the levels that fit into shared memory, in one group: down there a dispatch
+// costs more than its work. CAPACITY is the number of cells of all these levels together.
+// permute: pressure
+#version 460
+// The stencil works on single cells here, as it does in the image layout.
+#define PRESSURE_PACKED 0
+#define WITH_RESTRICTION
+#define WITH_PROLONGATION
+#include "lib/transfer.glsl"
+
+layout(binding = 2) restrict buffer PressureBlock {
+  StoredCell storedPressure[];
+};
+layout(binding = 3) restrict readonly buffer RhsBlock {
+  StoredCell storedRhs[];
+};
+
+shared float pressure[CAPACITY];
+shared float rhs[CAPACITY];
+
+// Where the level in hand starts in the shared arrays. The next coarser one follows it.
+int start = 0;
+
+#define STEP(cell, extent, axis)                                        \
+  for (cell.axis = int(gl_LocalInvocationID.axis); cell.axis < extent.axis; \
+       cell.axis += int(gl_WorkGroupSize.axis))
+#define FOR_EACH_CELL(extent) STEP(cell, extent, z) STEP(cell, extent, y) STEP(cell, extent, x)
+
+int cellCount(Level level) {
+  return level.size.x * level.size.y * level.size.z;
+}
+
+int offsetOf(Level level, ivec3 cell) {
+  return (cell.z * level.size.y + cell.y) * level.size.x + cell.x;
+}
+
+Neighbourhood around(Level level, ivec3 cell) {
+  int own = start + offsetOf(level, cell);
+  ivec3 strides = ivec3(1, level.size.x, level.size.x * level.size.y);
+  Neighbourhood values;
+  values.centre = pressure[own];
+  [[unroll]] for (int axis = 0; axis < 3; ++axis) {
+    values.beyond[2 * axis] = cell[axis] > 0 ? pressure[own - strides[axis]] : 0.0;
+    values.beyond[2 * axis + 1] = cell[axis] + 1 < level.size[axis] ? pressure[own + strides[axis]] : 0.0;
+  }
+  return values;
+}
+
+float fineResidual(Level fine, ivec3 cell) {
+  return residualOf(fine, Run(cell, 0), around(fine, cell), rhs[start + offsetOf(fine, cell)]);
+}
+
+int coarseStart;
+
+float coarseCorrection(Level coarse, ivec3 cell) {
+  return pressure[coarseStart + offsetOf(coarse, cell)];
+}
+
+// The first `redFirst` of the sweeps start with red, and the others with black.
+void smoothLevel(Level level, int sweeps, int redFirst) {
+  ivec3 cell = ivec3(gl_LocalInvocationID);
+  // With a thread for each cell, its stencil is the same in every sweep.
+  bool threadEach = all(lessThanEqual(level.size, ivec3(gl_WorkGroupSize)));
+  Stencil kept = stencilOf(level, Run(min(cell, level.size - 1), 0));
+  for (int phase = 0; phase < 2 * sweeps; ++phase) {
+    int colour = (phase + (phase < 2 * redFirst ? 0 : 1)) & 1;
+    if (threadEach) {
+      if (inside(cell, level.size) && ((cell.x + cell.y + cell.z) & 1) == colour) {
+        int own = start + offsetOf(level, cell);
+        pressure[own] = relaxed(kept, around(level, cell), rhs[own], solver.omega);
+      }
+    } else {
+      ivec3 pairs = ivec3((level.size.x + 1) >> 1, level.size.yz);
+      FOR_EACH_CELL(pairs) {
+        ivec3 at = ivec3(2 * cell.x + ((colour + cell.y + cell.z) & 1), cell.yz);
+        if (at.x >= level.size.x) continue;
+        int own = start + offsetOf(level, at);
+        pressure[own] = relaxed(stencilOf(level, Run(at, 0)), around(level, at), rhs[own], solver.omega);
+      }
+    }
+    barrier();
+  }
+}
+
+void main() {
+  ivec3 cell;
+  Level level = solver.level;
+  FOR_EACH_CELL(level.size) {
+    pressure[offsetOf(level, cell)] = float(storedPressure[packedIndex(level.size, cell)]);
+    rhs[offsetOf(level, cell)] = float(storedRhs[packedIndex(level.size, cell)]);
+  }
+  barrier();
+
+  int depth = 0;
+  for (; !isCoarsest(level); ++depth) {
+    smoothLevel(level, solver.preSweeps, solver.preSweeps);
+    Level coarse = coarser(level);
+    coarseStart = start + cellCount(level);
+    FOR_EACH_CELL(coarse.size) {
+      rhs[coarseStart + offsetOf(coarse, cell)] = restricted(level, coarse, cell);
+      pressure[coarseStart + offsetOf(coarse, cell)] = 0.0;
+    }
+    barrier();
+    level = coarse;
+    start = coarseStart;
+  }
+  smoothLevel(level, COARSEST_SWEEPS, SYMMETRIC ? COARSEST_SWEEPS / 2 : COARSEST_SWEEPS);
+
+  while (depth-- > 0) {
+    Level coarse = level;
+    level = solver.level;
+    for (int i = 0; i < depth; ++i) level = coarser(level);
+    coarseStart = start;
+    start -= cellCount(level);
+    FOR_EACH_CELL(level.size) pressure[start + offsetOf(level, cell)] += prolonged(level, coarse, cell);
+    barrier();
+    smoothLevel(level, solver.postSweeps, SYMMETRIC ? 0 : solver.postSweeps);
+  }
+
+  FOR_EACH_CELL(level.size) {
+    vec4 value = vec4(pressure[offsetOf(level, cell)]);
+    if (PRESSURE_HALF != 0 && ROUND_BUFFERS) value = nearestHalf(value);
+    storedPressure[packedIndex(level.size, cell)] = StoredCell(value.x);
+  }
+}

@@ -1,0 +1,213 @@
+// Parameters, compiled by both C++ and GLSL. Every vec3 is followed by a scalar, so that the two
+// languages lay the structs out alike.
+#ifndef PYRO_PARAMS_H
+#define PYRO_PARAMS_H
+
+#ifdef __cplusplus
+#include <glm/vec2.hpp>
+#include <glm/vec3.hpp>
+#include <glm/vec4.hpp>
+#define SHARED_FUNCTION inline
+namespace pyro::shader {
+using glm::ivec2, glm::ivec3, glm::vec3, glm::vec4;
+using uint = glm::uint;
+#else
+#define SHARED_FUNCTION
+#endif
+
+// Ids of specialization constants. 0 to 2 are the group's shape and 3 to 5 the cells a thread.
+#define CONSTANT_PATH 6
+#define CONSTANT_CAPACITY 7
+#define SWITCH_ROUND_IMAGES 8
+#define SWITCH_ROUND_BUFFERS 9
+#define SWITCH_MANUAL_FILTER 10
+#define SWITCH_MINMAX_SAMPLERS 11
+#define SWITCH_OBSTACLES 12
+#define SWITCH_MACCORMACK 13
+#define SWITCH_SYMMETRIC 14
+
+#define MAX_SHAPES 32
+
+// A cell's byte in the `faces` buffer: a bit for each blocked face (x-, x+, y-, ...), then this.
+#define SOLID_BIT 64u
+
+#define BLACKBODY_ENTRIES 256
+#define BLACKBODY_STEP_KELVIN 25.0f
+
+struct EmitterParams {
+  vec3 center;
+  float radius;
+  vec4 scalars;
+  vec3 velocity;
+  float noise;
+  ivec3 padding;
+  uint seed;
+};
+
+// A box from corner `a` to corner `b` if the radius is 0, or else a capsule or sphere around ab.
+struct ObstacleParams {
+  vec3 a;
+  float radius;
+  vec3 b;
+  float padding;
+  vec4 velocity;
+};
+
+// Scalars are packed as (fuel, oxygen, temperature, density).
+struct SceneParams {
+  vec4 initialScalars;
+  vec3 initialVelocity;
+  uint walls;
+  vec3 extent;
+  float cellSize;
+  float dt;
+  float ignition;
+  float burnRate;
+  float oxygenUse;
+  float heat;
+  float smoke;
+  float cooling;
+  float expansion;
+  float buoyancy;
+  float weight;
+  float vorticity;
+  int obstacleCount;
+  vec3 toLight;
+  float lightIntensity;
+  vec3 eye;
+  float ambient;
+  vec3 forward;
+  float absorption;
+  vec3 right;  // to the edge of the frame, at unit distance
+  float scattering;
+  vec3 up;
+  float exposure;
+  EmitterParams emitters[MAX_SHAPES];
+  ObstacleParams obstacles[MAX_SHAPES];
+};
+
+struct StepParams {
+  ivec3 size;
+  uint activeEmitters;  // a bit each
+  vec3 texel;           // 1 / size
+  float time;
+  ivec3 origin;         // of a dispatch that covers part of the grid
+  float cellsPerSpeed;  // dt / cell size
+};
+
+// One grid of the pressure solve. Every cell is one unit wide but the last of each axis.
+struct Level {
+  ivec3 size;
+  int quadsPerRow;
+  vec3 lastWidth;
+  uint walls;
+  // Stencil weights that are not 1: (first cell down, last but one up, last down, last up).
+  vec4 edgeX;
+  vec4 edgeY;
+  vec4 edgeZ;
+  ivec3 padding;
+  int firstQuad;  // of this level in the `faces` buffer
+};
+
+// A face's weight is 1 / (distance between the centres * own width), and 0 at a wall. Beyond an
+// open face the pressure is 0 at half the cell's width.
+SHARED_FUNCTION vec4 edgeWeights(int cells, float lastWidth, uint walls) {
+  float firstWidth = cells == 1 ? lastWidth : 1.0f;
+  float firstDown = (walls & 1u) != 0u ? 0.0f : 2.0f / (firstWidth * firstWidth);
+  float lastUp = (walls & 2u) != 0u ? 0.0f : 2.0f / (lastWidth * lastWidth);
+  float inner = 2.0f / (1.0f + lastWidth);
+  return vec4(firstDown, inner, cells == 1 ? firstDown : inner / lastWidth, lastUp);
+}
+
+SHARED_FUNCTION Level makeLevel(ivec3 size, vec3 lastWidth, uint walls, int firstQuad) {
+  Level level;
+  level.size = size;
+  level.quadsPerRow = (size.x + 7) >> 3;
+  level.lastWidth = lastWidth;
+  level.walls = walls;
+  level.edgeX = edgeWeights(size.x, lastWidth.x, walls);
+  level.edgeY = edgeWeights(size.y, lastWidth.y, walls >> 2u);
+  level.edgeZ = edgeWeights(size.z, lastWidth.z, walls >> 4u);
+  level.padding = ivec3(0);
+  level.firstQuad = firstQuad;
+  return level;
+}
+
+SHARED_FUNCTION int quadCount(Level level) {
+  return 2 * level.quadsPerRow * level.size.y * level.size.z;
+}
+
+// Halves every axis, rounding up, and keeps the true width of the last cell.
+SHARED_FUNCTION Level coarser(Level level) {
+  vec3 lastWidth = 0.5f * (level.lastWidth + vec3(1 - (level.size & 1)));
+  return makeLevel((level.size + 1) >> 1, lastWidth, level.walls,
+                   level.firstQuad + quadCount(level));
+}
+
+SHARED_FUNCTION bool isCoarsest(Level level) {
+  return level.size.x <= 4 && level.size.y <= 4 && level.size.z <= 4;
+}
+
+// The packed layout stores the red cells (x + y + z even), then the black ones, row by row, with
+// each row padded with zeros to whole quads of four.
+SHARED_FUNCTION int packedQuad(ivec3 size, ivec3 quad, int colour) {
+  return ((colour * size.z + quad.z) * size.y + quad.y) * ((size.x + 7) >> 3) + quad.x;
+}
+
+SHARED_FUNCTION uint packedIndex(ivec3 size, ivec3 cell) {
+  int colour = (cell.x + cell.y + cell.z) & 1;
+  return 4u * uint(packedQuad(size, ivec3(0, cell.y, cell.z), colour)) + uint(cell.x >> 1);
+}
+
+#define COARSEST_SWEEPS 20
+
+struct SolverParams {
+  Level level;
+  float omega;
+  int colour;
+  int backwards;  // 1 walks z downwards, to start where the last dispatch left the cache warm
+  int mode;       // see each kernel
+  int preSweeps;
+  int postSweeps;
+  int planes;  // along z, for a group that marches
+};
+
+// Consecutive cells along x.
+struct RowRun {
+  ivec3 start;
+  int cells;
+};
+
+// Sums and maxima over one group's share of a reduction.
+struct Partial {
+  vec4 sums;
+  vec4 more;
+};
+
+struct ShadowParams {
+  ivec3 size;
+  int steps;
+  vec3 texel;
+  float time;
+  ivec3 axis;   // of a blur
+  float sigma;  // in shadow cells
+};
+
+struct RenderParams {
+  ivec2 pixels;
+  float stepLength;
+  float time;
+  float surfaceOffset;  // how far from an obstacle its shadow is looked up
+  int writeRadiance;
+};
+
+struct ProbeParams {
+  ivec3 size;
+  int repeats;
+  float value;
+};
+
+#ifdef __cplusplus
+}  // namespace pyro::shader
+#endif
+#endif
