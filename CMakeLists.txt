@@ -38,6 +38,7 @@ find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)
 include(cmake/Embed.cmake)
 include(cmake/Shaders.cmake)
 add_subdirectory(harness)
+include(cmake/Install.cmake)
 
 if(PYROBENCH_TESTS)
   enable_testing()

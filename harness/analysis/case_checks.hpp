@@ -3,6 +3,7 @@
 // The parts of comparing one case that was ok and still is.
 
 #include "analysis/compare.hpp"
+#include "record/statistics.hpp"
 
 namespace pyro {
 
@@ -11,9 +12,17 @@ struct Measured {
   const CaseRecord* record = nullptr;
 };
 
-// `comparisons` is the number of times that the whole comparison judges.
+// What the judging of one time takes from the comparison as a whole.
+struct Family {
+  size_t comparisons = 1;
+  std::array<RunNoise, allTimers.size()> nightNoise{};
+};
+
+// `cases` holds the baselines of each case that is compared.
+Family familyOf(const std::vector<std::vector<Measured>>& cases);
+
 void compareTimes(const std::vector<Measured>& before, const Measured& after,
-                  const CompareOptions& options, size_t comparisons, CaseComparison& result);
+                  const CompareOptions& options, const Family& family, CaseComparison& result);
 
 // Accuracy, memory and frames.
 void compareResults(const Measured& before, const Measured& after, const CompareOptions& options,

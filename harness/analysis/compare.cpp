@@ -66,26 +66,53 @@ void compareStatus(const CaseRecord& before, const CaseRecord* after, CaseCompar
              change);
 }
 
-// `before` is not empty.
-CaseComparison compareCase(std::vector<Measured> before, const Measured& after,
-                           const CompareOptions& options, size_t comparisons) {
-  const auto isTimed = [](const Measured& each) { return each.record->isTimed(); };
-  if (std::ranges::any_of(before, isTimed)) std::erase_if(before, std::not_fn(isTimed));
-  const Measured latest = before.back();
-  CaseComparison result{latest.record->subject.name};
+// One case of the baselines or the new run.
+struct Pairing {
+  std::string name;
+  Measured after;
+  Measured latest{};               // the last baseline that has it, and was ok if any was
+  std::vector<Measured> before{};  // the ok ones that ran the same scene and settings
+};
 
-  if (after.record) {
-    const Json description = describe(after);
-    std::erase_if(before, [&](const Measured& each) { return describe(each) != description; });
-    if (before.empty()) {
-      result.add(Verdict::inconclusive, "its scene or settings changed: " +
-                                            join(differences(describe(latest), description)));
-      return result;
+std::vector<Pairing> pairCases(const std::vector<Run>& baselines, const Run& fresh) {
+  std::vector<Pairing> pairings;
+  std::unordered_map<std::string, size_t> slots;
+  for (const CaseRecord& record : fresh.cases) {
+    slots[record.subject.name] = pairings.size();
+    pairings.push_back({record.subject.name, {&fresh, &record}});
+  }
+  for (const Run& baseline : baselines) {
+    for (const CaseRecord& record : baseline.cases) {
+      const auto [slot, added] = slots.try_emplace(record.subject.name, pairings.size());
+      Pairing& pairing =
+          added ? pairings.emplace_back(Pairing{record.subject.name, {}}) : pairings[slot->second];
+      const Measured old{&baseline, &record};
+      if (record.isTimed() || !pairing.latest.record || !pairing.latest.record->isTimed())
+        pairing.latest = old;
+      if (record.isTimed() && pairing.after.record && describe(old) == describe(pairing.after))
+        pairing.before.push_back(old);
     }
   }
-  if (after.record && after.record->isTimed() && latest.record->isTimed()) {
+  return pairings;
+}
+
+CaseComparison compareCase(const Pairing& pairing, const CompareOptions& options,
+                           const Family& family) {
+  const auto& [name, after, latest, before] = pairing;
+  if (!latest.record) {
+    return {.name = name,
+            .verdict = Verdict::added,
+            .reasons = {"it has no baseline, and is " + nameOf(after.record->status())}};
+  }
+  CaseComparison result{name};
+  const auto changes = after.record && before.empty()
+                           ? differences(describe(latest), describe(after))
+                           : std::vector<std::string>();
+  if (!changes.empty()) {
+    result.add(Verdict::inconclusive, "its scene or settings changed: " + join(changes));
+  } else if (!before.empty() && after.record->isTimed()) {
     if (!options.crossDevice) compareResults(before.back(), after, options, result);
-    compareTimes(before, after, options, comparisons, result);
+    compareTimes(before, after, options, family, result);
   } else {
     compareStatus(*latest.record, after.record, result);
   }
@@ -102,38 +129,19 @@ Comparison compareRuns(const std::vector<Run>& baselines, const Run& fresh,
                        const CompareOptions& options) {
   Comparison comparison{.options = options,
                         .notices = noticesOn(baselines, fresh, options.crossDevice)};
-  std::vector<std::string> names = fresh.header.caseNames;
-  std::unordered_map<std::string, std::vector<Measured>> earlier;
-  const CaseIndex index(fresh);
-  size_t common = 0;
-  for (const Run& baseline : baselines) {
-    for (const CaseRecord& record : baseline.cases) {
-      std::vector<Measured>& runs = earlier[record.subject.name];
-      runs.push_back({&baseline, &record});
-      if (runs.size() > 1) continue;
-      if (index.find(record.subject.name)) {
-        ++common;
-      } else {
-        names.push_back(record.subject.name);
-      }
-    }
-  }
-  if (common == 0) {
+  const std::vector<Pairing> pairings = pairCases(baselines, fresh);
+  if (std::ranges::none_of(
+          pairings, [](const Pairing& each) { return each.after.record && each.latest.record; })) {
     throw InputError("{} and {} have no case in common, so nothing was compared",
                      baselines.back().folder.string(), fresh.folder.string());
   }
-
-  for (const std::string& name : names) {
-    const Measured after{&fresh, index.find(name)};
-    if (earlier.contains(name)) {
-      comparison.cases.push_back(
-          compareCase(earlier[name], after, options, common * allTimers.size()));
-    } else {
-      comparison.cases.push_back(
-          {.name = name,
-           .verdict = Verdict::added,
-           .reasons = {"it has no baseline, and is " + nameOf(after.record->status())}});
-    }
+  std::vector<std::vector<Measured>> timed;
+  for (const Pairing& pairing : pairings) {
+    if (!pairing.before.empty()) timed.push_back(pairing.before);
+  }
+  const Family family = familyOf(timed);
+  for (const Pairing& pairing : pairings) {
+    comparison.cases.push_back(compareCase(pairing, options, family));
     comparison.verdict = std::min(comparison.verdict, comparison.cases.back().verdict);
   }
   return comparison;

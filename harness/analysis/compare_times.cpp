@@ -68,22 +68,39 @@ void noteFrameTime(const TimeJudgement& judgement, double afterMs, CaseCompariso
   result.highPercent = percentOf(judgement.change + *judgement.margin);
 }
 
+std::vector<Moments> momentsOfRuns(const std::vector<Measured>& runs, Timer timer) {
+  std::vector<Moments> moments;
+  moments.reserve(runs.size());
+  for (const Measured& each : runs) moments.push_back(logMoments(*each.record, timer));
+  return moments;
+}
+
 }  // namespace
 
+Family familyOf(const std::vector<std::vector<Measured>>& cases) {
+  Family family{std::max<size_t>(cases.size(), 1) * allTimers.size()};
+  for (const Timer timer : allTimers) {
+    std::vector<std::vector<Moments>> series;
+    series.reserve(cases.size());
+    for (const std::vector<Measured>& runs : cases) series.push_back(momentsOfRuns(runs, timer));
+    family.nightNoise[static_cast<size_t>(timer)] = poolRunNoise(series);
+  }
+  return family;
+}
+
 void compareTimes(const std::vector<Measured>& before, const Measured& after,
-                  const CompareOptions& options, size_t comparisons, CaseComparison& result) {
+                  const CompareOptions& options, const Family& family, CaseComparison& result) {
   double extraDisturbance = disturbanceOf(*after.record);
   for (const Measured& each : before)
     extraDisturbance -= disturbanceOf(*each.record) / static_cast<double>(before.size());
 
   std::vector<std::pair<Timer, TimeJudgement>> undecided;
   for (const Timer timer : allTimers) {
-    std::vector<Moments> old;
-    old.reserve(before.size());
-    for (const Measured& each : before) old.push_back(logMoments(*each.record, timer));
+    const std::vector<Moments> old = momentsOfRuns(before, timer);
     const Moments now = logMoments(*after.record, timer);
     const double floor = timer == Timer::frame ? 0 : options.floorMs / std::exp(old.back().mean);
-    const TimeGate gate{std::log1p(std::max(options.thresholdPercent / 100, floor)), comparisons,
+    const TimeGate gate{std::log1p(std::max(options.thresholdPercent / 100, floor)),
+                        family.comparisons, family.nightNoise[static_cast<size_t>(timer)],
                         after.run->header.device.isSoftware() ? softwareNoise : 0};
     const TimeJudgement judgement = judgeTime(now, old, gate);
     if (timer == Timer::frame) noteFrameTime(judgement, std::exp(now.mean), result);

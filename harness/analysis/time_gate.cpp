@@ -7,7 +7,8 @@ namespace {
 
 Estimate changeOf(const Moments& after, const std::vector<Moments>& before, const TimeGate& gate) {
   constexpr double asIfKnown = 1e6;
-  return differenceFromRuns(after, before).addError(gate.unseenNoise * gate.unseenNoise, asIfKnown);
+  return differenceFromRuns(after, before, gate.nightNoise)
+      .addError(gate.unseenNoise * gate.unseenNoise, asIfKnown);
 }
 
 // Bonferroni's correction.

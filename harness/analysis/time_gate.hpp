@@ -13,6 +13,7 @@ inline constexpr double familyRisk = 0.01;
 struct TimeGate {
   double threshold = 0;
   size_t comparisons = 1;
+  RunNoise nightNoise{};
   // Noise between runs that their rounds cannot show, as a standard deviation.
   double unseenNoise = 0;
 };

@@ -126,7 +126,7 @@ Json withoutDefaults(const Json& value, const Json& defaults) {
   if (!object) return value;
   Json::Object kept;
   for (const auto& [key, member] : *object) {
-    if (member != defaults.at(key))
+    if (!defaults.find(key) || member != defaults.at(key))
       kept.emplace_back(key, withoutDefaults(member, defaults.at(key)));
   }
   return kept;

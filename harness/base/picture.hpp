@@ -16,8 +16,7 @@ struct Picture {
   std::vector<uint8_t> bytes;
 
   Picture() = default;
-  Picture(int columns, int rows)
-      : width(columns), height(rows), bytes(static_cast<size_t>(columns * rows) * channels) {}
+  Picture(int columns, int rows) : width(columns), height(rows), bytes(indexOf(0, rows, 0)) {}
 
   uint8_t& at(int x, int y, int channel) { return bytes[indexOf(x, y, channel)]; }
   uint8_t at(int x, int y, int channel) const { return bytes[indexOf(x, y, channel)]; }
@@ -25,7 +24,7 @@ struct Picture {
 
  private:
   size_t indexOf(int x, int y, int channel) const {
-    return static_cast<size_t>(y * width + x) * channels + static_cast<size_t>(channel);
+    return static_cast<size_t>((int64_t{y} * width + x) * channels + channel);
   }
 };
 

@@ -6,6 +6,31 @@
 #include <cmath>
 
 namespace pyro {
+namespace {
+
+// A one-way random-effects model of several runs.
+struct Spread {
+  Moments means;
+  double explained = 0;  // the variance of those means that the rounds account for
+  double freedom = 0;    // of that
+};
+
+Spread spreadOf(const std::vector<Moments>& runs) {
+  std::vector<double> means;
+  double squares = 0;
+  double freedom = 0;
+  double meanInverseCount = 0;
+  for (const Moments& run : runs) {
+    means.push_back(run.mean);
+    squares += run.variance * (run.count - 1);
+    freedom += run.count - 1;
+    meanInverseCount += 1 / run.count / static_cast<double>(runs.size());
+  }
+  freedom = std::max(freedom, 1.0);
+  return {momentsOf(means), squares / freedom * meanInverseCount, freedom};
+}
+
+}  // namespace
 
 double median(std::vector<double> values) {
   std::ranges::sort(values);
@@ -66,28 +91,32 @@ Estimate differenceOfMeans(const Moments& after, const Moments& before) {
       .addError(before.variance / before.count, before.count - 1);
 }
 
-Estimate differenceFromRuns(const Moments& after, const std::vector<Moments>& before) {
-  if (before.size() == 1) return differenceOfMeans(after, before.front());
-  std::vector<double> means;
-  double squares = 0;
-  double freedom = 0;
-  double meanInverseCount = 0;
-  const auto runs = static_cast<double>(before.size());
-  for (const Moments& run : before) {
-    means.push_back(run.mean);
-    squares += run.variance * (run.count - 1);
-    freedom += run.count - 1;
-    meanInverseCount += 1 / run.count / runs;
+RunNoise poolRunNoise(const std::vector<std::vector<Moments>>& series) {
+  RunNoise noise;
+  double sum = 0;
+  for (const std::vector<Moments>& runs : series) {
+    if (runs.size() < 2) continue;
+    const Spread spread = spreadOf(runs);
+    sum += spread.means.variance - spread.explained;
+    ++noise.series;
   }
-  const Moments between = momentsOf(means);
-  // A one-way random-effects model. The part of a run's error that all its rounds share enters once
-  // for the new run, and averaged over the earlier ones.
-  const double explained = squares / std::max(freedom, 1.0) * meanInverseCount;
-  const double shared = std::max(0.0, between.variance - explained);
-  return Estimate(after.mean - between.mean)
+  if (noise.series > 0) noise.variance = std::max(0.0, sum / noise.series);
+  return noise;
+}
+
+Estimate differenceFromRuns(const Moments& after, const std::vector<Moments>& before,
+                            const RunNoise& pooled) {
+  if (before.size() == 1) return differenceOfMeans(after, before.front());
+  const auto [means, explained, freedom] = spreadOf(before);
+  // A few runs often underestimate the error that a run's rounds share, so the pool is its floor.
+  // Series move together from run to run, so however many they are, they count as four at most.
+  const double shared = std::max(pooled.variance, means.variance - explained);
+  const double sharedFreedom = (means.count - 1) * std::clamp(pooled.series, 1, 4);
+  // It enters once for the new run, and averaged over the earlier ones.
+  return Estimate(after.mean - means.mean)
       .addError(after.variance / after.count, after.count - 1)
-      .addError(explained / runs, std::max(freedom, 1.0))
-      .addError(shared * (1 + 1 / runs), runs - 1);
+      .addError(explained / means.count, freedom)
+      .addError(shared * (1 + 1 / means.count), sharedFreedom);
 }
 
 Estimate slopeOf(const std::vector<double>& x, const std::vector<Moments>& y) {

@@ -17,7 +17,8 @@ struct SolidBits {
 
   static size_t wordCount(Grid size) { return cellCount({(size.x + 31) / 32, size.y, size.z}); }
   size_t wordOf(Cell cell) const {
-    return static_cast<size_t>((cell.z * grid.y + cell.y) * ((grid.x + 31) / 32) + cell.x / 32);
+    return static_cast<size_t>((int64_t{cell.z} * grid.y + cell.y) * ((grid.x + 31) / 32) +
+                               cell.x / 32);
   }
   bool has(Cell cell) const { return (words[wordOf(cell)] >> cell.x % 32 & 1U) != 0; }
 };

@@ -1,0 +1,37 @@
+# `cmake --install`, the .deb and the relocatable .tar.gz.
+include(GNUInstallDirs)
+
+set_target_properties(pyrobench PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/pyrobench")
+install(TARGETS pyrobench COMPONENT program)
+foreach(script nightly slurm-sweep)
+  install(PROGRAMS scripts/${script} TYPE BIN RENAME pyrobench-${script} COMPONENT program)
+endforeach()
+install(DIRECTORY scenarios DESTINATION ${CMAKE_INSTALL_DATADIR}/pyrobench COMPONENT program)
+install(DIRECTORY docs TYPE DOC COMPONENT program)
+install(FILES README.md TYPE DOC COMPONENT program)
+
+# The tarball brings the libraries that a bare machine lacks, with their notices. The C and C++
+# runtimes stay the host's, because its Vulkan driver may need newer ones.
+install(CODE [[
+  file(GET_RUNTIME_DEPENDENCIES EXECUTABLES $<TARGET_FILE:pyrobench> RESOLVED_DEPENDENCIES_VAR libraries
+    PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|z)\\.so")
+  file(INSTALL ${libraries} DESTINATION ${CMAKE_INSTALL_PREFIX}/lib/pyrobench FOLLOW_SYMLINK_CHAIN)
+]] COMPONENT libraries EXCLUDE_FROM_ALL)
+foreach(package libbenchmark-dev libfmt-dev libpng-dev libxxhash-dev libcli11-dev libglm-dev
+                libjs-chart.js libstb-dev libvulkan-volk-dev nlohmann-json3-dev)
+  install(FILES /usr/share/doc/${package}/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/notices
+    RENAME ${package} COMPONENT program OPTIONAL)
+endforeach()
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_SOURCE_DIR}/cmake/PackageKinds.cmake)
+set(CPACK_PACKAGE_CONTACT "The pyrobench maintainers")
+set(CPACK_PACKAGE_FILE_NAME pyrobench-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libvulkan1)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "mesa-vulkan-drivers | vulkan-icd")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS vulkan-validationlayers)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+include(CPack)

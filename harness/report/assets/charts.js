@@ -1,0 +1,89 @@
+"use strict";
+// The charts of one run.
+
+const TIMERS = ["frame_ms", "simulate_ms", "pressure_ms", "shadow_ms", "render_ms"];
+const MOST_SERIES = 40;
+
+function gridList(run) {
+  return ["Grid", run.grids, run.grids.at(-1)];
+}
+
+// The variants that a chart has room for, in the scenario's order.
+function shownVariants(parent, records) {
+  const variants = distinct(records.map((record) => record.variant));
+  if (variants.length > MOST_SERIES) {
+    parent.append(faint(`The first ${MOST_SERIES} of ${variants.length} variants.`));
+  }
+  return variants.slice(0, MOST_SERIES);
+}
+
+function showPassTimes(run) {
+  const parent = section("Time by pass", "The median frame of each variant, pass by pass.");
+  controls(parent, [gridList(run)], (body, grid) => {
+    const atGrid = run.timed.filter((record) => record.grid === grid);
+    const labels = shownVariants(body, atGrid);
+    const passes = atGrid.slice(0, labels.length).map((record) => run.passesOf(record));
+    // A hue a stage, and a shade a pass.
+    const hues = { simulate: 212, pressure: 18, shadow: 275, render: 140 };
+    const datasets = Object.entries(hues).flatMap(([stage, hue]) =>
+      distinct(passes.flat().filter((pass) => pass.stage === stage).map((pass) => pass.pass)).map((name, i) => ({
+        label: name,
+        data: passes.map((list) => list.find((pass) => pass.pass === name)?.ms ?? 0),
+        backgroundColor: `hsl(${hue + ((i * 13) % 30) - 10} 65% ${[42, 68, 54, 78, 32][i % 5]}%)`,
+      })));
+    const scales = { x: axis("ms", { stacked: true }), y: { stacked: true, ticks: { autoSkip: false } } };
+    const plugins = { legend: { position: "bottom", labels: { boxWidth: 12 } } };
+    chart(body, 130 + 24 * labels.length, { type: "bar", data: { labels, datasets }, options: { indexAxis: "y", scales, plugins } });
+  });
+}
+
+function showScaling(run) {
+  const parent = section("Scaling with the grid", "Both axes are logarithmic. Bars are 95% intervals.");
+  controls(parent, [["Time", TIMERS]], (body, timer) => {
+    const datasets = shownVariants(body, run.timed).map((variant, i) => {
+      const records = run.timed.filter((record) => record.variant === variant);
+      const points = records.map((record) => timePoint(cellsOf(record.grid), record, timer));
+      return { ...series(variant, i, points.sort((a, b) => a.x - b.x)), showLine: true };
+    });
+    const x = axis("grid", {
+      type: "logarithmic",
+      afterBuildTicks: (scale) => (scale.ticks = run.grids.map((grid) => ({ value: cellsOf(grid) }))),
+      ticks: { callback: (_, i) => run.grids[i] },
+    });
+    const plugins = { legend: { position: "right", labels: { boxWidth: 12 } } };
+    chart(body, 460, { type: "scatter", data: { datasets }, options: { scales: { x, y: logAxis("ms") }, plugins }, plugins: [intervalBars] });
+  });
+}
+
+function showErrors(run) {
+  const parent = section("Time against error", "Lower left is better. A variant without any error is not shown.");
+  const errors = ["projection_error", "residual", "field_error"];
+  controls(parent, [gridList(run), ["Time", TIMERS, "pressure_ms"], ["Error", errors]], (body, grid, timer, error) => {
+    const records = run.timed.filter((record) => record.grid === grid && record[error] > 0);
+    const shapes = { vcycle: "circle", sor: "triangle", rbgs: "rect", jacobi: "rectRot", mgpcg: "star" };
+    const datasets = shownVariants(body, records).map((variant, i) => ({
+      ...series(variant, i, [timePoint(records[i][error], records[i], timer)]),
+      pointRadius: 6,
+      pointStyle: shapes[records[i].solver],
+    }));
+    const label = ({ dataset, raw }) => `${dataset.label}: ${rounded(raw.y)} ms, error ${rounded(raw.x)}`;
+    const plugins = { legend: { position: "right", labels: { usePointStyle: true } }, tooltip: { callbacks: { label } } };
+    const scales = { x: logAxis(error), y: logAxis("ms") };
+    chart(body, 420, { type: "scatter", data: { datasets }, options: { scales, plugins }, plugins: [intervalBars] });
+  });
+}
+
+function showBandwidth(run) {
+  const parent = section("Distance from the bandwidth limit",
+    "Compulsory traffic over time, as a share of this run's buffer copy. A grid that fits the cache can exceed " +
+    "100%; the marches and the coarse levels are bound by something else.");
+  const fastest = run.fastestAt(run.grids.at(-1));
+  controls(parent, [["Case", run.timed.map((record) => record.case), fastest.case]], (body, name) => {
+    const passes = run.passesOf({ case: name });
+    const labels = passes.map((pass) => `${pass.pass} (${rounded(pass.ms)} ms)`);
+    const datasets = [series("% of copy", 0, passes.map((pass) => pass.percent_of_copy))];
+    const scales = { x: axis("% of copy bandwidth", { suggestedMax: 100 }), y: { ticks: { autoSkip: false } } };
+    chart(body, 70 + 22 * labels.length, { type: "bar", data: { labels, datasets },
+      options: { indexAxis: "y", scales, plugins: { legend: { display: false } } } });
+  });
+}

@@ -1,0 +1,149 @@
+#include "analysis/compare.hpp"
+
+#include "analysis/claims.hpp"
+#include "record/folder.hpp"
+#include "scenario/document.hpp"
+#include "support.hpp"
+
+namespace pyro {
+namespace {
+
+// Five quiet rounds of a frame with one pass in each stage.
+void setTimes(CaseRecord& record, double advect, double smooth, double shadow, double render) {
+  record.rounds.clear();
+  for (int number = 1; number <= 5; ++number) {
+    const double noise = 1 + 2e-4 * (number - 3);
+    const auto times = [&](double ms) { return std::vector{ms * noise}; };
+    record.rounds.push_back(
+        {.number = number,
+         .frames = {times(advect + smooth + shadow + render), times(advect + smooth), times(smooth),
+                    times(shadow), times(render)},
+         .passes = {{"simulate", "advect", advect},
+                    {"pressure", "smooth", smooth},
+                    {"shadow", "march", shadow},
+                    {"render", "rays", render}}});
+  }
+}
+
+Run makeRun() {
+  RunHeader header{.id = newRunId(),
+                   .device = {.name = "A", .type = "discrete"},
+                   .driver = "1",
+                   .caseNames = {"quick/baseline/8x8x8", "quick/fp16/8x8x8"},
+                   .scenario = loadScenario("quick", {.grids = "8"})};
+  Run run = startRun("folder", header);
+  for (CaseRecord& record : run.cases) {
+    record.capture = Capture{.memoryMib = 100, .accuracy = {.residual = 0.01, .psnr = 50}};
+    setTimes(record, 6, 3, 0.95, 0.05);
+  }
+  return run;
+}
+
+Capture& captureOf(Run& run) {
+  return run.cases[0].capture.value();
+}
+
+template <class Change>
+CaseComparison after(const Change& change, const CompareOptions& options = {}) {
+  Run fresh = makeRun();
+  change(fresh);
+  const Comparison comparison = compareRuns({makeRun()}, fresh, options);
+  return *std::ranges::find(comparison.cases, "quick/baseline/8x8x8", &CaseComparison::name);
+}
+
+TEST(Compare, GatesEachStageAndBlamesItsPass) {
+  EXPECT_EQ(after([](pyro::Run&) {}).verdict, Verdict::unchanged);
+  const CaseComparison stage =
+      after([](pyro::Run& run) { setTimes(run.cases[0], 6.05, 3, 0.99, 0.05); });
+  EXPECT_EQ(stage.verdict, Verdict::regressed);
+  EXPECT_EQ(stage.blamedPass, "march");
+  EXPECT_NEAR(stage.changePercent.value_or(0), 0.9, 1e-6);
+  EXPECT_EQ(after([](pyro::Run& run) { setTimes(run.cases[0], 6, 3, 0.95, 0.055); }).verdict,
+            Verdict::unchanged);
+  EXPECT_EQ(after([](pyro::Run& run) { setTimes(run.cases[0], 5, 3, 0.95, 0.05); }).verdict,
+            Verdict::improved);
+}
+
+TEST(Compare, WorseResultsAreRegressions) {
+  EXPECT_EQ(after([](pyro::Run& run) { captureOf(run).accuracy.residual = 0.012; }).verdict,
+            Verdict::regressed);
+  EXPECT_EQ(after([](pyro::Run& run) { captureOf(run).accuracy.residual = 0.005; }).verdict,
+            Verdict::unchanged);
+  EXPECT_EQ(after([](pyro::Run& run) { captureOf(run).accuracy.psnr = 48; }).verdict,
+            Verdict::regressed);
+  EXPECT_EQ(after([](pyro::Run& run) { captureOf(run).memoryMib = 101; }).verdict,
+            Verdict::regressed);
+  EXPECT_EQ(after([](pyro::Run& run) { captureOf(run).status = Status::diverged; }).verdict,
+            Verdict::regressed);
+  EXPECT_EQ(after([](pyro::Run& run) { captureOf(run).status = Status::skipped; }).verdict,
+            Verdict::regressed);
+  EXPECT_EQ(after([](pyro::Run& run) {
+              run.cases[0].setback = {Status::failed, ""};
+            }).verdict,
+            Verdict::regressed);
+  const auto dropFirst = [](pyro::Run& run) {
+    run.cases.erase(run.cases.begin());
+    run.header.caseNames.erase(run.header.caseNames.begin());
+  };
+  EXPECT_EQ(after(dropFirst).verdict, Verdict::regressed);
+}
+
+TEST(Compare, WhatCannotBeJudgedIsInconclusive) {
+  EXPECT_EQ(after([](pyro::Run& run) {
+              run.cases[0].setback = {Status::skipped, "held"};
+            }).verdict,
+            Verdict::inconclusive);
+  const CaseComparison changed =
+      after([](pyro::Run& run) { run.cases[0].subject.setup.settings.sweeps = 30; });
+  EXPECT_EQ(changed.verdict, Verdict::inconclusive);
+  EXPECT_THAT(changed.reasons, ElementsAre(HasSubstr("sweeps: 24 -> 30")));
+
+  const auto sharedAnd = [](double slowdown) {
+    return [=](pyro::Run& run) {
+      setTimes(run.cases[0], 6 * slowdown, 3, 0.95, 0.05);
+      for (Round& round : run.cases[0].rounds) round.telemetry = Telemetry{.otherProcesses = 1};
+    };
+  };
+  EXPECT_EQ(after(sharedAnd(1.5)).verdict, Verdict::inconclusive);
+  EXPECT_EQ(after(sharedAnd(9)).verdict, Verdict::regressed);
+}
+
+TEST(Compare, OtherDevicesGetRatiosButNoVerdict) {
+  const auto elsewhere = [](pyro::Run& run) {
+    run.header.device.name = "B";
+    setTimes(run.cases[0], 12, 6, 1.9, 0.1);
+  };
+  EXPECT_THAT(errorOf([&] { after(elsewhere); }), HasSubstr("--cross-device"));
+  const CaseComparison ratio = after(elsewhere, {.crossDevice = true});
+  EXPECT_EQ(ratio.verdict, Verdict::inconclusive);
+  EXPECT_NEAR(ratio.changePercent.value_or(0), 100, 1e-6);
+}
+
+TEST(Compare, SeveralBaselinesShowTheNoiseBetweenNights) {
+  std::vector<pyro::Run> nights;
+  for (const double advect : {5.7, 6.3, 5.8, 6.2, 6.0})
+    setTimes(nights.emplace_back(makeRun()).cases[0], advect, 3, 0.95, 0.05);
+  pyro::Run fresh = makeRun();
+  setTimes(fresh.cases[0], 6.3, 3, 0.95, 0.05);
+  EXPECT_EQ(compareRuns({nights.back()}, fresh, {}).verdict, Verdict::regressed);
+  EXPECT_EQ(compareRuns(nights, fresh, {}).verdict, Verdict::inconclusive);
+}
+
+TEST(Claims, HoldFailOrSayWhyNot) {
+  pyro::Run run = makeRun();
+  setTimes(run.cases[1], 3, 1.5, 0.475, 0.025);
+  const auto claim = [](const char* over, double atLeast) {
+    return Claim{.of = "baseline", .over = over, .atLeast = atLeast};
+  };
+  run.header.scenario.claims = {claim("fp16", 1.9), claim("fp16", 2.1), claim("fp16", 2),
+                                claim("fused", 1)};
+  const std::vector<ClaimResult> results = testClaims(run);
+  EXPECT_EQ(results[0].verdict, ClaimVerdict::holds);
+  EXPECT_EQ(results[1].verdict, ClaimVerdict::fails);
+  EXPECT_EQ(results[2].verdict, ClaimVerdict::unclear);
+  EXPECT_EQ(results[3].verdict, ClaimVerdict::notRun);
+  EXPECT_EQ(results[3].note, "fused did not run");
+}
+
+}  // namespace
+}  // namespace pyro

@@ -1,0 +1,103 @@
+"""What the tests of the built program share. They use the default Vulkan device."""
+
+import csv
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("PYROBENCH_BUILD", SOURCE / "build"))
+PROGRAM = str(BUILD / "pyrobench")
+STORED = SOURCE / "tests/data/format-1"
+
+BLAST = {"center": [4, 1.5, 4], "radius": 1.4, "stop": 0.1, "fuel": 0.5, "temperature": 900,
+         "velocity": [0, 2, 0], "noise": 1}
+
+
+def pyrobench(*arguments, code=0, env=None, **options):
+    result = subprocess.run([PROGRAM, *map(str, arguments)], capture_output=True, text=True, timeout=600,
+                            env={**os.environ, **(env or {})}, **options)
+    assert result.returncode == code, result.stdout + result.stderr
+    return result
+
+
+def scenario_file(folder, **members):
+    """A small blast, with `members` in place of its own."""
+    scenario = {"name": "t", "grids": [12], "scene": {"emitters": [BLAST]},
+                "measure": {"start_step": 2, "steps": 1, "rounds": 1},
+                "capture": {"steps": [3], "size": [48, 32]}, **members}
+    folder.mkdir(exist_ok=True)
+    path = folder / "scenario.json"
+    path.write_text(json.dumps(scenario))
+    return path
+
+
+def run(folder, *arguments, code=0, env=None, **members):
+    """Runs scenario_file(**members), and returns the run's folder."""
+    pyrobench("run", scenario_file(folder, **members), "--out", folder / "run", *arguments, code=code, env=env)
+    return folder / "run"
+
+
+def rows(path):
+    with open(path, newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def summary(folder):
+    return {row["variant"]: row for row in rows(folder / "summary.csv")}
+
+
+def journal(folder):
+    return [json.loads(line) for line in (folder / "journal.jsonl").read_text().splitlines()]
+
+
+def frames(folder):
+    return {path.name: path.read_bytes() for path in (folder / "frames").iterdir()}
+
+
+def edit_json(path, **members):
+    path.write_text(json.dumps({**json.loads(path.read_text()), **members}))
+
+
+def relative_residual(rhs, pressure, walls=("y-",), solid=None):
+    """In FP64, from the definition of the pressure equation."""
+    p = pressure.astype(np.float64)
+    solid = np.zeros(p.shape, bool) if solid is None else solid.astype(bool)
+    laplacian = np.zeros_like(p)
+    for axis, name in enumerate("zyx"):
+        for shift, sign, edge in ((1, "-", 0), (-1, "+", -1)):
+            neighbour = np.where(np.roll(solid, shift, axis), p, np.roll(p, shift, axis))
+            face = (slice(None),) * axis + (edge,)
+            neighbour[face] = p[face] if name + sign in walls else -p[face]
+            laplacian += neighbour - p
+    return np.linalg.norm((rhs - laplacian)[~solid]) / np.linalg.norm(rhs[~solid].astype(np.float64))
+
+
+def planted(folder, kernel, old, new, within=None):
+    """A folder for --shaders with `kernel` compiled after one edit, in its own file or `within`."""
+    sources = shutil.copytree(SOURCE / "kernels", folder / "kernels")
+    source = next(sources.glob(f"*/{kernel}.comp"))
+    edited = sources / within if within else source
+    assert edited.read_text().count(old) == 1
+    edited.write_text(edited.read_text().replace(old, new))
+    shaders = folder / "shaders"
+    shaders.mkdir()
+    defines = {"f32": "FIELD_HALF=0", "f16": "FIELD_HALF=1", "p32": "PRESSURE_HALF=0", "p16": "PRESSURE_HALF=1",
+               "image": "PRESSURE_PACKED=0", "packed": "PRESSURE_PACKED=1"}
+    for built in (BUILD / "shaders").glob(f"{kernel}.*spv"):
+        flags = [f"-D{defines[tag]}" for tag in built.name.split(".")[1:-1]]
+        subprocess.run(["glslc", "--target-env=vulkan1.2", "-O", "-I", sources, *flags, source, "-o", shaders / built.name], check=True)
+    return shaders
+
+
+def slowed(folder, kernel, repeats, condition="true"):
+    """The kernel with useless work that the compiler cannot remove, and the same results."""
+    waste = f"""void main() {{
+      float waste = float(gl_GlobalInvocationID.x);
+      for (int i = 0; {condition} && i < {repeats}; ++i) waste = sin(waste) + 2.0;
+      if (waste < -1.0) return;"""
+    return planted(folder, kernel, "void main() {", waste)

@@ -1,0 +1,69 @@
+import json
+
+import numpy as np
+import pytest
+
+from support import SOURCE, rows, run, summary
+
+ARTICLE = json.loads((SOURCE / "scenarios/article.json").read_text())["scene"]
+ONE_FRAME = {"start_step": 0, "steps": 1, "rounds": 1}
+
+
+def capture(*steps, fields=True):
+    return {"steps": list(steps), "size": [8, 8], "fields": fields}
+
+
+def test_a_uniform_field_follows_the_reaction_equations(tmp_path):
+    fuel, oxygen, heat, soot, dt = 0.7, 0.6, 400.0, 0.1, 0.01
+    scene = {"dt": dt, "walls": "all", "initial": {"fuel": fuel, "oxygen": oxygen, "temperature": heat, "density": soot},
+             "forces": {"buoyancy": 0, "weight": 0}}
+    folder = run(tmp_path, grids=[4, 7], scene=scene, capture=capture(40), measure=ONE_FRAME,
+                 matrix={"precision": ["fp32", "fp16"], "fusion": ["split", "fused"]})
+    for _ in range(40):
+        burn = min(15 * fuel * oxygen * dt, fuel, oxygen)
+        fuel, oxygen, soot = fuel - burn, oxygen - burn, soot + 3 * burn
+        heat = (heat + 3000 * burn) * (1 - 1.2 * dt)
+    for arrays in (folder / "fields").iterdir():
+        bound = 1e-5 if arrays.name.startswith("fp32") else 4e-3
+        for name, expected in {"fuel": fuel, "oxygen": oxygen, "temperature": heat, "density": soot}.items():
+            assert np.load(arrays / f"{name}.npy") == pytest.approx(expected, rel=bound), arrays
+        assert not np.load(arrays / "velocity.npy").any(), "expansion cannot move the gas of a closed box"
+
+
+def soot(folder):
+    return {(row["case"].split("/", 1)[1], int(row["step"])): float(row["soot"]) for row in rows(folder / "totals.csv")}
+
+
+def test_soot_depends_little_on_the_grid_or_the_step_and_does_not_multiply(tmp_path):
+    variants = [{"name": "plain"}, {"name": "short", "scene": {"dt": 0.0166667 / 2}}]
+    coarse = soot(run(tmp_path / "a", grids=[32], scene=ARTICLE, variants=variants, measure=ONE_FRAME,
+                      capture=capture(15, 30, 60, 120, 240, fields=False)))
+    fine = soot(run(tmp_path / "b", grids=[64], scene=ARTICLE, measure=ONE_FRAME, capture=capture(15, 30, 60, fields=False)))
+    for step in (15, 30, 60):
+        assert fine["default/64x64x64", step] == pytest.approx(coarse["plain/32x32x32", step], rel=0.2)
+        assert coarse["short/32x32x32", 2 * step] == pytest.approx(coarse["plain/32x32x32", step], rel=0.2)
+    assert max(coarse["plain/32x32x32", step] for step in (120, 240)) < 1.5 * coarse["plain/32x32x32", 60]
+
+
+def test_no_smoke_crosses_a_solid_two_cells_thick(tmp_path):
+    # The slab reaches beyond the grid, and the smoke is blown at it.
+    scene = {"emitters": [{"center": [4, 2.5, 4], "radius": 1.5, "density": 1, "temperature": 200, "velocity": [0, 6, 0]}],
+             "obstacles": [{"shape": "box", "center": [4, 4.5, 4], "size": [20, 1, 20]}]}
+    folder = run(tmp_path, grids=[16], scene=scene, capture=capture(40), measure=ONE_FRAME,
+                 matrix={"fusion": ["split", "fused"], "solver": ["vcycle", "mgpcg"]})
+    for arrays in (folder / "fields").iterdir():
+        density, solid = np.load(arrays / "density.npy"), np.load(arrays / "solid.npy")
+        assert np.array_equal(np.flatnonzero(solid.any(axis=(0, 2))), [8, 9])
+        assert density[:, 7].max() > 0.5 and density[:, 8:].max() == 0
+
+
+def test_a_moving_obstacle_pushes_the_air(tmp_path):
+    scene = {"obstacles": [{"center": [2.5, 4, 4], "radius": 1.2, "velocity": [6, 0, 0]}]}
+    folder = run(tmp_path, grids=[24], scene=scene, capture=capture(10), measure=ONE_FRAME,
+                 base={"solver": "mgpcg", "tolerance": 1e-3})
+    velocity, solid = (np.load(folder / f"fields/default_24x24x24_0010/{name}.npy") for name in ("velocity", "solid"))
+    inside = np.flatnonzero(solid[12, 12])
+    assert (inside.mean() + 0.5) / 3 == pytest.approx(3.5, abs=0.2)
+    assert velocity[12, 12, inside[-1] + 1, 0] > 2, "ahead of it the air goes along"
+    assert velocity[12, 17, 10, 0] < 0, "beside it the air flows back"
+    assert summary(folder)["default"]["stop"] == "converged"

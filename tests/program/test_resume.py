@@ -1,0 +1,110 @@
+import os
+import resource
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from support import PROGRAM, edit_json, journal, pyrobench, run, scenario_file, slowed, summary
+
+MEMBERS = {"matrix": {"solver": ["sor", "vcycle"]}, "measure": {"start_step": 2, "steps": 2, "rounds": 2}}
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+    return result
+
+
+def workers_of(process):
+    return [int(word) for word in Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()]
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()[0] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+def start(tmp_path, *arguments):
+    """Starts a run, and returns it with its first worker once that has finished one case."""
+    process = subprocess.Popen([PROGRAM, "run", scenario_file(tmp_path, **MEMBERS), "--out", tmp_path / "run", *arguments],
+                               stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    log = tmp_path / "run/journal.jsonl"
+    wait_until(lambda: log.exists() and log.stat().st_size > 0)
+    return process, wait_until(lambda: workers_of(process))[0]
+
+
+def assert_resumes(tmp_path):
+    log = tmp_path / "run/journal.jsonl"
+    kept = log.read_text().rpartition("\n")[0]
+    pyrobench("run", tmp_path / "scenario.json", "--out", tmp_path / "run", "--resume")
+    assert log.read_text().startswith(kept)
+    measured = [(entry["case"], entry.get("round", {}).get("number", 0)) for entry in journal(tmp_path / "run")]
+    assert sorted(measured) == [(f"t/{name}/12x12x12", number) for name in ("sor", "vcycle") for number in (0, 1, 2)]
+
+
+@pytest.mark.parametrize("stop, code", [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+def test_a_stopped_run_leaves_no_worker_and_resumes(tmp_path, stop, code):
+    process, worker = start(tmp_path)
+    os.kill(worker, signal.SIGSTOP)
+    assert "in use" in pyrobench("run", "--resume", "--out", tmp_path / "run", code=2).stderr
+    process.send_signal(stop)
+    assert process.wait() == code
+    wait_until(lambda: not is_running(worker))
+    assert "unfinished" in pyrobench("report", tmp_path / "run", "--out", tmp_path / "r.html", code=2).stderr
+    with open(tmp_path / "run/journal.jsonl", "a") as log:
+        log.write('{"case": "t/sor/12x')
+    assert_resumes(tmp_path)
+
+
+def test_a_full_disk_loses_nothing(tmp_path):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (8000, 8000))
+
+    result = pyrobench("run", scenario_file(tmp_path, **MEMBERS), "--out", tmp_path / "run", code=3, preexec_fn=limit_files)
+    assert "journal.jsonl" in result.stderr and "--resume" in result.stderr
+    assert_resumes(tmp_path)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGSTOP])
+def test_a_crashed_or_hung_worker_is_retried(tmp_path, stop):
+    process, worker = start(tmp_path, "--hang-timeout", "4")
+    os.kill(worker, stop)
+    assert process.wait() == 0
+    assert_resumes(tmp_path)
+
+
+def test_a_case_that_keeps_hanging_fails_alone(tmp_path):
+    shaders = slowed(tmp_path, "jacobi", 60000)
+    members = {"grids": [40], "matrix": {"solver": ["jacobi", "vcycle"]}}
+    flags = ("--device", "llvmpipe", "--shaders", shaders, "--hang-timeout", 3)
+    cases = summary(run(tmp_path, *flags, code=3, **members))
+    assert (cases["jacobi"]["status"], cases["vcycle"]["status"]) == ("failed", "ok")
+    assert "hung" in cases["jacobi"]["reason"] and cases["jacobi"]["frame_ms"] == ""
+    folder = run(tmp_path, *flags, "--resume", code=3, **members)
+    assert sum("setback" in entry for entry in journal(folder)) == 2
+
+
+def test_a_finished_run_is_changed_only_when_asked(tmp_path):
+    folder = run(tmp_path)
+    scenario = tmp_path / "scenario.json"
+    assert "--force" in pyrobench("run", scenario, "--out", folder, code=2).stderr
+    assert "sweeps: 24 -> 3" in pyrobench("run", scenario, "--set", "sweeps=3", "--out", folder, "--resume", code=2).stderr
+    pyrobench("run", "--resume", "--rounds", 2, "--out", folder)
+    assert summary(folder)["default"]["rounds"] == "2"
+
+    edit_json(folder / "run.json", device={"name": "Other GPU"}, build={"version": "0.1"})
+    refusal = pyrobench("run", scenario, "--out", folder, "--resume", code=2).stderr
+    assert "Other GPU" in refusal and "the build" in refusal
+
+    for own in (folder / "notes.txt", folder / "frames/mine.png"):
+        own.write_text("mine")
+    pyrobench("run", scenario, "--grid", 8, "--out", folder, "--force")
+    assert {path.name for path in (folder / "frames").iterdir()} == {"mine.png", "default_8x8x8_0003.png"}
+    assert (folder / "notes.txt").read_text() == "mine"

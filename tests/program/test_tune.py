@@ -1,0 +1,65 @@
+import json
+
+from support import edit_json, planted, pyrobench, rows, run, scenario_file, summary
+
+
+def test_a_tuning_resumes_and_applies(tmp_path):
+    scenario, out = scenario_file(tmp_path), tmp_path / "profiles/mine"
+    command = ("tune", scenario, "--kernel", "^raymarch$", "--out", out)
+    assert "budget ended" in pyrobench(*command, "--budget", 1.5).stderr
+    early = (out / "trials.jsonl").read_text()
+    pyrobench(*command, code=2)
+    pyrobench(*command, "--resume")
+    finished = (out / "trials.jsonl").read_text()
+    trials = [json.dumps(json.loads(line)["trial"]) for line in finished.splitlines()]
+    assert finished.startswith(early) and len(set(trials)) == len(trials) == len(rows(out / "trials.csv"))
+    pyrobench(*command, "--resume")
+    assert (out / "trials.jsonl").read_text() == finished
+
+    profile = json.loads((out / "profile.json").read_text())
+    assert [choice["kernel"] for choice in profile["kernels"]] == ["raymarch"]
+    folder = run(tmp_path, "--profile", tmp_path / "profiles", "--grid", 8)
+    assert json.loads((folder / "run.json").read_text())["profile"] == profile
+    edit_json(out / "profile.json", driver="another")
+    assert "made for the driver another" in pyrobench("run", scenario, "--profile", out, "--dry-run").stderr
+
+
+def test_a_profile_is_used_at_the_nearest_grid(tmp_path):
+    # This kernel leaves the frame black in groups of 4x8, which shows whether that shape was used.
+    shaders = planted(tmp_path, "raymarch", "void main() {", "void main() {\n  if (gl_WorkGroupSize.x == 4u) return;")
+    choices = [{"kernel": "raymarch", "precision": "fp32", "grid": grid, "group": group}
+               for grid, group in ((8, [8, 8, 1]), (32, [4, 8, 1]))]
+    profile = tmp_path / "profile.json"
+    profile.write_text(json.dumps({"format": 1, "device": "", "driver": "", "shader_hash": "", "kernels": choices}))
+    folder = run(tmp_path, "--shaders", shaders, "--profile", profile, grids=[10, 20])
+    assert [float(row["psnr"]) < 20 for row in rows(folder / "summary.csv")] == [False, True]
+
+
+def test_bad_candidates_are_recorded_and_the_sweep_goes_on(tmp_path):
+    shaders = planted(tmp_path, "raymarch", "void main() {", """
+      shared float oversized[gl_WorkGroupSize.y == 16u ? 100000 : 1];
+      void main() {
+        if (gl_WorkGroupSize.x == 4u) return;
+        float waste = float(gl_GlobalInvocationID.x);
+        for (int i = 0; gl_WorkGroupSize.x == 32u && i < 60000; ++i) waste = sin(waste) + 2.0;
+        if (waste < -1.0) {
+          oversized[render.writeRadiance] = waste;
+          pixels[0] = uint(oversized[render.pixels.x]);
+        }""")
+    scenario = scenario_file(tmp_path, capture={"size": [400, 400]})
+    pyrobench("tune", scenario, "--kernel", "^raymarch$", "--out", tmp_path / "out", "--shaders", shaders,
+              "--device", "llvmpipe", "--validate", "--hang-timeout", 2)
+    outcomes = {row["group"]: row["status"] for row in rows(tmp_path / "out/trials.csv")}
+    assert [outcomes[group] for group in ("4x8x1", "8x16x1", "32x4x1")] == ["wrong", "failed", "hung"]
+    assert json.loads((tmp_path / "out/profile.json").read_text())["kernels"][0]["group"] in ([8, 8, 1], [8, 4, 1], [16, 8, 1])
+
+
+def test_max_error_writes_settings_that_keep_it(tmp_path):
+    out = tmp_path / "out"
+    printed = pyrobench("tune", scenario_file(tmp_path), "--kernel", "^soot$", "--max-error", 0.01,
+                        "--frame-budget", 20, "--out", out).stdout
+    assert "front of time against error" in printed and "Largest grid" in printed
+    pyrobench("run", out / "scenario.json", "--out", tmp_path / "run")
+    tuned = summary(tmp_path / "run")["tuned"]
+    assert tuned["status"] == "ok" and max(float(tuned["projection_error"]), float(tuned["field_error"])) <= 0.01
+    assert "solver" not in (out / "profile.json").read_text()

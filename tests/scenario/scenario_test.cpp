@@ -1,0 +1,132 @@
+#include <set>
+
+#include "base/files.hpp"
+#include "scenario/document.hpp"
+#include "scenario/overrides.hpp"
+#include "support.hpp"
+
+namespace pyro {
+namespace {
+
+Scenario scenarioWith(const std::string& members,
+                      const std::vector<std::string>& assignments = {}) {
+  Json document = parseEditedJson(R"({"name": "s", "grids": [8], )" + members + "}", "s.json");
+  for (const std::string& assignment : assignments) assign(document, assignment);
+  return readScenario(Node(document, "s.json"));
+}
+
+std::string refusal(const std::string& members) {
+  return errorOf([&] { scenarioWith(members); });
+}
+
+std::vector<std::string> namesOf(const Scenario& scenario) {
+  std::vector<std::string> names;
+  std::ranges::transform(scenario.variants, std::back_inserter(names), &Variant::name);
+  return names;
+}
+
+TEST(Scenario, NamesVariantsInTheOrderOfTheFile) {
+  EXPECT_THAT(namesOf(scenarioWith("")), ElementsAre("default"));
+  EXPECT_THAT(
+      namesOf(scenarioWith(
+          R"("variants": [{"name": "half"}], "matrix": {"solver": [" V-Cycle"], "warm_start": [true, false]})")),
+      ElementsAre("half-vcycle-warm_starttrue", "half-vcycle-warm_startfalse"));
+  EXPECT_THAT(
+      namesOf(scenarioWith(
+          R"("matrix": {"omega": {"from": 1.55, "to": 1.7, "step": 0.05}}, "exclude": [{"omega": 1.6}])")),
+      ElementsAre("omega1.55", "omega1.65", "omega1.7"));
+}
+
+TEST(Scenario, RefusesWithPlaceValueAndCure) {
+  EXPECT_THAT(refusal(R"("base": {"precison": "fp16"})"),
+              AllOf(HasSubstr("s.json: base.precison"), HasSubstr("\"precision\"?")));
+  EXPECT_THAT(refusal(R"("base": {"sweeps": 2.9})"),
+              HasSubstr("found 2.9; expected a whole number from 1"));
+  EXPECT_THAT(refusal(R"("base": {"omega": 2})"), HasSubstr("above 0 and below 2"));
+  EXPECT_THAT(refusal(R"("scene": {"walls": ["y"]})"), HasSubstr("scene.walls[0]"));
+  EXPECT_THAT(refusal(R"("variants": [{"name": "a"}, {"name": "a"}])"),
+              HasSubstr("duplicate variant name"));
+  EXPECT_THAT(refusal(R"("matrix": {"precision": ["fp16", "FP16"]})"),
+              HasSubstr("duplicate variant name"));
+  EXPECT_THAT(
+      refusal(R"("matrix": {"sweeps": {"from": 1, "to": 9000}, "cycles": {"from": 1, "to": 900}})"),
+      HasSubstr("limit is 10000"));
+  EXPECT_THAT(
+      refusal(R"("scene": {"obstacles": [{"shape": "box", "center": [4, 4, 4], "radius": 1}]})"),
+      HasSubstr("radius: unknown key"));
+  EXPECT_THAT(
+      refusal(
+          R"("scene": {"obstacles": [{"shape": "box", "center": [4, 4, 4], "size": [8, 8, 8]}]})"),
+      HasSubstr("fill the whole"));
+  EXPECT_THAT(refusal(R"("schema": 2, "future": 1)"), HasSubstr("newer pyrobench"));
+}
+
+TEST(Scenario, SetReplacesAnAxisOrGoesIntoTheBase) {
+  const Scenario scenario = scenarioWith(
+      R"("matrix": {"fusion": ["split", "fused"]}, "scene": {"emitters": [{"center": [1, 1, 1], "radius": 1}]})",
+      {"fusion=FUSED", "sweeps=7", "scene.emitters[0].radius=2", "scene.walls=x-,y+"});
+  EXPECT_THAT(namesOf(scenario), ElementsAre("fused"));
+  EXPECT_EQ(scenario.variants[0].settings.sweeps, 7);
+  EXPECT_EQ(scenario.scene.emitters[0].radius, 2);
+  EXPECT_EQ(scenario.scene.walls.faces, 0b1001);
+  EXPECT_THAT(parseGrids("64, 96X128x96"), ElementsAre(Grid(64), Grid(96, 128, 96)));
+  EXPECT_THAT(errorOf([] { scenarioWith("", {"solvr=sor"}); }), HasSubstr("\"solver\"?"));
+}
+
+TEST(Scenario, AVariantWithItsOwnSceneStandsAlone) {
+  const auto cases = expandCases(scenarioWith(
+      R"("scene": {"dt": 0.5}, "variants": [{"name": "a"}, {"name": "b", "grids": [8, 12]}, {"name": "c", "scene": {"width": 3}}])"));
+  ASSERT_EQ(cases.size(), 4);
+  EXPECT_EQ(cases[1].baseline, "s/a/8x8x8");
+  EXPECT_EQ(cases[1].stateKey, cases[0].stateKey);
+  EXPECT_EQ(cases[2].baseline, "");
+  EXPECT_NE(cases[2].stateKey, cases[0].stateKey);
+  EXPECT_EQ(cases[2].setup.scene.dt, 0.5);
+  EXPECT_EQ(cases[3].baseline, "");
+}
+
+TEST(Scenario, WrittenFormsReadBackTheSame) {
+  std::vector<Scenario> scenarios{scenarioWith(
+      R"("scene": {"camera": {"position": [1, 2, 30]}}, "variants": [{"name": "a", "scene": {"camera": {"position": null}}}])")};
+  for (const std::string& name : embeddedScenarioNames()) scenarios.push_back(loadScenario(name));
+  for (const Scenario& scenario : scenarios) {
+    for (const Json& written : {writeScenario(scenario), writeMinimalScenario(scenario)}) {
+      EXPECT_THAT(
+          differences(writeScenario(readScenario(Node(written, "f"))), writeScenario(scenario)),
+          ElementsAre())
+          << scenario.name;
+    }
+  }
+  EXPECT_THAT(writeMinimalScenario(loadScenario("matrix")).dump(),
+              testing::Not(HasSubstr("omega")));
+}
+
+TEST(Scenario, EmbeddedClaimsNameVariantsThatExist) {
+  const Scenario article = loadScenario("article");
+  std::vector<std::string> named = article.ladder;
+  for (const Claim& claim : article.claims)
+    named.insert(named.end(), {claim.of.value_or("naive"), claim.over.value_or("naive")});
+  for (const std::string& name : named) EXPECT_THAT(namesOf(article), testing::Contains(name));
+}
+
+TEST(Scenario, TheShippedSchemaIsTheReaders) {
+  EXPECT_EQ(readFile(SOURCE_FOLDER "/scenarios/scenario.schema.json"), scenarioSchema().pretty())
+      << "run: build/pyrobench scenario --schema > scenarios/scenario.schema.json";
+}
+
+TEST(Shards, SplitEveryCaseOnceAndEvenly) {
+  const auto cases = expandCases(loadScenario("matrix"));
+  std::multiset<std::string> seen;
+  std::vector<double> costs(3);
+  for (int index = 1; index <= 3; ++index) {
+    for (const Case& each : shardCases(cases, {index, 3})) {
+      seen.insert(each.name);
+      costs[static_cast<size_t>(index) - 1] += estimatedCost(each);
+    }
+  }
+  for (const Case& each : cases) EXPECT_EQ(seen.count(each.name), 1);
+  EXPECT_LT(std::ranges::max(costs) / std::ranges::min(costs), 1.02);
+}
+
+}  // namespace
+}  // namespace pyro

@@ -1,0 +1,170 @@
+// The simulation on the default Vulkan device. Without one, these fail.
+
+#include "base/random.hpp"
+#include "bench/solve.hpp"
+#include "bench/verify/checker.hpp"
+#include "bench/verify/seeded.hpp"
+#include "reference/errors.hpp"
+#include "scenario/codecs.hpp"
+#include "scenario/document.hpp"
+#include "support.hpp"
+
+namespace pyro {
+namespace {
+
+using reference::samplesOf;
+using reference::Scalar;
+
+class OnDevice : public testing::Test {
+ protected:
+  static void SetUpTestSuite() { shared = std::make_unique<gpu::Device>(gpu::DeviceOptions{}); }
+  static void TearDownTestSuite() { shared.reset(); }
+  static gpu::Device& device() { return *shared; }
+
+  int upTo(int most) { return static_cast<int>(random.between(0, most + 1)); }
+  Grid anyGrid(int longest) {
+    return {4 + upTo(longest - 4), 4 + upTo(longest - 4), 4 + upTo(longest - 4)};
+  }
+  Walls anyWalls() { return upTo(4) == 0 ? Walls::all() : Walls{static_cast<uint32_t>(upTo(63))}; }
+
+  Scalar noisyBlob(Grid grid) {
+    return Scalar::from(grid, [&](Cell cell) {
+      const Vec3 offset = (Vec3(cell) + 0.5) / Vec3(grid) - Vec3(0.5, 0.3, 0.5);
+      return std::exp(-(offset.x * offset.x + offset.y * offset.y + offset.z * offset.z) / 0.03) *
+             random.between(0.2, 1.8);
+    });
+  }
+
+  double gainPerCycle(Grid grid, Walls walls) {
+    const bench::Problem problem{noisyBlob(grid), {}, walls};
+    const auto after = [&](int cycles) {
+      return bench::solveProblem(device(), problem, {.cycles = cycles}, 0).residual;
+    };
+    return std::sqrt(after(3) / after(1));
+  }
+
+  // The fields `steps` after a mid-explosion state, on the paths that the settings choose.
+  static reference::State afterSteps(const Settings& settings, int steps) {
+    pyro::Setup setup{.grid = {26, 24, 21}, .scene = loadScenario("article").scene};
+    gpu::Arena arena(device());
+    sim::Snapshot state(arena, setup.grid, {});
+    sim::Simulation maker(device(), setup, sim::Output::none);
+    maker.stepTo(10);
+    maker.save(state);
+    setup.settings = settings;
+    sim::Simulation variant(device(), setup, sim::Output::none);
+    variant.restore(state);
+    variant.stepTo(10 + steps);
+    return bench::downloadFields(variant);
+  }
+
+  static void expectAgreement(const Settings& first, const Settings& second) {
+    const reference::State a = afterSteps(first, 1);
+    const reference::State b = afterSteps(second, 1);
+    EXPECT_LT(reference::worstError(samplesOf(a.velocity), samplesOf(b.velocity), 1e-3), 2e-5);
+    for (int channel = 0; channel < 4; ++channel) {
+      EXPECT_LT(
+          reference::worstError(samplesOf(a.scalars, channel), samplesOf(b.scalars, channel), 1e-3),
+          2e-6);
+    }
+    EXPECT_LT(reference::stateError(afterSteps(first, 10), afterSteps(second, 10)), 5e-3);
+  }
+
+  Random random{1};
+
+ private:
+  static inline std::unique_ptr<gpu::Device> shared;
+};
+
+TEST_F(OnDevice, SplitAndFusedAgree) {
+  expectAgreement({}, {.fusion = Fusion::fused});
+  expectAgreement({.advection = Advection::semiLagrangian},
+                  {.fusion = Fusion::fused, .advection = Advection::semiLagrangian});
+}
+
+TEST_F(OnDevice, TextbookAndTunedAgree) {
+  for (const Solver solver :
+       {Solver::vcycle, Solver::jacobi, Solver::rbgs, Solver::sor, Solver::mgpcg}) {
+    SCOPED_TRACE(nameOf(solver));
+    expectAgreement({.solver = solver}, {.solver = solver, .solverImpl = SolverImpl::textbook});
+  }
+}
+
+TEST_F(OnDevice, AnyGridWallsAndSettingsFollowTheReference) {
+  for (uint64_t trial = 0; trial < 40; ++trial) {
+    const Settings settings{.precision = static_cast<Precision>(upTo(2)),
+                            .fusion = static_cast<Fusion>(upTo(1)),
+                            .advection = static_cast<Advection>(upTo(1)),
+                            .solver = static_cast<Solver>(upTo(4)),
+                            .solverImpl = static_cast<SolverImpl>(upTo(1)),
+                            .sweeps = 1 + upTo(5),
+                            .cycles = 1 + upTo(1),
+                            .preSmooth = upTo(3),
+                            .postSmooth = upTo(3),
+                            .warmStart = upTo(1) == 0};
+    pyro::Setup setup = bench::seededSetup(settings, anyWalls(), upTo(2) == 0);
+    setup.grid = anyGrid(34);
+    SCOPED_TRACE(gridName(setup.grid) + settingsCodec().write(settings).dump() +
+                 wallsCodec().write(setup.scene.walls).dump());
+    // Coarse filter weights and FP16 both flip the limiter and the ignition in a few cells.
+    const bool exact = !settings.halfFields() && device().info().isSoftware();
+    EXPECT_LT(bench::referenceError(device(), setup, {}, trial), exact ? 2e-3 : 2e-2);
+  }
+}
+
+TEST_F(OnDevice, AVCycleGainsAFactorOfEightOnCubesAndFourOnAnyShape) {
+  EXPECT_LT(gainPerCycle(Grid(64), Walls::floor()), 0.12);
+  for (const Grid grid : {Grid(33), Grid(37, 41, 43), Grid(65, 67, 4), Grid(5, 61, 47)}) {
+    for (const Walls walls : {Walls::none(), Walls::all(), anyWalls()}) {
+      EXPECT_LT(gainPerCycle(grid, walls), 0.25) << gridName(grid) << " walls " << walls.faces;
+    }
+  }
+}
+
+TEST_F(OnDevice, AToleranceEndsAsConvergedStalledOrCapped) {
+  const bench::Problem problem{noisyBlob(Grid(16))};
+  const auto stop = [&](const Settings& settings) {
+    return bench::solveProblem(device(), problem, settings, 0).result.stop;
+  };
+  for (const Solver solver :
+       {Solver::vcycle, Solver::jacobi, Solver::rbgs, Solver::sor, Solver::mgpcg}) {
+    SCOPED_TRACE(nameOf(solver));
+    EXPECT_EQ(stop({.solver = solver, .tolerance = 1e-3}), Stop::converged);
+    EXPECT_EQ(stop({.solver = solver, .tolerance = 1e-5, .maxIterations = 2}), Stop::capped);
+    EXPECT_EQ(stop({.precision = Precision::fp16, .solver = solver, .tolerance = 1e-6}),
+              Stop::stalled);
+    EXPECT_EQ(stop({.solver = solver, .tolerance = 1e-12, .maxIterations = 20'000}), Stop::stalled);
+  }
+}
+
+TEST_F(OnDevice, SealedRegionsMatchAFloodFill) {
+  for (int trial = 0; trial < 50; ++trial) {
+    const Grid grid(4 + upTo(70), 4 + upTo(5), 4 + upTo(5));
+    const double solidShare = random.between(0, 0.8);
+    const Mask solid = Mask::from(grid, [&](Cell) { return random.between(0, 1) < solidShare; });
+    const Walls walls = anyWalls();
+    Scalar byRuns = noisyBlob(grid);
+    Scalar byFlooding = byRuns;
+    sim::removeRegionMeans(byRuns, sim::findSealedRegions(sim::SolidBits(solid), walls));
+    reference::removeSealedMeans(byFlooding, solid, walls);
+    EXPECT_THAT(byRuns.values, testing::Pointwise(testing::DoubleNear(1e-12), byFlooding.values));
+  }
+}
+
+TEST_F(OnDevice, ThePreconditionerIsSymmetric) {
+  const Grid grid(13, 10, 7);
+  const Mask solid = Mask::from(grid, [](Cell cell) { return cell.x == 5 && cell.y < 7; });
+  const reference::Poisson equation(solid, Walls::floor(), true);
+  const auto precondition = [&](const Scalar& residual) {
+    Scalar result(grid);
+    equation.vCycle(result, residual, {.solver = Solver::mgpcg});
+    return result;
+  };
+  const auto inFluid = [&](Cell cell) { return solid[cell] ? 0 : random.between(-1, 1); };
+  const Scalar a = Scalar::from(grid, inFluid);
+  const Scalar b = Scalar::from(grid, inFluid);
+  EXPECT_NEAR(reference::dot(a, precondition(b)), reference::dot(b, precondition(a)), 1e-10);
+}
+
+}  // namespace
+}  // namespace pyro
