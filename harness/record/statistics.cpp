@@ -109,9 +109,9 @@ Estimate differenceFromRuns(const Moments& after, const std::vector<Moments>& be
   if (before.size() == 1) return differenceOfMeans(after, before.front());
   const auto [means, explained, freedom] = spreadOf(before);
   // A few runs often underestimate the error that a run's rounds share, so the pool is its floor.
-  // Series move together from run to run, so however many they are, they count as four at most.
+  // Series move together from run to run, so however many they are, they count as two at most.
   const double shared = std::max(pooled.variance, means.variance - explained);
-  const double sharedFreedom = (means.count - 1) * std::clamp(pooled.series, 1, 4);
+  const double sharedFreedom = (means.count - 1) * std::clamp(pooled.series, 1, 2);
   // It enters once for the new run, and averaged over the earlier ones.
   return Estimate(after.mean - means.mean)
       .addError(after.variance / after.count, after.count - 1)

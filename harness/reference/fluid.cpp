@@ -129,7 +129,7 @@ void react(State& state) {
                                           gas[oxygen] / fire.oxygenUse})
                               : 0;
     gas[fuel] -= burn;
-    gas[oxygen] -= fire.oxygenUse * burn;
+    gas[oxygen] = std::max(0.0, gas[oxygen] - fire.oxygenUse * burn);
     gas[temperature] += fire.heat * burn;
     gas[density] += fire.smoke * burn;
     gas[temperature] = std::max(0.0, gas[temperature] - fire.cooling * gas[temperature] * dt);

@@ -60,7 +60,7 @@ float coarseCorrection(Level coarse, ivec3 cell) {
 void smoothLevel(Level level, int sweeps, int redFirst) {
   ivec3 cell = ivec3(gl_LocalInvocationID);
   // With a thread for each cell, its stencil is the same in every sweep.
-  bool threadEach = all(lessThanEqual(level.size, ivec3(gl_WorkGroupSize)));
+  bool threadEach = all(lessThanEqual(level.size, GROUP));
   Stencil kept = stencilOf(level, Run(min(cell, level.size - 1), 0));
   for (int phase = 0; phase < 2 * sweeps; ++phase) {
     int colour = (phase + (phase < 2 * redFirst ? 0 : 1)) & 1;

@@ -135,7 +135,7 @@ def test_skips_and_divergence_are_findings(tmp_path):
 
 
 def test_the_common_state_is_fp16_where_fp32_does_not_fit(tmp_path):
-    cases = summary(run(tmp_path, "--memory-limit", 9, grids=[40], matrix={"precision": ["fp32", "fp16"]},
+    cases = summary(run(tmp_path, "--memory-limit", 8, grids=[40], matrix={"precision": ["fp32", "fp16"]},
                         scene={"emitters": [BLAST]}))
     assert cases["fp32"]["status"] == "skipped"
     assert cases["fp16"]["status"] == "ok" and "FP16" in cases["fp16"]["reason"]
