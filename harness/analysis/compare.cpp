@@ -110,6 +110,9 @@ CaseComparison compareCase(const Pairing& pairing, const CompareOptions& options
                            : std::vector<std::string>();
   if (!changes.empty()) {
     result.add(Verdict::inconclusive, "its scene or settings changed: " + join(changes));
+    if (!after.record->isTimed())
+      result.reasons.push_back(
+          fmt::format("it is {}: {}", nameOf(after.record->status()), after.record->reason()));
   } else if (!before.empty() && after.record->isTimed()) {
     if (!options.crossDevice) compareResults(before.back(), after, options, result);
     compareTimes(before, after, options, family, result);

@@ -75,6 +75,21 @@ std::vector<Moments> momentsOfRuns(const std::vector<Measured>& runs, Timer time
   return moments;
 }
 
+// The verdict of the undisturbed rounds alone. Inconclusive if a side has fewer than two.
+Verdict verdictOfCleanRounds(const std::vector<Measured>& before, const CaseRecord& after,
+                             Timer timer, const TimeGate& gate) {
+  const auto clean = [&](CaseRecord record) {
+    std::erase_if(record.rounds, std::mem_fn(&Round::disturbed));
+    return logMoments(record, timer);
+  };
+  std::vector<Moments> old;
+  for (const Measured& each : before) {
+    if (const Moments moments = clean(*each.record); moments.count >= 2) old.push_back(moments);
+  }
+  const Moments now = clean(after);
+  return old.empty() || now.count < 2 ? Verdict::inconclusive : judgeTime(now, old, gate).verdict;
+}
+
 }  // namespace
 
 Family familyOf(const std::vector<std::vector<Measured>>& cases) {
@@ -111,7 +126,8 @@ void compareTimes(const std::vector<Measured>& before, const Measured& after,
     if (judgement.verdict == Verdict::inconclusive) {
       undecided.emplace_back(timer, judgement);
     } else if (std::abs(judgement.change) <
-               explainedBy(slower ? extraDisturbance : -extraDisturbance)) {
+                   explainedBy(slower ? extraDisturbance : -extraDisturbance) &&
+               verdictOfCleanRounds(before, *after.record, timer, gate) != judgement.verdict) {
       result.add(Verdict::inconclusive,
                  describe(timer, judgement) + ", which the disturbed rounds may explain");
     } else {

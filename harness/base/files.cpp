@@ -49,6 +49,17 @@ bool isFolder(const Path& path) {
   return std::filesystem::is_directory(path, ignored);
 }
 
+bool isSameFile(const Path& first, const Path& second) {
+  std::error_code ignored;
+  return std::filesystem::equivalent(first, second, ignored);
+}
+
+void removeFile(const Path& path) {
+  std::error_code error;
+  std::filesystem::remove(path, error);
+  if (error) throw WriteError("cannot remove {}: {}", path.string(), error.message());
+}
+
 std::string readFile(const Path& path, size_t maxBytes) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   std::string contents;

@@ -29,10 +29,13 @@ class Descriptor {
 // These answer false, and do not throw, for a path that cannot be examined.
 bool pathExists(const Path& path);
 bool isFolder(const Path& path);
+bool isSameFile(const Path& first, const Path& second);
 
 std::string readFile(const Path& path, size_t maxBytes = std::numeric_limits<size_t>::max());
 
 void createFolder(const Path& path);
+// A file that is not there is no error.
+void removeFile(const Path& path);
 
 // The file appears whole or not at all. Missing folders are created.
 void writeFile(const Path& path, std::initializer_list<std::string_view> parts);

@@ -59,6 +59,10 @@ class Builder : public nlohmann::json::json_sax_t {
     cause = cause.substr(0, cause.find("; last read"));
 
     const std::string_view rest = text_.substr(offset);
+    if (cause == "invalid literal") {
+      cause = "expected a finite number, text in double quotes, true, false or null";
+    }
+    if (rest.starts_with('`')) cause = "a Markdown fence; keep only the JSON inside it";
     if (complete_) cause = "text after the end of the document";
     if (rest.starts_with('\'') || rest.starts_with("\u201C") || rest.starts_with("\u201D")) {
       cause = "text goes in straight double quotes (\")";

@@ -42,16 +42,18 @@ class AbCommand : public Command {
       throw InputError("cannot run {} as a pyrobench program: with --version it {}", oldProgram_,
                        exit.description);
     }
-    if (!out_.empty() && !force_ &&
-        (holdsRun(Path(out_) / "old") || holdsRun(Path(out_) / "new") ||
-         pathExists(Path(out_) / "scenario.json"))) {
-      throw InputError("{} already holds runs or a scenario.json; give --force to replace them",
-                       out_);
+    folder_ = out_.empty() ? newResultsFolder("ab-" + scenario.name) : Path(out_);
+    const Path resolved = folder_ / "scenario.json";
+    scenario_.refuseToOverwrite(resolved);
+    if (!force_) {
+      for (const char* side : {"old", "new"}) refuseToOverwriteRun(folder_ / side);
+      if (pathExists(resolved))
+        throw InputError("{} would be overwritten; give --force", resolved.string());
     }
     const gpu::DeviceInfo device = device_.choose();
-    folder_ = out_.empty() ? newResultsFolder("ab-" + scenario.name) : Path(out_);
     const FolderLock lock(folder_);
-    writeFile(folder_ / "scenario.json", writeMinimalScenario(scenario).pretty());
+    for (const char* side : {"old", "new"}) removeRun(folder_ / side);
+    writeFile(resolved, writeMinimalScenario(scenario).pretty());
 
     // Old, new, new, old, ...: a steady drift then favours neither.
     for (int round = 1; round <= scenario.measure.rounds; ++round) {
@@ -64,15 +66,10 @@ class AbCommand : public Command {
  private:
   void takeRound(bool old, int round, const gpu::DeviceInfo& device) const {
     const Path side = folder_ / (old ? "old" : "new");
-    std::vector<std::string> words{"run",
-                                   folder_ / "scenario.json",
-                                   "--out",
-                                   side,
-                                   "--rounds",
-                                   std::to_string(round),
-                                   "--device",
-                                   std::to_string(device.index),
-                                   round == 1 ? "--force" : "--resume"};
+    std::vector<std::string> words{
+        "run",      folder_ / "scenario.json", "--out",    side,
+        "--rounds", std::to_string(round),     "--device", std::to_string(device.index),
+        "--resume"};
     const gpu::DeviceOptions& options = device_.options;
     const auto pass = [&](const char* flag, const std::string& value) {
       if (!value.empty()) words.push_back(fmt::format("{}={}", flag, value));
@@ -87,6 +84,8 @@ class AbCommand : public Command {
     if (options.minimalLimits) words.emplace_back("--minimal-limits");
 
     const Path program = old ? Path(oldProgram_) : ownProgram();
+    // It is written last, so a new one proves that the round was finished.
+    removeFile(side / "summary.csv");
     const ChildProcess::Exit exit = runQuietly(program, words);
     // Failed cases are for the comparison to judge.
     if (exit.code == success || (exit.code == couldNotRun && pathExists(side / "summary.csv")))

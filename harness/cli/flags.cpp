@@ -1,7 +1,6 @@
 #include "cli/flags.hpp"
 
-#include <fmt/core.h>
-
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/console.hpp"
 #include "gpu/shaders.hpp"
@@ -63,9 +62,17 @@ void ScenarioFlags::declare(Arguments& arguments, bool required) {
   arguments.text({"--filter", "REGEX", "Only the cases in whose names it is found"}, filter);
 }
 
+Overrides ScenarioFlags::overrides() const {
+  return {assignments, grids.empty() ? std::nullopt : std::optional(grids), rounds};
+}
+
 Scenario ScenarioFlags::load() const {
-  return loadScenario(source,
-                      {assignments, grids.empty() ? std::nullopt : std::optional(grids), rounds});
+  return loadScenario(source, overrides());
+}
+
+void ScenarioFlags::refuseToOverwrite(const Path& output) const {
+  if (isSameFile(source, output))
+    throw InputError("{} is the scenario, and would be overwritten; choose another --out", source);
 }
 
 void declareJson(Arguments& arguments, bool& json) {

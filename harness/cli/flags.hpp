@@ -25,7 +25,9 @@ struct ScenarioFlags {
   void declare(Arguments& arguments, bool required);
 
   Scenario load() const;
-  bool changesScenario() const { return !source.empty() || !grids.empty() || !assignments.empty(); }
+  Overrides overrides() const;
+  // Fails if writing `output` would destroy the scenario's own file.
+  void refuseToOverwrite(const Path& output) const;
 
   std::string source;
   std::string grids;

@@ -27,12 +27,10 @@ class MergeCommand : public Command {
   ExitCode run() override {
     const std::vector<Run> runs = loadRuns(runs_);
     for (const Run& each : runs) {
-      std::error_code ignored;
-      if (std::filesystem::equivalent(each.folder, out_, ignored))
+      if (isSameFile(each.folder, out_))
         throw InputError("--out {}: this is one of the runs to merge", out_);
     }
-    if (!force_ && holdsRun(out_))
-      throw InputError("{} already holds a run; give --force to replace it", out_);
+    if (!force_) refuseToOverwriteRun(out_);
     ConsoleProgress progress;
     checkMergeable(runs, progress);
 

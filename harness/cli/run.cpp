@@ -57,6 +57,9 @@ class RunCommand : public Command {
       throw InputError("--resume keeps a run and --force replaces it; give one of them");
     if (resume_ && out_.empty()) throw InputError("--resume needs --out DIR, the run to finish");
     const bool continuing = resume_ && holdsRun(out_);
+    if (resume_ && !continuing && scenario_.source.empty()) {
+      throw InputError("{} holds no run to resume; name a scenario to start one there", out_);
+    }
     if (!dryRun_) refuseToOverwrite();
 
     RunHeader plan = makePlan(continuing ? std::optional(loadRun(out_).header) : std::nullopt);
@@ -79,18 +82,18 @@ class RunCommand : public Command {
 
  private:
   void refuseToOverwrite() const {
-    if (out_.empty() || resume_ || force_ || !holdsRun(out_)) return;
-    throw InputError("{} already holds a run; give --resume to finish it, or --force to replace it",
-                     out_);
+    if (out_.empty() || force_ || (resume_ && holdsRun(out_))) return;
+    refuseToOverwriteRun(out_, "give --resume to finish it, or --force to replace it");
   }
 
   // What to run. A resumed run keeps whatever the command line does not state.
   RunHeader makePlan(const std::optional<RunHeader>& stored) {
     RunHeader plan;
     if (stored) plan.profile = stored->profile;
-    if (stored && !scenario_.changesScenario()) {
+    if (stored && scenario_.source.empty()) {
       plan = *stored;
-      plan.scenario.measure.rounds = scenario_.rounds.value_or(plan.scenario.measure.rounds);
+      plan.scenario =
+          overridden(writeScenario(stored->scenario), headerPath(out_), scenario_.overrides());
     } else {
       if (scenario_.source.empty()) chooseDefaultScenario();
       plan.scenario = scenario_.load();

@@ -84,12 +84,13 @@ class SolveCommand : public Command {
 
  private:
   bench::Problem readProblem() const {
-    std::error_code ignored;
-    if (std::filesystem::equivalent(out_, rhs_, ignored) ||
-        std::filesystem::equivalent(out_, solid_, ignored)) {
+    if (isSameFile(out_, rhs_) || isSameFile(out_, solid_)) {
       throw InputError("--out {}: this is one of the input files, which would be lost", out_);
     }
     if (isFolder(out_)) throw InputError("--out {}: this is a folder; name the .npy file", out_);
+    if (Path(out_).extension() != ".npy" && std::filesystem::is_regular_file(out_)) {
+      throw InputError("--out {}: this file exists and is no .npy file, so it is left alone", out_);
+    }
     bench::Problem problem{.walls = parseWalls(walls_)};
     problem.rhs = readNpyVolume(rhs_);
     if (solid_.empty()) return problem;

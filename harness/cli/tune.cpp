@@ -10,6 +10,9 @@ namespace pyro::cli {
 namespace {
 
 constexpr std::array tuningFiles{"profile.json", "trials.csv", "trials.jsonl", "tuning.json"};
+// Marks the scenario.json that a tuning wrote, so that no other is ever replaced or removed.
+constexpr std::string_view generatedDescription =
+    "The fastest settings that `pyrobench tune` found within the error ";
 
 std::string describe(const Settings& settings) {
   const Json changed = withoutDefaults(settingsCodec().write(settings), settingsCodec().write({}));
@@ -67,7 +70,9 @@ class TuneCommand : public Command {
     const tune::KernelTuning tuning =
         tune::tuneKernels(lab, targets, exhaustive_, maxError_ ? 0.5 : 1);
     profile.kernels = tuning.choices;
-    keepOtherChoices(device, profile);
+    if (pathExists(file("profile.json")))
+      keepOtherChoices(loadProfile(file("profile.json"), device.name), profile);
+    keepOtherChoices(device_.profileFor(device), profile);
     writeFile(file("profile.json"), profileCodec().write(profile).pretty());
     progress.erase();
     print(fmt::format("{}\nWhole frames\n{}\nProfile: {}\n", tuning.kernels.text(),
@@ -84,6 +89,12 @@ class TuneCommand : public Command {
  private:
   Path file(const char* name) const { return Path(out_) / name; }
 
+  bool hasGeneratedScenario() const {
+    const Path path = file("scenario.json");
+    return pathExists(path) && !isSameFile(path, scenario_.source) &&
+           readFile(path).find(generatedDescription) != std::string::npos;
+  }
+
   void checkFlags() const {
     if (resume_ && force_)
       throw InputError("--resume keeps a tuning and --force replaces it; give one of them");
@@ -91,9 +102,12 @@ class TuneCommand : public Command {
       throw InputError("--frame-budget needs --max-error, which chooses the settings");
     const bool resuming = resume_ && pathExists(file("tuning.json"));
     const bool occupied =
-        std::ranges::any_of(tuningFiles,
-                            [&](const char* name) { return pathExists(file(name)); }) ||
-        (maxError_ && pathExists(file("scenario.json")));
+        std::ranges::any_of(tuningFiles, [&](const char* name) { return pathExists(file(name)); });
+    if (maxError_) scenario_.refuseToOverwrite(file("scenario.json"));
+    if (maxError_ && !force_ && pathExists(file("scenario.json")) && !hasGeneratedScenario()) {
+      throw InputError("{} would be overwritten; choose another --out, or give --force",
+                       file("scenario.json").string());
+    }
     if (occupied && !resuming && !force_) {
       throw InputError(
           "{} already holds a tuning's files; give --resume to go on, or --force to replace them",
@@ -128,14 +142,15 @@ class TuneCommand : public Command {
                          changes.front());
       return;
     }
-    writeFile(file("trials.jsonl"), "");
+    if (hasGeneratedScenario()) removeFile(file("scenario.json"));
+    for (const char* name : tuningFiles) removeFile(file(name));
     writeFile(path, identity.pretty());
   }
 
-  // The entries of --profile stay where this search has none, so that a profile can grow.
-  void keepOtherChoices(const gpu::DeviceInfo& device, Profile& profile) const {
-    const Profile earlier = device_.profileFor(device).value_or(Profile{});
-    for (const KernelChoice& choice : earlier.kernels) {
+  // Earlier entries stay where this search has none, so that a profile can grow.
+  static void keepOtherChoices(const std::optional<Profile>& earlier, Profile& profile) {
+    if (!earlier) return;
+    for (const KernelChoice& choice : earlier->kernels) {
       const auto isSame = [&](const KernelChoice& other) {
         return other.kernel == choice.kernel && other.precision == choice.precision &&
                other.grid == choice.grid;
@@ -149,6 +164,7 @@ class TuneCommand : public Command {
                     const std::vector<Case>& cases, const Profile& profile, double maxError) const {
     const std::vector<Variant> original = std::exchange(scenario.variants, {});
     scenario.grids.clear();
+    scenario.description = fmt::format("{}{}.", generatedDescription, maxError);
     scenario.claims.clear();
     scenario.ladder.clear();
     for (const Case& subject : cases) {

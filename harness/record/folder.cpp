@@ -60,12 +60,6 @@ void removeMatching(const Path& folder, const Filter& isOwn,
   if (!matches.empty() && !fs::is_symlink(folder, ignored)) fs::remove(folder, ignored);
 }
 
-void removeFile(const Path& path) {
-  std::error_code error;
-  if (!fs::remove(path, error) && error)
-    throw WriteError("cannot remove {}: {}", path.string(), error.message());
-}
-
 }  // namespace
 
 Path headerPath(const Path& folder) {
@@ -89,7 +83,16 @@ Path solvePath(const Path& folder, const Case& subject) {
 }
 
 bool holdsRun(const Path& folder) {
-  return std::ranges::any_of(runFiles, [&](const char* name) { return pathExists(folder / name); });
+  return pathExists(headerPath(folder)) || pathExists(journalPath(folder));
+}
+
+void refuseToOverwriteRun(const Path& folder, std::string_view cure) {
+  if (holdsRun(folder)) throw InputError("{} already holds a run; {}", folder.string(), cure);
+  for (const char* name : runFiles) {
+    if (!pathExists(folder / name)) continue;
+    throw InputError("{} would be overwritten; choose another folder, or give --force",
+                     (folder / name).string());
+  }
 }
 
 Run startRun(const Path& folder, RunHeader header) {

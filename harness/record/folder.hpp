@@ -13,8 +13,10 @@ Path fieldsPath(const Path& folder, const Case& subject, int step);
 // The rhs and pressure behind the case's `residual`.
 Path solvePath(const Path& folder, const Case& subject);
 
-// Whether any file of a run is there, which a new run would overwrite.
 bool holdsRun(const Path& folder);
+// Fails, with the `cure`, if the folder holds a run, and also if it has a file that a run would
+// write.
+void refuseToOverwriteRun(const Path& folder, std::string_view cure = "give --force to replace it");
 
 // A run without measurements.
 Run startRun(const Path& folder, RunHeader header);

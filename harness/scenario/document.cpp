@@ -82,7 +82,9 @@ Json parseSource(const std::string& source) {
 Scenario readScenario(const Node& document) {
   // First, because a later schema may have keys that this release would call unknown.
   if (const Json* version = document.value().find("schema"); version && *version != schemaVersion) {
-    document.member("schema").refuse("1; a later schema needs a newer pyrobench");
+    document.member("schema").refuse(version->as<double>()
+                                         ? "1; a later schema needs a newer pyrobench"
+                                         : "the number 1, without quotes");
   }
   Scenario scenario = documentCodec().decode(document);
   scenario.variants = readVariants(document, scenario);
@@ -156,7 +158,10 @@ std::vector<std::string> embeddedScenarioNames() {
 }
 
 Scenario loadScenario(const std::string& source, const Overrides& overrides) {
-  Json document = parseSource(source);
+  return overridden(parseSource(source), source, overrides);
+}
+
+Scenario overridden(Json document, const std::string& source, const Overrides& overrides) {
   Node(document, source).object();
   for (const std::string& assignment : overrides.assignments) assign(document, assignment);
   if (overrides.rounds) assign(document, fmt::format("measure.rounds={}", *overrides.rounds));

@@ -31,6 +31,8 @@ struct Overrides {
   std::optional<int> rounds{};
 };
 
+Scenario overridden(Json document, const std::string& source, const Overrides& overrides);
+
 // `source` is a file, or the name of an embedded scenario.
 Scenario loadScenario(const std::string& source, const Overrides& overrides = {});
 

@@ -108,6 +108,22 @@ TEST(Compare, WhatCannotBeJudgedIsInconclusive) {
   EXPECT_EQ(after(sharedAnd(9)).verdict, Verdict::regressed);
 }
 
+TEST(Compare, OneThrottledRoundDoesNotHideWhatTheOthersShow) {
+  const auto slowerAndThrottledOnce = [](pyro::Run& run) {
+    setTimes(run.cases[0], 9, 3, 0.95, 0.05);
+    run.cases[0].rounds[2].telemetry = Telemetry{.throttling = {"power cap"}};
+  };
+  EXPECT_EQ(after(slowerAndThrottledOnce).verdict, Verdict::regressed);
+}
+
+TEST(Compare, AChangedCaseStillSaysThatItDiverged) {
+  const CaseComparison changed = after([](pyro::Run& run) {
+    run.cases[0].subject.setup.scene.dt = 1;
+    captureOf(run).status = Status::diverged;
+  });
+  EXPECT_THAT(changed.reasons, ElementsAre(HasSubstr("scene.dt"), HasSubstr("diverged")));
+}
+
 TEST(Compare, OtherDevicesGetRatiosButNoVerdict) {
   const auto elsewhere = [](pyro::Run& run) {
     run.header.device.name = "B";

@@ -30,6 +30,8 @@ TEST(Json, NamesThePlaceOfAnError) {
   EXPECT_THAT(jsonError(std::string("{ }  \0x", 7)), HasSubstr("NUL"));
   EXPECT_THAT(jsonError(R"({"a": [{"b": 1, "b": 2}]})"), HasSubstr("a[0].b: duplicate key"));
   EXPECT_THAT(jsonError("{'a': 1}"), HasSubstr("straight double quotes"));
+  EXPECT_THAT(jsonError("[NaN]"), HasSubstr("a finite number"));
+  EXPECT_THAT(jsonError("```json\n{}"), HasSubstr("Markdown fence"));
   EXPECT_THAT(jsonError("[,]"), HasSubstr("column 2"));
   EXPECT_THAT(jsonError("{} /* open"), HasSubstr("never closed"));
   EXPECT_THAT(jsonError(std::string(100'000, '[')), HasSubstr("limit of 32"));

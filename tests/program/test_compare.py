@@ -40,6 +40,13 @@ def test_a_real_slowdown_fails_and_names_its_pass(tmp_path):
     assert summary(tmp_path / "ab/old")["default"]["rounds"] == "5"
     assert "omega" not in (tmp_path / "ab/scenario.json").read_text()
 
+    broken = tmp_path / "broken"
+    broken.write_text('#!/bin/sh\n[ "$1" = --version ] || exit 3\n')
+    broken.chmod(0o755)
+    again = ("--out", tmp_path / "ab", "--force")
+    assert "in round 1" in pyrobench("ab", broken, tmp_path / "scenario.json", *again, code=3).stderr
+    assert "is the scenario" in pyrobench("ab", PROGRAM, tmp_path / "ab/scenario.json", *again, code=2).stderr
+
 
 def test_a_small_bright_patch_fails(baseline, tmp_path):
     shaders = planted(tmp_path, "raymarch", "  int index =", "  if (pixel.x < 2 && pixel.y < 2) toned = vec3(1.0);\n  int index =")

@@ -96,7 +96,8 @@ def test_a_finished_run_is_changed_only_when_asked(tmp_path):
     scenario = tmp_path / "scenario.json"
     assert "--force" in pyrobench("run", scenario, "--out", folder, code=2).stderr
     assert "sweeps: 24 -> 3" in pyrobench("run", scenario, "--set", "sweeps=3", "--out", folder, "--resume", code=2).stderr
-    pyrobench("run", "--resume", "--rounds", 2, "--out", folder)
+    assert "no run to resume" in pyrobench("run", "--resume", "--out", tmp_path / "typo", code=2).stderr
+    pyrobench("run", "--resume", "--rounds", 2, "--grid", 12, "--out", folder)
     assert summary(folder)["default"]["rounds"] == "2"
 
     edit_json(folder / "run.json", device={"name": "Other GPU"}, build={"version": "0.1"})

@@ -67,6 +67,8 @@ def test_bad_input_is_named(tmp_path):
     assert "cut off" in pyrobench("solve", path, "--out", tmp_path / "p.npy", code=2).stderr
     assert "input files" in pyrobench("solve", path, "--out", path, code=2).stderr
     assert not (tmp_path / "p.npy").exists()
+    (tmp_path / "run.json").write_text("{}")
+    assert "left alone" in pyrobench("solve", path, "--out", tmp_path / "run.json", code=2).stderr
 
 
 def test_mgpcg_copes_with_plates_where_a_vcycle_does_not(tmp_path):

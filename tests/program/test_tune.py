@@ -16,8 +16,9 @@ def test_a_tuning_resumes_and_applies(tmp_path):
     pyrobench(*command, "--resume")
     assert (out / "trials.jsonl").read_text() == finished
 
+    pyrobench("tune", scenario, "--kernel", "^soot$", "--out", out, "--resume", "--budget", 0.1)
     profile = json.loads((out / "profile.json").read_text())
-    assert [choice["kernel"] for choice in profile["kernels"]] == ["raymarch"]
+    assert [choice["kernel"] for choice in profile["kernels"]] == ["soot", "raymarch"]
     folder = run(tmp_path, "--profile", tmp_path / "profiles", "--grid", 8)
     assert json.loads((folder / "run.json").read_text())["profile"] == profile
     edit_json(out / "profile.json", driver="another")
@@ -63,3 +64,7 @@ def test_max_error_writes_settings_that_keep_it(tmp_path):
     tuned = summary(tmp_path / "run")["tuned"]
     assert tuned["status"] == "ok" and max(float(tuned["projection_error"]), float(tuned["field_error"])) <= 0.01
     assert "solver" not in (out / "profile.json").read_text()
+
+    assert "is the scenario" in pyrobench("tune", out / "scenario.json", "--max-error", 1, "--out", out, "--force", code=2).stderr
+    pyrobench("tune", tmp_path / "scenario.json", "--out", out, "--force", "--budget", 0.1)
+    assert not (out / "scenario.json").exists(), "it belonged to the tuning that was replaced"
