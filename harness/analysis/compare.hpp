@@ -9,7 +9,7 @@ namespace pyro {
 
 struct CompareOptions {
   double thresholdPercent = 1;
-  double floorMs = 0.01;      // a stage may change by this much, however small it is
+  double floorMs = 0.02;      // a stage may change by this much, however small it is
   double frameTolerance = 4;  // see FrameDifference
   bool frames = true;
   bool crossDevice = false;

@@ -10,7 +10,7 @@ FrameDifference differenceOf(const Picture& before, const Picture& after) {
   FrameDifference difference;
   std::vector<int> blockSums;
   for (int y = 0; y < before.height; ++y) {
-    if (y % block == 0) blockSums.assign(static_cast<size_t>(before.width / block + 1), 0);
+    if (y % block == 0) blockSums.assign(static_cast<size_t>(before.width) / block + 1, 0);
     for (int x = 0; x < before.width; ++x) {
       int levels = 0;
       for (int channel = 0; channel < Picture::channels; ++channel) {

@@ -64,18 +64,20 @@ Load imageCopy(gpu::Device& device, gpu::Arena& arena, Precision precision) {
 Load trilinearSamples(gpu::Device& device, gpu::Arena& arena, Precision precision) {
   constexpr int samples = 128;
   const Settings settings{.precision = precision};
-  const gpu::Image source = arena.image(Grid(16), {4, settings.halfFields()});
+  const gpu::Image source = arena.image(Grid(32), {4, settings.halfFields()});
   fillWithNoise(device.stream(), source);
   const glm::ivec3 threads = busyThreads(device) * glm::ivec3(1, 1, 4);
-  const gpu::Dispatch dispatch{
-      &trilinear, threads, {source, arena.buffer(16)}, shader::ProbeParams{{}, samples, -1}};
+  const gpu::Dispatch dispatch{&trilinear,
+                               threads,
+                               {source, arena.buffer(16)},
+                               shader::ProbeParams{source.size, samples, -1}};
   const sim::Launcher launch(device, settings, false);
   return {[=] { launch(dispatch); }, static_cast<double>(cellCount(threads)) * samples};
 }
 
 Load arithmetic(gpu::Device& device, gpu::Arena& arena, Precision precision) {
-  constexpr int repeats = 256;
-  constexpr int operationsInARepeat = 2 * 64;
+  constexpr int repeats = 64;
+  constexpr int operationsInARepeat = 2 * 256;
   const gpu::Dispatch dispatch{.kernel = &multiplyAdd,
                                .work = busyThreads(device),
                                .bindings = {arena.buffer(16)},

@@ -63,9 +63,10 @@ std::optional<std::string> exceededLimit(const gpu::Footprint& footprint,
     return over("a buffer of ", footprint.largestBuffer, "maxStorageBufferRange",
                 limits.bufferRange);
   }
-  if (footprint.largestAllocation > limits.allocationBytes) {
-    return over("one allocation of ", footprint.largestAllocation, "maxMemoryAllocationSize",
-                limits.allocationBytes);
+  const uint64_t undivided =
+      limits.sparseBinding ? footprint.largestBuffer : footprint.largestAllocation;
+  if (undivided > limits.allocationBytes) {
+    return over("one allocation of ", undivided, "maxMemoryAllocationSize", limits.allocationBytes);
   }
   return std::nullopt;
 }

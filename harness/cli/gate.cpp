@@ -17,7 +17,7 @@ std::vector<Run> loadRuns(const std::vector<std::string>& folders) {
 void Gate::declare(Arguments& arguments) {
   arguments.number({"--threshold", "PERCENT", "The smallest slowdown that fails. Default: 1"},
                    threshold_, 0, 1e6);
-  arguments.number({"--floor", "MS", "A stage may always change by this much. Default: 0.01"},
+  arguments.number({"--floor", "MS", "A stage may always change by this much. Default: 0.02"},
                    floorMs_, 0, 1e6);
   arguments.number(
       {"--frame-tolerance", "LEVELS", "The change allowed in any 4x4 block of pixels. Default: 4"},

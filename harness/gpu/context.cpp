@@ -35,8 +35,9 @@ Context::Context(DeviceOptions requested)
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
       .pNext = &features12,
       .storageBuffer16BitAccess = info.whyNoFp16.empty()};
-  const VkPhysicalDeviceFeatures features{.shaderStorageImageExtendedFormats =
-                                              info.whyNoFp16.empty()};
+  const VkPhysicalDeviceFeatures features{
+      .shaderStorageImageExtendedFormats = info.whyNoFp16.empty(),
+      .sparseBinding = info.limits.sparseBinding};
 
   const float priority = 1;
   const VkDeviceQueueCreateInfo queueInfo{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,

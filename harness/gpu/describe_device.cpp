@@ -87,7 +87,8 @@ void readVulkan12(VkPhysicalDevice device, DeviceInfo& info) {
       .minMaxSamplers =
           features12.samplerFilterMinmax &&
           supports(device, {VK_FORMAT_R32G32B32A32_SFLOAT, VK_FORMAT_R16G16B16A16_SFLOAT},
-                   VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_MINMAX_BIT)};
+                   VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_MINMAX_BIT),
+      .sparseBinding = features.features.sparseBinding && chooseQueue(device).bindsSparse};
   if (!features11.storageBuffer16BitAccess) info.whyNoFp16 = "it lacks storageBuffer16BitAccess";
   if (!features.features.shaderStorageImageExtendedFormats) {
     info.whyNoFp16 = "it lacks shaderStorageImageExtendedFormats";
@@ -103,7 +104,8 @@ QueueChoice chooseQueue(VkPhysicalDevice device) {
   });
   for (uint32_t i = 0; i < families.size(); ++i) {
     if ((families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) && families[i].timestampValidBits > 0) {
-      return {i, families[i].timestampValidBits};
+      return {i, families[i].timestampValidBits,
+              (families[i].queueFlags & VK_QUEUE_SPARSE_BINDING_BIT) != 0};
     }
   }
   return {};

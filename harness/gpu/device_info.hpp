@@ -30,6 +30,7 @@ struct Limits {
   int filterBits = 4;
   bool filtersFp32 = false;
   bool minMaxSamplers = false;
+  bool sparseBinding = false;  // an image may then span several allocations
 };
 
 struct DeviceInfo {

@@ -99,8 +99,8 @@ struct Dispatch {
   Params params{};
   // Compulsory traffic: each input read once and each output written once.
   uint64_t bytes = 0;
-  Formats formats{};
   Switches switches{};
+  Formats formats{};
   int capacity = 1;
   std::optional<Tuning> tuning{};
 };

@@ -36,19 +36,45 @@ uint32_t chooseMemoryType(const Context& context, uint32_t allowed, const Memory
   return *fallback;
 }
 
-Owned<VkDeviceMemory> allocate(const Context& context, const VkMemoryRequirements& needs,
-                               const MemoryWish& wish, const Resource& resource) {
+// Adds an allocation to the resource. One that holds all of it is dedicated to it.
+VkDeviceMemory allocate(const Context& context, const VkMemoryRequirements& needs,
+                        const MemoryWish& wish, Resource& resource, bool whole = true) {
   const VkMemoryDedicatedAllocateInfo dedicated{
       .sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO,
       .image = resource.image.get(),
       .buffer = resource.buffer.get()};
   const VkMemoryAllocateInfo info{
       .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-      .pNext = &dedicated,
+      .pNext = whole ? &dedicated : nullptr,
       .allocationSize = needs.size,
       .memoryTypeIndex = chooseMemoryType(context, needs.memoryTypeBits, wish)};
-  return create(context, vkAllocateMemory, vkFreeMemory, info,
-                fmt::format("allocate {} MiB", needs.size >> 20U));
+  resource.memory.push_back(create(context, vkAllocateMemory, vkFreeMemory, info,
+                                   fmt::format("allocate {} MiB", needs.size >> 20U)));
+  return resource.memory.back().get();
+}
+
+// Backs an image that is larger than one allocation may be.
+void bindInPieces(const Context& context, const VkMemoryRequirements& needs, const MemoryWish& wish,
+                  Resource& resource) {
+  constexpr uint64_t pieceBytes = uint64_t{1} << 30U;
+  std::vector<VkSparseMemoryBind> pieces;
+  for (uint64_t offset = 0; offset < needs.size; offset += pieceBytes) {
+    VkMemoryRequirements piece = needs;
+    piece.size = std::min(pieceBytes, needs.size - offset);
+    pieces.push_back({offset, piece.size, allocate(context, piece, wish, resource, false)});
+  }
+  const VkSparseImageOpaqueMemoryBindInfo binds{
+      resource.image.get(), static_cast<uint32_t>(pieces.size()), pieces.data()};
+  const VkBindSparseInfo info{.sType = VK_STRUCTURE_TYPE_BIND_SPARSE_INFO,
+                              .imageOpaqueBindCount = 1,
+                              .pImageOpaqueBinds = &binds};
+  const VkFenceCreateInfo fenceInfo{VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+  const auto bound = create(context, vkCreateFence, vkDestroyFence, fenceInfo, "create a fence");
+  check(vkQueueBindSparse(context.queue, 1, &info, bound.get()), "bind an image's memory");
+  const auto patience = static_cast<uint64_t>(context.options.patienceSeconds(context.info) * 1e9);
+  if (vkWaitForFences(context.device, 1, &bound.get(), VK_TRUE, patience) != VK_SUCCESS) {
+    throw DeviceError("the device hung while binding an image's memory");
+  }
 }
 
 std::unique_ptr<Resource> createBuffer(const Context& context, uint64_t bytes,
@@ -62,8 +88,8 @@ std::unique_ptr<Resource> createBuffer(const Context& context, uint64_t bytes,
   resource->buffer = create(context, vkCreateBuffer, vkDestroyBuffer, info, "create a buffer");
   VkMemoryRequirements needs{};
   vkGetBufferMemoryRequirements(context.device, resource->buffer.get(), &needs);
-  resource->memory = allocate(context, needs, wish, *resource);
-  check(vkBindBufferMemory(context.device, resource->buffer.get(), resource->memory.get(), 0),
+  check(vkBindBufferMemory(context.device, resource->buffer.get(),
+                           allocate(context, needs, wish, *resource), 0),
         "bind a buffer's memory");
   return resource;
 }
@@ -76,23 +102,32 @@ VkFormat vulkanFormat(Format format) {
 std::unique_ptr<Resource> createImage(const Context& context, Grid size, Format format,
                                       const MemoryWish& wish) {
   const glm::uvec3 extent(size);
-  const VkImageCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
-                               .imageType = VK_IMAGE_TYPE_3D,
-                               .format = vulkanFormat(format),
-                               .extent = {extent.x, extent.y, extent.z},
-                               .mipLevels = 1,
-                               .arrayLayers = 1,
-                               .samples = VK_SAMPLE_COUNT_1_BIT,
-                               .usage = VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_SAMPLED_BIT |
-                                        VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
-                                        VK_IMAGE_USAGE_TRANSFER_DST_BIT};
+  const Limits& limits = context.info.limits;
+  // A tenth is left for the padding of the driver's tiles.
+  const bool inPieces = limits.sparseBinding &&
+                        cellCount(size) * format.texelBytes() > limits.allocationBytes / 10 * 9;
+  const VkImageCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+      .flags = inPieces ? VkImageCreateFlags{VK_IMAGE_CREATE_SPARSE_BINDING_BIT} : 0,
+      .imageType = VK_IMAGE_TYPE_3D,
+      .format = vulkanFormat(format),
+      .extent = {extent.x, extent.y, extent.z},
+      .mipLevels = 1,
+      .arrayLayers = 1,
+      .samples = VK_SAMPLE_COUNT_1_BIT,
+      .usage = VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_SAMPLED_BIT |
+               VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
   auto resource = std::make_unique<Resource>();
   resource->image = create(context, vkCreateImage, vkDestroyImage, info, "create an image");
   VkMemoryRequirements needs{};
   vkGetImageMemoryRequirements(context.device, resource->image.get(), &needs);
-  resource->memory = allocate(context, needs, wish, *resource);
-  check(vkBindImageMemory(context.device, resource->image.get(), resource->memory.get(), 0),
-        "bind an image's memory");
+  if (inPieces) {
+    bindInPieces(context, needs, wish, *resource);
+  } else {
+    check(vkBindImageMemory(context.device, resource->image.get(),
+                            allocate(context, needs, wish, *resource), 0),
+          "bind an image's memory");
+  }
   const VkImageViewCreateInfo view{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
                                    .image = resource->image.get(),
                                    .viewType = VK_IMAGE_VIEW_TYPE_3D,
@@ -106,7 +141,7 @@ std::unique_ptr<Resource> createImage(const Context& context, Grid size, Format 
 
 std::unique_ptr<Resource> createStaging(const Context& context, uint64_t bytes) {
   auto staging = createBuffer(context, bytes, {mappable, VK_MEMORY_PROPERTY_HOST_CACHED_BIT});
-  check(vkMapMemory(context.device, staging->memory.get(), 0, bytes, 0, &staging->mapped),
+  check(vkMapMemory(context.device, staging->memory.front().get(), 0, bytes, 0, &staging->mapped),
         "map memory");
   return staging;
 }

@@ -58,6 +58,7 @@ class Instance {
 struct QueueChoice {
   uint32_t family = 0;
   uint32_t timestampBits = 0;  // 0 if no queue can both compute and time
+  bool bindsSparse = false;
 };
 QueueChoice chooseQueue(VkPhysicalDevice device);
 DeviceInfo describeDevice(VkPhysicalDevice device, int index);
@@ -125,7 +126,7 @@ Owned<Handle> create(const Context& context,
 
 // The objects behind a Buffer or an Image.
 struct Resource {
-  Owned<VkDeviceMemory> memory;
+  std::vector<Owned<VkDeviceMemory>> memory;
   Owned<VkBuffer> buffer;
   Owned<VkImage> image;
   Owned<VkImageView> view;

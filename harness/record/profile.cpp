@@ -26,10 +26,9 @@ std::set<Path> profilesIn(const Path& folder, int depth) {
     const Path& path = entry.path();
     if (isFolder(path)) {
       if (depth > 1) found.merge(profilesIn(path, depth - 1));
-    } else if (path.filename() == "profile.json") {
-      found.insert(path);
-    } else if (path.extension() == ".json" && path.filename() != "run.json" &&
-               readFile(path).find("\"kernels\"") != std::string::npos) {
+    } else if (path.filename() == "profile.json" ||
+               (path.extension() == ".json" && path.filename() != "run.json" &&
+                readFile(path).find("\"kernels\"") != std::string::npos)) {
       found.insert(path);
     }
   }

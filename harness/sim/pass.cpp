@@ -50,9 +50,9 @@ std::vector<PlannedPass> planFrame(const Setup& setup) {
   for (const Pass& pass : basicPasses()) {
     if (pass.enabled(setup)) plan.push_back({&pass, {pass.name}});
   }
-  for (auto each = declared.rbegin(); each != declared.rend(); ++each) {
-    if (each->enabled(setup)) substitute(*each, plan);
-  }
+  std::for_each(declared.rbegin(), declared.rend(), [&](const Pass& pass) {
+    if (pass.enabled(setup)) substitute(pass, plan);
+  });
   return plan;
 }
 

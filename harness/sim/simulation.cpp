@@ -7,7 +7,7 @@
 namespace pyro::sim {
 namespace {
 
-const gpu::Kernel copyKernel{.name = "copy_field", .fp32 = {{32, 4, 1}, {1, 1, 2}}};
+const gpu::Kernel copyKernel{.name = "copy_field", .fp32 = {{8, 8, 8}, {1, 1, 2}}};
 
 std::array<float, 4> channels(glm::vec4 value) {
   return {value.x, value.y, value.z, value.w};
@@ -77,7 +77,8 @@ void Simulation::frame() {
 }
 
 void copyField(const Launcher& launch, const gpu::Image& source, const gpu::Image& target) {
-  launch({&copyKernel, source.size, {source, target}, {}, source.bytes() + target.bytes()});
+  launch(
+      {&copyKernel, source.size, {source, target}, source.size, source.bytes() + target.bytes()});
 }
 
 void Simulation::save(Snapshot& snapshot) {

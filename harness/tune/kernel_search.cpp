@@ -243,8 +243,8 @@ std::vector<Target> findTargets(gpu::Device& device, const std::vector<Case>& ca
   std::vector<Target> targets;
   std::set<std::string> seen;
   // Variants that should be fastest tend to come last, and theirs are the kernels that matter most.
-  for (auto subject = cases.rbegin(); subject != cases.rend(); ++subject) {
-    const Setup& setup = subject->setup;
+  for (const Case& subject : std::vector(cases.rbegin(), cases.rend())) {
+    const Setup& setup = subject.setup;
     if (bench::fitOf(setup, device.info()).whyNot) continue;
     sim::Simulation simulation(device, setup, sim::Output::frame);
     for (const gpu::Dispatch& dispatch : bench::kernelsOf(simulation)) {
@@ -253,7 +253,7 @@ std::vector<Target> findTargets(gpu::Device& device, const std::vector<Case>& ca
       if (kernel.space.groups.empty() || !wanted(name)) continue;
       if (!seen.insert(name + nameOf(setup.settings.precision) + gridName(setup.grid)).second)
         continue;
-      targets.push_back({&kernel, *subject,
+      targets.push_back({&kernel, subject,
                          kernel.defaultTuning(dispatch.formats.halfFields, device.info().limits)});
     }
   }

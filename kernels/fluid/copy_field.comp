@@ -3,11 +3,15 @@
 #version 460
 #include "lib/field.glsl"
 
+// A parameter, because imageSize() costs more than the copy.
+layout(push_constant) uniform SizeBlock {
+  ivec3 size;
+};
 layout(binding = 0) uniform sampler3D source;
 layout(binding = 1, VECTOR_FORMAT) restrict writeonly uniform image3D target;
 
 void main() {
-  ivec3 size = imageSize(target);
+  
   vec4 values[CELLS];
   FOR_EACH_OWN(i) values[i] = fetchClamped(source, ownCell(i), size);
   FOR_EACH_OWN(i) {

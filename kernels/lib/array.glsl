@@ -58,7 +58,7 @@ void JOIN(ARRAY, SetCell)(ivec3 size, ivec3 cell, float value) {
 }
 
 void JOIN(ARRAY, SetRun)(ivec3 size, Run run, Values values) {
-  values = mix(vec4(0.0), values, lessThan(columnsOf(run), ivec4(size.x)));
+  if (!REGULAR) values = mix(vec4(0.0), values, lessThan(columnsOf(run), ivec4(size.x)));
   JOIN(ARRAY, Quads)[packedQuad(size, run.at, run.colour)] = StoredQuad(storablePressure(values));
 }
 #endif

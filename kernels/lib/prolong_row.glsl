@@ -48,7 +48,7 @@ CoarseRow blend(CoarseRow a, CoarseRow b, float share) {
 // neighbourShare() along x. Only the first cell and the last four can differ from a quarter.
 RowPair sharesAlongX(Level fine, int quad) {
   RowPair shares = RowPair(vec4(0.25), vec4(0.25));
-  if ((fine.size.x & 7) == 0 && fine.lastWidth.x == 1.0) {
+  if (REGULAR) {
     if (quad == 0) shares.even.x = blocks(fine.walls, 0) ? 0.0 : 0.5;
     if (quad == fine.quadsPerRow - 1) shares.odd.w = blocks(fine.walls, 1) ? 0.0 : 0.5;
     return shares;

@@ -7,8 +7,8 @@ layout(push_constant) uniform SolverBlock {
   SolverParams solver;
 };
 
-struct Stencil {
-  Values weight[6];
+struct Balance {
+  Values laplacian;
   Values inverseDiagonal;  // 0 in a cell that has no equation, such as a solid one
 };
 
@@ -22,58 +22,69 @@ Values weightUp(vec4 edge, Indices i, int cells) {
   return mix(weight, Values(edge.w), isEqual(i, Indices(cells - 1)));
 }
 
-Stencil stencilWithFaces(Level level, Run run, FaceBits faces) {
-  Stencil stencil;
-  stencil.weight[0] = weightDown(level.edgeX, columnsOf(run), level.size.x);
-  stencil.weight[1] = weightUp(level.edgeX, columnsOf(run), level.size.x);
-  stencil.weight[2] = weightDown(level.edgeY, Indices(run.at.y), level.size.y);
-  stencil.weight[3] = weightUp(level.edgeY, Indices(run.at.y), level.size.y);
-  stencil.weight[4] = weightDown(level.edgeZ, Indices(run.at.z), level.size.z);
-  stencil.weight[5] = weightUp(level.edgeZ, Indices(run.at.z), level.size.z);
+Balance generalBalance(Level level, Run run, FaceBits faces, Neighbourhood around) {
+  Values weights[6] = {weightDown(level.edgeX, columnsOf(run), level.size.x),
+                       weightUp(level.edgeX, columnsOf(run), level.size.x),
+                       weightDown(level.edgeY, Indices(run.at.y), level.size.y),
+                       weightUp(level.edgeY, Indices(run.at.y), level.size.y),
+                       weightDown(level.edgeZ, Indices(run.at.z), level.size.z),
+                       weightUp(level.edgeZ, Indices(run.at.z), level.size.z)};
+  Values laplacian = Values(0.0);
   Values diagonal = Values(0.0);
   // Downwards, so that the y and z weights, which a run shares, are added once.
   [[unroll]] for (int face = 5; face >= 0; --face) {
-    if (OBSTACLES) {
-      stencil.weight[face] = mix(Values(0.0), stencil.weight[face],
-                                 isEqual(faces & (1u << face), FaceBits(0u)));
-    }
-    diagonal += stencil.weight[face];
+    Values weight = weights[face];
+    if (OBSTACLES) weight = mix(Values(0.0), weight, isEqual(faces & (1u << face), FaceBits(0u)));
+    // Summing differences keeps the digits that a large, smooth pressure would cancel.
+    laplacian += weight * (around.beyond[face] - around.centre);
+    diagonal += weight;
   }
-  stencil.inverseDiagonal = 1.0 / diagonal;
-  if (OBSTACLES) {
-    stencil.inverseDiagonal =
-        mix(stencil.inverseDiagonal, Values(0.0), isEqual(diagonal, Values(0.0)));
-  }
-  return stencil;
+  if (!OBSTACLES) return Balance(laplacian, 1.0 / diagonal);
+  return Balance(laplacian, mix(1.0 / diagonal, Values(0.0), isEqual(diagonal, Values(0.0))));
 }
 
-Stencil stencilOf(Level level, Run run) {
-  return stencilWithFaces(level, run, facesOfRun(level, run));
+float regularDiagonal(vec4 edge, bool first, bool last) {
+  return (first ? edge.x : 1.0) + (last ? edge.w : 1.0);
 }
 
-// Summing differences keeps the digits that a large, smooth pressure would cancel.
-Values laplacian(Stencil stencil, Neighbourhood around) {
-  Values sum = Values(0.0);
-  [[unroll]] for (int face = 0; face < 6; ++face) {
-    sum += stencil.weight[face] * (around.beyond[face] - around.centre);
-  }
-  return sum;
+float regularDiagonalAcross(Level level, ivec3 at) {
+  return regularDiagonal(level.edgeY, at.y == 0, at.y == level.size.y - 1) +
+         regularDiagonal(level.edgeZ, at.z == 0, at.z == level.size.z - 1);
 }
 
-Values withoutSolids(Stencil stencil, Values values) {
-  if (!OBSTACLES) return values;
-  return mix(values, Values(0.0), isEqual(stencil.inverseDiagonal, Values(0.0)));
+// Every neighbour in the grid has the weight 1 and every other one the value 0, so the edges show
+// in the diagonal alone.
+Balance regularBalance(Level level, Run run, Neighbourhood around) {
+  float across = regularDiagonalAcross(level, run.at);
+#if PRESSURE_PACKED
+  bool odd = parityOf(run) == 1;
+  float first = regularDiagonal(level.edgeX, !odd && run.at.x == 0, false);
+  float last = regularDiagonal(level.edgeX, false, odd && run.at.x == level.quadsPerRow - 1);
+  vec4 diagonal = across + vec4(first, 2.0, 2.0, last);
+#else
+  float diagonal = across + regularDiagonal(level.edgeX, run.at.x == 0, run.at.x == level.size.x - 1);
+#endif
+  Values sum = (around.beyond[0] + around.beyond[1]) + (around.beyond[2] + around.beyond[3]) +
+               (around.beyond[4] + around.beyond[5]);
+  return Balance(sum - diagonal * around.centre, 1.0 / diagonal);
 }
 
-Values relaxed(Stencil stencil, Neighbourhood around, Values rhs, float omega) {
-  Values change = (laplacian(stencil, around) - rhs) * stencil.inverseDiagonal;
-  return withoutSolids(stencil, around.centre + omega * change);
+Balance balanceOf(Level level, Run run, Neighbourhood around) {
+  FaceBits faces = facesOfRun(level, run);
+  if (REGULAR && faces == FaceBits(0u)) return regularBalance(level, run, around);
+  return generalBalance(level, run, faces, around);
+}
+
+Values relaxed(Balance balance, Values pressure, Values rhs, float omega) {
+  Values result = pressure + omega * (balance.laplacian - rhs) * balance.inverseDiagonal;
+  if (!OBSTACLES) return result;
+  return mix(result, Values(0.0), isEqual(balance.inverseDiagonal, Values(0.0)));
 }
 
 // 0 in the padding of a packed row.
 Values residualOf(Level level, Run run, Neighbourhood around, Values rhs) {
-  Values residual = rhs - laplacian(stencilOf(level, run), around);
-  return mix(Values(0.0), residual, isBelow(columnsOf(run), Indices(level.size.x)));
+  Values residual = rhs - balanceOf(level, run, around).laplacian;
+  return REGULAR ? residual : mix(Values(0.0), residual, isBelow(columnsOf(run), Indices(level.size.x)));
 }
 
 // The place of this thread's i-th run. Groups start at the far end of z in a backwards dispatch.

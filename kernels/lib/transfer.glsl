@@ -7,7 +7,17 @@
 float fineResidual(Level fine, ivec3 cell);
 float coarseCorrection(Level coarse, ivec3 cell);
 
+Level levelBelow(Level fine) {
+  if (!REGULAR) return coarser(fine);
+  Level coarse = fine;
+  coarse.size >>= 1;
+  coarse.quadsPerRow = (coarse.size.x + 7) >> 3;
+  coarse.firstQuad += quadCount(fine);
+  return coarse;
+}
+
 vec3 widthsOf(Level level, ivec3 cell) {
+  if (REGULAR) return vec3(1.0);
   return mix(vec3(1.0), level.lastWidth, equal(cell, level.size - 1));
 }
 
@@ -27,6 +37,9 @@ float coarseRhs(Level coarse, ivec3 cell, float sum) {
 // Beyond an open face the share goes to a 0 on the face; at a wall there is none.
 float neighbourShare(Level fine, int axis, int i) {
   int last = fine.size[axis] - 1;
+  if (REGULAR) {
+    return i != 0 && i != last ? 0.25 : blocks(fine.walls, 2 * axis + (i & 1)) ? 0.0 : 0.5;
+  }
   float lastWidth = fine.lastWidth[axis];
   int sibling = i ^ 1;
   if (sibling > last) return 0.0;

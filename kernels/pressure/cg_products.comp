@@ -19,7 +19,7 @@ void main() {
     Values own = vectorRun(level.size, run);
     total.sums.x += dot(own, residualRun(level.size, run));
     if (solver.mode == 1) {
-      total.sums.y += dot(own, laplacian(stencilOf(level, run), vectorAround(level.size, run)));
+      total.sums.y += dot(own, balanceOf(level, run, vectorAround(level.size, run)).laplacian);
     }
   }
   writePartial(total, false);

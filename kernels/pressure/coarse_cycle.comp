@@ -24,7 +24,7 @@ int start = 0;
 #define STEP(cell, extent, axis)                                        \
   for (cell.axis = int(gl_LocalInvocationID.axis); cell.axis < extent.axis; \
        cell.axis += int(gl_WorkGroupSize.axis))
-#define FOR_EACH_CELL(extent) STEP(cell, extent, z) STEP(cell, extent, y) STEP(cell, extent, x)
+#define FOR_EACH_CELL(cell, extent) STEP(cell, extent, z) STEP(cell, extent, y) STEP(cell, extent, x)
 
 int cellCount(Level level) {
   return level.size.x * level.size.y * level.size.z;
@@ -56,28 +56,34 @@ float coarseCorrection(Level coarse, ivec3 cell) {
   return pressure[coarseStart + offsetOf(coarse, cell)];
 }
 
+void relaxCell(Level level, ivec3 cell) {
+  int own = start + offsetOf(level, cell);
+  Neighbourhood values = around(level, cell);
+  pressure[own] = relaxed(balanceOf(level, Run(cell, 0), values), values.centre, rhs[own], solver.omega);
+}
+
 // The first `redFirst` of the sweeps start with red, and the others with black.
 void smoothLevel(Level level, int sweeps, int redFirst) {
-  ivec3 cell = ivec3(gl_LocalInvocationID);
-  // With a thread for each cell, its stencil is the same in every sweep.
-  bool threadEach = all(lessThanEqual(level.size, GROUP));
-  Stencil kept = stencilOf(level, Run(min(cell, level.size - 1), 0));
+  ivec3 pairs = ivec3((level.size.x + 1) >> 1, level.size.yz);
   for (int phase = 0; phase < 2 * sweeps; ++phase) {
-    int colour = (phase + (phase < 2 * redFirst ? 0 : 1)) & 1;
-    if (threadEach) {
-      if (inside(cell, level.size) && ((cell.x + cell.y + cell.z) & 1) == colour) {
-        int own = start + offsetOf(level, cell);
-        pressure[own] = relaxed(kept, around(level, cell), rhs[own], solver.omega);
-      }
-    } else {
-      ivec3 pairs = ivec3((level.size.x + 1) >> 1, level.size.yz);
-      FOR_EACH_CELL(pairs) {
-        ivec3 at = ivec3(2 * cell.x + ((colour + cell.y + cell.z) & 1), cell.yz);
-        if (at.x >= level.size.x) continue;
-        int own = start + offsetOf(level, at);
-        pressure[own] = relaxed(stencilOf(level, Run(at, 0)), around(level, at), rhs[own], solver.omega);
-      }
+    int colour = phase + (phase < 2 * redFirst ? 0 : 1);
+    ivec3 pair;
+    FOR_EACH_CELL(pair, pairs) {
+      ivec3 cell = ivec3(2 * pair.x + ((colour + pair.y + pair.z) & 1), pair.yz);
+      if (cell.x < level.size.x) relaxCell(level, cell);
     }
+    barrier();
+  }
+}
+
+// The coarsest level has many sweeps of few cells, so each thread keeps one cell, and the loop is
+// little more than its loads and the barrier.
+void solveCoarsest(Level level) {
+  ivec3 cell = ivec3(gl_LocalInvocationIndex) >> ivec3(0, 2, 4) & ivec3(3, 3, 0xFF);
+  int ownColour = inside(cell, level.size) ? (cell.x + cell.y + cell.z) & 1 : -1;
+  for (int phase = 0; phase < 2 * COARSEST_SWEEPS; ++phase) {
+    int colour = (phase + (SYMMETRIC && phase >= COARSEST_SWEEPS ? 1 : 0)) & 1;
+    if (colour == ownColour) relaxCell(level, cell);
     barrier();
   }
 }
@@ -85,7 +91,7 @@ void smoothLevel(Level level, int sweeps, int redFirst) {
 void main() {
   ivec3 cell;
   Level level = solver.level;
-  FOR_EACH_CELL(level.size) {
+  FOR_EACH_CELL(cell, level.size) {
     pressure[offsetOf(level, cell)] = float(storedPressure[packedIndex(level.size, cell)]);
     rhs[offsetOf(level, cell)] = float(storedRhs[packedIndex(level.size, cell)]);
   }
@@ -94,9 +100,9 @@ void main() {
   int depth = 0;
   for (; !isCoarsest(level); ++depth) {
     smoothLevel(level, solver.preSweeps, solver.preSweeps);
-    Level coarse = coarser(level);
+    Level coarse = levelBelow(level);
     coarseStart = start + cellCount(level);
-    FOR_EACH_CELL(coarse.size) {
+    FOR_EACH_CELL(cell, coarse.size) {
       rhs[coarseStart + offsetOf(coarse, cell)] = restricted(level, coarse, cell);
       pressure[coarseStart + offsetOf(coarse, cell)] = 0.0;
     }
@@ -104,20 +110,20 @@ void main() {
     level = coarse;
     start = coarseStart;
   }
-  smoothLevel(level, COARSEST_SWEEPS, SYMMETRIC ? COARSEST_SWEEPS / 2 : COARSEST_SWEEPS);
+  solveCoarsest(level);
 
   while (depth-- > 0) {
     Level coarse = level;
     level = solver.level;
-    for (int i = 0; i < depth; ++i) level = coarser(level);
+    for (int i = 0; i < depth; ++i) level = levelBelow(level);
     coarseStart = start;
     start -= cellCount(level);
-    FOR_EACH_CELL(level.size) pressure[start + offsetOf(level, cell)] += prolonged(level, coarse, cell);
+    FOR_EACH_CELL(cell, level.size) pressure[start + offsetOf(level, cell)] += prolonged(level, coarse, cell);
     barrier();
     smoothLevel(level, solver.postSweeps, SYMMETRIC ? 0 : solver.postSweeps);
   }
 
-  FOR_EACH_CELL(level.size) {
+  FOR_EACH_CELL(cell, level.size) {
     vec4 value = vec4(pressure[offsetOf(level, cell)]);
     if (PRESSURE_HALF != 0 && ROUND_BUFFERS) value = nearestHalf(value);
     storedPressure[packedIndex(level.size, cell)] = StoredCell(value.x);

@@ -21,10 +21,11 @@ void main() {
   Values result[RUNS_AT_A_PLACE];
   FOR_EACH_COLOUR(colour) {
     Run run = Run(place, colour);
-    Stencil stencil = stencilOf(level, run);
+    Neighbourhood around = pressureAround(level.size, run);
+    Balance balance = balanceOf(level, run, around);
     // The weight stays 1/6 at walls. With more, a checkerboard in a closed box would never decay.
-    stencil.inverseDiagonal = min(stencil.inverseDiagonal, 1.0 / 6.0);
-    result[colour] = relaxed(stencil, pressureAround(level.size, run), rhsRun(level.size, run), 1.0);
+    balance.inverseDiagonal = min(balance.inverseDiagonal, 1.0 / 6.0);
+    result[colour] = relaxed(balance, around.centre, rhsRun(level.size, run), 1.0);
   }
   FOR_EACH_COLOUR(colour) nextSetRun(level.size, Run(place, colour), result[colour]);
 }

@@ -24,9 +24,15 @@
 shared vec4 pairSums[GROUP_THREADS];
 
 float inverseDiagonalOf(Level level, ivec3 cell) {
+  if (REGULAR && facesAt(level.size, level.firstQuad, cell) == 0u) {
+    return 1.0 / (regularDiagonalAcross(level, cell) +
+                  regularDiagonal(level.edgeX, cell.x == 0, cell.x == level.size.x - 1));
+  }
   // One lane of the run that holds the cell.
   Run run = Run(ivec3(cell.x >> 3, cell.yz), (cell.x + cell.y + cell.z) & 1);
-  return stencilOf(level, run).inverseDiagonal[cell.x >> 1 & 3];
+  Neighbourhood zeros = {vec4(0.0), {vec4(0.0), vec4(0.0), vec4(0.0), vec4(0.0), vec4(0.0), vec4(0.0)}};
+  vec4 lanes = generalBalance(level, run, facesOfRun(level, run), zeros).inverseDiagonal;
+  return dot(lanes, vec4(equal(columnsOf(run), cell.xxxx)));
 }
 
 void main() {
@@ -37,7 +43,7 @@ void main() {
     FOR_EACH_COLOUR(colour) {
       Run run = Run(place, colour);
       vec4 widths = mix(vec4(1.0), fine.lastWidth.xxxx, equal(columnsOf(run), fine.size.xxxx - 1));
-      sums += widths * residualOf(fine, run, pressureAround(fine.size, run), rhsRun(fine.size, run));
+      sums += (REGULAR ? vec4(1.0) : widths) * residualOf(fine, run, pressureAround(fine.size, run), rhsRun(fine.size, run));
     }
     vec3 widths = widthsOf(fine, place);
     sums *= widths.y * widths.z;
@@ -54,7 +60,7 @@ void main() {
   float sum = pairSums[first][lane] + pairSums[first + row][lane] + pairSums[first + plane][lane] +
               pairSums[first + row + plane][lane];
 
-  Level coarse = coarser(fine);
+  Level coarse = levelBelow(fine);
   ivec3 parent = ivec3(4 * place.x + lane, place.yz >> 1);
   if (!inside(parent, coarse.size)) return;
   float value = coarseRhs(coarse, parent, sum);

@@ -23,8 +23,9 @@ void main() {
   Values result[CELLS];
   FOR_EACH_OWN(i) {
     Run run = Run(min(ownPlace(i), extent - 1), solver.colour);
-    result[i] = relaxed(stencilOf(level, run), pressureAround(level.size, run),
-                        rhsRun(level.size, run), solver.omega);
+    Values source = rhsRun(level.size, run);
+    Neighbourhood around = pressureAround(level.size, run);
+    result[i] = relaxed(balanceOf(level, run, around), around.centre, source, solver.omega);
   }
   FOR_EACH_OWN(i) {
     if (inside(ownPlace(i), extent)) {

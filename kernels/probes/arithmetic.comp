@@ -1,4 +1,4 @@
-// Independent chains of fused multiply-adds: 64 in each repeat.
+// Chains of multiply-adds: 256 in each repeat.
 // permute: field
 #version 460
 #if FIELD_HALF
@@ -17,14 +17,13 @@ layout(binding = 0) restrict writeonly buffer SinkBlock {
 };
 
 void main() {
-  Lanes factor = Lanes(probe.value * 1e-4);
-  Lanes offset = Lanes(vec4(gl_GlobalInvocationID.xyxy) * 1e-4 + vec4(0.1, 0.2, 0.3, 0.4));
-  Lanes a = offset;
-  Lanes b = offset * offset;
+  Lanes a = Lanes(vec4(gl_GlobalInvocationID.xyxy) * 1e-4 + vec4(0.1, 0.2, 0.3, 0.4));
+  Lanes b = a * a;
+  // Each result feeds the other vector, so that no step can be folded into the next.
   for (int i = 0; i < probe.repeats; ++i) {
-    [[unroll]] for (int k = 0; k < 8; ++k) {
-      a = fma(a, factor, offset);
-      b = fma(b, factor, offset);
+    [[unroll]] for (int k = 0; k < 32; ++k) {
+      a = b * Lanes(0.25) + a;
+      b = a * Lanes(-0.25) + b;
     }
   }
   // Never true, but the compiler cannot know that.

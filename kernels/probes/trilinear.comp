@@ -11,9 +11,9 @@ layout(binding = 1) restrict writeonly buffer SinkBlock {
 };
 
 void main() {
-  vec3 place = (vec3(gl_LocalInvocationID) + 0.3) / vec3(textureSize(source, 0));
+  vec3 place = (vec3(ownCell(0) % probe.size) + 0.8) / vec3(probe.size);
   vec4 sum = vec4(0.0);
-  for (int i = 0; i < probe.repeats; ++i) sum += filtered(source, place + float(i) * 1e-3);
+  for (int i = 0; i < probe.repeats; ++i) sum += filtered(source, place + float(i) * 1e-4);
   // Never true, but the compiler cannot know that.
   if (sum.x == probe.value) sink = sum;
 }

@@ -25,6 +25,7 @@ using uint = glm::uint;
 #define SWITCH_OBSTACLES 12
 #define SWITCH_MACCORMACK 13
 #define SWITCH_SYMMETRIC 14
+#define SWITCH_REGULAR 15
 
 #define MAX_SHAPES 32
 

@@ -62,11 +62,12 @@ TEST(Stream, TransfersImagesLargerThanItsStagingBuffer) {
 }
 
 TEST(Fit, NamesTheLimitAndFallsBackForLargeGrids) {
-  const DeviceInfo card{
-      .memoryBytes = uint64_t{81559} << 20U,
-      .ownMemory = true,
-      .limits = {
-          .imageSide = 16384, .bufferRange = 0xFFFFFFFF, .allocationBytes = uint64_t{1} << 40U}};
+  const DeviceInfo card{.memoryBytes = uint64_t{81559} << 20U,
+                        .ownMemory = true,
+                        .limits = {.imageSide = 16384,
+                                   .bufferRange = 0xFFFFFFFF,
+                                   .allocationBytes = uint64_t{4094} << 20U,
+                                   .sparseBinding = true}};
   const Settings lean{
       .precision = Precision::fp16, .shadow = Shadow::half, .fusion = Fusion::fused};
   EXPECT_LE(bench::fitOf({.grid = Grid(512), .settings = lean}, card).engineBytes,

@@ -16,6 +16,7 @@ using reference::State;
 // Too large for one group on two levels, and small enough for it.
 constexpr Grid largeGrid{45, 34, 37};
 constexpr Grid smallGrid{13, 7, 10};
+constexpr Grid regularGrid{48, 32, 32};
 
 Setup setupFor(const Settings& settings, Grid grid, bool obstacles) {
   Setup setup = seededSetup(settings, {0b011001}, obstacles);
@@ -101,9 +102,11 @@ void checkSolvers(Checker& checker, Settings settings, bool obstacles) {
     settings.cycles = solver == Solver::mgpcg ? 2 : 1;
     checkSolve(checker, nameOf(solver), with(solver, largeGrid));
   }
-  // Rows of whole quads take a path of their own in the prolongation.
+  // Regular grids take a shorter path through every tuned kernel.
   settings.cycles = 1;
-  checkSolve(checker, "vcycle-even", with(Solver::vcycle, {32, 16, 24}));
+  for (const Solver solver : {Solver::jacobi, Solver::sor, Solver::vcycle, Solver::mgpcg}) {
+    checkSolve(checker, nameOf(solver) + "-regular", with(solver, regularGrid));
+  }
 }
 
 }  // namespace

@@ -14,21 +14,37 @@ gpu::SearchSpace blockSpace() {
 }
 
 const Kernel voxelize{.name = "voxelize", .fp32 = {{8, 8, 2}}, .space = {gpu::volumeGroups()}};
-const Kernel advect{.name = "advect", .fp32 = {{16, 4, 4}}, .space = blockSpace()};
+const Kernel advect{
+    .name = "advect", .fp32 = {{8, 8, 4}}, .fp16 = {{8, 4, 4}, {1, 1, 4}}, .space = blockSpace()};
 const Kernel correct{.name = "correct",
                      .fp32 = {{16, 4, 4}, {1, 1, 1}, 1},
-                     .fp16 = {{16, 4, 4}},
+                     .fp16 = {{8, 8, 8}},
                      .space = correctionSpace()};
 const Kernel emit{.name = "emit", .fp32 = {{8, 4, 4}}};
-const Kernel react{.name = "react", .fp32 = {{32, 4, 1}, {1, 1, 2}}, .space = blockSpace()};
-const Kernel buoyancy{.name = "buoyancy", .fp32 = {{32, 4, 1}, {1, 1, 2}}, .space = blockSpace()};
+const Kernel react{
+    .name = "react", .fp32 = {{32, 4, 1}}, .fp16 = {{8, 8, 8}, {1, 1, 2}}, .space = blockSpace()};
+const Kernel buoyancy{.name = "buoyancy",
+                      .fp32 = {{32, 4, 1}, {1, 1, 2}},
+                      .fp16 = {{8, 8, 8}, {1, 1, 2}},
+                      .space = blockSpace()};
 const Kernel fillSolidCells{
     .name = "fill_solids", .fp32 = {{32, 4, 1}, {1, 1, 4}}, .space = blockSpace()};
-const Kernel curl{.name = "curl", .fp32 = {{32, 4, 1}, {1, 2, 2}}, .space = blockSpace()};
-const Kernel confine{.name = "confine", .fp32 = {{32, 4, 1}, {1, 2, 2}}, .space = blockSpace()};
-const Kernel divergence{
-    .name = "divergence", .fp32 = {{32, 4, 1}, {2, 2, 2}}, .space = blockSpace()};
-const Kernel gradient{.name = "gradient", .fp32 = {{32, 4, 1}, {1, 2, 2}}, .space = blockSpace()};
+const Kernel curl{.name = "curl",
+                  .fp32 = {{32, 4, 1}, {1, 1, 4}},
+                  .fp16 = {{8, 4, 4}, {1, 2, 4}},
+                  .space = blockSpace()};
+const Kernel confine{.name = "confine",
+                     .fp32 = {{32, 4, 1}, {1, 2, 4}},
+                     .fp16 = {{8, 8, 4}, {1, 1, 4}},
+                     .space = blockSpace()};
+const Kernel divergence{.name = "divergence",
+                        .fp32 = {{32, 4, 1}, {1, 2, 4}},
+                        .fp16 = {{32, 4, 4}, {1, 2, 4}},
+                        .space = blockSpace()};
+const Kernel gradient{.name = "gradient",
+                      .fp32 = {{16, 4, 4}, {1, 1, 4}},
+                      .fp16 = {{16, 8, 2}, {1, 1, 2}},
+                      .space = blockSpace()};
 
 void recordAdvection(World& world, const gpu::Image& velocity, const gpu::Image& scalars) {
   world.launch(world.overCells(advect, {world.velocity.now, world.scalars.now, velocity, scalars},

@@ -6,8 +6,8 @@ namespace pyro::sim {
 namespace {
 
 const gpu::Kernel advectReact{.name = "advect_react",
-                              .fp32 = {{16, 4, 4}, {1, 1, 1}, 1},
-                              .fp16 = {{16, 4, 4}},
+                              .fp32 = {{8, 8, 2}, {1, 1, 2}, 1},
+                              .fp16 = {{8, 8, 4}, {1, 1, 2}},
                               .space = correctionSpace()};
 
 // A group marches through cells.z planes, and a border of three threads only helps the others.

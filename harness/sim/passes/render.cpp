@@ -23,18 +23,18 @@ Kernel blurKernel(std::string_view name, gpu::Tuning tuning) {
           }};
 }
 
-const Kernel soot{.name = "soot",
-                  .fp32 = {{32, 4, 1}, {1, 1, 4}},
-                  .space = {gpu::volumeGroups(), gpu::cellBlocks()}};
+const Kernel soot{
+    .name = "soot", .fp32 = {{8, 8, 8}}, .space = {gpu::volumeGroups(), gpu::cellBlocks()}};
 const Kernel shadowMarch{
     .name = "shadow_march", .fp32 = {{8, 8, 4}}, .space = {gpu::volumeGroups()}};
-const std::array blurs{blurKernel<0>("blur_x", {{8, 8, 2}, {4, 1, 1}}),
+const std::array blurs{blurKernel<0>("blur_x", {{16, 4, 2}, {2, 1, 1}}),
                        blurKernel<1>("blur_y", {{32, 2, 2}, {8, 1, 1}}),
                        blurKernel<2>("blur_z", {{32, 4, 1}, {8, 1, 1}})};
 // Path n fetches 2^n samples at a time.
 const Kernel raymarch{
     .name = "raymarch",
-    .fp32 = {{8, 8, 1}, {1, 1, 1}, 2},
+    .fp32 = {{8, 8, 1}, {1, 1, 1}, 3},
+    .fp16 = {{8, 4, 1}, {1, 1, 1}, 1},
     .space = {{{4, 8, 1}, {8, 4, 1}, {8, 8, 1}, {8, 16, 1}, {16, 8, 1}, {16, 16, 1}, {32, 4, 1}},
               {{1, 1, 1}},
               4}};

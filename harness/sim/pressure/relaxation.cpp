@@ -7,10 +7,7 @@ gpu::SearchSpace smootherSpace() {
   return {packedGroups(), {{1, 1, 1}, {1, 1, 2}, {1, 2, 1}, {1, 2, 2}, {1, 1, 4}}};
 }
 
-const SolverKernel smooth({.name = "smooth",
-                           .fp32 = {{8, 8, 2}},
-                           .fp16 = {{8, 8, 2}, {1, 1, 2}},
-                           .space = smootherSpace()});
+const SolverKernel smooth({.name = "smooth", .fp32 = {{32, 2, 2}}, .space = smootherSpace()});
 // Coarse levels have too few cells to fill a GPU, and want smaller shares a thread.
 const SolverKernel smoothCoarse(
     {.name = "smooth_coarse", .shader = "smooth", .fp32 = {{8, 8, 2}}, .space = smootherSpace()});
@@ -32,7 +29,8 @@ class Jacobi : public Method {
             next_.runExtent(),
             {{}, system.domain->faces(), system.pressure, system.rhs, next_},
             shader::SolverParams{.level = system.level(), .backwards = backwards_},
-            3 * system.bytes() + system.faceBytes()});
+            3 * system.bytes() + system.faceBytes(),
+            shortcutsFor(system, impl_)});
     std::swap(system.pressure, next_);
     if (impl_ == SolverImpl::tuned) backwards_ = 1 - backwards_;
   }
@@ -80,7 +78,8 @@ void relax(const Launcher& launch, const System& system, SolverImpl impl, double
             system.rhs.runExtent(),
             {{}, system.domain->faces(), system.pressure, system.rhs},
             params,
-            2 * system.bytes() + system.faceBytes() / 2});
+            2 * system.bytes() + system.faceBytes() / 2,
+            shortcutsFor(system, impl)});
   }
 }
 
@@ -90,7 +89,8 @@ void storeResidual(const Launcher& launch, const System& system, SolverImpl impl
           residual.runExtent(),
           {{}, system.domain->faces(), system.pressure, system.rhs, residual},
           shader::SolverParams{system.level()},
-          3 * system.bytes() + system.faceBytes()});
+          3 * system.bytes() + system.faceBytes(),
+          shortcutsFor(system, impl)});
 }
 
 std::unique_ptr<Method> makeJacobi(gpu::Arena& arena, const Domain& domain,

@@ -17,14 +17,13 @@ gpu::SearchSpace prolongSpace() {
 }
 
 const gpu::Kernel restrictFine{
-    .name = "restrict", .fp32 = {{8, 8, 2}}, .space = restrictSpace(), .sharedBytesPerThread = 16};
+    .name = "restrict", .fp32 = {{32, 2, 2}}, .space = restrictSpace(), .sharedBytesPerThread = 16};
 const gpu::Kernel restrictCoarse{.name = "restrict_coarse",
                                  .shader = "restrict",
                                  .fp32 = {{8, 4, 4}},
                                  .space = restrictSpace(),
                                  .sharedBytesPerThread = 16};
-const gpu::Kernel prolongFine{
-    .name = "prolong", .fp32 = {{8, 8, 2}, {1, 2, 2}}, .space = prolongSpace()};
+const gpu::Kernel prolongFine{.name = "prolong", .fp32 = {{32, 4, 1}}, .space = prolongSpace()};
 const gpu::Kernel prolongCoarse{
     .name = "prolong_coarse", .shader = "prolong", .fp32 = {{8, 4, 4}}, .space = prolongSpace()};
 const SolverKernel restrictCells({.name = "restrict_cells", .space = {gpu::volumeGroups()}});
@@ -101,7 +100,7 @@ void VCycle::descend(const Launcher& launch, const System& fine, const System& c
             .bindings = {{}, faces, residual, coarse.rhs, coarse.pressure},
             .params = shader::SolverParams{fine.level()},
             .bytes = fine.bytes() + 2 * coarse.bytes(),
-            .switches = switches()});
+            .switches = switchesFor(fine)});
     return;
   }
   const shader::SolverParams params{
@@ -112,7 +111,8 @@ void VCycle::descend(const Launcher& launch, const System& fine, const System& c
           fine.rhs.runExtent(),
           {{}, faces, fine.pressure, fine.rhs, coarse.rhs, coarse.pressure},
           params,
-          2 * fine.bytes() + fine.faceBytes() + 2 * coarse.bytes()});
+          2 * fine.bytes() + fine.faceBytes() + 2 * coarse.bytes(),
+          switchesFor(fine)});
 }
 
 void VCycle::ascend(const Launcher& launch, const System& fine, const System& coarse) const {
@@ -123,10 +123,13 @@ void VCycle::ascend(const Launcher& launch, const System& fine, const System& co
           .bindings = {{}, fine.domain->faces(), fine.pressure, coarse.pressure},
           .params = shader::SolverParams{fine.level()},
           .bytes = 2 * fine.bytes() + fine.faceBytes() + coarse.bytes(),
-          .switches = switches()});
+          .switches = switchesFor(fine)});
 }
 
 void VCycle::finishInOneGroup(const Launcher& launch, const System& system) const {
+  const std::vector<shader::Level>& levels = system.domain->levels();
+  // This kernel works on single cells, so its rows may have any even length.
+  const bool regular = levels.back().lastWidth == glm::vec3(1);
   label(launch, system, "coarse_levels");
   launch({.kernel = &coarseCycle,
           .bindings = {{}, system.domain->faces(), system.pressure, system.rhs},
@@ -135,7 +138,8 @@ void VCycle::finishInOneGroup(const Launcher& launch, const System& system) cons
                                          .preSweeps = settings_.preSmooth,
                                          .postSweeps = settings_.postSmooth},
           .bytes = 3 * system.bytes(),
-          .switches = switches(),
+          .switches =
+              gpu::Switches().with(SWITCH_REGULAR, regular).with(SWITCH_SYMMETRIC, symmetric()),
           .capacity = groupCapacity(launch.limits())});
 }
 

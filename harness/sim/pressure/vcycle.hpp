@@ -26,7 +26,9 @@ class VCycle : public Method {
   bool tuned() const { return settings_.solverImpl == SolverImpl::tuned; }
   bool symmetric() const { return settings_.solver == Solver::mgpcg; }
   bool storesResiduals() const { return !tuned() || symmetric(); }
-  gpu::Switches switches() const { return gpu::Switches().with(SWITCH_SYMMETRIC, symmetric()); }
+  gpu::Switches switchesFor(const System& system) const {
+    return shortcutsFor(system, settings_.solverImpl).with(SWITCH_SYMMETRIC, symmetric());
+  }
 
   Settings settings_;
   std::vector<System> coarse_;
