@@ -95,7 +95,7 @@ def planted(folder, kernel, old, new, within=None):
 
 
 def slowed(folder, kernel, repeats, condition="true"):
-    """The kernel with useless work that the compiler cannot remove, and the same results."""
+    """The kernel with useless work and the same results. For lavapipe: NVIDIA's compiler removes the work."""
     waste = f"""void main() {{
       float waste = float(gl_GlobalInvocationID.x);
       for (int i = 0; {condition} && i < {repeats}; ++i) waste = sin(waste) + 2.0;

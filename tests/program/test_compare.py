@@ -34,7 +34,7 @@ def test_a_busy_machine_is_no_regression(baseline, tmp_path):
 
 
 def test_a_real_slowdown_fails_and_names_its_pass(tmp_path):
-    flags = ("--shaders", slowed(tmp_path, "gradient", 30000), "--out", tmp_path / "ab", "--json")
+    flags = ("--device", "llvmpipe", "--shaders", slowed(tmp_path, "gradient", 30000), "--out", tmp_path / "ab", "--json")
     result = json.loads(pyrobench("ab", PROGRAM, scenario_file(tmp_path, **MEMBERS), *flags, code=1).stdout)
     assert (result["verdict"], result["cases"][0]["blamed_pass"]) == ("regressed", "gradient")
     assert summary(tmp_path / "ab/old")["default"]["rounds"] == "5"
