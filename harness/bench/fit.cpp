@@ -18,27 +18,38 @@ uint64_t usableBytes(const gpu::DeviceInfo& device) {
 }
 
 gpu::Footprint onDevice(const gpu::Footprint& simulation, const StatePlan& plan) {
-  gpu::Footprint copies = plan.copies;
-  if (plan.placement == gpu::Placement::host) copies.bytes = 0;
-  return simulation + plan.scratch + copies;
+  gpu::Footprint all = simulation + plan.scratch + plan.state.footprint + plan.reference.footprint;
+  all.bytes -= plan.state.hostBytes() + plan.reference.hostBytes();
+  return all;
+}
+
+// Moves copies to the host until the simulation has room. The state is read in every round, so it
+// is the last to go.
+void makeRoom(StatePlan& plan, const gpu::Footprint& simulation, const gpu::DeviceInfo& device) {
+  // Some stays free for the driver's padding and for other programs.
+  const uint64_t room = device.memoryBytes / 100 * 95;
+  for (Copies* copies : {&plan.reference, &plan.state}) {
+    if (device.ownMemory && onDevice(simulation, plan).bytes > room)
+      copies->placement = gpu::Placement::host;
+  }
 }
 
 StatePlan planIn(Precision precision, Setup setup, const gpu::DeviceInfo& device) {
   StatePlan plan{.settings = {.precision = precision}};
-  gpu::Arena copies;
-  const sim::Snapshot state(copies, setup.grid, plan.settings);
+  gpu::Arena stateTally;
+  const sim::Snapshot state(stateTally, setup.grid, plan.settings);
+  plan.state.footprint = stateTally.footprint();
   setup.settings = plan.settings;
   if (plan.hasReference()) {
+    gpu::Arena copies;
     gpu::Arena scratch;
     const Yardstick::Storage storage(copies, scratch, setup);
+    plan.reference.footprint = copies.footprint();
     plan.scratch = scratch.footprint();
     setup.settings = sim::convergedSettings(!setup.scene.obstacles.empty());
   }
   plan.maker = Simulation::footprint(setup, plan.hasReference() ? Output::frame : Output::none);
-  plan.copies = copies.footprint();
-  // No variant of the state's precision needs a third more than the defaults.
-  const uint64_t roomy = plan.maker.bytes / 3 * 4 + plan.scratch.bytes + plan.copies.bytes;
-  if (device.ownMemory && roomy > usableBytes(device)) plan.placement = gpu::Placement::host;
+  makeRoom(plan, plan.maker, device);
   return plan;
 }
 
@@ -74,7 +85,10 @@ std::optional<std::string> exceededLimit(const gpu::Footprint& footprint,
 StatePlan planState(const Setup& setup, const gpu::DeviceInfo& device) {
   const StatePlan full = planIn(Precision::fp32, setup, device);
   const bool fits = !exceededLimit(onDevice(full.maker, full), device);
-  return fits || !device.whyNoFp16.empty() ? full : planIn(Precision::fp16, setup, device);
+  StatePlan plan =
+      fits || !device.whyNoFp16.empty() ? full : planIn(Precision::fp16, setup, device);
+  makeRoom(plan, Simulation::footprint(setup, Output::frameAndRadiance), device);
+  return plan;
 }
 
 Fit fitOf(const Setup& setup, const gpu::DeviceInfo& device) {
@@ -83,7 +97,7 @@ Fit fitOf(const Setup& setup, const gpu::DeviceInfo& device) {
   const gpu::Footprint maker = onDevice(plan.maker, plan);
   Fit fit{.engineBytes = Simulation::footprint(setup, Output::frame).bytes,
           .deviceBytes = std::max(own.bytes, maker.bytes),
-          .hostBytes = plan.placement == gpu::Placement::host ? plan.copies.bytes : 0,
+          .hostBytes = plan.state.hostBytes() + plan.reference.hostBytes(),
           .whyNot = exceededLimit(own, device)};
   if (const auto limit = exceededLimit(maker, device); limit && !fit.whyNot) {
     fit.whyNot = "its common state " + *limit;

@@ -34,7 +34,7 @@ gpu::Tunings tuningsFor(const std::optional<Profile>& profile, const Setup& setu
 Workbench::Shared::Shared(gpu::Device& device, const Case& subject, int step)
     : key(subject.stateKey),
       plan(planState(subject.setup, device.info())),
-      arena(device, plan.placement),
+      arena(device, plan.state.placement),
       state(arena, subject.setup.grid, plan.settings) {
   Setup setup = subject.setup;
   setup.settings = plan.settings;
@@ -49,8 +49,15 @@ Workbench::Workbench(gpu::Device& device, MeasureSettings measure, std::optional
       profile_(std::move(profile)),
       sensors_(device.info().uuid) {}
 
+void Workbench::dropUnsuitableState(const Case& subject) {
+  if (shared_ && (shared_->key != subject.stateKey ||
+                  !shared_->plan.placesLike(planState(subject.setup, device_.info())))) {
+    shared_.reset();
+  }
+}
+
 std::optional<std::string> Workbench::whyBusy(const Case& subject) {
-  if (shared_ && shared_->key != subject.stateKey) shared_.reset();
+  dropUnsuitableState(subject);
   const Fit fit = fitOf(subject.setup, device_.info());
   if (const uint64_t budget = device_.memoryBudget(); fit.deviceBytes > budget) {
     return fmt::format(
@@ -65,8 +72,8 @@ std::optional<std::string> Workbench::whyBusy(const Case& subject) {
 }
 
 const sim::Snapshot& Workbench::commonState(const Case& subject) {
-  if (!shared_ || shared_->key != subject.stateKey)
-    shared_.emplace(device_, subject, measure_.startStep);
+  dropUnsuitableState(subject);
+  if (!shared_) shared_.emplace(device_, subject, measure_.startStep);
   return shared_->state;
 }
 
@@ -74,7 +81,7 @@ Yardstick* Workbench::yardstick(const Case& subject) {
   const sim::Snapshot& state = commonState(subject);
   if (!shared_->plan.hasReference()) return nullptr;
   if (!shared_->yardstick)
-    shared_->yardstick.emplace(device_, subject.setup, state, shared_->plan.placement);
+    shared_->yardstick.emplace(device_, subject.setup, state, shared_->plan.reference.placement);
   return &*shared_->yardstick;
 }
 

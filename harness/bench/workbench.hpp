@@ -51,6 +51,8 @@ class Workbench {
     std::optional<Yardstick> yardstick;
   };
 
+  void dropUnsuitableState(const Case& subject);
+
   gpu::Device& device_;
   MeasureSettings measure_;
   std::optional<Profile> profile_;

@@ -95,9 +95,9 @@ def planted(folder, kernel, old, new, within=None):
 
 
 def slowed(folder, kernel, repeats, condition="true"):
-    """The kernel with useless work and the same results. For lavapipe: NVIDIA's compiler removes the work."""
+    """The kernel with the same results, after useless work that no compiler can prove to be useless."""
     waste = f"""void main() {{
-      float waste = float(gl_GlobalInvocationID.x);
-      for (int i = 0; {condition} && i < {repeats}; ++i) waste = sin(waste) + 2.0;
-      if (waste < -1.0) return;"""
+      uint waste = gl_GlobalInvocationID.x;
+      for (int i = 0; {condition} && i < {repeats}; ++i) waste = waste * waste + gl_GlobalInvocationID.y + uint(i);
+      if (waste == 0xDEADBEEFu) return;"""
     return planted(folder, kernel, "void main() {", waste)
