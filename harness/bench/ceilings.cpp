@@ -31,10 +31,11 @@ void fillWithNoise(gpu::Stream& stream, const gpu::Image& image) {
 }
 
 double billionsPerSecond(gpu::Device& device, const Load& load) {
+  device.wake();
   std::vector<double> times(12);
   for (double& ms : times)
     ms = totalMs(device.stream().timed(gpu::Granularity::whole, load.record));
-  // The first runs compile the kernel and wake the device.
+  // The first runs compile the kernel and fill the caches.
   return load.amount / median({times.begin() + 3, times.end()}) / 1e6;
 }
 

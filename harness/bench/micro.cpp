@@ -22,14 +22,15 @@ constexpr bool wantsTimeUnit = requires(Run run) {
 
 // Times batches of `record`, each after `prepare`. Errors are thrown, because SkipWithError aborts
 // version 1.7.1 under --benchmark_repetitions.
-void timeBatches(benchmark::State& state, gpu::Stream& stream, const std::function<void()>& prepare,
+void timeBatches(benchmark::State& state, gpu::Device& device, const std::function<void()>& prepare,
                  const std::function<void()>& record) {
   prepare();
   record();
+  device.wake();
   const auto batch = std::min<benchmark::IterationCount>(state.max_iterations, 32);
   while (state.KeepRunningBatch(batch)) {
     prepare();
-    const auto spans = stream.timed(gpu::Granularity::whole, [&] {
+    const auto spans = device.stream().timed(gpu::Granularity::whole, [&] {
       for (benchmark::IterationCount i = 0; i < batch; ++i) record();
     });
     state.SetIterationTime(totalMs(spans) / 1e3);
@@ -97,7 +98,7 @@ class Suite {
       gpu::Arena arena(device_);
       const Load load = make(arena);
       timeBatches(
-          state, device_.stream(), [] {}, load.record);
+          state, device_, [] {}, load.record);
       countRate(state, unit, load.amount);
     });
   }
@@ -147,7 +148,7 @@ class Suite {
       simulation->world().step = 0;
       stream.watched(untilTarget, [&] { simulation->frame(); });
     };
-    timeBatches(state, stream, prepare, [&] { stream.dispatch(target.value()); });
+    timeBatches(state, device_, prepare, [&] { stream.dispatch(target.value()); });
     countRate(state, "bytes", static_cast<double>(target.value().bytes));
   }
 
@@ -172,8 +173,8 @@ class Suite {
     simulation->step();
     const auto solve = [&] { world.solver.solve(world.launch); };
     timeBatches(
-        state, device_.stream(),
-        [&] { world.solver.pressure().importFrom(world.launch, common.pressure); }, solve);
+        state, device_, [&] { world.solver.pressure().importFrom(world.launch, common.pressure); },
+        solve);
     const auto spans = device_.stream().timed(gpu::Granularity::whole, solve);
     double bytes = 0;
     for (const gpu::Span& span : spans) bytes += static_cast<double>(span.bytes);

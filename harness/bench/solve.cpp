@@ -76,6 +76,7 @@ Solution solveProblem(gpu::Device& device, Problem problem, Settings settings, i
                                          [&] { solution.result = solver.solve(launch); }));
   };
   std::vector<double> times{run()};
+  if (timedRuns > 0) device.wake();
   constexpr double enoughMs = 500;
   for (double spent = 0; std::ssize(times) <= timedRuns && spent < enoughMs; spent += times.back())
     times.push_back(run());

@@ -133,6 +133,7 @@ Round Workbench::time(const Case& subject, int number) {
   const auto variant = simulation(subject);
   const int allowed = lastingDisturbances_ < lastingDisturbanceLimit ? retriesAfterDisturbance : 0;
   for (int retries = 0;; ++retries) {
+    device_.wake();
     const DisturbanceWatch watch(sensors_, device_.info().isSoftware());
     Round round = timeFrames(*variant, state, measure_.steps);
     round.telemetry = watch.finish();

@@ -33,6 +33,7 @@ Device::Device(const DeviceOptions& options)
       context_(std::make_unique<Context>(options)),
       stream_(std::make_unique<Stream>(*context_, shaders_)) {
   if (info().whyNoFp16.empty()) rounding_ = probeRounding(*this);
+  if (!info().isSoftware()) clock_.emplace(*this);
 }
 
 Device::~Device() {
@@ -42,6 +43,10 @@ Device::~Device() {
 
 const DeviceInfo& Device::info() const {
   return context_->info;
+}
+
+void Device::wake() {
+  if (clock_) clock_->wake();
 }
 
 uint64_t Device::memoryBudget() const {

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "gpu/clock.hpp"
 #include "gpu/device_info.hpp"
 #include "gpu/shaders.hpp"
 #include "gpu/stream.hpp"
@@ -27,6 +28,9 @@ class Device {
   // The memory that this process may use, given what others hold.
   uint64_t memoryBudget() const;
 
+  // Brings the device up to its full clock. Call it before timing anything.
+  void wake();
+
   const Context& context() const { return *context_; }
 
  private:
@@ -34,6 +38,7 @@ class Device {
   std::unique_ptr<Context> context_;
   std::unique_ptr<Stream> stream_;
   StoreRounding rounding_;
+  std::optional<ClockKeeper> clock_;
 };
 
 }  // namespace pyro::gpu

@@ -42,6 +42,7 @@ struct Kernel {
   Tuning fp16 = fp32;
   SearchSpace space{};
   int sharedBytesPerThread = 0;
+  int sharedBytesPerCell = 0;  // on every path but 0
   // The work that one group covers, where that is not group * cells.
   glm::ivec3 (*coverage)(const Tuning&) = nullptr;
 

@@ -115,16 +115,12 @@ void Stream::clear(const Buffer& buffer) {
   commands_->fullBarrier();
 }
 
-void Stream::clear(const Image& image, const std::array<float, 4>& value) {
+void Stream::clear(const Image& image) {
   open("clear", image.bytes(), {});
-  VkClearColorValue colour{};
-  // Rounded here, because a driver may truncate.
-  std::ranges::transform(value, colour.float32, [&](float channel) {
-    return image.format.half ? fromHalf(toHalf(channel)) : channel;
-  });
+  const VkClearColorValue zeros{};
   commands_->fullBarrier();
   vkCmdClearColorImage(commands_->buffer(), image.resource->image.get(), VK_IMAGE_LAYOUT_GENERAL,
-                       &colour, 1, &wholeImage);
+                       &zeros, 1, &wholeImage);
   commands_->fullBarrier();
 }
 

@@ -23,7 +23,7 @@ class Stream {
 
   void dispatch(const Dispatch& dispatch);
   void clear(const Buffer& buffer);
-  void clear(const Image& image, const std::array<float, 4>& value = {});
+  void clear(const Image& image);
   // Makes a new image usable, and clears it.
   void prepare(const Image& image);
 

@@ -21,14 +21,17 @@ Launcher::Launcher(gpu::Device& device, const Settings& settings, bool obstacles
 void Launcher::operator()(gpu::Dispatch dispatch) const {
   dispatch.formats = formats_;
   dispatch.switches.bits |= switches_.bits;
-  const gpu::Kernel& kernel = *dispatch.kernel;
+  dispatch.tuning = tuningOf(*dispatch.kernel);
+  stream().dispatch(dispatch);
+}
+
+gpu::Tuning Launcher::tuningOf(const gpu::Kernel& kernel) const {
   // A profile may come from another device or release, so each of its entries is checked.
   if (const auto tuned = tunings_.find(kernel.name); tuned != tunings_.end()) {
-    if (kernel.space.holds(tuned->second) && kernel.fits(tuned->second, limits())) {
-      dispatch.tuning = tuned->second;
-    }
+    if (kernel.space.holds(tuned->second) && kernel.fits(tuned->second, limits()))
+      return tuned->second;
   }
-  stream().dispatch(dispatch);
+  return kernel.defaultTuning(formats_.halfFields, limits());
 }
 
 Launcher Launcher::forSolver() const {

@@ -22,6 +22,11 @@ class Launcher {
 
   void operator()(gpu::Dispatch dispatch) const;
 
+  // The profile's tuning, where it has one that is right for the kernel and fits the device.
+  gpu::Tuning tuningOf(const gpu::Kernel& kernel) const;
+  // About as many large groups as the device runs at once. Vulkan does not say.
+  int busyGroups() const { return device_->info().isSoftware() ? 2 : 264; }
+
   // The solver's kernels know only the pressure's precision.
   Launcher forSolver() const;
   void retune(gpu::Tunings tunings) { tunings_ = std::move(tunings); }

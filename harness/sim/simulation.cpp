@@ -8,9 +8,14 @@ namespace pyro::sim {
 namespace {
 
 const gpu::Kernel copyKernel{.name = "copy_field", .fp32 = {{8, 8, 8}, {1, 1, 2}}};
+const gpu::Kernel fillKernel{.name = "fill_field"};
 
-std::array<float, 4> channels(glm::vec4 value) {
-  return {value.x, value.y, value.z, value.w};
+void fillField(const Launcher& launch, const gpu::Image& target, glm::vec4 value) {
+  struct FillParams {
+    glm::vec4 value;
+    Grid size;
+  };
+  launch({&fillKernel, target.size, {target}, FillParams{value, target.size}, target.bytes()});
 }
 
 // glow() as RGBA, from the ambient temperature upwards.
@@ -36,8 +41,8 @@ Simulation::Simulation(gpu::Device& device, const Setup& setup, Output output, g
     static const std::vector<float> table = glowTable();
     gpu::uploadFloats(stream(), world_.glowTable, table);
   }
-  stream().clear(world_.velocity.now, channels({params.initialVelocity, 0}));
-  stream().clear(world_.scalars.now, channels(params.initialScalars));
+  fillField(world_.launch, world_.velocity.now, {params.initialVelocity, 0});
+  fillField(world_.launch, world_.scalars.now, params.initialScalars);
   placeObstacles(world_);
   if (world_.domain.hasSolids()) fillSolids(world_);
 }

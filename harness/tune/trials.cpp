@@ -17,10 +17,11 @@ using namespace codec;
 class KernelBench {
  public:
   KernelBench(bench::Workbench& workbench, const Case& subject)
-      : name_(subject.name),
+      : device_(workbench.device()),
+        name_(subject.name),
         state_(workbench.commonState(subject)),
         simulation_(workbench.simulation(subject)),
-        arena_(workbench.device()),
+        arena_(device_),
         expected_(arena_, subject.setup.grid, subject.setup.settings),
         meter_(arena_, subject.setup.grid) {
     firstFrame();
@@ -39,13 +40,13 @@ class KernelBench {
     constexpr size_t framesBeforeDropping = 2;
     double& best = bestMs_.try_emplace(trial.kernel, unbounded).first->second;
     std::vector<double> times;
+    device_.wake();
     while (times.size() < frames) {
       double& ms = times.emplace_back();
       for (const gpu::Span& span :
            simulation_->stream().timed(gpu::Granularity::kernels, [&] { simulation_->frame(); })) {
         if (span.kernel == trial.kernel) ms += span.ms;
       }
-
       if (times.size() == framesBeforeDropping && std::ranges::min(times) > 1.3 * best &&
           trial.phase.starts_with("search")) {
         return {Outcome::dropped, "", std::ranges::min(times)};
@@ -85,6 +86,7 @@ class KernelBench {
     return std::nullopt;
   }
 
+  gpu::Device& device_;
   std::string name_;
   const sim::Snapshot& state_;
   std::unique_ptr<sim::Simulation> simulation_;

@@ -1,6 +1,9 @@
 // Vorticity confinement, from the stored curl.
 // permute: field
 #version 460
+#define Lateral float
+#define LATERAL w
+#include "lib/neighbours.glsl"
 #include "lib/vorticity.glsl"
 
 layout(binding = 2) uniform sampler3D velocity;
@@ -9,15 +12,12 @@ layout(binding = 4, VECTOR_FORMAT) restrict writeonly uniform image3D newVelocit
 
 void main() {
   vec4 result[CELLS];
+  FOR_EACH_OWN(i) result[i] = fetch(velocity, ownCell(i));
+  gatherNeighbours(curls);
   FOR_EACH_OWN(i) {
-    ivec3 cell = ownCell(i);
-    vec3 rise;
-    [[unroll]] for (int axis = 0; axis < 3; ++axis) {
-      rise[axis] = fetch(curls, cell + unitAlong(axis)).w - fetch(curls, cell - unitAlong(axis)).w;
-    }
-    vec4 curl = fetch(curls, cell);
-    result[i] = fetch(velocity, cell);
-    if (!isSolid(facesOf(cell))) result[i].xyz += confinement(curl.xyz, curl.w, rise);
+    vec4 curl = neighbours[i].own;
+    vec3 rise = vec3(across(i, 0).w, across(i, 1).w, across(i, 2).w);
+    if (!isSolid(facesOf(ownCell(i)))) result[i].xyz += confinement(curl.xyz, curl.w, rise);
   }
   FOR_EACH_OWN(i) STORE(newVelocity, ownCell(i), result[i]);
 }

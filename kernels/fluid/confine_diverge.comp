@@ -21,7 +21,8 @@ shared vec4 forX[GROUP_THREADS];
 shared vec4 forY[GROUP_THREADS];
 
 void main() {
-  ivec2 tile = ivec2(GROUP.x, GROUP.y);
+  // One by one: the validation layer misreads a converted vector of specialization constants.
+  ivec2 tile = ivec2(int(gl_WorkGroupSize.x), int(gl_WorkGroupSize.y));
   ivec2 local = ivec2(gl_LocalInvocationID.xy);
   ivec2 column = ivec2(gl_WorkGroupID.xy) * (tile - 2 * HALO) + local - HALO;
   bool owned = all(greaterThanEqual(local, ivec2(HALO))) && all(lessThan(local, tile - HALO)) &&

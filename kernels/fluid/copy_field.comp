@@ -11,7 +11,6 @@ layout(binding = 0) uniform sampler3D source;
 layout(binding = 1, VECTOR_FORMAT) restrict writeonly uniform image3D target;
 
 void main() {
-  
   vec4 values[CELLS];
   FOR_EACH_OWN(i) values[i] = fetchClamped(source, ownCell(i), size);
   FOR_EACH_OWN(i) {

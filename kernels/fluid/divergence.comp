@@ -1,6 +1,9 @@
 // The right-hand side of the pressure equation.
 // permute: pressure layout
 #version 460
+#define Lateral vec2
+#define LATERAL xy
+#include "lib/neighbours.glsl"
 #include "lib/divergence.glsl"
 
 layout(binding = 2) uniform sampler3D velocity;
@@ -11,15 +14,12 @@ layout(binding = 2) uniform sampler3D velocity;
 
 void main() {
   float source[CELLS];
+  gatherNeighbours(velocity);
   FOR_EACH_OWN(i) {
-    ivec3 cell = ownCell(i);
-    vec3 below;
-    vec3 above;
-    [[unroll]] for (int axis = 0; axis < 3; ++axis) {
-      below[axis] = fetch(velocity, cell - unitAlong(axis))[axis];
-      above[axis] = fetch(velocity, cell + unitAlong(axis))[axis];
-    }
-    source[i] = pressureSource(cell, facesOf(cell), fetch(velocity, cell), below, above);
+    Neighbours near = neighbours[i];
+    source[i] = pressureSource(ownCell(i), facesOf(ownCell(i)), near.own,
+                               vec3(near.below[0].x, near.below[1].y, near.below[2].z),
+                               vec3(near.above[0].x, near.above[1].y, near.above[2].z));
   }
   FOR_EACH_OWN(i) {
     if (inside(ownCell(i), grid.size)) rhsSetCell(grid.size, ownCell(i), source[i]);

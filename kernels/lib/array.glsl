@@ -6,6 +6,7 @@
 //   #include "lib/array.glsl"
 //
 // gives rhsCell, rhsRun, rhsAround and, if it is written, rhsSetCell and rhsSetRun.
+// A packed array has rhsRaw too.
 #include "lib/pressure_layout.glsl"
 
 #ifdef ARRAY_WRITTEN
@@ -21,6 +22,13 @@ layout(binding = ARRAY_BINDING) ARRAY_ACCESS buffer JOIN(ARRAY, CellBlock) {
 layout(binding = ARRAY_BINDING) ARRAY_ACCESS buffer JOIN(ARRAY, QuadBlock) {
   StoredQuad JOIN(ARRAY, Quads)[];
 };
+layout(binding = ARRAY_BINDING) ARRAY_ACCESS buffer JOIN(ARRAY, RawBlock) {
+  RawQuad JOIN(ARRAY, RawQuads)[];
+};
+
+RawQuad JOIN(ARRAY, Raw)(ivec3 size, Run run) {
+  return JOIN(ARRAY, RawQuads)[packedQuad(size, run.at, run.colour)];
+}
 
 float JOIN(ARRAY, Cell)(ivec3 size, ivec3 cell) {
   return float(JOIN(ARRAY, Cells)[packedIndex(size, cell)]);

@@ -22,13 +22,11 @@ layout(constant_id = SWITCH_OBSTACLES) const bool OBSTACLES = false;
 layout(constant_id = SWITCH_MACCORMACK) const bool MACCORMACK = false;
 layout(constant_id = SWITCH_SYMMETRIC) const bool SYMMETRIC = false;
 
-// The level's cells are all cubes, its sides even, and its packed rows without padding. The solver's
-// kernels are bound by their instruction count in FP16, and this removes most of their special cases.
+// The level's cells are all cubes, its sides even, and its packed rows without padding. This
+// removes most of the solver's special cases.
 layout(constant_id = SWITCH_REGULAR) const bool REGULAR = false;
 
 const int CELLS = CELLS_X * CELLS_Y * CELLS_Z;
-// Converted one by one: the validation layer misreads a converted vector of specialization constants.
-const ivec3 GROUP = ivec3(int(gl_WorkGroupSize.x), int(gl_WorkGroupSize.y), int(gl_WorkGroupSize.z));
 const int GROUP_THREADS = int(gl_WorkGroupSize.x * gl_WorkGroupSize.y * gl_WorkGroupSize.z);
 
 // A thread owns a block of cells. The loop over it is unrolled, so the compiler merges the loads

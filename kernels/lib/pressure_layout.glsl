@@ -29,10 +29,16 @@ Indices columnsOf(Run run) {
   return 8 * run.at.x + parityOf(run) + ivec4(0, 2, 4, 6);
 }
 
-FaceBits facesOfRun(Level level, Run run) {
-  if (!OBSTACLES) return uvec4(0u);
-  uint quad = faceQuads[level.firstQuad + packedQuad(level.size, run.at, run.colour)];
+uint faceQuadOf(Level level, Run run) {
+  return OBSTACLES ? faceQuads[level.firstQuad + packedQuad(level.size, run.at, run.colour)] : 0u;
+}
+
+FaceBits facesOfQuad(uint quad) {
   return uvec4(quad) >> uvec4(0u, 8u, 16u, 24u);
+}
+
+FaceBits facesOfRun(Level level, Run run) {
+  return facesOfQuad(faceQuadOf(level, run));
 }
 
 float sumOf(Values values) {
@@ -90,10 +96,21 @@ vec4 storablePressure(vec4 value) {
 #define PRESSURE_FORMAT r16f
 #define StoredCell float16_t
 #define StoredQuad f16vec4
+// A quad that is loaded long before its use stays raw: converting it would wait for the load.
+#define RawQuad uvec2
+
+vec4 unpacked(RawQuad quad) {
+  return vec4(unpackHalf2x16(quad.x), unpackHalf2x16(quad.y));
+}
 #else
 #define PRESSURE_FORMAT r32f
 #define StoredCell float
 #define StoredQuad vec4
+#define RawQuad vec4
+
+vec4 unpacked(RawQuad quad) {
+  return quad;
+}
 #endif
 
 #define PASTE(a, b) a##b

@@ -69,10 +69,13 @@ Balance regularBalance(Level level, Run run, Neighbourhood around) {
   return Balance(sum - diagonal * around.centre, 1.0 / diagonal);
 }
 
-Balance balanceOf(Level level, Run run, Neighbourhood around) {
-  FaceBits faces = facesOfRun(level, run);
+Balance balanceOf(Level level, Run run, FaceBits faces, Neighbourhood around) {
   if (REGULAR && faces == FaceBits(0u)) return regularBalance(level, run, around);
   return generalBalance(level, run, faces, around);
+}
+
+Balance balanceOf(Level level, Run run, Neighbourhood around) {
+  return balanceOf(level, run, facesOfRun(level, run), around);
 }
 
 Values relaxed(Balance balance, Values pressure, Values rhs, float omega) {

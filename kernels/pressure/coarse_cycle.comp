@@ -92,8 +92,9 @@ void main() {
   ivec3 cell;
   Level level = solver.level;
   FOR_EACH_CELL(cell, level.size) {
-    pressure[offsetOf(level, cell)] = float(storedPressure[packedIndex(level.size, cell)]);
-    rhs[offsetOf(level, cell)] = float(storedRhs[packedIndex(level.size, cell)]);
+    uint index = packedIndex(level.size, cell);
+    pressure[offsetOf(level, cell)] = solver.mode == FROM_ZERO ? 0.0 : float(storedPressure[index]);
+    rhs[offsetOf(level, cell)] = float(storedRhs[index]);
   }
   barrier();
 

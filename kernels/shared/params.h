@@ -162,6 +162,16 @@ SHARED_FUNCTION uint packedIndex(ivec3 size, ivec3 cell) {
 
 #define COARSEST_SWEEPS 20
 
+// The `mode` of a V-cycle's kernel whose pressure counts as 0, and is not read.
+#define FROM_ZERO 1
+
+// The threads of a marching group along x and y. One that owns part of a row has a quad more on
+// each side. Rows come in pairs, as under a coarse cell.
+SHARED_FUNCTION ivec2 waveTile(int quadsPerRow, int ownQuads, int threads) {
+  int width = ownQuads < quadsPerRow ? ownQuads + 2 : ownQuads;
+  return ivec2(width, threads / width & ~1);
+}
+
 struct SolverParams {
   Level level;
   float omega;
@@ -170,7 +180,9 @@ struct SolverParams {
   int mode;       // see each kernel
   int preSweeps;
   int postSweeps;
-  int planes;  // along z, for a group that marches
+  // What a marching group owns along z and x.
+  int planes;
+  int tileQuads;
 };
 
 // Consecutive cells along x.

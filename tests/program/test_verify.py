@@ -25,8 +25,8 @@ FAULTS = {
     "stale ping-pong buffer": (SPLIT, "correct", "lib/maccormack.glsl", "filtered(predictedScalars,", "filtered(scalars,"),
     "no expansion": (SPLIT, "divergence", "lib/divergence.glsl", "scene.expansion *", "0.0 *"),
     "leaking wall": (FUSED, "confine_diverge", "lib/divergence.glsl", "return -own;", "return own;"),
-    "restriction by the mean": (TUNED, "restrict", "lib/transfer.glsl", "0.5 * sum /", "0.125 * sum /"),
-    "constant prolongation": (TUNED, "prolong", "lib/prolong_row.glsl", "neighbourShare(fine, 1, place.y)", "0.0"),
+    "restriction by the mean": (TUNED, "sweep_restrict", "lib/transfer.glsl", "0.5 * sum /", "0.125 * sum /"),
+    "constant prolongation": (TUNED, "prolong_sweep", "lib/prolong_row.glsl", "neighbourShare(fine, 1, place.y)", "0.0"),
     "truncating store": ("passes/fp16/split$", "react", "lib/field.glsl", "return nearestHalf(value);",
                          "return uintBitsToFloat(floatBitsToUint(value) & ~0x1FFFu);"),
 }

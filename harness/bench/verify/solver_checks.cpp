@@ -52,16 +52,19 @@ void checkSolve(Checker& checker, std::string_view name, const Setup& setup) {
                  solveBound(setup.settings));
 }
 
+sim::System systemOf(const sim::World& world) {
+  return {&world.domain, 0, world.solver.pressure(), world.solver.rhs()};
+}
+
 void checkRestriction(Checker& checker, std::string_view name, Setup setup) {
   setup.settings.preSmooth = 0;
   const auto simulation = checker.simulation(setup);
   const State state = seedSystem(checker, *simulation);
   sim::World& world = simulation->world();
   gpu::Arena arena(checker.device());
-  const sim::VCycle cycle(arena, world.domain, setup.settings);
-  const sim::System& coarse = cycle.firstCoarseLevel();
-  cycle.descend(world.launch.forSolver(),
-                {&world.domain, 0, world.solver.pressure(), world.solver.rhs()}, coarse, false);
+  sim::VCycle cycle(arena, world.domain, setup.settings);
+  sim::System system = systemOf(world);
+  const sim::System& coarse = cycle.descend(world.launch.forSolver(), system, false);
 
   const reference::Poisson fine = state.equation();
   const auto expected = fine.restrictTo(fine.coarser(), fine.residual(state.pressure, state.rhs),
@@ -70,6 +73,24 @@ void checkRestriction(Checker& checker, std::string_view name, Setup setup) {
   // The residual may be stored before it is summed.
   checker.report(name, reference::worstError(actual.values, expected.values),
                  4 * roundingError(setup.settings.halfPressure()));
+}
+
+void checkSmoothing(Checker& checker, const Setup& setup) {
+  const auto simulation = checker.simulation(setup);
+  State expected = seedSystem(checker, *simulation);
+  sim::World& world = simulation->world();
+  gpu::Arena arena(checker.device());
+  sim::VCycle cycle(arena, world.domain, setup.settings);
+  sim::System system = systemOf(world);
+  cycle.descend(world.launch.forSolver(), system, false);
+
+  for (int half = 0; half < 2 * setup.settings.preSmooth; ++half) {
+    expected.equation().relaxColour(expected.pressure, expected.rhs, half % 2,
+                                    setup.settings.smootherOmega);
+  }
+  const auto actual = system.pressure.download(simulation->stream()).as<double>();
+  checker.report("vcycle-smoothing", reference::worstError(actual.values, expected.pressure.values),
+                 2 * setup.settings.preSmooth * roundingError(setup.settings.halfPressure()));
 }
 
 void checkNorms(Checker& checker, const Setup& setup) {
@@ -97,6 +118,7 @@ void checkSolvers(Checker& checker, Settings settings, bool obstacles) {
   for (const Solver solver : {Solver::vcycle, Solver::mgpcg}) {
     settings.cycles = 2;
     checkRestriction(checker, nameOf(solver) + "-restriction", with(solver, largeGrid));
+    if (solver == Solver::vcycle) checkSmoothing(checker, with(solver, largeGrid));
     checkSolve(checker, nameOf(solver) + "-small", with(solver, smallGrid));
     // A second V-cycle would mend the faults of the first. Conjugate gradients shows in the second.
     settings.cycles = solver == Solver::mgpcg ? 2 : 1;

@@ -13,6 +13,14 @@ gpu::SearchSpace blockSpace() {
   return {gpu::volumeGroups(), gpu::cellBlocks()};
 }
 
+// For the kernels that use lib/neighbours.glsl.
+gpu::SearchSpace stencilSpace() {
+  gpu::SearchSpace space = blockSpace();
+  space.cells.emplace_back(1, 1, 8);
+  space.paths = 2;
+  return space;
+}
+
 const Kernel voxelize{.name = "voxelize", .fp32 = {{8, 8, 2}}, .space = {gpu::volumeGroups()}};
 const Kernel advect{
     .name = "advect", .fp32 = {{8, 8, 4}}, .fp16 = {{8, 4, 4}, {1, 1, 4}}, .space = blockSpace()};
@@ -30,17 +38,17 @@ const Kernel buoyancy{.name = "buoyancy",
 const Kernel fillSolidCells{
     .name = "fill_solids", .fp32 = {{32, 4, 1}, {1, 1, 4}}, .space = blockSpace()};
 const Kernel curl{.name = "curl",
-                  .fp32 = {{32, 4, 1}, {1, 1, 4}},
-                  .fp16 = {{8, 4, 4}, {1, 2, 4}},
-                  .space = blockSpace()};
+                  .fp32 = {{32, 8, 1}, {1, 1, 4}, 1},
+                  .space = stencilSpace(),
+                  .sharedBytesPerCell = 16};
 const Kernel confine{.name = "confine",
-                     .fp32 = {{32, 4, 1}, {1, 2, 4}},
-                     .fp16 = {{8, 8, 4}, {1, 1, 4}},
-                     .space = blockSpace()};
+                     .fp32 = {{32, 8, 1}, {1, 1, 4}, 1},
+                     .space = stencilSpace(),
+                     .sharedBytesPerCell = 4};
 const Kernel divergence{.name = "divergence",
-                        .fp32 = {{32, 4, 1}, {1, 2, 4}},
-                        .fp16 = {{32, 4, 4}, {1, 2, 4}},
-                        .space = blockSpace()};
+                        .fp32 = {{32, 8, 1}, {1, 1, 4}, 1},
+                        .space = stencilSpace(),
+                        .sharedBytesPerCell = 8};
 const Kernel gradient{.name = "gradient",
                       .fp32 = {{16, 4, 4}, {1, 1, 4}},
                       .fp16 = {{16, 8, 2}, {1, 1, 2}},

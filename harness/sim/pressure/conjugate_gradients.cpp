@@ -29,8 +29,7 @@ class ConjugateGradients : public Method {
   void iterate(const Launcher& launch, System& system) override {
     label(launch);
     storeResidual(launch, system, impl_, correction_.rhs);
-    correction_.pressure.clear(launch.stream());
-    preconditioner_.iterate(launch, correction_);
+    preconditioner_.approximate(launch, correction_);
     label(launch);
     combine(launch, newDirection, direction_, correction_.pressure);
     combine(launch, stepAlongIt, system.pressure, direction_);

@@ -8,9 +8,6 @@ gpu::SearchSpace smootherSpace() {
 }
 
 const SolverKernel smooth({.name = "smooth", .fp32 = {{32, 2, 2}}, .space = smootherSpace()});
-// Coarse levels have too few cells to fill a GPU, and want smaller shares a thread.
-const SolverKernel smoothCoarse(
-    {.name = "smooth_coarse", .shader = "smooth", .fp32 = {{8, 8, 2}}, .space = smootherSpace()});
 const SolverKernel jacobi({.name = "jacobi", .fp32 = {{8, 8, 2}}, .space = {packedGroups()}});
 const SolverKernel residualKernel({.name = "residual",
                                    .fp32 = {{8, 8, 2}},
@@ -48,7 +45,7 @@ class RedBlack : public Method {
 
   void iterate(const Launcher& launch, System& system) override {
     launch.stream().setLabel({stage::pressure, "smooth"});
-    relax(launch, system, impl_, omega_, red, 2);
+    relax(launch, system, impl_, omega_, red, 1);
   }
 
  private:
@@ -65,16 +62,15 @@ std::vector<glm::ivec3> packedGroups() {
 }
 
 void relax(const Launcher& launch, const System& system, SolverImpl impl, double omega,
-           Colour first, int halfSweeps) {
-  const gpu::Kernel* kernel = (system.depth == 0 ? smooth : smoothCoarse).forImpl(impl);
-  for (int i = 0; i < halfSweeps; ++i) {
+           Colour first, int sweeps) {
+  for (int i = 0; i < 2 * sweeps; ++i) {
     const int colour = (first + i) % 2;
     const shader::SolverParams params{.level = system.level(),
                                       .omega = static_cast<float>(omega),
                                       .colour = colour,
                                       .backwards = impl == SolverImpl::tuned && colour == red};
     // It reads all the pressure and half the rhs, and writes half the pressure.
-    launch({kernel,
+    launch({smooth.forImpl(impl),
             system.rhs.runExtent(),
             {{}, system.domain->faces(), system.pressure, system.rhs},
             params,

@@ -66,9 +66,9 @@ std::vector<glm::ivec3> packedGroups();
 
 enum Colour { red, black };
 
-// Relaxes one colour after the other, `halfSweeps` times in all.
+// Relaxes in place, with a dispatch for each colour of each sweep.
 void relax(const Launcher& launch, const System& system, SolverImpl impl, double omega,
-           Colour first, int halfSweeps);
+           Colour first, int sweeps);
 
 void storeResidual(const Launcher& launch, const System& system, SolverImpl impl,
                    const Array& residual);

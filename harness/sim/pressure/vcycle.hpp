@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/pressure/system.hpp"
+#include "sim/pressure/wavefront.hpp"
 
 namespace pyro::sim {
 
@@ -11,28 +11,34 @@ class VCycle : public Method {
   VCycle(gpu::Arena& arena, const Domain& domain, const Settings& settings);
 
   void iterate(const Launcher& launch, System& system) override;
+  // One cycle from a zero guess, whatever the pressure holds.
+  void approximate(const Launcher& launch, System& system);
 
-  // Restricts the residual, and starts the coarse level from zero or with its first half-sweep.
-  void descend(const Launcher& launch, const System& fine, const System& coarse,
-               bool relaxRed) const;
-  const System& firstCoarseLevel() const { return coarse_.front(); }
+  // Smooths, and restricts the residual to the next level, which it returns.
+  System& descend(const Launcher& launch, System& fine, bool fromZero);
 
  private:
-  void cycle(const Launcher& launch, const System& system, bool redIsDone) const;
-  void ascend(const Launcher& launch, const System& fine, const System& coarse) const;
-  void finishInOneGroup(const Launcher& launch, const System& system) const;
+  void cycle(const Launcher& launch, System& system, bool fromZero);
+  void ascend(const Launcher& launch, System& fine, const System& coarse);
+  void smooth(const Launcher& launch, System& system, Sweep& how, int sweeps);
+  void restrictStored(const Launcher& launch, const System& fine, const System& coarse) const;
+  void finishInOneGroup(const Launcher& launch, const System& system, bool fromZero) const;
   bool fitsOneGroup(const Launcher& launch, const System& system) const;
 
   bool tuned() const { return settings_.solverImpl == SolverImpl::tuned; }
   bool symmetric() const { return settings_.solver == Solver::mgpcg; }
-  bool storesResiduals() const { return !tuned() || symmetric(); }
+  Colour firstGoingUp() const { return symmetric() ? black : red; }
   gpu::Switches switchesFor(const System& system) const {
     return shortcutsFor(system, settings_.solverImpl).with(SWITCH_SYMMETRIC, symmetric());
+  }
+  Sweep sweepOf(const System& system, Colour first, bool fromZero = false) const {
+    return {settings_.smootherOmega, first, fromZero, switchesFor(system)};
   }
 
   Settings settings_;
   std::vector<System> coarse_;
-  std::vector<Array> residuals_;
+  // For each level but the last. It takes a sweep's result, or the residual.
+  std::vector<Array> spares_;
 };
 
 }  // namespace pyro::sim

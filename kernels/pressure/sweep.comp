@@ -1,0 +1,18 @@
+// A sweep of a V-cycle's smoother. It marches against the kernels that come before and after it,
+// to start where they left the cache warm.
+// permute: pressure
+#version 460
+const int DIRECTION = -1;
+const int HALO = 2;
+const int OWN_PLANES = 0;
+#include "lib/wavefront.glsl"
+
+void main() {
+  beginWave();
+  while (wave.stepsLeft > 0) {
+    Relaxation first;
+    Relaxation second;
+    advanceWave(vec4(0.0), vec4(0.0), first, second);
+    barrier();
+  }
+}
