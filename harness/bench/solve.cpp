@@ -38,7 +38,8 @@ void requireFit(const gpu::DeviceInfo& device, const Problem& problem, const Set
     throw DeviceError("{} has no FP16 storage: {}", device.name, device.whyNoFp16);
   }
   gpu::Arena tally;
-  const sim::Domain domain(tally, problem.rhs.grid, problem.walls, problem.solid.has_value());
+  const sim::Domain domain(tally, problem.rhs.grid, problem.walls, problem.solid.has_value(),
+                           settings.solver);
   const sim::PressureSolver solver(tally, domain, settings);
   if (const auto limit = exceededLimit(tally.footprint(), device)) {
     throw DeviceError("the solve does not fit {}: it {}", device.name, *limit);
@@ -62,7 +63,8 @@ Solution solveProblem(gpu::Device& device, Problem problem, Settings settings, i
   const int raised = settings.halfPressure() ? headroom(rhs) : 0;
 
   gpu::Arena arena(device);
-  const sim::Domain domain(arena, rhs.grid, problem.walls, problem.solid.has_value());
+  const sim::Domain domain(arena, rhs.grid, problem.walls, problem.solid.has_value(),
+                           settings.solver);
   sim::PressureSolver solver(arena, domain, settings);
   const sim::Launcher launch(device, settings, domain.hasSolids(), tunings);
   if (domain.hasSolids()) domain.setSolids(launch, solids);

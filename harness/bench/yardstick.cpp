@@ -21,7 +21,8 @@ Yardstick::Storage::Storage(gpu::Arena& copies, gpu::Arena& scratch, const Setup
       exportedHalf(scratch.image(setup.grid, {1, true})),
       converged(scratch.image(setup.grid, {1, false})),
       meter(scratch, setup.grid),
-      domain(scratch, setup.grid, setup.scene.walls, !setup.scene.obstacles.empty()),
+      domain(scratch, setup.grid, setup.scene.walls, !setup.scene.obstacles.empty(),
+             exactSettings(setup).solver),
       solver(scratch, domain, fromZero(exactSettings(setup))) {}
 
 Yardstick::Yardstick(gpu::Device& device, const Setup& setup, const sim::Snapshot& state,

@@ -39,7 +39,35 @@ bool Poisson::isCoarsest() const {
   return std::max({grid().x, grid().y, grid().z}) <= 4;
 }
 
-Poisson Poisson::coarser() const {
+std::vector<Cell> Poisson::siblingsConnectedWith(Cell cell) const {
+  std::vector<Cell> group{cell};
+  for (size_t i = 0; i < group.size(); ++i) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const int inwards = 2 * axis + 1 - group[i][axis] % 2;
+      const Cell next = neighbourAcross(group[i], inwards);
+      if (contains(grid(), next) && !isBlocked(group[i], inwards) &&
+          std::ranges::count(group, next) == 0) {
+        group.push_back(next);
+      }
+    }
+  }
+  return group;
+}
+
+// The fluid cells outside the first of the largest groups under their parent.
+Mask Poisson::strays() const {
+  Volume<std::vector<Cell>> largest((grid() + 1) / 2);
+  forEachCell(grid(), [&](Cell cell) {
+    if (solid_[cell] || std::ranges::count(largest[cell / 2], cell) > 0) return;
+    std::vector<Cell> group = siblingsConnectedWith(cell);
+    if (group.size() > largest[cell / 2].size()) largest[cell / 2] = std::move(group);
+  });
+  return Mask::from(grid(), [&](Cell cell) {
+    return !solid_[cell] && std::ranges::count(largest[cell / 2], cell) == 0;
+  });
+}
+
+Poisson Poisson::coarser(bool connected) const {
   const Grid size = (grid() + 1) / 2;
   Poisson coarse;
   coarse.walls_ = walls_;
@@ -50,14 +78,20 @@ Poisson Poisson::coarser() const {
   // A coarse cell is solid, and a coarse face blocked, only if all the fine ones in it are.
   coarse.solid_ = Mask(size, 1);
   coarse.blocked_ = decltype(blocked_)(size, {true, true, true, true, true, true});
+  coarse.adopter_ = decltype(adopter_)(grid());
+  const Mask stray = connected && hasSolids_ ? strays() : Mask(grid());
   forEachCell(grid(), [&](Cell cell) {
     const Cell parent = cell / 2;
     if (!solid_[cell]) coarse.solid_[parent] = 0;
     for (int face = 0; face < faceCount; ++face) {
       const Cell next = neighbourAcross(cell, face);
-      const bool outer = !contains(grid(), next) || next / 2 != parent;
-      const auto slot = static_cast<size_t>(face);
-      if (outer && !blocked_[cell][slot]) coarse.blocked_[parent][slot] = false;
+      const bool within = contains(grid(), next);
+      if (isBlocked(cell, face) || (within && (next / 2 == parent || stray[next]))) continue;
+      if (!stray[cell]) {
+        coarse.blocked_[parent][static_cast<size_t>(face)] = false;
+      } else if (within && !coarse.adopter_[cell]) {
+        coarse.adopter_[cell] = next / 2;
+      }
     }
   });
   return coarse;
@@ -68,7 +102,7 @@ Poisson::Balance Poisson::balance(const Scalar& pressure, Cell cell) const {
   for (int face = 0; face < faceCount; ++face) {
     const Cell next = neighbourAcross(cell, face);
     const bool within = contains(grid(), next);
-    if (blocked_[cell][static_cast<size_t>(face)] || (!within && walls_.has(face))) continue;
+    if (isBlocked(cell, face) || (!within && walls_.has(face))) continue;
     const int axis = face / 2;
     const double distance = std::abs(centre(axis, next[axis]) - centre(axis, cell[axis]));
     const double weight = 1 / (distance * width(axis, cell[axis]));
@@ -106,13 +140,14 @@ void Poisson::relaxColour(Scalar& pressure, const Scalar& rhs, int colour, doubl
 // The coarse cells that a fine one is interpolated from. Those beyond an open face hold 0.
 std::vector<Poisson::Share> Poisson::interpolation(const Poisson& coarse, Cell cell,
                                                    bool facesOnly) const {
+  if (const std::optional<Cell> adopter = coarse.adopter_[cell]) return {{*adopter, 1}};
   const Cell parent = cell / 2;
   std::vector<Share> shares{{parent, 1}};
   for (int axis = 0; axis < 3; ++axis) {
     const int face = 2 * axis + cell[axis] % 2;
     const Cell next = neighbourAcross(parent, face);
     const bool wall = !contains(coarse.grid(), next) && walls_.has(face);
-    if (wall || coarse.blocked_[parent][static_cast<size_t>(face)]) continue;
+    if (wall || coarse.isBlocked(parent, face)) continue;
     const double from = coarse.centre(axis, parent[axis]);
     const double along =
         (centre(axis, cell[axis]) / 2 - from) / (coarse.centre(axis, next[axis]) - from);
@@ -167,7 +202,7 @@ void Poisson::vCycle(Scalar& pressure, const Scalar& rhs, const Settings& settin
     return;
   }
   smooth(settings.preSmooth, false);
-  const Poisson coarse = coarser();
+  const Poisson coarse = coarser(symmetric);
   Scalar correction(coarse.grid());
   coarse.vCycle(correction, restrictTo(coarse, residual(pressure, rhs), symmetric), settings);
   const Scalar change = prolong(coarse, correction, symmetric || hasSolids_);

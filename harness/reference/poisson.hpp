@@ -5,6 +5,7 @@
 #include <glm/vec3.hpp>
 
 #include <array>
+#include <optional>
 
 #include "base/grid.hpp"
 #include "scenario/settings.hpp"
@@ -22,8 +23,9 @@ class Poisson {
 
   Grid grid() const { return blocked_.grid; }
   bool isCoarsest() const;
-  // Every axis halved, rounding up. Its unit of length is twice this one's.
-  Poisson coarser() const;
+  // Every axis halved, rounding up. Its unit of length is twice this one's. With
+  // `connected`, a coarse cell stands only for the largest connected group of its children.
+  Poisson coarser(bool connected) const;
 
   Scalar apply(const Scalar& pressure) const;
   Scalar residual(const Scalar& pressure, const Scalar& rhs) const;
@@ -54,6 +56,9 @@ class Poisson {
   double width(int axis, int index) const;
   double centre(int axis, int index) const;
   double volume(Cell cell) const;
+  bool isBlocked(Cell cell, int face) const { return blocked_[cell][static_cast<size_t>(face)]; }
+  std::vector<Cell> siblingsConnectedWith(Cell cell) const;
+  Mask strays() const;
   Balance balance(const Scalar& pressure, Cell cell) const;
   std::vector<Share> interpolation(const Poisson& coarse, Cell cell, bool facesOnly) const;
   void conjugateGradients(Scalar& pressure, const Scalar& rhs, const Settings& settings,
@@ -64,6 +69,8 @@ class Poisson {
   glm::dvec3 lastWidth_{1};
   Mask solid_;
   Volume<std::array<bool, faceCount>> blocked_;
+  // For each cell of the finer grid, the one here that it belongs to if that is not its parent.
+  Volume<std::optional<Cell>> adopter_;
 };
 
 // Removes the mean from each region of fluid that touches no open face.

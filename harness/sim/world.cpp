@@ -10,7 +10,8 @@ Grid shadowGrid(const Setup& setup) {
 
 Resources::Resources(gpu::Arena& arena, const Setup& setup, Output output)
     : scene(arena.buffer(sizeof(shader::SceneParams))),
-      domain(arena, setup.grid, setup.scene.walls, !setup.scene.obstacles.empty()),
+      domain(arena, setup.grid, setup.scene.walls, !setup.scene.obstacles.empty(),
+             setup.settings.solver),
       meanRemover(arena, domain, setup.scene.obstacles.size()),
       solver(arena, domain, setup.settings) {
   const std::vector<PlannedPass> plan = planFrame(setup);

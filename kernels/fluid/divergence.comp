@@ -18,8 +18,8 @@ void main() {
   FOR_EACH_OWN(i) {
     Neighbours near = neighbours[i];
     source[i] = pressureSource(ownCell(i), facesOf(ownCell(i)), near.own,
-                               vec3(near.below[0].x, near.below[1].y, near.below[2].z),
-                               vec3(near.above[0].x, near.above[1].y, near.above[2].z));
+                               vec3(near.beyond[0].x, near.beyond[2].y, near.beyond[4].z),
+                               vec3(near.beyond[1].x, near.beyond[3].y, near.beyond[5].z));
   }
   FOR_EACH_OWN(i) {
     if (inside(ownCell(i), grid.size)) rhsSetCell(grid.size, ownCell(i), source[i]);

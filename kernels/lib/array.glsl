@@ -6,7 +6,7 @@
 //   #include "lib/array.glsl"
 //
 // gives rhsCell, rhsRun, rhsAround and, if it is written, rhsSetCell and rhsSetRun.
-// A packed array has rhsRaw too.
+// A packed array can also be indexed as rhsQuads, rhsPairs, rhsRawQuads and rhsRawPairs.
 #include "lib/pressure_layout.glsl"
 
 #ifdef ARRAY_WRITTEN
@@ -25,10 +25,12 @@ layout(binding = ARRAY_BINDING) ARRAY_ACCESS buffer JOIN(ARRAY, QuadBlock) {
 layout(binding = ARRAY_BINDING) ARRAY_ACCESS buffer JOIN(ARRAY, RawBlock) {
   RawQuad JOIN(ARRAY, RawQuads)[];
 };
-
-RawQuad JOIN(ARRAY, Raw)(ivec3 size, Run run) {
-  return JOIN(ARRAY, RawQuads)[packedQuad(size, run.at, run.colour)];
-}
+layout(binding = ARRAY_BINDING) ARRAY_ACCESS buffer JOIN(ARRAY, PairBlock) {
+  StoredPair JOIN(ARRAY, Pairs)[];
+};
+layout(binding = ARRAY_BINDING) ARRAY_ACCESS buffer JOIN(ARRAY, RawPairBlock) {
+  RawPair JOIN(ARRAY, RawPairs)[];
+};
 
 float JOIN(ARRAY, Cell)(ivec3 size, ivec3 cell) {
   return float(JOIN(ARRAY, Cells)[packedIndex(size, cell)]);

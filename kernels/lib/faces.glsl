@@ -18,7 +18,15 @@ bool blocks(uint faces, int face) {
 }
 
 bool isSolid(uint faces) {
-  return (faces & SOLID_BIT) != 0u;
+  return OBSTACLES && faces == SOLID_CELL;
+}
+
+// In mgpcg's cycle a coarse cell stands for the largest connected part of its children. The others
+// are strays, and belong to the coarse cell beside their parent along this axis. It is -1 otherwise.
+const bool STRAYS = OBSTACLES && SYMMETRIC;
+
+int adoptionAxis(uint faces) {
+  return !STRAYS || isSolid(faces) ? -1 : int(faces >> 6) - 1;
 }
 
 #endif

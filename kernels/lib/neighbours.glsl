@@ -11,11 +11,9 @@ const int TILE_X = int(gl_WorkGroupSize.x) * CELLS_X;
 const int TILE_Y = int(gl_WorkGroupSize.y) * CELLS_Y;
 shared Lateral tile[PATH * (GROUP_THREADS * CELLS - 1) + 1];
 
-// By axis.
 struct Neighbours {
   vec4 own;
-  vec4 below[3];
-  vec4 above[3];
+  vec4 beyond[6];  // by face
 } neighbours[CELLS];
 
 ivec3 placeInTile(int i) {
@@ -26,37 +24,42 @@ int indexInTile(ivec3 place) {
   return (place.z * TILE_Y + place.y) * TILE_X + place.x;
 }
 
-// -1 or 1 at the tile's border along an axis, and 0 within it.
-int sideOf(int i, int axis) {
-  return placeInTile(i)[axis] == 0 ? -1 : placeInTile(i)[axis] == (axis == 0 ? TILE_X : TILE_Y) - 1 ? 1 : 0;
+// Where the neighbour on a side (-1 or 1) of an axis comes from.
+bool isOwn(int i, int axis, int side) {
+  return inside(ownOffset(i) + side * unitAlong(axis), ivec3(CELLS_X, CELLS_Y, CELLS_Z));
 }
 
+bool isInTile(int i, int axis, int side) {
+  if (PATH == 0 || axis == 2) return false;
+  return placeInTile(i)[axis] != (side < 0 ? 0 : (axis == 0 ? TILE_X : TILE_Y) - 1);
+}
+
+#define FOR_EACH_FACE(face) [[unroll]] for (int face = 0; face < 6; ++face)
+
 void gatherNeighbours(sampler3D field) {
-  Lateral beyondTile[CELLS][2];
-  FOR_EACH_OWN(i) {
-    neighbours[i].own = fetch(field, ownCell(i));
-    [[unroll]] for (int axis = 0; axis < 3; ++axis) {
-      if (PATH == 0 || axis == 2) {
-        neighbours[i].below[axis] = fetch(field, ownCell(i) - unitAlong(axis));
-        neighbours[i].above[axis] = fetch(field, ownCell(i) + unitAlong(axis));
-      } else if (sideOf(i, axis) != 0) {
-        beyondTile[i][axis] = fetch(field, ownCell(i) + sideOf(i, axis) * unitAlong(axis)).LATERAL;
-      }
+  FOR_EACH_OWN(i) neighbours[i].own = fetch(field, ownCell(i));
+  FOR_EACH_OWN(i) FOR_EACH_FACE(face) {
+    int axis = face >> 1;
+    int side = 2 * (face & 1) - 1;
+    if (isOwn(i, axis, side)) {
+      neighbours[i].beyond[face] = neighbours[i + side * ivec3(1, CELLS_X, CELLS_X * CELLS_Y)[axis]].own;
+    } else if (!isInTile(i, axis, side)) {
+      neighbours[i].beyond[face] = fetch(field, ownCell(i) + side * unitAlong(axis));
     }
   }
   if (PATH == 0) return;
   FOR_EACH_OWN(i) tile[indexInTile(placeInTile(i))] = neighbours[i].own.LATERAL;
   barrier();
-  FOR_EACH_OWN(i) [[unroll]] for (int axis = 0; axis < 2; ++axis) {
-    int below = indexInTile(placeInTile(i) - unitAlong(axis));
-    int above = indexInTile(placeInTile(i) + unitAlong(axis));
-    neighbours[i].below[axis].LATERAL = sideOf(i, axis) < 0 ? beyondTile[i][axis] : tile[below];
-    neighbours[i].above[axis].LATERAL = sideOf(i, axis) > 0 ? beyondTile[i][axis] : tile[above];
+  FOR_EACH_OWN(i) FOR_EACH_FACE(face) {
+    int axis = face >> 1;
+    int side = 2 * (face & 1) - 1;
+    if (isOwn(i, axis, side) || !isInTile(i, axis, side)) continue;
+    neighbours[i].beyond[face].LATERAL = tile[indexInTile(placeInTile(i) + side * unitAlong(axis))];
   }
 }
 
 vec4 across(int i, int axis) {
-  return neighbours[i].above[axis] - neighbours[i].below[axis];
+  return neighbours[i].beyond[2 * axis + 1] - neighbours[i].beyond[2 * axis];
 }
 
 #endif

@@ -29,8 +29,14 @@ Indices columnsOf(Run run) {
   return 8 * run.at.x + parityOf(run) + ivec4(0, 2, 4, 6);
 }
 
-uint faceQuadOf(Level level, Run run) {
-  return OBSTACLES ? faceQuads[level.firstQuad + packedQuad(level.size, run.at, run.colour)] : 0u;
+// The half of a quad that holds a cell.
+int packedPair(ivec3 size, ivec3 cell) {
+  return 2 * packedQuad(size, ivec3(0, cell.yz), (cell.x + cell.y + cell.z) & 1) + (cell.x >> 2);
+}
+
+// An array ends with a quad of zeros.
+int zeroQuad(Level level) {
+  return quadCount(level);
 }
 
 FaceBits facesOfQuad(uint quad) {
@@ -38,7 +44,7 @@ FaceBits facesOfQuad(uint quad) {
 }
 
 FaceBits facesOfRun(Level level, Run run) {
-  return facesOfQuad(faceQuadOf(level, run));
+  return facesOfQuad(OBSTACLES ? faceQuads[level.firstQuad + packedQuad(level.size, run.at, run.colour)] : 0u);
 }
 
 float sumOf(Values values) {
@@ -95,9 +101,15 @@ vec4 storablePressure(vec4 value) {
 #if PRESSURE_HALF
 #define PRESSURE_FORMAT r16f
 #define StoredCell float16_t
+#define StoredPair f16vec2
 #define StoredQuad f16vec4
 // A quad that is loaded long before its use stays raw: converting it would wait for the load.
 #define RawQuad uvec2
+#define RawPair uint
+
+vec2 unpacked(RawPair pair) {
+  return unpackHalf2x16(pair);
+}
 
 vec4 unpacked(RawQuad quad) {
   return vec4(unpackHalf2x16(quad.x), unpackHalf2x16(quad.y));
@@ -105,8 +117,14 @@ vec4 unpacked(RawQuad quad) {
 #else
 #define PRESSURE_FORMAT r32f
 #define StoredCell float
+#define StoredPair vec2
 #define StoredQuad vec4
 #define RawQuad vec4
+#define RawPair vec2
+
+vec2 unpacked(RawPair pair) {
+  return pair;
+}
 
 vec4 unpacked(RawQuad quad) {
   return quad;

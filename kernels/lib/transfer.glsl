@@ -55,6 +55,8 @@ float neighbourShare(Level fine, int axis, int i) {
 
 // The three shares of a cell, without those that would cross a face which a solid blocks.
 vec3 neighbourShares(Level fine, ivec3 cell, uint parentFaces) {
+  int adoption = adoptionAxis(facesAt(fine.size, fine.firstQuad, cell));
+  if (adoption >= 0) return vec3(unitAlong(adoption));
   vec3 shares;
   [[unroll]] for (int axis = 0; axis < 3; ++axis) {
     bool blocked = blocks(parentFaces, 2 * axis + (cell[axis] & 1));
@@ -107,9 +109,11 @@ float restricted(Level fine, Level coarse, ivec3 parent) {
     sum += kept * volumeOf(fine, child) * fineResidual(fine, child);
     [[unroll]] for (int axis = 0; SYMMETRIC && axis < 3; ++axis) {
       ivec3 cousin = child + (2 * offset - 1) * unitAlong(axis);
-      if (!inside(cousin, fine.size) || blocks(faces, 2 * axis + offset[axis])) continue;
-      sum += neighbourShare(fine, axis, cousin[axis]) * volumeOf(fine, cousin) *
-             fineResidual(fine, cousin);
+      if (!inside(cousin, fine.size)) continue;
+      int adoption = adoptionAxis(facesAt(fine.size, fine.firstQuad, cousin));
+      float share = blocks(faces, 2 * axis + offset[axis]) ? 0.0 : neighbourShare(fine, axis, cousin[axis]);
+      if (adoption >= 0) share = float(adoption == axis);
+      sum += share * volumeOf(fine, cousin) * fineResidual(fine, cousin);
     }
   }
   return coarseRhs(coarse, parent, sum);

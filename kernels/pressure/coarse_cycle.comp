@@ -88,15 +88,31 @@ void solveCoarsest(Level level) {
   }
 }
 
+// Eight cells of a row at a time, because each round of loads waits for the memory.
+void load(Level level) {
+  int rows = level.size.y * level.size.z;
+  for (int quad = int(gl_LocalInvocationIndex); quad < rows * level.quadsPerRow; quad += GROUP_THREADS) {
+    int row = smallQuotient(quad, level.quadsPerRow);
+    int z = smallQuotient(row, level.size.y);
+    ivec3 first = ivec3(8 * (quad - row * level.quadsPerRow), row - z * level.size.y, z);
+    vec2 values[8];
+    [[unroll]] for (int x = 0; x < 8; ++x) {
+      uint index = packedIndex(level.size, first + ivec3(x, 0, 0));
+      values[x] = vec2(float(storedPressure[index]), float(storedRhs[index]));
+    }
+    [[unroll]] for (int x = 0; x < 8; ++x) {
+      if (first.x + x >= level.size.x) continue;
+      pressure[offsetOf(level, first) + x] = solver.mode == FROM_ZERO ? 0.0 : values[x].x;
+      rhs[offsetOf(level, first) + x] = values[x].y;
+    }
+  }
+  barrier();
+}
+
 void main() {
   ivec3 cell;
   Level level = solver.level;
-  FOR_EACH_CELL(cell, level.size) {
-    uint index = packedIndex(level.size, cell);
-    pressure[offsetOf(level, cell)] = solver.mode == FROM_ZERO ? 0.0 : float(storedPressure[index]);
-    rhs[offsetOf(level, cell)] = float(storedRhs[index]);
-  }
-  barrier();
+  load(level);
 
   int depth = 0;
   for (; !isCoarsest(level); ++depth) {

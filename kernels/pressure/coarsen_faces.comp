@@ -1,38 +1,51 @@
-// Fills the next coarser level of the `faces` buffer, a quad a thread. A coarse face is blocked
-// only if all the fine faces in it are. That errs towards corrections that are too small, so the
-// cycle stays stable.
+// Fills the next coarser level of the `faces` buffer. A coarse face is open if any fine face in it
+// is. That errs towards corrections that are too small, so a plain V-cycle stays stable.
+//
+// For mgpcg the faces of strays do not count, so a thin wall survives on every level.
 #version 460
-#include "lib/kernel.glsl"
+#include "lib/children.glsl"
 
-layout(push_constant) uniform SolverBlock {
-  SolverParams solver;
-};
-layout(binding = 0) restrict buffer FacesBlock {
-  uint faceQuads[];
-};
+uint straysOf(Level coarse, ivec3 parent) {
+  if (!SYMMETRIC || !inside(parent, coarse.size)) return 0u;
+  uint index = packedIndex(coarse.size, parent);
+  return strayQuads[index >> 2] >> 8u * (index & 3u) & 0xFFu;
+}
 
-uint coarseFaces(Level fine, ivec3 parent) {
-  uint faces = SOLID_BIT | 63u;
-  [[unroll]] for (int corner = 0; corner < 8; ++corner) {
-    ivec3 offset = ivec3(corner, corner >> 1, corner >> 2) & 1;
-    uint index = packedIndex(fine.size, min(2 * parent + offset, fine.size - 1));
-    uint child = faceQuads[uint(fine.firstQuad) + (index >> 2)] >> 8u * (index & 3u);
-    uint innerFaces = (2u >> offset.x) | (8u >> offset.y) | (32u >> offset.z);
-    faces &= child | innerFaces;
+// Writes adoptionAxis(). Other threads read other bytes of these words at the same time.
+void adopt(ivec3 parent, uint strays, int axis) {
+  Level fine = solver.level;
+  for (; strays != 0u; strays &= strays - 1u) {
+    ivec3 child = childOf(parent, findLSB(strays));
+    if (!inside(child, fine.size)) continue;
+    uint index = packedIndex(fine.size, child);
+    atomicOr(faceQuads[uint(fine.firstQuad) + (index >> 2)], uint(axis + 1) << 6 << 8u * (index & 3u));
+  }
+}
+
+uint byteOf(Level coarse, ivec3 parent) {
+  Children children = childrenOf(parent);
+  if (children.fluid == 0u) return SOLID_CELL;
+  uint strays = straysOf(coarse, parent);
+  uint homeless = strays;
+  uint faces = 0u;
+  [[unroll]] for (int face = 0; face < 6; ++face) {
+    int axis = face >> 1;
+    bool up = (face & 1) == 1;
+    ivec3 next = parent + (up ? 1 : -1) * unitAlong(axis);
+    uint beyond = straysOf(coarse, next);
+    uint linked = children.open[face] & (up ? ~LOW_CHILDREN[axis] & ~(beyond << (1 << axis))
+                                            : LOW_CHILDREN[axis] & ~(beyond >> (1 << axis)));
+    faces |= uint((linked & ~strays) == 0u) << face;
+    if (!inside(next, coarse.size)) continue;
+    adopt(parent, homeless & linked, axis);
+    homeless &= ~linked;
   }
   return faces;
 }
 
 void main() {
   Level coarse = coarser(solver.level);
-  ivec3 place = ownCell(0);
-  int parity = place.x & 1;
-  place.x >>= 1;
-  if (!inside(place, ivec3(coarse.quadsPerRow, coarse.size.yz))) return;
-  uint quad = 0u;
-  [[unroll]] for (int lane = 0; lane < 4; ++lane) {
-    quad |= coarseFaces(solver.level, ivec3(8 * place.x + parity + 2 * lane, place.yz)) << 8 * lane;
-  }
-  int colour = (parity + place.y + place.z) & 1;
-  faceQuads[coarse.firstQuad + packedQuad(coarse.size, place, colour)] = quad;
+  int index;
+  uint quad;
+  if (computeQuad(coarse, index, quad)) faceQuads[coarse.firstQuad + index] = quad;
 }

@@ -37,7 +37,7 @@ void main() {
   beyond[0] = own << 1 | beyond[0] >> 7;
   beyond[1] = own >> 1 | beyond[1] << 7;
   [[unroll]] for (int parity = 0; parity < 2; ++parity) {
-    uint quad = spread(own >> parity) * (SOLID_BIT | 63u);
+    uint quad = spread(own >> parity) * SOLID_CELL;
     [[unroll]] for (int face = 0; face < 6; ++face) quad |= spread(beyond[face] >> parity) << face;
     faceQuads[packedQuad(size, place, (parity + place.y + place.z) & 1)] = quad;
   }

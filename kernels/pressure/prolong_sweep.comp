@@ -12,25 +12,46 @@ struct Correction {
   vec4 second;
 };
 
+// The two coarse planes around the plane in hand, and the next, still on its way from memory.
+CoarsePlane planes[2];
+RawPlane coming;
+
+// At an odd fine plane, to its parents' plane and the one above.
+void climb(int dz) {
+  planes = CoarsePlane[](planes[1], interpolated(solver.level, seat.place, coming));
+  coming = loadCoarsePlane(solver.level, seat.place, ((wave.z + dz) >> 1) + 2);
+}
+
+vec4 ofColour(int dz, int colour, RowPair row) {
+  Run run = runAt(dz, colour);
+  vec4 values = withinRow(run, mix(row.even, row.odd, bvec4(parityOf(run) == 1)));
+  if (!STRAYS || !among(seat.read, dz)) return values;
+  return withStrays(solver.level, run, facesOfQuad(loadFaces(dz, colour)), values);
+}
+
 // Solid cells get a correction too, which nothing reads and their relaxation removes.
-Correction correctionAt(int z) {
-  RowPair row = prolongedRow(solver.level, ivec3(seat.place, z));
-  bvec4 firstIsOdd = bvec4(parityOf(runAt(z, FIRST)) == 1);
-  return Correction(withinGrid(runAt(z, FIRST), mix(row.even, row.odd, firstIsOdd)),
-                    withinGrid(runAt(z, SECOND), mix(row.odd, row.even, firstIsOdd)));
+Correction correctionAt(int dz) {
+  int zParity = wave.zParity + dz & 1;
+  if (zParity == 1) climb(dz);
+  RowPair row = between(planes[1 - zParity], planes[zParity], zParity,
+                        neighbourShare(solver.level, 2, wave.z + dz), among(seat.read, dz));
+  return Correction(ofColour(dz, FIRST, row), ofColour(dz, SECOND, row));
 }
 
 void main() {
   beginWave();
-  Correction here = correctionAt(wave.z);
-  wave.seconds[0] += correctionAt(wave.z - 1).second;
+  coming = loadCoarsePlane(solver.level, seat.place, (wave.z >> 1) - 1);
+  climb(-4);
+  climb(-2);
+  wave.seconds[0] += correctionAt(-1).second;
+  Correction here = correctionAt(0);
   wave.seconds[1] += here.second;
-  while (wave.stepsLeft > 0) {
-    Correction ahead = correctionAt(wave.z + 1);
+  FOR_EACH_STEP {
+    Correction ahead = correctionAt(1);
     Relaxation first;
     Relaxation second;
-    advanceWave(here.first, ahead.second, first, second);
+    relaxPlanes(here.first, ahead.second, first, second);
     here = ahead;
-    barrier();
+    endStep();
   }
 }

@@ -9,10 +9,10 @@ const int OWN_PLANES = 0;
 
 void main() {
   beginWave();
-  while (wave.stepsLeft > 0) {
+  FOR_EACH_STEP {
     Relaxation first;
     Relaxation second;
-    advanceWave(vec4(0.0), vec4(0.0), first, second);
-    barrier();
+    relaxPlanes(vec4(0.0), vec4(0.0), first, second);
+    endStep();
   }
 }

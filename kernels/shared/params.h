@@ -29,8 +29,9 @@ using uint = glm::uint;
 
 #define MAX_SHAPES 32
 
-// A cell's byte in the `faces` buffer: a bit for each blocked face (x-, x+, y-, ...), then this.
-#define SOLID_BIT 64u
+// A cell's byte in the `faces` buffer: a bit for each blocked face (x-, x+, y-, ...), then two for
+// adoptionAxis(). A solid cell's is this.
+#define SOLID_CELL 127u
 
 #define BLACKBODY_ENTRIES 256
 #define BLACKBODY_STEP_KELVIN 25.0f
@@ -165,11 +166,16 @@ SHARED_FUNCTION uint packedIndex(ivec3 size, ivec3 cell) {
 // The `mode` of a V-cycle's kernel whose pressure counts as 0, and is not read.
 #define FROM_ZERO 1
 
+// For numbers of a few thousand at most. A GPU divides integers slowly.
+SHARED_FUNCTION int smallQuotient(int dividend, int divisor) {
+  return int((float(dividend) + 0.5f) / float(divisor));
+}
+
 // The threads of a marching group along x and y. One that owns part of a row has a quad more on
 // each side. Rows come in pairs, as under a coarse cell.
 SHARED_FUNCTION ivec2 waveTile(int quadsPerRow, int ownQuads, int threads) {
   int width = ownQuads < quadsPerRow ? ownQuads + 2 : ownQuads;
-  return ivec2(width, threads / width & ~1);
+  return ivec2(width, smallQuotient(threads, width) & ~1);
 }
 
 struct SolverParams {

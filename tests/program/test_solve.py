@@ -80,6 +80,16 @@ def test_mgpcg_copes_with_plates_where_a_vcycle_does_not(tmp_path):
     assert solve(tmp_path, rhs, *flags, solid=solid, code=1)[0]["stop"] == "capped"
 
 
+@pytest.mark.parametrize("impl", ["tuned", "textbook"])
+def test_slanted_thin_walls_survive_coarsening(tmp_path, impl):
+    z, y, x = np.indices((64, 64, 64))
+    solid = (x + y == 53) & (abs(z - 32) < 22) & (x > 10) & (y > 10)
+    flags = ("--set", "solver=mgpcg", "--set", f"solver_impl={impl}", "--set", "tolerance=1e-3")
+    result, pressure = solve(tmp_path, source(solid.shape), *flags, solid=solid)
+    # Coarse levels that cannot see the wall need 10 iterations.
+    assert result["iterations"] <= 6 and relative_residual(source(solid.shape), pressure, solid=solid) < 1.05e-3
+
+
 def test_a_sealed_pocket_has_its_mean_removed(tmp_path):
     rhs, solid = source((40, 40, 40)), np.zeros((40, 40, 40), bool)
     pocket = np.s_[12:27, 7:20, 13:28]

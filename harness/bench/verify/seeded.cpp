@@ -76,7 +76,9 @@ Setup seededSetup(const Settings& settings, Walls walls, bool obstacles) {
         {.shape = ObstacleShape::capsule,
          .from = {2.6, 3.1, 0.3},
          .to = {4.4, 2.8, 2.2},
-         .radius = 0.31}};
+         .radius = 0.31},
+        // One cell thick, so that it cuts through coarse cells.
+        {.shape = ObstacleShape::box, .center = {2.5, 1, 1.3}, .size = {0.2, 1.7, 1.9}}};
   }
   setup.render = {.absorption = 0.5, .scattering = 0.7, .shadowSteps = 12, .blur = 0.3};
   return setup;

@@ -67,8 +67,9 @@ void checkRestriction(Checker& checker, std::string_view name, Setup setup) {
   const sim::System& coarse = cycle.descend(world.launch.forSolver(), system, false);
 
   const reference::Poisson fine = state.equation();
-  const auto expected = fine.restrictTo(fine.coarser(), fine.residual(state.pressure, state.rhs),
-                                        setup.settings.solver == Solver::mgpcg);
+  const bool symmetric = setup.settings.solver == Solver::mgpcg;
+  const auto expected =
+      fine.restrictTo(fine.coarser(symmetric), fine.residual(state.pressure, state.rhs), symmetric);
   const auto actual = coarse.rhs.download(simulation->stream()).as<double>();
   // The residual may be stored before it is summed.
   checker.report(name, reference::worstError(actual.values, expected.values),

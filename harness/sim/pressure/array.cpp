@@ -34,7 +34,8 @@ Array::Array(gpu::Arena& arena, Grid size, const Settings& settings)
     : packed_(settings.solverImpl == SolverImpl::tuned),
       image_{nullptr, size, {1, settings.halfPressure()}} {
   if (packed_) {
-    buffer_ = arena.buffer(cellCount(runExtent()) * 8 * image_.format.texelBytes());
+    // One quad more, which stays 0 and stands for all that lies beyond the grid.
+    buffer_ = arena.buffer((cellCount(runExtent()) * 8 + 4) * image_.format.texelBytes());
   } else {
     image_ = arena.image(size, image_.format);
   }

@@ -8,6 +8,7 @@ namespace pyro::sim {
 namespace {
 
 const gpu::Kernel markFaces{.name = "mark_faces", .space = {gpu::volumeGroups()}};
+const gpu::Kernel findStrays{.name = "find_strays", .space = {gpu::volumeGroups()}};
 const gpu::Kernel coarsenFaces{.name = "coarsen_faces", .space = {gpu::volumeGroups()}};
 const gpu::Kernel removeMean{.name = "remove_mean"};
 
@@ -17,8 +18,10 @@ uint64_t faceBytes(const shader::Level& level) {
 
 }  // namespace
 
-Domain::Domain(gpu::Arena& arena, Grid grid, Walls walls, bool solids)
-    : levels_{shader::makeLevel(grid, glm::vec3(1), walls.faces, 0)}, solids_(solids) {
+Domain::Domain(gpu::Arena& arena, Grid grid, Walls walls, bool solids, Solver solver)
+    : levels_{shader::makeLevel(grid, glm::vec3(1), walls.faces, 0)},
+      solids_(solids),
+      withStrays_(solids && solver == Solver::mgpcg) {
   // Past this size the kernels' 32-bit indices would overflow; no device holds such a grid.
   const bool indexable = cellCount(grid) < (uint64_t{1} << 32U);
   uint64_t allFaceBytes = indexable ? faceBytes(levels_.front()) : cellCount(grid);
@@ -28,6 +31,7 @@ Domain::Domain(gpu::Arena& arena, Grid grid, Walls walls, bool solids)
   }
   solidWords_ = arena.buffer(solids ? SolidBits::wordCount(grid) * 4 : 0);
   faces_ = arena.buffer(solids ? allFaceBytes : 0);
+  strays_ = arena.buffer(withStrays_ && levels_.size() > 1 ? faceBytes(levels_[1]) : 0);
 }
 
 void Domain::updateFaces(const Launcher& launch) const {
@@ -39,11 +43,16 @@ void Domain::updateFaces(const Launcher& launch) const {
           solidWords_.bytes + faceBytes(finest)});
   for (size_t i = 1; i < levels_.size(); ++i) {
     const shader::Level& coarse = levels_[i];
-    launch({&coarsenFaces,
-            {2 * coarse.quadsPerRow, coarse.size.y, coarse.size.z},
-            {faces_},
-            shader::SolverParams{levels_[i - 1]},
-            faceBytes(levels_[i - 1]) + faceBytes(coarse)});
+    const auto derive = [&](const gpu::Kernel& kernel) {
+      launch({&kernel,
+              {2 * coarse.quadsPerRow, coarse.size.y, coarse.size.z},
+              {faces_, strays_},
+              shader::SolverParams{levels_[i - 1]},
+              faceBytes(levels_[i - 1]) + faceBytes(coarse),
+              gpu::Switches().with(SWITCH_SYMMETRIC, withStrays_)});
+    };
+    if (withStrays_) derive(findStrays);
+    derive(coarsenFaces);
   }
 }
 

@@ -8,7 +8,8 @@ namespace pyro::sim {
 // Where the fluid is: the grid and its coarser levels, the walls, and the solids on every level.
 class Domain {
  public:
-  Domain(gpu::Arena& arena, Grid grid, Walls walls, bool solids);
+  // The coarse levels depend on the solver; see kernels/pressure/coarsen_faces.comp.
+  Domain(gpu::Arena& arena, Grid grid, Walls walls, bool solids, Solver solver);
 
   const std::vector<shader::Level>& levels() const { return levels_; }
   Grid grid() const { return levels_.front().size; }
@@ -26,8 +27,10 @@ class Domain {
  private:
   std::vector<shader::Level> levels_;
   bool solids_;
+  bool withStrays_;
   gpu::Buffer solidWords_;
   gpu::Buffer faces_;
+  gpu::Buffer strays_;  // scratch
 };
 
 // Keeps the right-hand side solvable in the sealed regions of a scene.

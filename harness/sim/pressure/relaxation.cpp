@@ -7,7 +7,10 @@ gpu::SearchSpace smootherSpace() {
   return {packedGroups(), {{1, 1, 1}, {1, 1, 2}, {1, 2, 1}, {1, 2, 2}, {1, 1, 4}}};
 }
 
-const SolverKernel smooth({.name = "smooth", .fp32 = {{32, 2, 2}}, .space = smootherSpace()});
+const SolverKernel smooth({.name = "smooth",
+                           .fp32 = {{8, 8, 4}, {1, 2, 1}},
+                           .fp16 = {{8, 8, 4}},
+                           .space = smootherSpace()});
 const SolverKernel jacobi({.name = "jacobi", .fp32 = {{8, 8, 2}}, .space = {packedGroups()}});
 const SolverKernel residualKernel({.name = "residual",
                                    .fp32 = {{8, 8, 2}},

@@ -38,7 +38,7 @@ struct WaveKernels {
   int halo;
 };
 
-constexpr gpu::Tuning large{{32, 16, 1}, {1, 1, 32}};
+constexpr gpu::Tuning large{{32, 12, 1}, {1, 1, 64}};
 constexpr gpu::Tuning small{{32, 8, 1}, {1, 1, 32}};
 
 const WaveKernels plain{waveKernel("sweep", "sweep", 2, large, large),
