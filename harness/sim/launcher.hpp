@@ -24,8 +24,8 @@ class Launcher {
 
   // The profile's tuning, where it has one that is right for the kernel and fits the device.
   gpu::Tuning tuningOf(const gpu::Kernel& kernel) const;
-  // About as many large groups as the device runs at once. Vulkan does not say.
-  int busyGroups() const { return device_->info().isSoftware() ? 2 : 264; }
+  // Vulkan does not say how many a device has, so a GPU is taken to have an H100's.
+  int processors() const { return device_->info().isSoftware() ? 1 : 132; }
 
   // The solver's kernels know only the pressure's precision.
   Launcher forSolver() const;

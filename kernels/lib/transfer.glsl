@@ -12,6 +12,8 @@ Level levelBelow(Level fine) {
   Level coarse = fine;
   coarse.size >>= 1;
   coarse.quadsPerRow = (coarse.size.x + 7) >> 3;
+  coarse.quadsPerPlane = coarse.quadsPerRow * coarse.size.y;
+  coarse.quadsPerColour = coarse.quadsPerPlane * coarse.size.z;
   coarse.firstQuad += quadCount(fine);
   return coarse;
 }

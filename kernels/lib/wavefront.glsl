@@ -59,7 +59,7 @@ struct Inputs {
 struct Wave {
   int z;
   int zParity;  // known to the compiler, as steps come in pairs
-  int quad;     // the index of the first colour at z
+  ivec2 quads;  // the index of each colour at z
   int stepsLeft;
   Inputs inputs;
   vec4 seconds[2];  // before their relaxation: one behind, and at z
@@ -87,13 +87,8 @@ Run runAt(int dz, int colour) {
   return Run(ivec3(seat.place, wave.z + dz), parity - seat.place.y - (wave.z + dz));
 }
 
-int quadsInAPlane() {
-  return solver.level.quadsPerRow * solver.level.size.y;
-}
-
 int quadAt(int dz, int colour) {
-  int toSecond = (1 - 2 * solver.colour) * solver.level.size.z;
-  return wave.quad + (dz + colour * toSecond) * quadsInAPlane();
+  return wave.quads[colour] + dz * solver.level.quadsPerPlane;
 }
 
 // A load under a condition would be awaited at once, so what does not exist is read from the zeros.
@@ -152,7 +147,8 @@ void beginWave() {
   takeSeat(firstPlane, endPlane);
   wave.z = DIRECTION > 0 ? firstPlane - (HALO - 1) : endPlane + HALO - 2;
   wave.zParity = (DIRECTION > 0 ? HALO - 1 : HALO) & 1;
-  wave.quad = packedQuad(solver.level.size, ivec3(seat.place, wave.z), solver.colour);
+  wave.quads = packedQuad(solver.level.size, ivec3(seat.place, wave.z), 0) +
+               ivec2(solver.colour, 1 - solver.colour) * solver.level.quadsPerColour;
   wave.stepsLeft = endPlane - firstPlane + 2 * (HALO - 1);
   wave.inputs = loadInputs(0);
   wave.seconds[0] = unpacked(loadPressure(-DIRECTION, SECOND));
@@ -217,7 +213,7 @@ void endStep() {
   barrier();
   wave.z += DIRECTION;
   wave.zParity ^= 1;
-  wave.quad += DIRECTION * quadsInAPlane();
+  wave.quads += DIRECTION * solver.level.quadsPerPlane;
   --wave.stepsLeft;
 }
 

@@ -76,14 +76,42 @@ void smoothLevel(Level level, int sweeps, int redFirst) {
   }
 }
 
-// The coarsest level has many sweeps of few cells, so each thread keeps one cell, and the loop is
-// little more than its loads and the barrier.
+// One cell's equation, as factors of the values in shared memory.
+struct Equation {
+  int cells[7];  // beyond each face, and then its own
+  float factors[7];
+  float inverseDiagonal;
+};
+
+// Reads the factors off the stencil, by applying that to a single 1.
+Equation equationOf(Level level, ivec3 cell) {
+  Equation equation;
+  [[unroll]] for (int i = 0; i < 7; ++i) {
+    ivec3 other = cell + (2 * (i & 1) - 1) * unitAlong(i >> 1);
+    Neighbourhood one = Neighbourhood(float(i == 6), float[](0.0, 0.0, 0.0, 0.0, 0.0, 0.0));
+    if (i < 6) one.beyond[i] = float(inside(other, level.size));
+    Balance balance = balanceOf(level, Run(cell, 0), one);
+    equation.cells[i] = start + offsetOf(level, clamp(other, ivec3(0), level.size - 1));
+    equation.factors[i] = balance.laplacian;
+    equation.inverseDiagonal = balance.inverseDiagonal;
+  }
+  return equation;
+}
+
+// The coarsest level has many sweeps of few cells, so each thread keeps one cell's equation.
 void solveCoarsest(Level level) {
   ivec3 cell = ivec3(gl_LocalInvocationIndex) >> ivec3(0, 2, 4) & ivec3(3, 3, 0xFF);
   int ownColour = inside(cell, level.size) ? (cell.x + cell.y + cell.z) & 1 : -1;
+  Equation equation;
+  if (ownColour >= 0) equation = equationOf(level, cell);
   for (int phase = 0; phase < 2 * COARSEST_SWEEPS; ++phase) {
     int colour = (phase + (SYMMETRIC && phase >= COARSEST_SWEEPS ? 1 : 0)) & 1;
-    if (colour == ownColour) relaxCell(level, cell);
+    if (colour == ownColour) {
+      Balance balance = Balance(0.0, equation.inverseDiagonal);
+      [[unroll]] for (int i = 0; i < 7; ++i) balance.laplacian += equation.factors[i] * pressure[equation.cells[i]];
+      int own = equation.cells[6];
+      pressure[own] = relaxed(balance, pressure[own], rhs[own], solver.omega);
+    }
     barrier();
   }
 }

@@ -107,7 +107,9 @@ struct Level {
   vec4 edgeX;
   vec4 edgeY;
   vec4 edgeZ;
-  ivec3 padding;
+  int quadsPerPlane;
+  int quadsPerColour;
+  int padding;
   int firstQuad;  // of this level in the `faces` buffer
 };
 
@@ -130,13 +132,15 @@ SHARED_FUNCTION Level makeLevel(ivec3 size, vec3 lastWidth, uint walls, int firs
   level.edgeX = edgeWeights(size.x, lastWidth.x, walls);
   level.edgeY = edgeWeights(size.y, lastWidth.y, walls >> 2u);
   level.edgeZ = edgeWeights(size.z, lastWidth.z, walls >> 4u);
-  level.padding = ivec3(0);
+  level.quadsPerPlane = level.quadsPerRow * size.y;
+  level.quadsPerColour = level.quadsPerPlane * size.z;
+  level.padding = 0;
   level.firstQuad = firstQuad;
   return level;
 }
 
 SHARED_FUNCTION int quadCount(Level level) {
-  return 2 * level.quadsPerRow * level.size.y * level.size.z;
+  return 2 * level.quadsPerColour;
 }
 
 // Halves every axis, rounding up, and keeps the true width of the last cell.

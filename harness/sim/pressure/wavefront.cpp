@@ -36,19 +36,22 @@ struct WaveKernels {
   gpu::Kernel fine;
   gpu::Kernel coarse;
   int halo;
+  // About how many of its threads fit the registers of one of a GPU's processors.
+  int residentThreads;
 };
 
-constexpr gpu::Tuning large{{32, 12, 1}, {1, 1, 64}};
-constexpr gpu::Tuning small{{32, 8, 1}, {1, 1, 32}};
+constexpr gpu::Tuning withWarps(int warps) {
+  return {{32, warps, 1}, {1, 1, 64}};
+}
 
-const WaveKernels plain{waveKernel("sweep", "sweep", 2, large, large),
-                        waveKernel("sweep_coarse", "sweep", 2, small, small), 2};
+const WaveKernels plain{waveKernel("sweep", "sweep", 2, withWarps(12), withWarps(12)),
+                        waveKernel("sweep_coarse", "sweep", 2, withWarps(8), withWarps(8)), 2, 768};
 const WaveKernels restricting{
-    waveKernel("sweep_restrict", "sweep_restrict", 4, large, large),
-    waveKernel("sweep_restrict_coarse", "sweep_restrict", 4, small, small), 3};
-const WaveKernels prolonging{waveKernel("prolong_sweep", "prolong_sweep", 2, large, large),
-                             waveKernel("prolong_sweep_coarse", "prolong_sweep", 2, small, small),
-                             2};
+    waveKernel("sweep_restrict", "sweep_restrict", 4, withWarps(16), withWarps(20)),
+    waveKernel("sweep_restrict_coarse", "sweep_restrict", 4, withWarps(8), withWarps(8)), 3, 640};
+const WaveKernels prolonging{
+    waveKernel("prolong_sweep", "prolong_sweep", 2, withWarps(12), withWarps(16)),
+    waveKernel("prolong_sweep_coarse", "prolong_sweep", 2, withWarps(8), withWarps(8)), 2, 512};
 
 struct Tiling {
   int quads = 0;
@@ -85,7 +88,8 @@ void march(const Launcher& launch, const WaveKernels& kernels, const Sweep& how,
   const gpu::Tuning tuning = launch.tuningOf(kernel);
   const shader::Level& level = system.level();
   const Tiling tiling = tilingOf(level, tuning.threads(), kernels.halo);
-  const int planes = planesOf(tiling, level.size.z, launch.busyGroups(), tuning.cells.z);
+  const int busyGroups = launch.processors() * std::max(1, kernels.residentThreads / tuning.threads());
+  const int planes = planesOf(tiling, level.size.z, busyGroups, tuning.cells.z);
   launch({&kernel,
           {tiling.count, groupsFor(level.size.z, planes)},
           {{}, system.domain->faces(), system.pressure, coarse, system.rhs, spare},
