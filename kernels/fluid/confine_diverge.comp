@@ -5,6 +5,7 @@
 #version 460
 #include "lib/vorticity.glsl"
 #include "lib/divergence.glsl"
+#include "lib/obstacles.glsl"
 
 layout(binding = 2) uniform sampler3D velocity;
 layout(binding = 3, VECTOR_FORMAT) restrict writeonly uniform image3D newVelocity;
@@ -20,9 +21,7 @@ const int HALO = 3;
 shared vec4 forX[GROUP_THREADS];
 shared vec4 forY[GROUP_THREADS];
 
-void main() {
-  // One by one: the validation layer misreads a converted vector of specialization constants.
-  ivec2 tile = ivec2(int(gl_WorkGroupSize.x), int(gl_WorkGroupSize.y));
+void march(ivec2 tile, bool amongSolids) {
   ivec2 local = ivec2(gl_LocalInvocationID.xy);
   ivec2 column = ivec2(gl_WorkGroupID.xy) * (tile - 2 * HALO) + local - HALO;
   bool owned = all(greaterThanEqual(local, ivec2(HALO))) && all(lessThan(local, tile - HALO)) &&
@@ -40,11 +39,12 @@ void main() {
   vec4 next = fetch(velocity, ivec3(column, firstPlane - HALO));
   vec4 velocity1 = vec4(0.0), velocity2 = vec4(0.0), curl2 = vec4(0.0), confined3 = vec4(0.0);
   float magnitude3 = 0.0, confinedZ4 = 0.0;
-  uint faces3 = 0u;
+  uint faces1 = 0u, faces3 = 0u;
   for (int z = firstPlane - HALO; z < endPlane + HALO; ++z) {
     vec4 velocity0 = next;
     next = fetch(velocity, ivec3(column, z + 1));
-    uint faces2 = facesOf(ivec3(column, z - 2));
+    uint faces2 = faces1;
+    if (amongSolids) faces1 = facesOf(ivec3(column, z - 1));
     barrier();
     forX[own] = vec4(velocity1.yz, curl2.w, confined3.x);
     forY[own] = vec4(velocity1.xz, curl2.w, confined3.y);
@@ -78,5 +78,18 @@ void main() {
     confinedZ4 = confined3.z;
     confined3 = confined2;
     faces3 = faces2;
+  }
+}
+
+// Most groups are far from any obstacle, and get a loop that knows of none.
+void main() {
+  // One by one: the validation layer misreads a converted vector of specialization constants.
+  ivec2 tile = ivec2(int(gl_WorkGroupSize.x), int(gl_WorkGroupSize.y));
+  ivec3 block = ivec3(tile - 2 * HALO, CELLS_Z);
+  ivec3 first = ivec3(gl_WorkGroupID) * block;
+  if (OBSTACLES && nearAnObstacle(metresOf(first - 1), metresOf(first + block), grid.time)) {
+    march(tile, true);
+  } else {
+    march(tile, false);
   }
 }

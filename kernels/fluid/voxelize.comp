@@ -7,24 +7,11 @@ layout(binding = 2) restrict writeonly buffer SolidBlock {
   uint solidWords[];
 };
 
-bool nearAnObstacle(vec3 low, vec3 high) {
-  for (int i = 0; i < scene.obstacleCount; ++i) {
-    ObstacleParams obstacle = scene.obstacles[i];
-    vec3 moved = grid.time * obstacle.velocity.xyz;
-    float margin = obstacle.radius + scene.cellSize;
-    if (all(lessThan(min(obstacle.a, obstacle.b) + moved - margin, high)) &&
-        all(greaterThan(max(obstacle.a, obstacle.b) + moved + margin, low))) {
-      return true;
-    }
-  }
-  return false;
-}
-
 void main() {
   ivec3 first = ownCell(0) * ivec3(32, 1, 1);
   if (!inside(first, grid.size)) return;
   uint word = 0u;
-  if (nearAnObstacle(metresOf(first), metresOf(first + ivec3(31, 0, 0)))) {
+  if (nearAnObstacle(metresOf(first), metresOf(first + ivec3(31, 0, 0)), grid.time)) {
     for (int bit = 0; bit < min(32, grid.size.x - first.x); ++bit) {
       if (obstacleAt(metresOf(first + ivec3(bit, 0, 0)), grid.time) >= 0) word |= 1u << bit;
     }

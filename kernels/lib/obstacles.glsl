@@ -87,4 +87,18 @@ vec3 surfaceNormal(ObstacleParams obstacle, vec3 point, float time) {
   return sign(offset) * vec3(unitAlong(gap.x > max(gap.y, gap.z) ? 0 : gap.y > gap.z ? 1 : 2));
 }
 
+// False only if no obstacle comes within a cell of the box.
+bool nearAnObstacle(vec3 low, vec3 high, float time) {
+  for (int i = 0; i < scene.obstacleCount; ++i) {
+    ObstacleParams obstacle = scene.obstacles[i];
+    vec3 moved = time * obstacle.velocity.xyz;
+    float margin = obstacle.radius + scene.cellSize;
+    if (all(lessThan(min(obstacle.a, obstacle.b) + moved - margin, high)) &&
+        all(greaterThan(max(obstacle.a, obstacle.b) + moved + margin, low))) {
+      return true;
+    }
+  }
+  return false;
+}
+
 #endif

@@ -14,11 +14,11 @@ struct Balance {
 
 Values weightDown(vec4 edge, Indices i, int cells) {
   Values weight = mix(Values(1.0), Values(edge.x), isEqual(i, Indices(0)));
-  return mix(weight, Values(edge.z), isEqual(i, Indices(cells - 1)));
+  return REGULAR ? weight : mix(weight, Values(edge.z), isEqual(i, Indices(cells - 1)));
 }
 
 Values weightUp(vec4 edge, Indices i, int cells) {
-  Values weight = mix(Values(1.0), Values(edge.y), isEqual(i, Indices(cells - 2)));
+  Values weight = REGULAR ? Values(1.0) : mix(Values(1.0), Values(edge.y), isEqual(i, Indices(cells - 2)));
   return mix(weight, Values(edge.w), isEqual(i, Indices(cells - 1)));
 }
 
@@ -29,6 +29,9 @@ Balance generalBalance(Level level, Run run, FaceBits faces, Neighbourhood aroun
                        weightUp(level.edgeY, Indices(run.at.y), level.size.y),
                        weightDown(level.edgeZ, Indices(run.at.z), level.size.z),
                        weightUp(level.edgeZ, Indices(run.at.z), level.size.z)};
+#if PRESSURE_PACKED
+  if (REGULAR) weights[0].yzw = weights[1].xyz = vec3(1.0);
+#endif
   Values laplacian = Values(0.0);
   Values diagonal = Values(0.0);
   // Downwards, so that the y and z weights, which a run shares, are added once.

@@ -38,15 +38,18 @@ const Kernel buoyancy{.name = "buoyancy",
 const Kernel fillSolidCells{
     .name = "fill_solids", .fp32 = {{32, 4, 1}, {1, 1, 4}}, .space = blockSpace()};
 const Kernel curl{.name = "curl",
-                  .fp32 = {{8, 8, 4}, {1, 1, 2}, 1},
+                  .fp32 = {{8, 8, 4}, {1, 1, 4}, 1},
+                  .fp16 = {{8, 8, 2}, {1, 1, 4}, 1},
                   .space = stencilSpace(),
                   .sharedBytesPerCell = 16};
 const Kernel confine{.name = "confine",
-                     .fp32 = {{32, 8, 1}, {1, 1, 4}, 1}, .fp16 = {{8, 8, 2}, {1, 1, 8}, 1},
+                     .fp32 = {{32, 8, 1}, {1, 1, 4}, 1},
+                     .fp16 = {{8, 8, 2}, {1, 1, 8}, 1},
                      .space = stencilSpace(),
                      .sharedBytesPerCell = 4};
 const Kernel divergence{.name = "divergence",
                         .fp32 = {{32, 8, 1}, {1, 1, 4}, 1},
+                        .fp16 = {{32, 8, 1}, {1, 2, 4}, 1},
                         .space = stencilSpace(),
                         .sharedBytesPerCell = 8};
 const Kernel gradient{.name = "gradient",

@@ -31,9 +31,11 @@ gpu::Kernel waveKernel(std::string_view name, std::string_view shader, int share
       .coverage = [](const gpu::Tuning&) { return glm::ivec3(1); }};
 }
 
-// Coarse levels have too few cells to fill a GPU, and want tunings of their own.
+// Coarse levels have too few cells to fill a GPU, and solids take more registers, so each has a
+// tuning of its own.
 struct WaveKernels {
   gpu::Kernel fine;
+  gpu::Kernel amongSolids;
   gpu::Kernel coarse;
   int halo;
   // About how many of its threads fit the registers of one of a GPU's processors.
@@ -44,14 +46,17 @@ constexpr gpu::Tuning withWarps(int warps) {
   return {{32, warps, 1}, {1, 1, 64}};
 }
 
-const WaveKernels plain{waveKernel("sweep", "sweep", 2, withWarps(12), withWarps(12)),
+const WaveKernels plain{waveKernel("sweep", "sweep", 2, withWarps(24), withWarps(12)),
+                        waveKernel("sweep_solids", "sweep", 2, withWarps(16), withWarps(16)),
                         waveKernel("sweep_coarse", "sweep", 2, withWarps(8), withWarps(8)), 2, 768};
 const WaveKernels restricting{
     waveKernel("sweep_restrict", "sweep_restrict", 4, withWarps(16), withWarps(20)),
+    waveKernel("sweep_restrict_solids", "sweep_restrict", 4, withWarps(16), withWarps(16)),
     waveKernel("sweep_restrict_coarse", "sweep_restrict", 4, withWarps(8), withWarps(8)), 3, 640};
 const WaveKernels prolonging{
-    waveKernel("prolong_sweep", "prolong_sweep", 2, withWarps(12), withWarps(16)),
-    waveKernel("prolong_sweep_coarse", "prolong_sweep", 2, withWarps(8), withWarps(8)), 2, 512};
+    waveKernel("prolong_sweep", "prolong_sweep", 2, withWarps(16), withWarps(16)),
+    waveKernel("prolong_sweep_solids", "prolong_sweep", 2, withWarps(16), withWarps(16)),
+    waveKernel("prolong_sweep_coarse", "prolong_sweep", 2, withWarps(4), withWarps(4)), 2, 512};
 
 struct Tiling {
   int quads = 0;
@@ -84,11 +89,13 @@ int planesOf(const Tiling& tiling, int depth, int busyGroups, int most) {
 
 void march(const Launcher& launch, const WaveKernels& kernels, const Sweep& how, System& system,
            Array& spare, const Array& coarse) {
-  const gpu::Kernel& kernel = system.depth == 0 ? kernels.fine : kernels.coarse;
+  const gpu::Kernel& finest = system.domain->hasSolids() ? kernels.amongSolids : kernels.fine;
+  const gpu::Kernel& kernel = system.depth == 0 ? finest : kernels.coarse;
   const gpu::Tuning tuning = launch.tuningOf(kernel);
   const shader::Level& level = system.level();
   const Tiling tiling = tilingOf(level, tuning.threads(), kernels.halo);
-  const int busyGroups = launch.processors() * std::max(1, kernels.residentThreads / tuning.threads());
+  const int busyGroups =
+      launch.processors() * std::max(1, kernels.residentThreads / tuning.threads());
   const int planes = planesOf(tiling, level.size.z, busyGroups, tuning.cells.z);
   launch({&kernel,
           {tiling.count, groupsFor(level.size.z, planes)},
