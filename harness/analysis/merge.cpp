@@ -68,6 +68,7 @@ int mergeCase(const std::vector<std::pair<const Run*, const CaseRecord*>>& parts
 void checkMergeable(const std::vector<Run>& runs, Progress& progress) {
   const Run& first = runs.front();
   std::map<std::string, const Run*> owners;
+  std::map<std::pair<std::string, int>, std::string> frameHashes;
   for (const Run& run : runs) {
     for (const std::string& id : sourceIds(run.header)) {
       if (const auto [owner, added] = owners.try_emplace(id, &run); !added) {
@@ -90,6 +91,14 @@ void checkMergeable(const std::vector<Run>& runs, Progress& progress) {
       for (const Totals& totals : record.capture->totals) {
         const Path frame = framePath(run.folder, record.subject, totals.step);
         if (!pathExists(frame)) throw InputError("cannot merge: {} is missing", frame.string());
+        const auto earlier =
+            frameHashes.try_emplace({record.subject.name, totals.step}, totals.frameHash).first;
+        if (earlier->second != totals.frameHash) {
+          progress.notice(
+              fmt::format("{} differs from the same frame of an earlier run, so the device does "
+                          "not repeat its results",
+                          frame.string()));
+        }
       }
     }
   }

@@ -13,18 +13,18 @@ vec3 offsetFrom(ObstacleParams obstacle, vec3 point) {
   return point - obstacle.a - clamp(along, 0.0, 1.0) * axis;
 }
 
-// The first obstacle that holds the point, or -1.
-int obstacleAt(vec3 point, float time) {
+bool holds(ObstacleParams obstacle, vec3 point, float time) {
   // Surfaces often pass exactly through cell centres. The nudge decides those ties the same way
   // on every device, and so that a plate one cell thick takes exactly one cell.
-  point += 1e-3 * scene.cellSize;
+  vec3 offset = offsetFrom(obstacle, point + 1e-3 * scene.cellSize - time * obstacle.velocity.xyz);
+  return obstacle.radius == 0.0 ? all(lessThan(abs(offset), 0.5 * (obstacle.b - obstacle.a)))
+                                : length(offset) < obstacle.radius;
+}
+
+// The first obstacle that holds the point, or -1.
+int obstacleAt(vec3 point, float time) {
   for (int i = 0; i < scene.obstacleCount; ++i) {
-    ObstacleParams obstacle = scene.obstacles[i];
-    vec3 offset = offsetFrom(obstacle, point - time * obstacle.velocity.xyz);
-    bool holds = obstacle.radius == 0.0
-                     ? all(lessThan(abs(offset), 0.5 * (obstacle.b - obstacle.a)))
-                     : length(offset) < obstacle.radius;
-    if (holds) return i;
+    if (holds(scene.obstacles[i], point, time)) return i;
   }
   return -1;
 }
@@ -87,16 +87,17 @@ vec3 surfaceNormal(ObstacleParams obstacle, vec3 point, float time) {
   return sign(offset) * vec3(unitAlong(gap.x > max(gap.y, gap.z) ? 0 : gap.y > gap.z ? 1 : 2));
 }
 
-// False only if no obstacle comes within a cell of the box.
+// False only if the obstacle does not come within a cell of the box.
+bool isNear(ObstacleParams obstacle, vec3 low, vec3 high, float time) {
+  vec3 moved = time * obstacle.velocity.xyz;
+  float margin = obstacle.radius + scene.cellSize;
+  return all(lessThan(min(obstacle.a, obstacle.b) + moved - margin, high)) &&
+         all(greaterThan(max(obstacle.a, obstacle.b) + moved + margin, low));
+}
+
 bool nearAnObstacle(vec3 low, vec3 high, float time) {
   for (int i = 0; i < scene.obstacleCount; ++i) {
-    ObstacleParams obstacle = scene.obstacles[i];
-    vec3 moved = time * obstacle.velocity.xyz;
-    float margin = obstacle.radius + scene.cellSize;
-    if (all(lessThan(min(obstacle.a, obstacle.b) + moved - margin, high)) &&
-        all(greaterThan(max(obstacle.a, obstacle.b) + moved + margin, low))) {
-      return true;
-    }
+    if (isNear(scene.obstacles[i], low, high, time)) return true;
   }
   return false;
 }

@@ -74,6 +74,11 @@ TEST(Fit, NamesTheLimitAndFallsBackForLargeGrids) {
             56 * cellCount(Grid(512)));
   EXPECT_TRUE(bench::planState({.grid = Grid(768)}, card).hasReference());
   EXPECT_FALSE(bench::planState({.grid = Grid(1024)}, card).hasReference());
+  // Every round restores the state, so it stays on the device when the reference has to leave.
+  card.ownMemory = true;
+  const bench::StatePlan tight = bench::planState({.grid = Grid(768)}, card);
+  EXPECT_EQ(tight.state.placement, gpu::Placement::device);
+  EXPECT_EQ(tight.reference.placement, gpu::Placement::host);
   EXPECT_FALSE(
       bench::fitOf({.grid = Grid(1024), .settings = {.precision = Precision::fp16}}, card).whyNot);
   EXPECT_THAT(bench::fitOf({.grid = Grid(2048)}, card).whyNot.value_or(""),

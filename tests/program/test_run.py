@@ -106,9 +106,12 @@ def test_shards_merge_into_the_same_run(folder, tmp_path):
     assert (merged / "fields/sor_22x20x18_0005/velocity.npy").read_bytes() == (
         folder / "fields/sor_22x20x18_0005/velocity.npy").read_bytes()
 
-    pyrobench("merge", merged, folder, "--out", tmp_path / "more")
+    assert "differs" not in pyrobench("merge", merged, folder, "--out", tmp_path / "more").stderr
     assert {row["rounds"] for row in summary(tmp_path / "more").values()} == {"4"}
     assert "given twice" in pyrobench("merge", merged, shards[1], "--out", tmp_path / "again", code=2).stderr
+    record = merged / "journal.jsonl"
+    record.write_text(record.read_text().replace('"frame_hash":"', '"frame_hash":"0'))
+    assert "does not repeat its results" in pyrobench("merge", merged, folder, "--out", tmp_path / "odd").stderr
 
 
 def test_every_setting_is_clean_under_validation(tmp_path):

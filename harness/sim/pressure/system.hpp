@@ -19,16 +19,11 @@ struct System {
   uint64_t faceBytes() const { return domain->hasSolids() ? cellCount(rhs.size()) : 0; }
 };
 
-// Whether every cell of the level is a cube, and every cell of the next coarser one.
-inline bool halvesEvenly(const shader::Level& level) {
-  return level.lastWidth == glm::vec3(1) && level.size % 2 == Grid(0);
-}
-
 // SWITCH_REGULAR for the tuned kernels, where the system's level allows it.
 inline gpu::Switches shortcutsFor(const System& system, SolverImpl impl) {
   const shader::Level& level = system.level();
-  return gpu::Switches().with(
-      SWITCH_REGULAR, impl == SolverImpl::tuned && halvesEvenly(level) && level.size.x % 8 == 0);
+  const bool regular = level.lastWidth == glm::vec3(1) && level.size % Grid(8, 2, 2) == Grid(0);
+  return gpu::Switches().with(SWITCH_REGULAR, impl == SolverImpl::tuned && regular);
 }
 
 // One way of improving a system's pressure.
