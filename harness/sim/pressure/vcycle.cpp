@@ -54,7 +54,7 @@ bool VCycle::fitsOneGroup(const Launcher& launch, const System& system) const {
 void VCycle::cycle(const Launcher& launch, System& system, bool fromZero) {
   if (fitsOneGroup(launch, system)) return finishInOneGroup(launch, system, fromZero);
   if (system.depth == coarse_.size()) {
-    for (Sweep how : {sweepOf(system, red), sweepOf(system, firstGoingUp())})
+    for (Sweep how : {sweepOf(red), sweepOf(firstGoingUp())})
       smooth(launch, system, how, COARSEST_SWEEPS / 2);
     return;
   }
@@ -74,7 +74,7 @@ void VCycle::smooth(const Launcher& launch, System& system, Sweep& how, int swee
 
 System& VCycle::descend(const Launcher& launch, System& fine, bool fromZero) {
   System& coarse = coarse_[fine.depth];
-  Sweep how = sweepOf(fine, red, fromZero);
+  Sweep how = sweepOf(red, fromZero);
   if (settings_.preSmooth == 0) how.omega = 0;
   if (tuned() && !symmetric()) {
     smooth(launch, fine, how, settings_.preSmooth - 1);
@@ -101,11 +101,11 @@ void VCycle::restrictStored(const Launcher& launch, const System& fine,
 }
 
 void VCycle::ascend(const Launcher& launch, System& fine, const System& coarse) {
-  Sweep how = sweepOf(fine, firstGoingUp());
+  Sweep how = sweepOf(firstGoingUp());
   if (settings_.postSmooth == 0) how.omega = 0;
   if (tuned()) {
     label(launch, fine, "prolong_smooth");
-    prolongAndSweep(launch, how, fine, spares_[fine.depth], coarse.pressure);
+    prolongAndSweep(launch, how, fine, spares_[fine.depth], coarse.pressure, symmetric());
   } else {
     label(launch, fine, "prolong");
     launch({.kernel = &prolongCells,

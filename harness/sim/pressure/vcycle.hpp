@@ -31,8 +31,8 @@ class VCycle : public Method {
   gpu::Switches switchesFor(const System& system) const {
     return shortcutsFor(system, settings_.solverImpl).with(SWITCH_SYMMETRIC, symmetric());
   }
-  Sweep sweepOf(const System& system, Colour first, bool fromZero = false) const {
-    return {settings_.smootherOmega, first, fromZero, switchesFor(system)};
+  Sweep sweepOf(Colour first, bool fromZero = false) const {
+    return {settings_.smootherOmega, first, fromZero};
   }
 
   Settings settings_;

@@ -88,7 +88,7 @@ int planesOf(const Tiling& tiling, int depth, int busyGroups, int most) {
 }
 
 void march(const Launcher& launch, const WaveKernels& kernels, const Sweep& how, System& system,
-           Array& spare, const Array& coarse) {
+           Array& spare, const Array& coarse, bool symmetric = false) {
   const gpu::Kernel& finest = system.domain->hasSolids() ? kernels.amongSolids : kernels.fine;
   const gpu::Kernel& kernel = system.depth == 0 ? finest : kernels.coarse;
   const gpu::Tuning tuning = launch.tuningOf(kernel);
@@ -107,7 +107,7 @@ void march(const Launcher& launch, const WaveKernels& kernels, const Sweep& how,
                                .planes = planes,
                                .tileQuads = tiling.quads},
           (how.fromZero ? 2 : 3) * system.bytes() + system.faceBytes() + coarse.bytes(),
-          how.switches});
+          shortcutsFor(system, SolverImpl::tuned).with(SWITCH_SYMMETRIC, symmetric)});
   std::swap(system.pressure, spare);
 }
 
@@ -123,8 +123,8 @@ void sweepAndRestrict(const Launcher& launch, const Sweep& how, System& fine, Ar
 }
 
 void prolongAndSweep(const Launcher& launch, const Sweep& how, System& fine, Array& spare,
-                     const Array& correction) {
-  march(launch, prolonging, how, fine, spare, correction);
+                     const Array& correction, bool symmetric) {
+  march(launch, prolonging, how, fine, spare, correction, symmetric);
 }
 
 }  // namespace pyro::sim

@@ -10,7 +10,6 @@ struct Sweep {
   double omega = 1;  // 0 leaves the pressure as it is
   Colour first = red;
   bool fromZero = false;  // the system's pressure is taken to be 0, and is not read
-  gpu::Switches switches{};
 };
 
 // Each writes the new pressure into `spare`, and then swaps the two.
@@ -18,6 +17,6 @@ void sweep(const Launcher& launch, const Sweep& how, System& system, Array& spar
 void sweepAndRestrict(const Launcher& launch, const Sweep& how, System& fine, Array& spare,
                       const Array& coarseRhs);
 void prolongAndSweep(const Launcher& launch, const Sweep& how, System& fine, Array& spare,
-                     const Array& correction);
+                     const Array& correction, bool symmetric);
 
 }  // namespace pyro::sim
