@@ -75,7 +75,7 @@ TEST(Fit, NamesTheLimitAndFallsBackForLargeGrids) {
   EXPECT_TRUE(bench::planState({.grid = Grid(768)}, card).hasReference());
   EXPECT_FALSE(bench::planState({.grid = Grid(1024)}, card).hasReference());
   // Every round restores the state, so it stays on the device when the reference has to leave.
-  const bench::StatePlan tight = bench::planState({.grid = Grid(720)}, card);
+  const bench::StatePlan tight = bench::planState({.grid = Grid(744)}, card);
   EXPECT_EQ(tight.state.placement, gpu::Placement::device);
   EXPECT_EQ(tight.reference.placement, gpu::Placement::host);
   EXPECT_FALSE(
