@@ -36,6 +36,7 @@ add_custom_target(pyro_version BYPRODUCTS ${version} VERBATIM
   COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${version}
           -DVERSION=${PROJECT_VERSION} -P ${PROJECT_SOURCE_DIR}/cmake/Version.cmake)
 target_sources(pyro_base PRIVATE ${version})
+set_source_files_properties(${version} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_dependencies(pyro_base pyro_version)
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
