@@ -11,10 +11,11 @@ namespace {
 using gpu::Kernel;
 
 template <int Axis>
-Kernel blurKernel(std::string_view name, gpu::Tuning tuning) {
+Kernel blurKernel(std::string_view name, gpu::Tuning fp32, gpu::Tuning fp16) {
   return {.name = name,
           .shader = "blur",
-          .fp32 = tuning,
+          .fp32 = fp32,
+          .fp16 = fp16,
           .space = {gpu::volumeGroups(), {{2, 1, 1}, {4, 1, 1}, {8, 1, 1}, {16, 1, 1}}},
           .coverage = [](const gpu::Tuning& chosen) {
             glm::ivec3 covered = chosen.group;
@@ -27,9 +28,9 @@ const Kernel soot{
     .name = "soot", .fp32 = {{8, 8, 8}}, .space = {gpu::volumeGroups(), gpu::cellBlocks()}};
 const Kernel shadowMarch{
     .name = "shadow_march", .fp32 = {{8, 8, 4}}, .space = {gpu::volumeGroups()}};
-const std::array blurs{blurKernel<0>("blur_x", {{16, 4, 2}, {2, 1, 1}}),
-                       blurKernel<1>("blur_y", {{32, 2, 2}, {8, 1, 1}}),
-                       blurKernel<2>("blur_z", {{32, 4, 1}, {8, 1, 1}})};
+const std::array blurs{blurKernel<0>("blur_x", {{16, 4, 2}, {2, 1, 1}}, {{8, 4, 4}, {4, 1, 1}}),
+                       blurKernel<1>("blur_y", {{32, 2, 2}, {8, 1, 1}}, {{32, 2, 2}, {16, 1, 1}}),
+                       blurKernel<2>("blur_z", {{32, 4, 1}, {8, 1, 1}}, {{32, 2, 2}, {8, 1, 1}})};
 // Path n fetches 2^n samples at a time.
 const Kernel raymarch{
     .name = "raymarch",
