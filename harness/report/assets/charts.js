@@ -17,6 +17,19 @@ function shownVariants(parent, records) {
   return variants.slice(0, MOST_SERIES);
 }
 
+// All the names, in an order that agrees with each list.
+function mergedOrder(lists) {
+  const order = [];
+  for (const list of lists) {
+    let place = order.length;
+    for (const name of [...list].reverse()) {
+      if (order.includes(name)) place = order.indexOf(name);
+      else order.splice(place, 0, name);
+    }
+  }
+  return order;
+}
+
 function showPassTimes(run) {
   const parent = section("Time by pass", "The median frame of each variant, pass by pass.");
   controls(parent, [gridList(run)], (body, grid) => {
@@ -26,7 +39,7 @@ function showPassTimes(run) {
     // A hue a stage, and a shade a pass.
     const hues = { simulate: 212, pressure: 18, shadow: 275, render: 140 };
     const datasets = Object.entries(hues).flatMap(([stage, hue]) =>
-      distinct(passes.flat().filter((pass) => pass.stage === stage).map((pass) => pass.pass)).map((name, i) => ({
+      mergedOrder(passes.map((list) => list.filter((pass) => pass.stage === stage).map((pass) => pass.pass))).map((name, i) => ({
         label: name,
         data: passes.map((list) => list.find((pass) => pass.pass === name)?.ms ?? 0),
         backgroundColor: `hsl(${hue + ((i * 13) % 30) - 10} 65% ${[42, 68, 54, 78, 32][i % 5]}%)`,

@@ -11,12 +11,9 @@ function showDevices(runs) {
     const datasets = runs.map((run, i) => series(run.device, i, labels.map((name) => run.byCase.get(name)?.[timer])));
     chart(body, 100 + 14 * labels.length * (runs.length + 1), { type: "bar", data: { labels, datasets },
       options: { indexAxis: "y", scales: { x: logAxis("ms"), y: { ticks: { autoSkip: false } } } } });
-    const withInterval = (record) => (record?.[`${timer}_low`]
-      ? `${rounded(record[timer])} ±${rounded((record[`${timer}_high`] - record[`${timer}_low`]) / 2)}`
-      : rounded(record?.[timer]));
     body.append(sortableTable({
       columns: ["case", ...runs.map((run) => run.device)],
-      rows: labels.map((name) => [name, ...runs.map((run) => withInterval(run.byCase.get(name)))]),
+      rows: labels.map((name) => [name, ...runs.map((run) => withInterval(run.byCase.get(name), timer))]),
     }));
   });
 }
@@ -50,8 +47,9 @@ function drawTrend(body, nights, grid, timer) {
     return { ...series(variant, i, data), showLine: true };
   });
   const changes = nights.map((run, index) => ({ run, index })).filter(({ run, index }) => index > 0 && run.driver !== nights[index - 1].driver);
+  const oneADay = distinct(nights.map((run) => run.time.slice(0, 10))).length === nights.length;
   const x = { min: -0.5, max: nights.length - 0.5, afterBuildTicks: (scale) => (scale.ticks = nights.map((_, value) => ({ value }))),
-    ticks: { callback: (index) => nights[index].time.slice(0, 10) } };
+    ticks: { callback: (index) => nights[index].time.slice(0, oneADay ? 10 : 16).replace("T", " ") } };
   const label = ({ dataset, raw }) => `${dataset.label}: ${rounded(raw.ms)} ms at ${nights[raw.x].commit}`;
   const plugins = { legend: { position: "right", labels: { boxWidth: 12 } }, tooltip: { callbacks: { label } } };
   chart(body, 400, { type: "scatter", data: { datasets }, plugins: [intervalBars, driverMarks(changes)],

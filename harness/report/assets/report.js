@@ -21,7 +21,7 @@ function showFindings(run) {
   const best = run.fastestAt(run.grids.at(-1));
   const known = (value, text) => (value == null ? "" : text);
   parent.append(element("p", {}, best
-    ? `At ${best.grid} the fastest variant is ${best.variant}: ${rounded(best.frame_ms)} ms a frame` +
+    ? `At ${best.grid} the fastest variant is ${best.variant}: ${withInterval(best, "frame_ms")} ms a frame` +
       known(best.speedup, `, ${rounded(best.speedup)}× the baseline's speed`) +
       known(best.field_error, `, with a field error of ${rounded(best.field_error)}`) + "."
     : "No case was timed. The table of cases says why."));

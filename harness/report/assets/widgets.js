@@ -82,7 +82,19 @@ function chart(parent, height, config) {
   Chart.defaults.color = getComputedStyle(document.body).color;
   Chart.defaults.borderColor = "#8883";
   config.options = { animation: false, maintainAspectRatio: false, ...config.options };
+  const legend = config.options.plugins?.legend;
+  // A second column would be cut off.
+  if (legend?.position === "right" && config.data.datasets.length > 14) {
+    legend.position = "bottom";
+    frame.style.height = `${height + 5 * config.data.datasets.length}px`;
+  }
   new Chart(canvas, config);
+}
+
+function withInterval(record, timer) {
+  if (!record?.[`${timer}_low`]) return rounded(record?.[timer]);
+  const margin = (record[`${timer}_high`] - record[`${timer}_low`]) / 2;
+  return `${rounded(record[timer])} ±${Number(margin.toPrecision(2))}`;
 }
 
 function axis(text, more) {
