@@ -90,6 +90,35 @@ TEST_F(OnDevice, TextbookAndTunedAgree) {
   }
 }
 
+// Rows too long for one group, marches of two planes, and tiles one cell wide or several a thread.
+TEST_F(OnDevice, AwkwardShapesFollowTheReference) {
+  gpu::Tunings tunings{{"curl", {{128, 1, 1}, {1, 1, 1}, 1}},
+                       {"confine", {{8, 4, 4}, {2, 2, 2}, 1}},
+                       {"divergence", {{8, 4, 4}, {2, 1, 2}, 0}}};
+  for (const char* sweep : {"sweep", "sweep_restrict", "prolong_sweep"})
+    tunings[sweep] = {{32, 4, 1}, {1, 1, 2}};
+  for (const Grid grid : {Grid(272, 20, 12), Grid(301, 9, 11)}) {
+    pyro::Setup setup = bench::seededSetup({}, Walls{}, false);
+    setup.grid = grid;
+    EXPECT_LT(bench::referenceError(device(), setup, tunings),
+              device().info().isSoftware() ? 2e-3 : 2e-2)
+        << gridName(grid);
+  }
+}
+
+// The fused kernel looks for solids only in the groups near an obstacle.
+TEST_F(OnDevice, FusedGroupsSeeAFastObstacle) {
+  const auto velocity = [](Fusion fusion) {
+    pyro::Setup setup = bench::seededSetup({.fusion = fusion}, Walls{}, false);
+    setup.grid = {60, 34, 40};
+    setup.scene.obstacles = {{.center = {1.2, 1.5, 2.4}, .radius = 0.4, .velocity = {20, 0, 4}}};
+    sim::Simulation simulation(device(), setup, sim::Output::none);
+    simulation.stepTo(1);
+    return samplesOf(bench::downloadFields(simulation).velocity);
+  };
+  EXPECT_LT(reference::worstError(velocity(Fusion::fused), velocity(Fusion::split), 0), 1e-4);
+}
+
 TEST_F(OnDevice, AnyGridWallsAndSettingsFollowTheReference) {
   for (uint64_t trial = 0; trial < 40; ++trial) {
     const Settings settings{.precision = static_cast<Precision>(upTo(2)),
