@@ -99,7 +99,8 @@ Fit fitOf(const Setup& setup, const gpu::DeviceInfo& device) {
           .deviceBytes = std::max(own.bytes, maker.bytes),
           .hostBytes = plan.state.hostBytes() + plan.reference.hostBytes(),
           .whyNot = exceededLimit(own, device)};
-  if (const auto limit = exceededLimit(maker, device); limit && !fit.whyNot) {
+  const bool makerNeedsMore = maker.bytes > own.bytes && own.longestSide <= device.limits.imageSide;
+  if (const auto limit = exceededLimit(maker, device); limit && (!fit.whyNot || makerNeedsMore)) {
     fit.whyNot = "its common state " + *limit;
   }
   if (setup.settings.halfFields() && !device.whyNoFp16.empty()) {

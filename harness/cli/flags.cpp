@@ -1,5 +1,7 @@
 #include "cli/flags.hpp"
 
+#include <set>
+
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/console.hpp"
@@ -56,7 +58,8 @@ std::optional<Profile> DeviceFlags::profileFor(const gpu::DeviceInfo& device) co
 void ScenarioFlags::declare(Arguments& arguments, bool required) {
   arguments.text({"SCENARIO", "", "A file, or the name of an embedded scenario", required}, source);
   declareGrids(arguments, grids);
-  declareAssignments(arguments, assignments);
+  arguments.texts({"--set", "KEY=VALUE", "A variant setting, or a dotted path in the scenario"},
+                  assignments);
   arguments.integer({"--rounds", "N", "Fresh processes that each time every case"}, rounds, 1,
                     maxRounds);
   arguments.text({"--filter", "REGEX", "Only the cases in whose names it is found"}, filter);
@@ -83,9 +86,26 @@ void declareGrids(Arguments& arguments, std::string& grids) {
   arguments.text({"--grid", "LIST", "Grids, such as 64,96x128x96"}, grids);
 }
 
-void declareAssignments(Arguments& arguments, std::vector<std::string>& assignments) {
-  arguments.texts({"--set", "KEY=VALUE", "A variant setting, or a dotted path in the scenario"},
-                  assignments);
+void warnIfSoftware(const gpu::DeviceInfo& device) {
+  if (device.isSoftware())
+    warn("these are not GPU timings: this is a software device that runs on the CPU");
+}
+
+void warnOfUnknownVariants(const Scenario& scenario) {
+  std::set<std::string> unknown(scenario.ladder.begin(), scenario.ladder.end());
+  for (const Claim& claim : scenario.claims) {
+    if (claim.of) unknown.insert(*claim.of);
+    if (claim.over) unknown.insert(*claim.over);
+  }
+  std::vector<std::string> names;
+  for (const Variant& variant : scenario.variants) {
+    unknown.erase(variant.name);
+    if (names.size() < 20) names.push_back(variant.name);
+  }
+  if (unknown.empty()) return;
+  warn(fmt::format("warning: the claims or the ladder name {}, but the variants are {}{}",
+                   join({unknown.begin(), unknown.end()}, ", "), join(names, ", "),
+                   names.size() < scenario.variants.size() ? " and more" : ""));
 }
 
 Path newResultsFolder(const std::string& name) {

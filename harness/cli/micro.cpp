@@ -30,8 +30,7 @@ class MicroCommand : public Command {
     std::vector<Grid> grids = grids_.empty() ? std::vector<Grid>() : parseGrids(grids_);
     const gpu::DeviceInfo chosen = device_.choose();
     if (grids.empty()) grids = {Grid(chosen.isSoftware() ? 24 : 256)};
-    if (chosen.isSoftware())
-      warn("these are not GPU timings: this is a software device that runs on the CPU");
+    warnIfSoftware(chosen);
     gpu::Device device(device_.options);
     ConsoleProgress progress;
     bench::runMicro(device, grids, device_.profileFor(chosen), progress);

@@ -97,6 +97,7 @@ class RunCommand : public Command {
     } else {
       if (scenario_.source.empty()) chooseDefaultScenario();
       plan.scenario = scenario_.load();
+      warnOfUnknownVariants(plan.scenario);
     }
     if (!scenario_.filter.empty()) plan.filter = scenario_.filter;
     if (!shard_.empty()) plan.shard = parseShard(shard_);

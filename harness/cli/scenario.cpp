@@ -37,7 +37,9 @@ class ScenarioCommand : public Command {
     } else if (embedded != embeddedScenarios().end() && !pathExists(source_)) {
       print(embedded->bytes);
     } else {
-      print(writeScenario(loadScenario(source_)).pretty());
+      const Scenario scenario = loadScenario(source_);
+      warnOfUnknownVariants(scenario);
+      print(writeScenario(scenario).pretty());
     }
     return success;
   }

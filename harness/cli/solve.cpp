@@ -40,7 +40,7 @@ class SolveCommand : public Command {
   void declare(Arguments& arguments) override {
     arguments.text({"RHS", "", "A .npy file of floats, indexed [z, y, x]", true}, rhs_);
     arguments.text({"--out", "FILE", "The .npy file to write the pressure to", true}, out_);
-    declareAssignments(arguments, assignments_);
+    arguments.texts({"--set", "KEY=VALUE", "A variant setting"}, assignments_);
     arguments.text({"--walls", "FACES", "Closed faces, such as y-,x+, or all or none. Default: y-"},
                    walls_);
     arguments.text({"--solid", "FILE", "A .npy mask of the same shape; not zero in solid cells"},
@@ -53,7 +53,9 @@ class SolveCommand : public Command {
     const Settings settings = parseSettings(assignments_);
     bench::Problem problem = readProblem();
     const Setup setup{.grid = problem.rhs.grid, .settings = settings};
-    const gpu::Tunings tunings = bench::tuningsFor(device_.profileFor(device_.choose()), setup);
+    const gpu::DeviceInfo chosen = device_.choose();
+    warnIfSoftware(chosen);
+    const gpu::Tunings tunings = bench::tuningsFor(device_.profileFor(chosen), setup);
     gpu::Device device(device_.options);
     const bench::Solution solution =
         bench::solveProblem(device, std::move(problem), settings, timedRuns, tunings);

@@ -62,6 +62,7 @@ class TuneCommand : public Command {
         device.name, device.driver, gpu::ShaderLibrary(device_.options.shaderFolder).hash(), {}};
     const std::vector<tune::Target> targets = findTargets(cases, wanted);
 
+    warnIfSoftware(device);
     const FolderLock lock(out_);
     prepareFolder(scenario, profile);
     ConsoleProgress progress;
@@ -184,6 +185,11 @@ class TuneCommand : public Command {
             {rounded(point.ms), rounded(point.error, 2), describe(point.settings)});
       print(
           fmt::format("\nThe front of time against error at {}\n{}", gridName(grid), front.text()));
+      if (tuning.unconfirmed) {
+        warn(fmt::format("settings within {} exist at {}, but no full run has confirmed one yet",
+                         maxError, gridName(grid)));
+        return false;
+      }
       if (!tuning.best) {
         warn(fmt::format(
             "no settings were found at {} that keep the error under {} and do not diverge",

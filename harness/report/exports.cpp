@@ -120,7 +120,7 @@ void writeReports(const Run& run) {
   if (!run.header.scenario.claims.empty()) {
     writeFile(folder / "claims.csv", claimsTable(run).csv());
     writeFile(folder / "claims.md",
-              fmt::format("# Findings\n\n{}\n{}", escapeMarkdown(join(describeRun(run), ". ")),
+              fmt::format("# Findings\n\n{}\n{}", escapeMarkdown(join(describeRun(run), " ")),
                           asMarkdown(findingSections(run))));
   }
   writeFile(folder / "report.html", htmlReport({&run}));

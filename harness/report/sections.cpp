@@ -54,7 +54,7 @@ std::vector<std::string> describeRun(const Run& run) {
   const RunHeader& header = run.header;
   const MeasureSettings& measure = header.scenario.measure;
   std::vector<std::string> lines{
-      fmt::format("{} on {}; driver {}; buffer copy {} GB/s", header.scenario.name,
+      fmt::format("{} on {}; driver {}; buffer copy {} GB/s.", header.scenario.name,
                   header.device.name, header.driver, rounded(header.copyGbPerS)),
       fmt::format("{} of {} from step {}. {}",
                   counted(static_cast<size_t>(measure.rounds), "round"),

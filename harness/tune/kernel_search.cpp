@@ -174,8 +174,14 @@ struct Group {
   }
 
   bool isConfirmed() const {
-    return frameMs[tuned].size() >= 2 &&
-           std::ranges::equal(frameMs[tuned], frameMs[standard], std::less());
+    if (frameMs[tuned].size() < 2 ||
+        !std::ranges::equal(frameMs[tuned], frameMs[standard], std::less()))
+      return false;
+    // Three wins in a row happen by chance once in eight times.
+    std::vector<double> ratios = frameMs[standard];
+    for (size_t i = 0; i < ratios.size(); ++i) ratios[i] /= frameMs[tuned][i];
+    const Estimate gain = meanOf(momentsOf(logarithms(ratios)));
+    return gain.value() > gain.margin(0.05);
   }
 };
 

@@ -24,12 +24,12 @@ std::vector<Settings> families(Settings settings) {
   settings.tolerance.reset();
   settings.solverImpl = SolverImpl::tuned;
   settings.cycles = 1;
-  settings.sweeps = 4;
   for (const Precision precision : {Precision::fp16, Precision::hybrid, Precision::fp32}) {
     settings.precision = precision;
     const auto add = [&](Solver solver) -> Settings& {
       all.push_back(settings);
       all.back().solver = solver;
+      all.back().sweeps = all.back().multigrid() ? Settings{}.sweeps : 4;
       return all.back();
     };
     for (const auto& [pre, post] : {std::pair(1, 1), {1, 2}, {2, 2}, {3, 3}}) {
@@ -102,12 +102,13 @@ SettingsTuning tuneSettings(Lab& lab, const Case& subject, const Profile& profil
 
   SettingsTuning tuning;
   for (const Point& point : points) {
-    if (!tuning.best && point.error <= maxError) {
+    if (!tuning.best && !tuning.unconfirmed && point.error <= maxError) {
       const std::optional<TrialResult> run = fullRun(point.settings);
-      if (!run || run->outcome != Outcome::ok ||
-          (soundSpeed && run->peakSpeed > runawaySpeedFactor * *soundSpeed))
+      tuning.unconfirmed = !run;
+      if (run && (run->outcome != Outcome::ok ||
+                  (soundSpeed && run->peakSpeed > runawaySpeedFactor * *soundSpeed)))
         continue;
-      tuning.best = point;
+      if (run) tuning.best = point;
     }
     if (tuning.front.empty() || point.error < tuning.front.back().error)
       tuning.front.push_back(point);

@@ -15,6 +15,8 @@ struct SettingsTuning {
   std::vector<Point> front;
   // The fastest within the error whose full run is sound.
   std::optional<Point> best;
+  // The budget ended before a full run could confirm one.
+  bool unconfirmed = false;
 };
 
 // Searches precision, solver, iterations, omega and smoothing. All else is the case's own.

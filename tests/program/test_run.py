@@ -201,3 +201,14 @@ def test_the_installed_program_runs_outside_the_checkout(tmp_path):
     listing = subprocess.run([tmp_path / "bin/pyrobench", "scenario"], capture_output=True, text=True, cwd=tmp_path)
     assert "article" in listing.stdout
     assert (tmp_path / "share/pyrobench/scenarios/scenario.schema.json").exists()
+    night = [tmp_path / "bin/pyrobench-nightly", "--accept", "store", "night", scenario_file(tmp_path, grids=[4])]
+    subprocess.run(night, check=True, capture_output=True, cwd=tmp_path)
+    assert len(list(tmp_path.glob("store/baseline/*"))) == 1
+
+
+def test_a_claim_on_an_unknown_variant_gets_a_warning(tmp_path):
+    claims = [{"text": "t", "metric": "frame_ms", "of": "basline", "at_least": 1}]
+    scenario = scenario_file(tmp_path, variants=[{"name": "baseline"}], claims=claims)
+    for command in (("scenario", scenario), ("run", scenario, "--dry-run")):
+        assert "name basline, but the variants are baseline" in pyrobench(*command).stderr
+    assert "warning" not in pyrobench("run", "article", "--dry-run").stderr

@@ -65,6 +65,12 @@ def test_max_error_writes_settings_that_keep_it(tmp_path):
     assert tuned["status"] == "ok" and max(float(tuned["projection_error"]), float(tuned["field_error"])) <= 0.01
     assert "solver" not in (out / "profile.json").read_text()
 
+    journal = (out / "trials.jsonl").read_text().splitlines(keepends=True)
+    (out / "trials.jsonl").write_text("".join(line for line in journal if '"full run"' not in line))
+    cut = pyrobench("tune", tmp_path / "scenario.json", "--kernel", "^soot$", "--max-error", 0.01, "--out", out,
+                    "--resume", "--budget", 0.1, code=1)
+    assert "no full run has confirmed one yet" in cut.stderr and "not GPU timings" in cut.stderr
+
     assert "is the scenario" in pyrobench("tune", out / "scenario.json", "--max-error", 1, "--out", out, "--force", code=2).stderr
     pyrobench("tune", tmp_path / "scenario.json", "--out", out, "--force", "--budget", 0.1)
     assert not (out / "scenario.json").exists(), "it belonged to the tuning that was replaced"
