@@ -185,15 +185,15 @@ class TuneCommand : public Command {
             {rounded(point.ms), rounded(point.error, 2), describe(point.settings)});
       print(
           fmt::format("\nThe front of time against error at {}\n{}", gridName(grid), front.text()));
-      if (tuning.unconfirmed) {
-        warn(fmt::format("settings within {} exist at {}, but no full run has confirmed one yet",
-                         maxError, gridName(grid)));
-        return false;
-      }
       if (!tuning.best) {
-        warn(fmt::format(
-            "no settings were found at {} that keep the error under {} and do not diverge",
-            gridName(grid), maxError));
+        const bool unconfirmed = !tuning.front.empty() && tuning.front.back().error <= maxError;
+        warn(unconfirmed
+                 ? fmt::format(
+                       "settings within {} exist at {}, but no full run has confirmed one yet",
+                       maxError, gridName(grid))
+                 : fmt::format("no settings were found at {} that keep the error under {} and do "
+                               "not diverge",
+                               gridName(grid), maxError));
         return false;
       }
       printLine(fmt::format("Fastest within {}: {}", maxError, describe(tuning.best->settings)));

@@ -89,8 +89,9 @@ void Stream::open(std::string_view kernel, uint64_t bytes, const KernelUsage& us
 void Stream::dispatch(const Dispatch& dispatch) {
   if (admit_ && !admit_(dispatch)) return;
   const Kernel& kernel = *dispatch.kernel;
-  const Tuning tuning = dispatch.tuning.value_or(
-      kernel.defaultTuning(dispatch.formats.halfFields, context_.info.limits));
+  const Tuning tuning =
+      dispatch.tuning ? *dispatch.tuning
+                      : kernel.defaultTuning(dispatch.formats.halfFields, context_.info.limits);
   const Pipeline& pipeline = pipelines_->pipelineFor(dispatch, tuning);
   open(kernel.name, dispatch.bytes, pipeline.usage);
 

@@ -102,9 +102,8 @@ SettingsTuning tuneSettings(Lab& lab, const Case& subject, const Profile& profil
 
   SettingsTuning tuning;
   for (const Point& point : points) {
-    if (!tuning.best && !tuning.unconfirmed && point.error <= maxError) {
+    if (!tuning.best && point.error <= maxError) {
       const std::optional<TrialResult> run = fullRun(point.settings);
-      tuning.unconfirmed = !run;
       if (run && (run->outcome != Outcome::ok ||
                   (soundSpeed && run->peakSpeed > runawaySpeedFactor * *soundSpeed)))
         continue;

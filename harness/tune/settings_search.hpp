@@ -11,12 +11,10 @@ struct Point {
 };
 
 struct SettingsTuning {
-  // Fastest first, each more accurate than all before it.
+  // Fastest first, each more accurate than all before it. None has failed a full run.
   std::vector<Point> front;
   // The fastest within the error whose full run is sound.
   std::optional<Point> best;
-  // The budget ended before a full run could confirm one.
-  bool unconfirmed = false;
 };
 
 // Searches precision, solver, iterations, omega and smoothing. All else is the case's own.

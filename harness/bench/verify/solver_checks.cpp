@@ -85,10 +85,9 @@ void checkSmoothing(Checker& checker, const Setup& setup) {
   sim::System system = systemOf(world);
   cycle.descend(world.launch.forSolver(), system, false);
 
-  for (int half = 0; half < 2 * setup.settings.preSmooth; ++half) {
-    expected.equation().relaxColour(expected.pressure, expected.rhs, half % 2,
-                                    setup.settings.smootherOmega);
-  }
+  const reference::Poisson equation = expected.equation();
+  for (int half = 0; half < 2 * setup.settings.preSmooth; ++half)
+    equation.relaxColour(expected.pressure, expected.rhs, half % 2, setup.settings.smootherOmega);
   const auto actual = system.pressure.download(simulation->stream()).as<double>();
   checker.report("vcycle-smoothing", reference::worstError(actual.values, expected.pressure.values),
                  2 * setup.settings.preSmooth * roundingError(setup.settings.halfPressure()));
