@@ -3,6 +3,7 @@
 // Processes, signals and facts about the host. With files.cpp, all that is specific to Linux.
 
 #include <chrono>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>

@@ -1,5 +1,8 @@
 #include "bench/ceilings.hpp"
 
+#include <algorithm>
+#include <bit>
+
 #include "base/random.hpp"
 #include "record/statistics.hpp"
 #include "sim/simulation.hpp"

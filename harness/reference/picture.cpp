@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "reference/state.hpp"
 #include "scenario/blackbody.hpp"

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <iterator>
+
 #include "analysis/claims.hpp"
 #include "base/text.hpp"
 #include "report/sections.hpp"

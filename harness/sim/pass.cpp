@@ -1,6 +1,7 @@
 #include "sim/pass.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 #include "base/error.hpp"
 

@@ -2,6 +2,9 @@
 
 #include <glm/common.hpp>
 
+#include <algorithm>
+#include <cmath>
+
 namespace pyro::sim {
 
 Reduction::Reduction(gpu::Arena& arena, Grid grid)

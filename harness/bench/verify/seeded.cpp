@@ -2,6 +2,9 @@
 
 #include <glm/geometric.hpp>
 
+#include <algorithm>
+#include <cmath>
+
 #include "base/random.hpp"
 #include "reference/errors.hpp"
 

@@ -1,5 +1,7 @@
 #include "bench/verify/verify.hpp"
 
+#include <iterator>
+
 #include "base/error.hpp"
 #include "base/filter.hpp"
 #include "bench/verify/checker.hpp"

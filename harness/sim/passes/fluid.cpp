@@ -2,6 +2,8 @@
 
 #include <glm/common.hpp>
 
+#include <algorithm>
+
 #include "sim/passes/common.hpp"
 
 namespace pyro::sim {

@@ -2,6 +2,8 @@
 
 #include <glm/common.hpp>
 
+#include <algorithm>
+
 #include "base/error.hpp"
 
 namespace pyro::sim {

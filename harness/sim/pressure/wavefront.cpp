@@ -1,6 +1,7 @@
 #include "sim/pressure/wavefront.hpp"
 
 #include <algorithm>
+#include <limits>
 
 namespace pyro::sim {
 namespace {
