@@ -45,7 +45,6 @@ Assignment parseAssignment(const std::string& text) {
   }
   const std::string typed = text.substr(equals + 1);
   if (key == "name" || key == "description") return {key, validUtf8(typed)};
-  if (key.ends_with("tolerance") && lowercase(trimmed(typed)) == "none") return {key, {}};
   if (typed.find_first_of("[{\"") == std::string::npos) {
     if (key.ends_with("walls")) return {key, wallsCodec().write(parseWalls(typed))};
     if (key.ends_with("grids")) return {key, gridsCodec().write(parseGrids(typed))};

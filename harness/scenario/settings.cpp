@@ -1,8 +1,23 @@
+#include "base/text.hpp"
 #include "scenario/codecs.hpp"
 
 namespace pyro {
 
 using namespace codec;
+
+namespace {
+
+Codec<std::optional<double>> toleranceCodec() {
+  const Codec<std::optional<double>> number = optional(numberBetween(0, 1));
+  return {[=](const Node& node, std::optional<double>& tolerance) {
+            const auto* text = node.value().as<std::string>();
+            if (text && lowercase(trimmed(*text)) == "none") return tolerance.reset();
+            number.read(node, tolerance);
+          },
+          number.write, eitherSchema(number.schema, oneOf({"none"}).schema)};
+}
+
+}  // namespace
 
 // A new setting goes last here, which also makes it the last setting column.
 const std::vector<Key<Settings>>& settingKeys() {
@@ -26,7 +41,7 @@ const std::vector<Key<Settings>>& settingKeys() {
       key("post_smooth", &Settings::postSmooth, integer(0, 64), "Sweeps after each prolongation."),
       key("smoother_omega", &Settings::smootherOmega, numberBetween(0, 2),
           "Relaxation factor inside a V-cycle."),
-      key("tolerance", &Settings::tolerance, optional(numberBetween(0, 1)),
+      key("tolerance", &Settings::tolerance, toleranceCodec(),
           "A relative residual to stop at, in place of a fixed count."),
       key("max_iterations", &Settings::maxIterations, integer(1, 1'000'000),
           "The most sweeps or cycles spent on reaching the tolerance."),

@@ -1,3 +1,4 @@
+#include <iterator>
 #include <set>
 
 #include "base/files.hpp"
@@ -35,6 +36,12 @@ TEST(Scenario, NamesVariantsInTheOrderOfTheFile) {
       namesOf(scenarioWith(
           R"("matrix": {"omega": {"from": 1.55, "to": 1.7, "step": 0.05}}, "exclude": [{"omega": 1.6}])")),
       ElementsAre("omega1.55", "omega1.65", "omega1.7"));
+}
+
+TEST(Scenario, AToleranceOfNoneIsNoTolerance) {
+  const auto names = ElementsAre("tolerancenone", "tolerance0.01");
+  EXPECT_THAT(namesOf(scenarioWith(R"("matrix": {"tolerance": [" None", 0.01]})")), names);
+  EXPECT_THAT(namesOf(scenarioWith("", {"tolerance=none,0.01"})), names);
 }
 
 TEST(Scenario, RefusesWithPlaceValueAndCure) {
