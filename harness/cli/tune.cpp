@@ -22,6 +22,19 @@ std::string describe(const Settings& settings) {
   return words.empty() ? "the defaults" : join(words, " ");
 }
 
+// `first`, and those of `second` for other kernels, precisions or grids.
+std::vector<KernelChoice> preferring(std::vector<KernelChoice> first,
+                                     const std::vector<KernelChoice>& second) {
+  for (const KernelChoice& choice : second) {
+    const auto isSame = [&](const KernelChoice& other) {
+      return other.kernel == choice.kernel && other.precision == choice.precision &&
+             other.grid == choice.grid;
+    };
+    if (std::ranges::none_of(first, isSame)) first.push_back(choice);
+  }
+  return first;
+}
+
 class TuneCommand : public Command {
  public:
   Manual manual() const override {
@@ -64,17 +77,17 @@ class TuneCommand : public Command {
 
     warnIfSoftware(device);
     const FolderLock lock(out_);
+    profile.kernels = inheritedChoices(device);
     prepareFolder(scenario, profile);
     ConsoleProgress progress;
     tune::Lab lab({file("trials.jsonl"), device_.options, device, budget_, sinceStart}, scenario,
                   progress);
     const tune::KernelTuning tuning =
-        tune::tuneKernels(lab, targets, exhaustive_, maxError_ ? 0.5 : 1);
-    profile.kernels = tuning.choices;
-    if (pathExists(file("profile.json")))
-      keepOtherChoices(loadProfile(file("profile.json"), device.name), profile);
-    keepOtherChoices(device_.profileFor(device), profile);
-    writeFile(file("profile.json"), profileCodec().write(profile).pretty());
+        tune::tuneKernels(lab, targets,
+                          {exhaustive_, std::max(scenario_.rounds.value_or(0), tune::fewestRounds),
+                           maxError_ ? 0.5 : 1});
+    profile.kernels = preferring(tuning.choices, profile.kernels);
+    writeProfile(profile);
     progress.erase();
     print(fmt::format("{}\nWhole frames\n{}\nProfile: {}\n", tuning.kernels.text(),
                       tuning.frames.text(), file("profile.json").string()));
@@ -84,6 +97,8 @@ class TuneCommand : public Command {
     writeFile(file("trials.csv"), lab.trialsTable().csv());
     if (lab.wasCutShort())
       progress.notice("the budget ended the search early; --resume goes on from here");
+    for (const std::string& fault : tuning.faults) progress.notice(fault);
+    if (!tuning.faults.empty()) return couldNotRun;
     return found ? success : checkFailed;
   }
 
@@ -144,20 +159,28 @@ class TuneCommand : public Command {
       return;
     }
     if (hasGeneratedScenario()) removeFile(file("scenario.json"));
-    for (const char* name : tuningFiles) removeFile(file(name));
+    for (const char* name : tuningFiles) {
+      if (file(name) != file("profile.json")) removeFile(file(name));
+    }
+    // At once, because --profile may be the very file that this replaces.
+    writeProfile(machine);
     writeFile(path, identity.pretty());
   }
 
-  // Earlier entries stay where this search has none, so that a profile can grow.
-  static void keepOtherChoices(const std::optional<Profile>& earlier, Profile& profile) {
-    if (!earlier) return;
-    for (const KernelChoice& choice : earlier->kernels) {
-      const auto isSame = [&](const KernelChoice& other) {
-        return other.kernel == choice.kernel && other.precision == choice.precision &&
-               other.grid == choice.grid;
-      };
-      if (std::ranges::none_of(profile.kernels, isSame)) profile.kernels.push_back(choice);
+  void writeProfile(const Profile& profile) const {
+    writeFile(file("profile.json"), profileCodec().write(profile).pretty());
+  }
+
+  // These stay where this search settles nothing, so that a profile can grow.
+  std::vector<KernelChoice> inheritedChoices(const gpu::DeviceInfo& device) const {
+    Profile given = device_.profileFor(device).value_or(Profile{device.name});
+    if (given.device != device.name) {
+      warn("warning: another GPU model's entries are not carried over");
+      given.kernels.clear();
     }
+    if (!resume_ || !pathExists(file("profile.json"))) return given.kernels;
+    return preferring(loadProfile(file("profile.json"), device.name).value_or(Profile{}).kernels,
+                      given.kernels);
   }
 
   // Starts from the first case of each grid. False if some grid has no settings within the error.
@@ -194,6 +217,8 @@ class TuneCommand : public Command {
                  : fmt::format("no settings were found at {} that keep the error under {} and do "
                                "not diverge",
                                gridName(grid), maxError));
+        // One from an earlier search, within another error, would pass for this one's.
+        if (hasGeneratedScenario()) removeFile(file("scenario.json"));
         return false;
       }
       printLine(fmt::format("Fastest within {}: {}", maxError, describe(tuning.best->settings)));

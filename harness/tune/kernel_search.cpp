@@ -2,12 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
 #include <set>
 
 #include "bench/fit.hpp"
 #include "bench/survey.hpp"
-#include "record/statistics.hpp"
+#include "tune/confirmation.hpp"
 
 namespace pyro::tune {
 namespace {
@@ -15,73 +14,6 @@ namespace {
 using gpu::Tuning;
 
 constexpr size_t finalists = 3;
-constexpr int finalRounds = 3;
-constexpr int confirmationRounds = 3;
-// A gain below this is a tie, and ties keep the default.
-constexpr double smallestGain = 0.01;
-
-KernelChoice choiceOf(const Target& target, const Tuning& tuning) {
-  const Setup& setup = target.subject.setup;
-  return {std::string(target.kernel->name),
-          setup.settings.precision,
-          setup.grid,
-          tuning.group,
-          tuning.cells,
-          tuning.path};
-}
-
-Trial trialOf(TrialKind kind, const std::string& phase, const Case& subject,
-              std::vector<KernelChoice> choices) {
-  const std::string kernel = kind == TrialKind::kernel ? choices.front().kernel : "";
-  return {kind,
-          phase,
-          subject.name,
-          subject.setup.grid,
-          subject.setup.settings,
-          kernel,
-          std::move(choices)};
-}
-
-struct Candidate {
-  Tuning tuning;
-  std::optional<double> searchMs{};
-  std::vector<double> finalMs{};
-};
-
-// One kernel's search. Its first candidate is the default.
-struct Search {
-  const Target* target;
-  std::vector<Candidate> candidates;
-
-  void propose(const Tuning& tuning, const gpu::Limits& limits) {
-    if (target->kernel->fits(tuning, limits) &&
-        std::ranges::count(candidates, tuning, &Candidate::tuning) == 0) {
-      candidates.push_back({tuning});
-    }
-  }
-
-  std::vector<Tuning> leaders(size_t count) const {
-    std::vector<Candidate> timed = candidates;
-    std::erase_if(timed, [](const Candidate& each) { return !each.searchMs; });
-    std::ranges::stable_sort(timed, {}, &Candidate::searchMs);
-    std::vector<Tuning> tunings;
-    for (size_t i = 0; i < std::min(count, timed.size()); ++i) tunings.push_back(timed[i].tuning);
-    return tunings;
-  }
-
-  // The fastest finalist that beat the default in every fresh process, or else the default.
-  const Candidate& winner() const {
-    const Candidate* best = &candidates.front();
-    const std::vector<double>& standard = candidates.front().finalMs;
-    for (const Candidate& each : candidates) {
-      if (standard.size() < 2 || each.finalMs.size() != standard.size()) continue;
-      const bool clearlyFaster = median(each.finalMs) < (1 - smallestGain) * median(standard) &&
-                                 std::ranges::equal(each.finalMs, standard, std::less());
-      if (clearlyFaster && median(each.finalMs) < median(best->finalMs)) best = &each;
-    }
-    return *best;
-  }
-};
 
 void varyGroups(Search& search, Tuning tuning, const gpu::Limits& limits) {
   for (const glm::ivec3 group : search.target->kernel->space.groups) {
@@ -100,24 +32,31 @@ void varyCellsAndPaths(Search& search, Tuning tuning, const gpu::Limits& limits)
   }
 }
 
-// Takes a trial of each candidate that `wanted` accepts, and gives its time to `record`.
-template <class Wanted, class Record>
-void measure(Lab& lab, std::vector<Search>& searches, const std::string& phase,
-             const Wanted& wanted, const Record& record) {
+struct Entrant {
+  Search* search;
+  Candidate* candidate;
+  std::string phase;
+};
+
+// Takes a trial of each, and gives its time to `record`.
+void measure(Lab& lab, const std::vector<Entrant>& entrants, void (*record)(Candidate&, double)) {
   std::vector<Trial> trials;
-  std::vector<Candidate*> measured;
-  for (Search& search : searches) {
-    for (Candidate& candidate : search.candidates) {
-      if (!wanted(search, candidate)) continue;
-      trials.push_back(trialOf(TrialKind::kernel, phase, search.target->subject,
-                               {choiceOf(*search.target, candidate.tuning)}));
-      measured.push_back(&candidate);
-    }
+  trials.reserve(entrants.size());
+  for (const auto& [search, candidate, phase] : entrants) {
+    trials.push_back(trialOf(TrialKind::kernel, phase, search->target->subject,
+                             {choiceOf(*search->target, candidate->tuning)}));
   }
   const auto results = lab.take(trials);
   for (size_t i = 0; i < results.size(); ++i) {
     const std::optional<TrialResult>& result = results[i];
-    if (result && result->ms) record(*measured[i], *result->ms);
+    Search& search = *entrants[i].search;
+    if (!result) {
+      search.cutShort = true;
+    } else if (result->ms) {
+      record(*entrants[i].candidate, *result->ms);
+    } else if (entrants[i].candidate == search.candidates.data()) {
+      search.defaultFault = fmt::format("{}: {}", nameOf(result->outcome), result->reason);
+    }
   }
 }
 
@@ -126,120 +65,37 @@ void searchCoordinates(Lab& lab, std::vector<Search>& searches, bool exhaustive,
   const gpu::Limits& limits = lab.device().limits;
   const std::array shares{0.0, 0.15, 0.55, 0.65};
   for (size_t stage = 0; stage + 1 < shares.size(); ++stage) {
+    std::vector<Entrant> entrants;
     for (Search& search : searches) {
       const size_t leaders = exhaustive ? search.candidates.size() : 2;
       for (const Tuning& tuning :
            stage == 0 ? std::vector{search.target->standard} : search.leaders(leaders)) {
         (stage == 1 ? varyGroups : varyCellsAndPaths)(search, tuning, limits);
       }
+      // Each stage takes up what the one before had no time for.
+      search.cutShort = false;
+      for (Candidate& candidate : search.candidates)
+        entrants.push_back({&search, &candidate, "search"});
     }
     lab.beginStage(share * shares[stage], share * shares[stage + 1]);
-    measure(
-        lab, searches, "search", [](const Search&, const Candidate&) { return true; },
-        [](Candidate& candidate, double ms) { candidate.searchMs = ms; });
+    measure(lab, entrants, [](Candidate& candidate, double ms) { candidate.searchMs = ms; });
   }
 }
 
-void measureFinalists(Lab& lab, std::vector<Search>& searches, double share) {
-  const auto isFinalist = [](const Search& search, const Candidate& candidate) {
+void measureFinalists(Lab& lab, std::vector<Search>& searches, int round) {
+  std::vector<Entrant> entrants;
+  for (Search& search : searches) {
     const std::vector<Tuning> leaders = search.leaders(finalists);
-    return !leaders.empty() && (&candidate == search.candidates.data() ||
-                                std::ranges::count(leaders, candidate.tuning) > 0);
-  };
-  for (int round = 1; round <= finalRounds; ++round) {
-    lab.beginStage(share * (0.6 + 0.05 * round), share * 0.85);
-    measure(lab, searches, fmt::format("final {}", round), isFinalist,
-            [](Candidate& candidate, double ms) { candidate.finalMs.push_back(ms); });
-  }
-}
-
-// The searches of one precision and grid, and three ways to tune them.
-struct Group {
-  enum Way { plain, standard, tuned };
-
-  std::vector<const Search*> searches;
-  std::vector<const Case*> cases;
-  std::array<std::vector<KernelChoice>, 3> choices;
-  std::array<std::vector<double>, 3> frameMs;  // a round each, summed over the cases
-
-  void add(const Search& search) {
-    searches.push_back(&search);
-    const Target& target = *search.target;
-    if (cases.empty() || cases.back()->name != target.subject.name)
-      cases.push_back(&target.subject);
-    choices[plain].push_back(
-        choiceOf(target, {{8, 8, 8}, target.kernel->space.cells.front(), target.standard.path}));
-    if (&search.winner() != search.candidates.data())
-      choices[tuned].push_back(choiceOf(target, search.winner().tuning));
-  }
-
-  bool isConfirmed() const {
-    if (frameMs[tuned].size() < 2 ||
-        !std::ranges::equal(frameMs[tuned], frameMs[standard], std::less()))
-      return false;
-    // Three wins in a row happen by chance once in eight times.
-    std::vector<double> ratios = frameMs[standard];
-    for (size_t i = 0; i < ratios.size(); ++i) ratios[i] /= frameMs[tuned][i];
-    const Estimate gain = meanOf(momentsOf(logarithms(ratios)));
-    return gain.value() > gain.margin(0.05);
-  }
-};
-
-void confirmOnFrames(Lab& lab, std::vector<Group>& groups, int round) {
-  std::vector<Trial> trials;
-  const std::array<std::string, 3> names{"8x8x8", "default", "tuned"};
-  for (const Group& group : groups) {
-    for (const Case* subject : group.cases) {
-      for (size_t way = 0; way < names.size(); ++way) {
-        trials.push_back(trialOf(TrialKind::frame, fmt::format("confirm {} {}", round, names[way]),
-                                 *subject, group.choices[way]));
-      }
+    if (leaders.empty()) continue;
+    std::vector<KernelChoice> rivals;
+    rivals.reserve(leaders.size());
+    for (const Tuning& tuning : leaders) rivals.push_back(choiceOf(*search.target, tuning));
+    for (Candidate& each : search.candidates) {
+      if (&each == search.candidates.data() || std::ranges::count(leaders, each.tuning) > 0)
+        entrants.push_back({&search, &each, phaseOf("final", round, rivals)});
     }
   }
-  const auto results = lab.take(trials);
-  auto result = results.begin();
-  for (Group& group : groups) {
-    std::array<double, 3> sums{};
-    for (size_t i = 0; i < group.cases.size() * sums.size(); ++i) {
-      sums[i % sums.size()] +=
-          (result++)->value_or(TrialResult{}).ms.value_or(std::numeric_limits<double>::infinity());
-    }
-    for (size_t way = 0; way < sums.size(); ++way) {
-      if (std::isfinite(sums[way]))
-        group.frameMs[way].push_back(sums[way] / static_cast<double>(group.cases.size()));
-    }
-  }
-}
-
-std::string medianText(const std::vector<double>& times) {
-  return times.empty() ? "" : rounded(median(times), 4);
-}
-
-std::string gainText(const std::vector<double>& before, const std::vector<double>& after) {
-  return before.empty() || after.empty()
-             ? ""
-             : fmt::format("{:.1f}%", 100 * (1 - median(after) / median(before)));
-}
-
-void conclude(const Group& group, KernelTuning& result) {
-  const Setup& setup = group.cases.front()->setup;
-  const bool kept = group.isConfirmed() && !group.choices[Group::tuned].empty();
-  for (const Search* search : group.searches) {
-    const Candidate& standard = search->candidates.front();
-    const Candidate& chosen = kept ? search->winner() : standard;
-    result.choices.push_back(choiceOf(*search->target, chosen.tuning));
-    result.kernels.rows.push_back({search->target->kernel->name, nameOf(setup.settings.precision),
-                                   gridName(setup.grid), gridName(chosen.tuning.group),
-                                   gridName(chosen.tuning.cells), chosen.tuning.path,
-                                   medianText(standard.finalMs), medianText(chosen.finalMs),
-                                   gainText(standard.finalMs, chosen.finalMs)});
-  }
-  const auto& [plain, standard, tuned] = group.frameMs;
-  const std::vector<double>& chosen = kept ? tuned : standard;
-  result.frames.rows.push_back({nameOf(setup.settings.precision), gridName(setup.grid),
-                                medianText(plain), medianText(standard), medianText(chosen),
-                                gainText(plain, chosen), gainText(standard, chosen),
-                                kept ? "confirmed" : "no gain was confirmed; the defaults stay"});
+  measure(lab, entrants, [](Candidate& candidate, double ms) { candidate.finalMs.push_back(ms); });
 }
 
 }  // namespace
@@ -266,34 +122,17 @@ std::vector<Target> findTargets(gpu::Device& device, const std::vector<Case>& ca
   return targets;
 }
 
-KernelTuning tuneKernels(Lab& lab, const std::vector<Target>& targets, bool exhaustive,
-                         double share) {
+KernelTuning tuneKernels(Lab& lab, const std::vector<Target>& targets, const SearchPlan& plan) {
   std::vector<Search> searches;
   searches.reserve(targets.size());
   for (const Target& target : targets) searches.push_back({&target, {{target.standard}}});
-  searchCoordinates(lab, searches, exhaustive, share);
-  measureFinalists(lab, searches, share);
-
-  std::vector<Group> groups;
-  for (const Search& search : searches) {
-    const Setup& setup = search.target->subject.setup;
-    auto group = std::ranges::find_if(groups, [&](const Group& each) {
-      const Setup& other = each.cases.front()->setup;
-      return other.grid == setup.grid && other.settings.precision == setup.settings.precision;
-    });
-    (group == groups.end() ? groups.emplace_back() : *group).add(search);
-  }
-  for (int round = 1; round <= confirmationRounds; ++round) {
-    lab.beginStage(share * (0.8 + 0.05 * round), share);
-    confirmOnFrames(lab, groups, round);
+  searchCoordinates(lab, searches, plan.exhaustive, plan.share);
+  for (int round = 0; round < plan.rounds; ++round) {
+    lab.beginStage(plan.share * (0.65 + 0.2 * round / plan.rounds), plan.share * 0.85);
+    measureFinalists(lab, searches, round + 1);
   }
 
-  KernelTuning result{.kernels = {{"kernel", "precision", "grid", "group", "cells", "path",
-                                   "default ms", "tuned ms", "gain"}},
-                      .frames = {{"precision", "grid", "8x8x8 ms", "default ms", "tuned ms",
-                                  "over 8x8x8", "over default", "result"}}};
-  for (const Group& group : groups) conclude(group, result);
-  return result;
+  return confirmChoices(lab, searches, plan);
 }
 
 }  // namespace pyro::tune

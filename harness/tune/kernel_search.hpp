@@ -15,15 +15,26 @@ struct Target {
 std::vector<Target> findTargets(gpu::Device& device, const std::vector<Case>& cases,
                                 const Filter& wanted);
 
+// Fewer cannot tell a gain from chance.
+inline constexpr int fewestRounds = 3;
+
+struct SearchPlan {
+  bool exhaustive = false;
+  int rounds = fewestRounds;  // fresh processes for the finalists, and again for whole frames
+  double share = 1;           // of the lab's budget
+};
+
 struct KernelTuning {
+  // Only for kernels whose search was finished, or found a gain.
   std::vector<KernelChoice> choices;
+  // Kernels of which no candidate could be timed.
+  std::vector<std::string> faults;
   Table kernels;
   Table frames;
 };
 
 // Tunes each kernel on its own, measures the finalists again, and keeps the choices for a precision
-// and grid only if its whole frames are then faster. It uses the lab's budget up to `share`.
-KernelTuning tuneKernels(Lab& lab, const std::vector<Target>& targets, bool exhaustive,
-                         double share);
+// and grid only if its whole frames are then faster.
+KernelTuning tuneKernels(Lab& lab, const std::vector<Target>& targets, const SearchPlan& plan);
 
 }  // namespace pyro::tune

@@ -16,13 +16,39 @@ def test_a_tuning_resumes_and_applies(tmp_path):
     pyrobench(*command, "--resume")
     assert (out / "trials.jsonl").read_text() == finished
 
-    pyrobench("tune", scenario, "--kernel", "^soot$", "--out", out, "--resume", "--budget", 0.1)
+    pyrobench("tune", scenario, "--kernel", "^soot$", "--out", out, "--resume")
     profile = json.loads((out / "profile.json").read_text())
     assert [choice["kernel"] for choice in profile["kernels"]] == ["soot", "raymarch"]
     folder = run(tmp_path, "--profile", tmp_path / "profiles", "--grid", 8)
     assert json.loads((folder / "run.json").read_text())["profile"] == profile
     edit_json(out / "profile.json", driver="another")
     assert "made for the driver another" in pyrobench("run", scenario, "--profile", out, "--dry-run").stderr
+
+
+def test_an_earlier_profile_survives_a_search_that_is_cut_short(tmp_path):
+    out = tmp_path / "out"
+    command = ("tune", scenario_file(tmp_path), "--kernel", "^raymarch$", "--out", out, "--budget", 0.1)
+
+    def kernels():
+        return json.loads((out / "profile.json").read_text())["kernels"]
+
+    pyrobench(*command)
+    assert kernels() == []
+    earlier = [{"kernel": "raymarch", "precision": "fp32", "grid": [12, 12, 12], "group": [4, 8, 1],
+                "cells": [1, 1, 1], "path": 0}]
+    edit_json(out / "profile.json", kernels=earlier)
+    for flags in (["--resume"], ["--force", "--profile", out]):
+        pyrobench(*command, *flags)
+        assert kernels() == earlier
+    edit_json(out / "profile.json", device="Another")
+    assert "not carried over" in pyrobench(*command, "--force", "--profile", out / "profile.json").stderr
+    assert kernels() == []
+
+
+def test_a_scene_in_which_no_shape_works_is_a_failure(tmp_path):
+    saturated = ("--set", "precision=fp16", "--set", "scene.combustion.heat=1e6")
+    result = pyrobench("tune", scenario_file(tmp_path), *saturated, "--kernel", "^soot$", "--out", tmp_path / "out", code=3)
+    assert "no shape of soot works" in result.stderr
 
 
 def test_a_profile_is_used_at_the_nearest_grid(tmp_path):
@@ -65,12 +91,15 @@ def test_max_error_writes_settings_that_keep_it(tmp_path):
     assert tuned["status"] == "ok" and max(float(tuned["projection_error"]), float(tuned["field_error"])) <= 0.01
     assert "solver" not in (out / "profile.json").read_text()
 
+    written = (out / "scenario.json").read_text()
     journal = (out / "trials.jsonl").read_text().splitlines(keepends=True)
     (out / "trials.jsonl").write_text("".join(line for line in journal if '"full run"' not in line))
     cut = pyrobench("tune", tmp_path / "scenario.json", "--kernel", "^soot$", "--max-error", 0.01, "--out", out,
                     "--resume", "--budget", 0.1, code=1)
     assert "no full run has confirmed one yet" in cut.stderr and "not GPU timings" in cut.stderr
+    assert not (out / "scenario.json").exists(), "it would pass for the result of the failed search"
 
+    (out / "scenario.json").write_text(written)
     assert "is the scenario" in pyrobench("tune", out / "scenario.json", "--max-error", 1, "--out", out, "--force", code=2).stderr
     pyrobench("tune", tmp_path / "scenario.json", "--out", out, "--force", "--budget", 0.1)
     assert not (out / "scenario.json").exists(), "it belonged to the tuning that was replaced"
