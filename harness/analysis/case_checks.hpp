@@ -24,8 +24,10 @@ Family familyOf(const std::vector<std::vector<Measured>>& cases);
 void compareTimes(const std::vector<Measured>& before, const Measured& after,
                   const CompareOptions& options, const Family& family, CaseComparison& result);
 
-// Accuracy, memory and frames.
-void compareResults(const Measured& before, const Measured& after, const CompareOptions& options,
-                    CaseComparison& result);
+// The accuracy columns and the memory.
+void compareAccuracy(const Measured& before, const Measured& after, CaseComparison& result);
+
+void compareFrames(const Measured& before, const Measured& after, const CompareOptions& options,
+                   CaseComparison& result);
 
 }  // namespace pyro

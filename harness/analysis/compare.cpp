@@ -66,6 +66,24 @@ void compareStatus(const CaseRecord& before, const CaseRecord* after, CaseCompar
              change);
 }
 
+// The oldest, so that small changes add up. One from the same driver is exact, and is preferred.
+const Measured& baselineOfResults(const std::vector<Measured>& before, const Measured& after) {
+  const auto found = std::ranges::find(before, after.run->header.driver, [](const Measured& each) {
+    return each.run->header.driver;
+  });
+  return found == before.end() ? before.front() : *found;
+}
+
+// The times of a changed case say nothing, but results that the change cannot reach still do.
+void compareChanged(const Measured& before, const Measured& after, const CompareOptions& options,
+                    CaseComparison& result) {
+  const MeasureSettings& old = before.run->header.scenario.measure;
+  if (describe(before) != describeCase(after.record->subject, old)) return;
+  if (old.startStep == after.run->header.scenario.measure.startStep)
+    compareAccuracy(before, after, result);
+  compareFrames(before, after, options, result);
+}
+
 // One case of the baselines or the new run.
 struct Pairing {
   std::string name;
@@ -96,6 +114,25 @@ std::vector<Pairing> pairCases(const std::vector<Run>& baselines, const Run& fre
   return pairings;
 }
 
+// A comparison in which nothing could have regressed must not pass.
+void refuseEmptyComparison(const std::vector<Pairing>& pairings, const Run& baseline,
+                           const Run& fresh) {
+  const auto common = std::ranges::find_if(
+      pairings, [](const Pairing& each) { return each.after.record && each.latest.record; });
+  if (common == pairings.end()) {
+    throw InputError("{} and {} have no case in common, so nothing was compared",
+                     baseline.folder.string(), fresh.folder.string());
+  }
+  const auto wasOk = [](const Pairing& each) {
+    return each.latest.record && each.latest.record->isTimed();
+  };
+  if (std::ranges::any_of(pairings, wasOk)) return;
+  const CaseRecord& example = *common->latest.record;
+  throw InputError("no case of {} is ok, so nothing was compared; {} is {}: {}",
+                   baseline.folder.string(), common->name, nameOf(example.status()),
+                   example.reason());
+}
+
 CaseComparison compareCase(const Pairing& pairing, const CompareOptions& options,
                            const Family& family) {
   const auto& [name, after, latest, before] = pairing;
@@ -108,16 +145,18 @@ CaseComparison compareCase(const Pairing& pairing, const CompareOptions& options
   const auto changes = after.record && before.empty()
                            ? differences(describe(latest), describe(after))
                            : std::vector<std::string>();
-  if (!changes.empty()) {
+  if (!changes.empty())
     result.add(Verdict::inconclusive, "its scene or settings changed: " + join(changes));
-    if (!after.record->isTimed())
-      result.reasons.push_back(
-          fmt::format("it is {}: {}", nameOf(after.record->status()), after.record->reason()));
-  } else if (!before.empty() && after.record->isTimed()) {
-    if (!options.crossDevice) compareResults(before.back(), after, options, result);
-    compareTimes(before, after, options, family, result);
-  } else {
+  if (!latest.record->isTimed() || !after.record || !after.record->isTimed()) {
     compareStatus(*latest.record, after.record, result);
+  } else if (!before.empty()) {
+    if (!options.crossDevice) {
+      compareAccuracy(baselineOfResults(before, after), after, result);
+      compareFrames(baselineOfResults(before, after), after, options, result);
+    }
+    compareTimes(before, after, options, family, result);
+  } else if (!options.crossDevice) {
+    compareChanged(latest, after, options, result);
   }
   if (options.crossDevice) {
     result.verdict = Verdict::inconclusive;
@@ -133,11 +172,7 @@ Comparison compareRuns(const std::vector<Run>& baselines, const Run& fresh,
   Comparison comparison{.options = options,
                         .notices = noticesOn(baselines, fresh, options.crossDevice)};
   const std::vector<Pairing> pairings = pairCases(baselines, fresh);
-  if (std::ranges::none_of(
-          pairings, [](const Pairing& each) { return each.after.record && each.latest.record; })) {
-    throw InputError("{} and {} have no case in common, so nothing was compared",
-                     baselines.back().folder.string(), fresh.folder.string());
-  }
+  refuseEmptyComparison(pairings, baselines.back(), fresh);
   std::vector<std::vector<Measured>> timed;
   for (const Pairing& pairing : pairings) {
     if (!pairing.before.empty()) timed.push_back(pairing.before);

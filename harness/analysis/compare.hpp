@@ -47,7 +47,7 @@ struct Comparison {
   std::vector<CaseComparison> cases;
 };
 
-// Times are compared with all the baselines, and all else with the last in which the case was ok.
+// Times are compared with all the baselines, and all else with the first in which the case was ok.
 Comparison compareRuns(const std::vector<Run>& baselines, const Run& fresh,
                        const CompareOptions& options);
 

@@ -29,20 +29,8 @@ bool isWorse(std::string_view column, const std::optional<double>& before,
          (!after || asError(column, *after) > asError(column, *before) * growth + negligibleError);
 }
 
-void compareAccuracy(const Capture& before, const Capture& after, double growth,
-                     CaseComparison& result) {
-  for (const auto& [name, member] : accuracyColumns) {
-    const std::optional<double>& old = before.accuracy.*member;
-    const std::optional<double>& now = after.accuracy.*member;
-    if (!old || !isWorse(name, old, now, growth)) continue;
-    result.add(now ? Verdict::regressed : Verdict::inconclusive,
-               now ? fmt::format("{} is worse: {:.4g} -> {:.4g}", name, *old, *now)
-                   : fmt::format("{} is no longer measured", name));
-  }
-  if (before.memoryMib && after.memoryMib && *after.memoryMib > *before.memoryMib * 1.001) {
-    result.add(Verdict::regressed, fmt::format("more memory: {:.5g} -> {:.5g} MiB",
-                                               *before.memoryMib, *after.memoryMib));
-  }
+bool haveSameDriver(const Measured& before, const Measured& after) {
+  return before.run->header.driver == after.run->header.driver;
 }
 
 bool totalsHold(const Totals& before, const Totals& after) {
@@ -73,15 +61,32 @@ std::optional<FrameDifference> frameDifference(const ChangedFrame& files) {
 
 }  // namespace
 
-void compareResults(const Measured& before, const Measured& after, const CompareOptions& options,
-                    CaseComparison& result) {
-  if (!before.record->capture || !after.record->capture) return;
+void compareAccuracy(const Measured& before, const Measured& after, CaseComparison& result) {
+  const std::optional<Capture>& first = before.record->capture;
+  const std::optional<Capture>& second = after.record->capture;
+  if (!first || !second) return;
+  const double growth = haveSameDriver(before, after) ? sameDriverGrowth : otherDriverGrowth;
+  for (const auto& [name, member] : accuracyColumns) {
+    const std::optional<double>& old = first->accuracy.*member;
+    const std::optional<double>& now = second->accuracy.*member;
+    if (!old || !isWorse(name, old, now, growth)) continue;
+    result.add(now ? Verdict::regressed : Verdict::inconclusive,
+               now ? fmt::format("{} is worse: {:.4g} -> {:.4g}", name, *old, *now)
+                   : fmt::format("{} is no longer measured", name));
+  }
+  const std::optional<double>& oldMib = first->memoryMib;
+  const std::optional<double>& newMib = second->memoryMib;
+  if (oldMib && newMib && *newMib > *oldMib * 1.001) {
+    result.add(Verdict::regressed,
+               fmt::format("more memory: {:.5g} -> {:.5g} MiB", *oldMib, *newMib));
+  }
+}
+
+void compareFrames(const Measured& before, const Measured& after, const CompareOptions& options,
+                   CaseComparison& result) {
+  if (!options.frames || !before.record->capture || !after.record->capture) return;
   const Capture& old = *before.record->capture;
   const Capture& now = *after.record->capture;
-  const bool sameDriver = before.run->header.driver == after.run->header.driver;
-  compareAccuracy(old, now, sameDriver ? sameDriverGrowth : otherDriverGrowth, result);
-  if (!options.frames) return;
-
   for (const Totals& oldTotals : old.totals) {
     const int step = oldTotals.step;
     const auto newTotals = std::ranges::find(now.totals, step, &Totals::step);
@@ -104,7 +109,7 @@ void compareResults(const Measured& before, const Measured& after, const Compare
         !isWorse("", old.accuracy.referenceError, now.accuracy.referenceError, otherDriverGrowth);
     if (!difference->exceeds(options.frameTolerance)) {
       result.add(Verdict::unchanged, change + ", within the tolerance");
-    } else if (!sameDriver && physicsHolds) {
+    } else if (!haveSameDriver(before, after) && physicsHolds) {
       result.add(Verdict::inconclusive,
                  change + "; the driver changed, and reference_error and the totals hold");
     } else {

@@ -1,5 +1,6 @@
 #include "analysis/merge.hpp"
 
+#include <iterator>
 #include <map>
 
 #include "base/error.hpp"
@@ -37,22 +38,47 @@ void checkShards(const std::vector<Run>& runs) {
   if (!faults.empty()) throw InputError("cannot merge: {}", join(faults));
 }
 
+using Part = std::pair<const Run*, const CaseRecord*>;
+
+// Of a case's differing outcomes the lowest stands: a divergence is never hidden, and a setback
+// gives way to any finding.
+int rankOf(const Part& part) {
+  constexpr std::array order{Status::diverged, Status::ok, Status::skipped, Status::failed};
+  const CaseRecord& record = *part.second;
+  return static_cast<int>(std::ranges::find(order, record.status()) - order.begin()) +
+         (record.setback ? static_cast<int>(order.size()) : 0);
+}
+
+void noteDifferingStatuses(const std::vector<Run>& runs, Progress& progress) {
+  std::unordered_map<std::string, Part> standing;
+  for (const Run& run : runs) {
+    for (const CaseRecord& record : run.cases) {
+      Part other{&run, &record};
+      Part& kept = standing.try_emplace(record.subject.name, other).first->second;
+      if (rankOf(other) < rankOf(kept)) std::swap(kept, other);
+      if (other.second->status() == kept.second->status()) continue;
+      progress.notice(fmt::format("{} is {} in {}, which stands, but {} in {}", record.subject.name,
+                                  nameOf(kept.second->status()), kept.first->folder.string(),
+                                  nameOf(other.second->status()), other.first->folder.string()));
+    }
+  }
+}
+
 // Appends the case's entries to the journal, with its rounds numbered through. Returns their
 // number.
-int mergeCase(const std::vector<std::pair<const Run*, const CaseRecord*>>& parts,
-              const Path& folder, std::string& journal) {
+int mergeCase(const std::vector<Part>& parts, const Path& folder, std::string& journal) {
   const auto append = [&](const Entry& entry) {
     journal += entryCodec().write(entry).dump() + "\n";
   };
-  auto main = std::ranges::find_if(parts, [](const auto& part) { return !part.second->setback; });
-  if (main == parts.end()) main = parts.begin();
+  const auto main = std::ranges::min_element(parts, {}, rankOf);
   const CaseRecord& record = *main->second;
   const std::string& name = record.subject.name;
   int rounds = 0;
   if (record.capture) {
     copyCaseFiles(main->first->folder, folder, record);
     append({.caseName = name, .capture = record.capture});
-    for (const auto& part : parts) {
+    for (const Part& part : parts) {
+      if (record.capture->status != Status::ok) break;
       for (Round round : part.second->rounds) {
         round.number = ++rounds;
         append({.caseName = name, .round = std::move(round)});
@@ -103,6 +129,7 @@ void checkMergeable(const std::vector<Run>& runs, Progress& progress) {
     }
   }
   checkShards(runs);
+  noteDifferingStatuses(runs, progress);
 }
 
 Run mergeRuns(const std::vector<Run>& runs, const Path& folder,
@@ -113,7 +140,7 @@ Run mergeRuns(const std::vector<Run>& runs, const Path& folder,
   header.mergedIds.clear();
   header.caseNames.clear();
   header.shard.reset();
-  std::unordered_map<std::string, std::vector<std::pair<const Run*, const CaseRecord*>>> parts;
+  std::unordered_map<std::string, std::vector<Part>> parts;
   std::vector<std::string> filters;
   for (const Run& run : runs) {
     std::ranges::copy(sourceIds(run.header), std::back_inserter(header.mergedIds));

@@ -2,6 +2,7 @@
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
 #include "cli/gate.hpp"
+#include "cli/runs.hpp"
 #include "record/folder.hpp"
 
 namespace pyro::cli {
@@ -59,11 +60,21 @@ class AbCommand : public Command {
     for (int round = 1; round <= scenario.measure.rounds; ++round) {
       takeRound(round % 2 == 1, round, device);
       takeRound(round % 2 == 0, round, device);
+      if (round == 1) requireBaseline();
     }
-    return gate_.judge({folder_ / "old"}, folder_ / "new", folder_, false);
+    const ExitCode verdict = gate_.judge({folder_ / "old"}, folder_ / "new", folder_, false);
+    return verdict == success ? outcomeOf(loadRun(folder_ / "new")) : verdict;
   }
 
  private:
+  void requireBaseline() const {
+    const Run old = loadRun(folder_ / "old");
+    if (std::ranges::any_of(old.cases, &CaseRecord::isTimed)) return;
+    const CaseRecord& first = old.cases.at(0);
+    throw DeviceError("{} could time no case, so there is nothing to compare with; {} is {}: {}",
+                      oldProgram_, first.subject.name, nameOf(first.status()), first.reason());
+  }
+
   void takeRound(bool old, int round, const gpu::DeviceInfo& device) const {
     const Path side = folder_ / (old ? "old" : "new");
     std::vector<std::string> words{

@@ -2,17 +2,11 @@
 
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
+#include "cli/runs.hpp"
 #include "record/folder.hpp"
 #include "report/comparison.hpp"
 
 namespace pyro::cli {
-
-std::vector<Run> loadRuns(const std::vector<std::string>& folders) {
-  std::vector<Run> runs;
-  runs.reserve(folders.size());
-  for (const std::string& folder : folders) runs.push_back(loadFinishedRun(folder));
-  return runs;
-}
 
 void Gate::declare(Arguments& arguments) {
   arguments.number({"--threshold", "PERCENT", "The smallest slowdown that fails. Default: 1"},

@@ -23,6 +23,4 @@ class Gate {
   bool json_ = false;
 };
 
-std::vector<Run> loadRuns(const std::vector<std::string>& folders);
-
 }  // namespace pyro::cli

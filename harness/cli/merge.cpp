@@ -3,7 +3,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/console.hpp"
-#include "cli/gate.hpp"
+#include "cli/runs.hpp"
 #include "record/folder.hpp"
 #include "report/exports.hpp"
 
@@ -42,7 +42,7 @@ class MergeCommand : public Command {
         fmt::format("{} merged into {}: {}, {}", counted(runs.size(), "run"), out_,
                     counted(merged.cases.size(), "case"),
                     counted(static_cast<size_t>(merged.header.scenario.measure.rounds), "round")));
-    return success;
+    return outcomeOf(merged);
   }
 
  private:

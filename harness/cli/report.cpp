@@ -3,7 +3,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/console.hpp"
-#include "cli/gate.hpp"
+#include "cli/runs.hpp"
 #include "report/html.hpp"
 
 namespace pyro::cli {

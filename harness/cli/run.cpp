@@ -6,6 +6,7 @@
 #include "bench/runner.hpp"
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
+#include "cli/runs.hpp"
 #include "record/compatibility.hpp"
 #include "record/folder.hpp"
 #include "report/exports.hpp"
@@ -14,21 +15,6 @@
 
 namespace pyro::cli {
 namespace {
-
-ExitCode verdictOn(const Run& run) {
-  const auto count = [&](Status status) {
-    return static_cast<size_t>(std::ranges::count(run.cases, status, &CaseRecord::status));
-  };
-  if (count(Status::failed) > 0) {
-    warn(fmt::format("{} failed; --resume tries again", counted(count(Status::failed), "case")));
-    return couldNotRun;
-  }
-  if (!run.cases.empty() && count(Status::skipped) == run.cases.size()) {
-    warn("no case could run on this device: " + run.cases.front().reason());
-    return couldNotRun;
-  }
-  return success;
-}
 
 class RunCommand : public Command {
  public:
@@ -77,7 +63,7 @@ class RunCommand : public Command {
     writeHeader(run);
     measure(run, device);
     printResults(run);
-    return verdictOn(run);
+    return outcomeOf(run);
   }
 
  private:

@@ -111,7 +111,9 @@ Estimate differenceFromRuns(const Moments& after, const std::vector<Moments>& be
   // A few runs often underestimate the error that a run's rounds share, so the pool is its floor.
   // Series move together from run to run, so however many they are, they count as two at most.
   const double shared = std::max(pooled.variance, means.variance - explained);
-  const double sharedFreedom = (means.count - 1) * std::clamp(pooled.series, 1, 2);
+  // Fewer than five runs count as five. Student's tails for two would be so long that a second run
+  // hid changes that the first alone, whose shared error is taken as none, would have shown.
+  const double sharedFreedom = std::max(means.count - 1, 4.0) * std::clamp(pooled.series, 1, 2);
   // It enters once for the new run, and averaged over the earlier ones.
   return Estimate(after.mean - means.mean)
       .addError(after.variance / after.count, after.count - 1)

@@ -116,12 +116,42 @@ TEST(Compare, OneThrottledRoundDoesNotHideWhatTheOthersShow) {
   EXPECT_EQ(after(slowerAndThrottledOnce).verdict, Verdict::regressed);
 }
 
-TEST(Compare, AChangedCaseStillSaysThatItDiverged) {
+TEST(Compare, AChangedCaseThatDivergesHasRegressed) {
   const CaseComparison changed = after([](pyro::Run& run) {
     run.cases[0].subject.setup.scene.dt = 1;
     captureOf(run).status = Status::diverged;
   });
+  EXPECT_EQ(changed.verdict, Verdict::regressed);
   EXPECT_THAT(changed.reasons, ElementsAre(HasSubstr("scene.dt"), HasSubstr("diverged")));
+}
+
+TEST(Compare, AccuracyIsStillJudgedIfOnlyTheTimedStepsChanged) {
+  const auto worseAndChanged = [](int MeasureSettings::*member) {
+    return [=](pyro::Run& run) {
+      ++(run.header.scenario.measure.*member);
+      captureOf(run).accuracy.residual = 0.02;
+    };
+  };
+  EXPECT_EQ(after(worseAndChanged(&MeasureSettings::steps)).verdict, Verdict::regressed);
+  EXPECT_EQ(after(worseAndChanged(&MeasureSettings::startStep)).verdict, Verdict::inconclusive);
+}
+
+TEST(Compare, SmallLossesOfAccuracyAddUp) {
+  std::vector<pyro::Run> nights{makeRun(), makeRun()};
+  pyro::Run fresh = makeRun();
+  captureOf(nights[1]).accuracy.residual = 0.0104;
+  captureOf(fresh).accuracy.residual = 0.0108;
+  EXPECT_EQ(compareRuns({nights[1]}, fresh, {}).verdict, Verdict::unchanged);
+  EXPECT_EQ(compareRuns(nights, fresh, {}).verdict, Verdict::regressed);
+}
+
+TEST(Compare, ABaselineWithNoCaseThatIsOkIsRefused) {
+  pyro::Run diverged = makeRun();
+  for (CaseRecord& record : diverged.cases) record.capture = Capture{.status = Status::diverged};
+  for (const pyro::Run& fresh : {diverged, makeRun()}) {
+    EXPECT_THAT(errorOf([&] { compareRuns({diverged}, fresh, {}); }),
+                HasSubstr("nothing was compared; quick/baseline/8x8x8 is diverged"));
+  }
 }
 
 TEST(Compare, OtherDevicesGetRatiosButNoVerdict) {

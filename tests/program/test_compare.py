@@ -1,5 +1,4 @@
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -8,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 from PIL import Image
 
-from support import PROGRAM, SOURCE, STORED, edit_json, planted, pyrobench, run, scenario_file, slowed, summary
+from support import PROGRAM, STORED, edit_json, journal, planted, pyrobench, run, scenario_file, slowed, summary
 
 MEMBERS = {"grids": [16], "measure": {"start_step": 2, "steps": 5, "rounds": 5}}
 
@@ -48,6 +47,19 @@ def test_a_real_slowdown_fails_and_names_its_pass(tmp_path):
     assert "is the scenario" in pyrobench("ab", PROGRAM, tmp_path / "ab/scenario.json", *again, code=2).stderr
 
 
+def test_builds_that_can_run_nothing_do_not_pass(tmp_path):
+    flags = ("--grid", 2048, "--out", tmp_path / "ab")
+    assert "could time no case" in pyrobench("ab", PROGRAM, scenario_file(tmp_path), *flags, code=3).stderr
+    assert "nothing was compared" in pyrobench("compare", tmp_path / "ab/old", tmp_path / "ab/new", code=2).stderr
+
+
+def test_other_gpu_models_get_ratios_only(baseline, tmp_path):
+    other = shutil.copytree(baseline, tmp_path / "other")
+    edit_json(other / "run.json", device={**json.loads((other / "run.json").read_text())["device"], "name": "Another"})
+    assert "--cross-device" in pyrobench("compare", baseline, other, code=2).stderr
+    assert "1.00x" in pyrobench("compare", baseline, other, "--cross-device").stdout
+
+
 def test_a_small_bright_patch_fails(baseline, tmp_path):
     shaders = planted(tmp_path, "raymarch", "  int index =", "  if (pixel.x < 2 && pixel.y < 2) toned = vec3(1.0);\n  int index =")
     patched = run(tmp_path, "--shaders", shaders, "--rounds", 1, **MEMBERS)
@@ -58,6 +70,8 @@ def test_a_small_bright_patch_fails(baseline, tmp_path):
     assert "regressed" in (out / "compare.md").read_text()
 
     assert "within the tolerance" in " ".join(compare(baseline, patched, "--frame-tolerance", 100)["cases"][0]["reasons"])
+    longer = run(tmp_path / "longer", "--shaders", shaders, "--rounds", 1, "--set", "measure.start_step=1", **MEMBERS)
+    assert "4 pixels" in " ".join(compare(baseline, longer, code=1)["cases"][0]["reasons"])
     edit_json(patched / "run.json", driver="a newer one")
     result = compare(baseline, patched, "--strict", code=4)
     assert "the driver changed" in " ".join(result["cases"][0]["reasons"])
@@ -86,21 +100,19 @@ def test_format_1_still_opens(tmp_path):
     pyrobench("run", STORED / "scenario.json", "--profile", STORED / "profile.json", "--dry-run")
 
 
-def test_the_nightly_baseline_is_five_nights_after_an_accept(tmp_path):
-    store, report = tmp_path / "store", tmp_path / "summary.md"
-    scenario = scenario_file(tmp_path, grids=[8], matrix={"precision": ["fp32", "fp16"]})
+def test_merging_differing_outcomes_does_not_depend_on_the_order(tmp_path):
+    def copy_with(name, entry):
+        copy = shutil.copytree(STORED / "run", tmp_path / name)
+        edit_json(copy / "run.json", id=name)
+        entries = [each for each in journal(copy) if each["case"] != "stored/half/12x12x12"]
+        entries.append({"case": "stored/half/12x12x12", **entry})
+        (copy / "journal.jsonl").write_text("".join(json.dumps(each) + "\n" for each in entries))
+        return copy
 
-    def night(*arguments, accept=False):
-        report.write_text("")
-        command = [SOURCE / "scripts/nightly", *(["--accept"] * accept), store, tmp_path / "tonight", scenario, *arguments]
-        environment = {**os.environ, "PYROBENCH": PROGRAM, "GITHUB_STEP_SUMMARY": str(report)}
-        return subprocess.run(command, env=environment, capture_output=True).returncode, len(list(store.glob("baseline/*")))
-
-    assert night() == (2, 0) and "--accept" in report.read_text()
-    assert night(accept=True) == (0, 1)
-    # The FP16 case fails, for a binding that it is not given. The comparison must still be made.
-    broken = planted(tmp_path, "react", "binding = 4", "binding = 4 + 5 * FIELD_HALF")
-    assert night("--shaders", broken) == (1, 1) and "is failed" in report.read_text()
-    assert [night() for _ in range(5)] == [(0, 2), (0, 3), (0, 4), (0, 5), (0, 5)]
-    assert night("--grid", "1") == (2, 5)
-    assert night(accept=True) == (0, 1) and (tmp_path / "tonight/trend.html").exists()
+    diverged = copy_with("diverged", {"capture": {"status": "diverged", "reason": "NaN"}})
+    failed = copy_with("failed", {"setback": {"status": "failed", "reason": "a crash"}})
+    for other, status in ((diverged, "diverged"), (failed, "ok")):
+        for runs in ((STORED / "run", other), (other, STORED / "run")):
+            assert f"half/12x12x12 is {status} in" in pyrobench("merge", *runs, "--out", tmp_path / "out", "--force").stderr
+            assert summary(tmp_path / "out")["half"]["status"] == status
+    assert "1 case failed (stored/half" in pyrobench("merge", failed, "--out", tmp_path / "out", "--force", code=3).stderr

@@ -100,17 +100,36 @@ double alarmRate(const Nights& nights, int count) {
 TEST(TimeGate, CriesWolfOnUnderOnePercentOfNights) {
   EXPECT_LT(alarmRate({.roundNoise = 0.003}, 1000), 0.01);
   EXPECT_LT(alarmRate({.roundNoise = 0.05}, 1000), 0.01);
-  EXPECT_LT(alarmRate({.roundNoise = 0.002, .nightNoise = 0.005, .baselines = 5}, 500), 0.01);
-  EXPECT_LT(alarmRate({.roundNoise = 0.002, .commonNoise = 0.005, .baselines = 5}, 500), 0.01);
+  for (const size_t count : {3U, 5U}) {
+    EXPECT_LT(alarmRate({.roundNoise = 0.002, .nightNoise = 0.005, .baselines = count}, 500), 0.01);
+    EXPECT_LT(alarmRate({.roundNoise = 0.002, .commonNoise = 0.005, .baselines = count}, 1000),
+              0.01);
+  }
 }
 
 TEST(TimeGate, CatchesTwoPercentAmongAHundredCases) {
   EXPECT_GT(alarmRate({.roundNoise = 0.001, .slowdownOfOneCase = 0.02}, 200), 0.95);
   EXPECT_GT(
       alarmRate(
+          {.roundNoise = 0.001, .nightNoise = 0.001, .baselines = 3, .slowdownOfOneCase = 0.02},
+          200),
+      0.95);
+  EXPECT_GT(
+      alarmRate(
           {.roundNoise = 0.002, .nightNoise = 0.001, .baselines = 5, .slowdownOfOneCase = 0.02},
           200),
       0.95);
+}
+
+// Two nights cannot show how much all cases move together, so they keep neither promise in full.
+TEST(TimeGate, ASecondBaselineCalmsTheGateWithoutBlindingIt) {
+  EXPECT_LT(alarmRate({.roundNoise = 0.002, .commonNoise = 0.005, .baselines = 2}, 500),
+            alarmRate({.roundNoise = 0.002, .commonNoise = 0.005, .baselines = 1}, 500) / 4);
+  EXPECT_GT(
+      alarmRate(
+          {.roundNoise = 0.001, .nightNoise = 0.001, .baselines = 2, .slowdownOfOneCase = 0.02},
+          200),
+      0.9);
 }
 
 }  // namespace
