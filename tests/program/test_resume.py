@@ -31,10 +31,10 @@ def is_running(pid):
         return False
 
 
-def start(tmp_path, *arguments):
+def start(tmp_path, *arguments, stderr=subprocess.DEVNULL):
     """Starts a run, and returns it with its first worker once that has finished one case."""
     process = subprocess.Popen([PROGRAM, "run", scenario_file(tmp_path, **MEMBERS), "--out", tmp_path / "run", *arguments],
-                               stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+                               stdout=subprocess.DEVNULL, stderr=stderr)
     log = tmp_path / "run/journal.jsonl"
     wait_until(lambda: log.exists() and log.stat().st_size > 0)
     return process, wait_until(lambda: workers_of(process))[0]
@@ -64,11 +64,12 @@ def test_a_stopped_run_leaves_no_worker_and_resumes(tmp_path, stop, code):
 
 
 def test_a_full_disk_loses_nothing(tmp_path):
-    def limit_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (8000, 8000))
-
-    result = pyrobench("run", scenario_file(tmp_path, **MEMBERS), "--out", tmp_path / "run", code=3, preexec_fn=limit_files)
-    assert "journal.jsonl" in result.stderr and "--resume" in result.stderr
+    process, _ = start(tmp_path, stderr=subprocess.PIPE)
+    # Only now, and not for the worker: a newer lavapipe keeps its device memory in a file.
+    room = (tmp_path / "run/journal.jsonl").stat().st_size + 50
+    resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (room, room))
+    message = process.communicate()[1].decode()
+    assert process.returncode == 3 and "journal.jsonl" in message and "--resume" in message
     assert_resumes(tmp_path)
 
 
