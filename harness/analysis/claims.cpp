@@ -75,6 +75,11 @@ bool ran(const CaseRecord* record) {
   return record && (record->isTimed() || record->status() == Status::diverged);
 }
 
+void noteMissedTolerance(const CaseRecord* record, ClaimResult& result) {
+  if (record && record->isTimed() && missedTolerance(*record))
+    result.note = record->subject.variant + " missed its tolerance";
+}
+
 void testAtGrid(const Run& run, const std::string& variant, ClaimResult& result) {
   const Claim& claim = result.claim;
   const auto own = casesOfVariant(run, variant);
@@ -101,7 +106,10 @@ void testAtGrid(const Run& run, const std::string& variant, ClaimResult& result)
     if (const auto error = over ? measure(*claim.error, *over, nullptr) : std::nullopt)
       result.errorOver = error->value;
   }
-  if (result.measured) return;
+  if (result.measured) {
+    for (const CaseRecord* each : {over, of}) noteMissedTolerance(each, result);
+    return;
+  }
   const CaseRecord* culprit = over && of->isTimed() ? over : of;
   result.note = culprit->isTimed() ? nameOf(claim.metric) + " was not measured"
                                    : culprit->subject.variant + " diverged";
@@ -122,11 +130,16 @@ ClaimResult test(const Run& run, const Claim& claim) {
     const auto cases = casesOfVariant(run, *claim.of);
     result.measured = growthOf(cases, claim.metric);
     result.grids = "all";
+    for (const CaseRecord* each : cases) noteMissedTolerance(each, result);
     if (!result.measured) result.note = *claim.of + " did not run at two sizes";
   } else {
     testAtGrid(run, *claim.of, result);
   }
-  if (result.measured) result.verdict = judge(claim, *result.measured);
+  if (!result.measured) return result;
+  if (isTime(claim.metric) && !result.measured->low) result.note = "one round gives no interval";
+  // A time is judged only with its interval, and only if it bought the accuracy that was asked for.
+  const bool doubtful = isTime(claim.metric) && !result.note.empty();
+  result.verdict = doubtful ? ClaimVerdict::unclear : judge(claim, *result.measured);
   return result;
 }
 

@@ -54,8 +54,7 @@ void simulateFromStart(Workbench& workbench, const Case& subject, const CaptureS
   gpu::Arena arena(workbench.device());
   const sim::Meter meter(arena, subject.setup.grid);
 
-  const int lastTimed = workbench.measure().startStep + workbench.measure().steps;
-  const int last = std::max(settings.steps.empty() ? 0 : settings.steps.back(), lastTimed);
+  const int last = lastStepOf(workbench.measure(), settings);
   for (int step = 0; step <= last; ++step) {
     simulation->stepTo(step);
     const bool captured = std::ranges::binary_search(settings.steps, step);

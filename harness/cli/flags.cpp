@@ -1,7 +1,5 @@
 #include "cli/flags.hpp"
 
-#include <set>
-
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/console.hpp"
@@ -89,23 +87,6 @@ void declareGrids(Arguments& arguments, std::string& grids) {
 void warnIfSoftware(const gpu::DeviceInfo& device) {
   if (device.isSoftware())
     warn("these are not GPU timings: this is a software device that runs on the CPU");
-}
-
-void warnOfUnknownVariants(const Scenario& scenario) {
-  std::set<std::string> unknown(scenario.ladder.begin(), scenario.ladder.end());
-  for (const Claim& claim : scenario.claims) {
-    if (claim.of) unknown.insert(*claim.of);
-    if (claim.over) unknown.insert(*claim.over);
-  }
-  std::vector<std::string> names;
-  for (const Variant& variant : scenario.variants) {
-    unknown.erase(variant.name);
-    if (names.size() < 20) names.push_back(variant.name);
-  }
-  if (unknown.empty()) return;
-  warn(fmt::format("warning: the claims or the ladder name {}, but the variants are {}{}",
-                   join({unknown.begin(), unknown.end()}, ", "), join(names, ", "),
-                   names.size() < scenario.variants.size() ? " and more" : ""));
 }
 
 Path newResultsFolder(const std::string& name) {

@@ -40,8 +40,6 @@ void declareJson(Arguments& arguments, bool& json);
 void declareGrids(Arguments& arguments, std::string& grids);
 
 void warnIfSoftware(const gpu::DeviceInfo& device);
-// Not an error, because --set can rename the variants of a scenario that is right.
-void warnOfUnknownVariants(const Scenario& scenario);
 
 // A name under results/ that is not taken.
 Path newResultsFolder(const std::string& name);

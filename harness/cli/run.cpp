@@ -7,6 +7,7 @@
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
 #include "cli/runs.hpp"
+#include "cli/scenario_warnings.hpp"
 #include "record/compatibility.hpp"
 #include "record/folder.hpp"
 #include "report/exports.hpp"
@@ -83,7 +84,7 @@ class RunCommand : public Command {
     } else {
       if (scenario_.source.empty()) chooseDefaultScenario();
       plan.scenario = scenario_.load();
-      warnOfUnknownVariants(plan.scenario);
+      warnOfLikelyMistakes(plan.scenario);
     }
     if (!scenario_.filter.empty()) plan.filter = scenario_.filter;
     if (!shard_.empty()) plan.shard = parseShard(shard_);

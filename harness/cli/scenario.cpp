@@ -2,6 +2,7 @@
 #include "base/table.hpp"
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
+#include "cli/scenario_warnings.hpp"
 
 namespace pyro::cli {
 namespace {
@@ -38,7 +39,7 @@ class ScenarioCommand : public Command {
       print(embedded->bytes);
     } else {
       const Scenario scenario = loadScenario(source_);
-      warnOfUnknownVariants(scenario);
+      warnOfLikelyMistakes(scenario);
       print(writeScenario(scenario).pretty());
     }
     return success;

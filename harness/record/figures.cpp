@@ -34,6 +34,11 @@ std::vector<PassTime> passTimes(const CaseRecord& record) {
   return means;
 }
 
+bool missedTolerance(const CaseRecord& record) {
+  return record.capture &&
+         (record.capture->stop == Stop::stalled || record.capture->stop == Stop::capped);
+}
+
 size_t disturbedRounds(const CaseRecord& record) {
   return static_cast<size_t>(std::ranges::count_if(record.rounds, &Round::disturbed));
 }

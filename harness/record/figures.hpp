@@ -19,6 +19,9 @@ std::optional<Figure> timeOf(const CaseRecord& record, Timer timer);
 // Means over the rounds, in the order of the frame.
 std::vector<PassTime> passTimes(const CaseRecord& record);
 
+// Whether the solver stopped short of its tolerance, `stalled` or `capped`.
+bool missedTolerance(const CaseRecord& record);
+
 size_t disturbedRounds(const CaseRecord& record);
 
 class CaseIndex {

@@ -112,7 +112,9 @@ std::optional<Section> solversSection(const Run& run) {
     const auto cases = atLargestCommonGrid(run, {variants[0], variants[1]});
     if (cases.empty()) continue;
     const CaseRecord& first = *cases.front();
-    Json::Array row{name, gridName(first.subject.setup.grid),
+    const bool missed =
+        std::ranges::any_of(cases, [](const CaseRecord* each) { return missedTolerance(*each); });
+    Json::Array row{name + (missed ? " (not reached)" : ""), gridName(first.subject.setup.grid),
                     first.capture ? Json(first.capture->iterationsUsed) : Json(),
                     rounded(accuracyOf(first).residual, 2),
                     rounded(accuracyOf(first).projectionError, 2)};

@@ -49,16 +49,18 @@ const Codec<Scenario>& documentCodec() {
 }
 
 // What can only be judged of a scene once the grid is known.
-void checkScene(const Node& node, const Scene& scene, const std::vector<Grid>& grids) {
+void checkScene(const Node& node, const Scene& scene, const std::vector<Grid>& grids,
+                int lastStep) {
   for (const Grid grid : grids) {
     if (glm::distance(scene.cameraPosition(grid), scene.cameraTarget(grid)) < 1e-9) {
       node.member("camera").fail("position and target are the same point; move one of them");
     }
-    if (scene.isFilled(grid)) {
+    for (int step = 0; step <= (scene.obstaclesMove() ? lastStep : 0); ++step) {
+      if (!scene.isFilled(grid, step * scene.dt)) continue;
       node.member("obstacles")
           .fail(fmt::format(
-              "the obstacles fill the whole {} grid and leave no fluid; make them smaller",
-              gridName(grid)));
+              "the obstacles fill the whole {} grid{} and leave no fluid; make them smaller",
+              gridName(grid), step > 0 ? fmt::format(" at step {}", step) : ""));
     }
   }
 }
@@ -89,11 +91,12 @@ Scenario readScenario(const Node& document) {
   Scenario scenario = documentCodec().decode(document);
   scenario.variants = readVariants(document, scenario);
   const Node scene = document.member("scene");
-  checkScene(scene, scenario.scene, scenario.grids);
+  const int lastStep = lastStepOf(scenario.measure, scenario.capture);
+  checkScene(scene, scenario.scene, scenario.grids, lastStep);
   for (const Variant& variant : scenario.variants) {
     if (!variant.scene && !variant.grids) continue;
     checkScene(scene, variant.scene.value_or(scenario.scene),
-               variant.grids.value_or(scenario.grids));
+               variant.grids.value_or(scenario.grids), lastStep);
   }
   return scenario;
 }

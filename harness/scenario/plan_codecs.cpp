@@ -54,6 +54,8 @@ void checkClaim(const Node& node, const Claim& claim) {
   if (!claim.of && claim.metric != Metric::fp16RateRatio) {
     node.fail("a claim needs \"of\", the variant that it speaks of");
   }
+  if (claim.growth && (claim.over || claim.grid || claim.error))
+    node.fail("a growth claim fits one variant over all grids, so it takes no over, grid or error");
 }
 
 }  // namespace

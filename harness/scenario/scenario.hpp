@@ -2,6 +2,7 @@
 
 #include <glm/vec2.hpp>
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string>
@@ -75,6 +76,12 @@ struct Claim {
   std::optional<double> atMost{};
   std::optional<Metric> error{};
 };
+
+// The last step that a case simulates.
+inline int lastStepOf(const MeasureSettings& measure, const CaptureSettings& capture) {
+  return std::max(capture.steps.empty() ? 0 : capture.steps.back(),
+                  measure.startStep + measure.steps);
+}
 
 // A scenario with its base and matrix resolved into a plain list of variants.
 struct Scenario {

@@ -4,8 +4,42 @@
 #include <glm/geometric.hpp>
 
 #include <algorithm>
+#include <array>
 
 namespace pyro {
+namespace {
+
+// Whether all the cells from `first` to `last` are. Every shape is convex, so one that holds the
+// corners of a block holds all of it.
+bool areSolid(const Scene& scene, Grid grid, double time, Cell first, Cell last) {
+  std::array<const Obstacle*, 8> holders{};
+  for (size_t i = 0; i < holders.size(); ++i) {
+    const Cell corner = glm::mix(first, last, glm::bvec3(i & 1U, i & 2U, i & 4U));
+    holders[i] = scene.obstacleAt((Vec3(corner) + 0.5) * scene.cellSize(grid), grid, time);
+    if (!holders[i]) return false;
+  }
+  if (std::ranges::count(holders, holders[0]) == std::ssize(holders)) return true;
+  // Cutting between different holders follows the seams, and leaves the rest in large blocks.
+  const auto width = [&](int axis) {
+    for (size_t i = 0; i < holders.size(); ++i) {
+      if (holders[i] != holders[i ^ (size_t{1} << axis)]) return last[axis] - first[axis];
+    }
+    return 0;
+  };
+  const int axis = std::ranges::max({0, 1, 2}, {}, width);
+  Cell lowerLast = last;
+  Cell upperFirst = first;
+  lowerLast[axis] = (first[axis] + last[axis]) / 2;
+  upperFirst[axis] = lowerLast[axis] + 1;
+  return areSolid(scene, grid, time, first, lowerLast) &&
+         areSolid(scene, grid, time, upperFirst, last);
+}
+
+}  // namespace
+
+double Obstacle::thickness() const {
+  return shape == ObstacleShape::box ? std::min({size.x, size.y, size.z}) : 2 * radius;
+}
 
 bool Obstacle::holds(Vec3 point, double time) const {
   point -= time * velocity;
@@ -43,15 +77,8 @@ const Obstacle* Scene::obstacleAt(Vec3 point, Grid grid, double time) const {
   return nullptr;
 }
 
-bool Scene::isFilled(Grid grid) const {
-  // Up to 64 cells a side, the corners among them, stand for a larger grid.
-  const Grid samples = glm::min(grid, 64);
-  for (int i = 0; i < static_cast<int>(cellCount(samples)); ++i) {
-    const Cell sample(i % samples.x, i / samples.x % samples.y, i / samples.x / samples.y);
-    const Cell cell = sample * (grid - 1) / (samples - 1);
-    if (!obstacleAt((Vec3(cell) + 0.5) * cellSize(grid), grid, 0)) return false;
-  }
-  return true;
+bool Scene::isFilled(Grid grid, double time) const {
+  return areSolid(*this, grid, time, Cell(0), grid - 1);
 }
 
 }  // namespace pyro

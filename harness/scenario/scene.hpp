@@ -80,6 +80,7 @@ struct Obstacle {
   Vec3 velocity{0};
 
   bool holds(Vec3 point, double time) const;
+  double thickness() const;
 };
 
 struct Light {
@@ -116,8 +117,8 @@ struct Scene {
   bool obstaclesMove() const;
   // The first obstacle that holds the point, or null.
   const Obstacle* obstacleAt(Vec3 point, Grid grid, double time) const;
-  // Whether the obstacles leave no fluid at the start.
-  bool isFilled(Grid grid) const;
+  // Whether the obstacles leave no fluid.
+  bool isFilled(Grid grid, double time) const;
 };
 
 struct RenderSettings {

@@ -191,5 +191,19 @@ TEST(Claims, HoldFailOrSayWhyNot) {
   EXPECT_EQ(results[3].note, "fused did not run");
 }
 
+TEST(Claims, ATimeNeedsItsIntervalAndItsTolerance) {
+  pyro::Run run = makeRun();
+  run.header.scenario.claims = {{.of = "baseline", .atLeast = 1},
+                                {.metric = Metric::residual, .of = "baseline", .atMost = 1e-6}};
+  ASSERT_EQ(testClaims(run)[0].verdict, ClaimVerdict::holds);
+  captureOf(run).stop = Stop::capped;
+  EXPECT_EQ(testClaims(run)[0].verdict, ClaimVerdict::unclear);
+  EXPECT_EQ(testClaims(run)[0].note, "baseline missed its tolerance");
+  EXPECT_EQ(testClaims(run)[1].verdict, ClaimVerdict::fails);
+  captureOf(run).stop = Stop::converged;
+  run.cases[0].rounds.resize(1);
+  EXPECT_EQ(testClaims(run)[0].verdict, ClaimVerdict::unclear);
+}
+
 }  // namespace
 }  // namespace pyro

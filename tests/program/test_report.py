@@ -28,7 +28,8 @@ document.title = `charts=${Object.keys(Chart.instances).length} bold=${document.
 def folder(tmp_path_factory):
     claims = [{"text": HOSTILE, "metric": "memory_mib", "of": "zebra", "over": HOSTILE, "at_most": 0.9},
               {"text": "absent", "metric": "frame_ms", "of": "unknown", "at_least": 1}]
-    variants = [{"name": HOSTILE}, {"name": "zebra", "precision": "fp16", "solver": "sor"}, {"name": "{{runs}}", "grids": [2048]}]
+    variants = [{"name": HOSTILE}, {"name": "zebra", "precision": "fp16", "solver": "sor", "tolerance": 1e-6, "max_iterations": 2},
+                {"name": "{{runs}}", "grids": [2048]}]
     return run(tmp_path_factory.mktemp("report"), "--rounds", 2, grids=[8, 16], variants=variants, claims=claims,
                ladder=[HOSTILE, "zebra"])
 
@@ -52,6 +53,7 @@ def test_one_run(folder, tmp_path):
     assert "charts=4 bold=0 first=zebra" in page
     assert "&lt;/script&gt;&lt;b&gt;" in page and "{{runs}}" in page
     assert [row["verdict"] for row in rows(folder / "claims.csv")] == ["holds", "not run"]
+    assert "to 1e-06, fp16 (not reached)" in page and "holds: zebra missed its tolerance" in page
     assert "unknown did not run" in (folder / "claims.md").read_text() and "<b>" not in (folder / "claims.md").read_text()
 
 

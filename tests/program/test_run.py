@@ -212,3 +212,9 @@ def test_a_claim_on_an_unknown_variant_gets_a_warning(tmp_path):
     for command in (("scenario", scenario), ("run", scenario, "--dry-run")):
         assert "name basline, but the variants are baseline" in pyrobench(*command).stderr
     assert "warning" not in pyrobench("run", "article", "--dry-run").stderr
+
+
+def test_an_obstacle_thinner_than_a_cell_gets_a_warning(tmp_path):
+    scenario = scenario_file(tmp_path, scene={"obstacles": [{"shape": "box", "center": [4, 4, 4], "size": [4, 0.25, 4]}]})
+    assert "obstacles[0] is thinner than a cell in t/default/12x12x12" in pyrobench("run", scenario, "--dry-run").stderr
+    assert "warning" not in pyrobench("run", scenario, "--dry-run", "--grid", 32).stderr

@@ -44,6 +44,28 @@ TEST(Scenario, AToleranceOfNoneIsNoTolerance) {
   EXPECT_THAT(namesOf(scenarioWith("", {"tolerance=none,0.01"})), names);
 }
 
+TEST(Scenario, IsFilledOnlyIfNoCellIsFluidAtSomeStep) {
+  const auto halves = [](const char* lowerSize) {
+    return errorOf([&] {
+      scenarioWith(
+          R"("scene": {"obstacles": [{"shape": "box", "center": [0, 4, 4], "size": [8, 20, 20]},
+                                              {"shape": "box", "center": [8, 4, 4], "size": [8, 20, 20]}]})",
+          {"grids=2048", std::string("scene.obstacles.0.size.0=") + lowerSize});
+    });
+  };
+  EXPECT_THAT(halves("8"), HasSubstr("fill the whole"));
+  EXPECT_EQ(halves("7.99"), "no error");
+  EXPECT_THAT(refusal(R"("scene": {"dt": 0.1, "obstacles": [
+      {"shape": "box", "center": [-10, 4, 4], "size": [20, 20, 20], "velocity": [10, 0, 0]}]})"),
+              HasSubstr("grid at step 8"));
+}
+
+TEST(Scenario, AGrowthClaimTakesNoKeysThatItWouldIgnore) {
+  EXPECT_THAT(refusal(R"("claims": [{"text": "t", "metric": "frame_ms", "of": "a", "over": "b",
+                                     "growth": true, "at_most": 1}])"),
+              HasSubstr("takes no over"));
+}
+
 TEST(Scenario, RefusesWithPlaceValueAndCure) {
   EXPECT_THAT(refusal(R"("base": {"precison": "fp16"})"),
               AllOf(HasSubstr("s.json: base.precison"), HasSubstr("\"precision\"?")));

@@ -7,13 +7,15 @@ function showDevices(runs) {
   const grids = distinct(runs.flatMap((run) => run.grids)).sort((a, b) => cellsOf(a) - cellsOf(b));
   const shared = grids.findLast((grid) => runs.every((run) => run.grids.includes(grid)));
   controls(parent, [["Grid", grids, shared ?? grids.at(-1)], ["Time", TIMERS]], (body, grid, timer) => {
-    const labels = names.filter((name) => name.endsWith(`/${grid}`)).slice(0, MOST_SERIES);
+    const cases = names.filter((name) => name.endsWith(`/${grid}`));
+    const labels = cases.slice(0, MOST_SERIES);
+    if (labels.length < cases.length) body.append(faint(`The chart has the first ${MOST_SERIES} of ${cases.length} cases.`));
     const datasets = runs.map((run, i) => series(run.device, i, labels.map((name) => run.byCase.get(name)?.[timer])));
     chart(body, 100 + 14 * labels.length * (runs.length + 1), { type: "bar", data: { labels, datasets },
       options: { indexAxis: "y", scales: { x: logAxis("ms"), y: { ticks: { autoSkip: false } } } } });
     body.append(sortableTable({
       columns: ["case", ...runs.map((run) => run.device)],
-      rows: labels.map((name) => [name, ...runs.map((run) => withInterval(run.byCase.get(name), timer))]),
+      rows: cases.map((name) => [name, ...runs.map((run) => withInterval(run.byCase.get(name), timer))]),
     }));
   });
 }
