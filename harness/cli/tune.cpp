@@ -77,7 +77,7 @@ class TuneCommand : public Command {
 
     warnIfSoftware(device);
     const FolderLock lock(out_);
-    profile.kernels = inheritedChoices(device);
+    profile.kernels = inheritedChoices(device, profile);
     prepareFolder(scenario, profile);
     ConsoleProgress progress;
     tune::Lab lab({file("trials.jsonl"), device_.options, device, budget_, sinceStart}, scenario,
@@ -172,10 +172,12 @@ class TuneCommand : public Command {
   }
 
   // These stay where this search settles nothing, so that a profile can grow.
-  std::vector<KernelChoice> inheritedChoices(const gpu::DeviceInfo& device) const {
-    Profile given = device_.profileFor(device).value_or(Profile{device.name});
-    if (given.device != device.name) {
-      warn("warning: another GPU model's entries are not carried over");
+  std::vector<KernelChoice> inheritedChoices(const gpu::DeviceInfo& device,
+                                             const Profile& machine) const {
+    Profile given = device_.profileFor(device).value_or(machine);
+    if (given.device != machine.device || given.driver != machine.driver ||
+        given.shaderHash != machine.shaderHash) {
+      warn("warning: its entries are not carried over, since they would pass for measured here");
       given.kernels.clear();
     }
     if (!resume_ || !pathExists(file("profile.json"))) return given.kernels;

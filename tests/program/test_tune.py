@@ -40,9 +40,10 @@ def test_an_earlier_profile_survives_a_search_that_is_cut_short(tmp_path):
     for flags in (["--resume"], ["--force", "--profile", out]):
         pyrobench(*command, *flags)
         assert kernels() == earlier
-    edit_json(out / "profile.json", device="Another")
-    assert "not carried over" in pyrobench(*command, "--force", "--profile", out / "profile.json").stderr
-    assert kernels() == []
+    for key in ("device", "driver", "shader_hash"):
+        edit_json(out / "profile.json", kernels=earlier, **{key: "Another"})
+        assert "not carried over" in pyrobench(*command, "--force", "--profile", out / "profile.json").stderr
+        assert kernels() == []
 
 
 def test_a_scene_in_which_no_shape_works_is_a_failure(tmp_path):
