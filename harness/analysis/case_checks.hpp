@@ -12,6 +12,10 @@ struct Measured {
   const CaseRecord* record = nullptr;
 };
 
+inline bool haveSameDriver(const Measured& before, const Measured& after) {
+  return before.run->header.driver == after.run->header.driver;
+}
+
 // What the judging of one time takes from the comparison as a whole.
 struct Family {
   size_t comparisons = 1;
@@ -27,7 +31,8 @@ void compareTimes(const std::vector<Measured>& before, const Measured& after,
 // The accuracy columns and the memory.
 void compareAccuracy(const Measured& before, const Measured& after, CaseComparison& result);
 
-void compareFrames(const Measured& before, const Measured& after, const CompareOptions& options,
-                   CaseComparison& result);
+// Each frame is compared with that of the first baseline that has one.
+void compareFrames(const std::vector<Measured>& before, const Measured& after,
+                   const CompareOptions& options, CaseComparison& result);
 
 }  // namespace pyro

@@ -66,12 +66,11 @@ void compareStatus(const CaseRecord& before, const CaseRecord* after, CaseCompar
              change);
 }
 
-// The oldest, so that small changes add up. One from the same driver is exact, and is preferred.
-const Measured& baselineOfResults(const std::vector<Measured>& before, const Measured& after) {
-  const auto found = std::ranges::find(before, after.run->header.driver, [](const Measured& each) {
-    return each.run->header.driver;
-  });
-  return found == before.end() ? before.front() : *found;
+// The oldest first, so that small changes add up; but one from the same driver is exact, and leads.
+std::vector<Measured> inOrderOfTrust(std::vector<Measured> before, const Measured& after) {
+  std::ranges::stable_partition(before,
+                                [&](const Measured& each) { return haveSameDriver(each, after); });
+  return before;
 }
 
 // The times of a changed case say nothing, but results that the change cannot reach still do.
@@ -81,7 +80,7 @@ void compareChanged(const Measured& before, const Measured& after, const Compare
   if (describe(before) != describeCase(after.record->subject, old)) return;
   if (old.startStep == after.run->header.scenario.measure.startStep)
     compareAccuracy(before, after, result);
-  compareFrames(before, after, options, result);
+  compareFrames({before}, after, options, result);
 }
 
 // One case of the baselines or the new run.
@@ -151,8 +150,9 @@ CaseComparison compareCase(const Pairing& pairing, const CompareOptions& options
     compareStatus(*latest.record, after.record, result);
   } else if (!before.empty()) {
     if (!options.crossDevice) {
-      compareAccuracy(baselineOfResults(before, after), after, result);
-      compareFrames(baselineOfResults(before, after), after, options, result);
+      const std::vector<Measured> trusted = inOrderOfTrust(before, after);
+      compareAccuracy(trusted.front(), after, result);
+      compareFrames(trusted, after, options, result);
     }
     compareTimes(before, after, options, family, result);
   } else if (!options.crossDevice) {

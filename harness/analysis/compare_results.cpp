@@ -3,6 +3,7 @@
 #include "analysis/case_checks.hpp"
 #include "analysis/frame_difference.hpp"
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "record/folder.hpp"
 
 namespace pyro {
@@ -27,10 +28,6 @@ bool isWorse(std::string_view column, const std::optional<double>& before,
              const std::optional<double>& after, double growth) {
   return before &&
          (!after || asError(column, *after) > asError(column, *before) * growth + negligibleError);
-}
-
-bool haveSameDriver(const Measured& before, const Measured& after) {
-  return before.run->header.driver == after.run->header.driver;
 }
 
 bool totalsHold(const Totals& before, const Totals& after) {
@@ -59,6 +56,43 @@ std::optional<FrameDifference> frameDifference(const ChangedFrame& files) {
   return old == now ? std::nullopt : std::optional(differenceOf(old, now));
 }
 
+const Totals* totalsAt(const Measured& measured, int step) {
+  const std::optional<Capture>& capture = measured.record->capture;
+  if (!capture) return nullptr;
+  const auto found = std::ranges::find(capture->totals, step, &Totals::step);
+  return found == capture->totals.end() ? nullptr : &*found;
+}
+
+std::optional<double> referenceErrorOf(const Measured& measured) {
+  const std::optional<Capture>& capture = measured.record->capture;
+  return capture ? capture->accuracy.referenceError : std::nullopt;
+}
+
+// Both have captured the step.
+void compareFrame(const Measured& before, const Measured& after, int step, double tolerance,
+                  CaseComparison& result) {
+  const Case& subject = after.record->subject;
+  const ChangedFrame files{framePath(before.run->folder, subject, step),
+                           framePath(after.run->folder, subject, step)};
+  const std::optional<FrameDifference> difference = frameDifference(files);
+  if (!difference) return;
+  result.changedFrames.push_back(files);
+  const std::string change =
+      fmt::format("the frame of step {} changed in {} pixels, by {:.3g} levels in its worst block",
+                  step, difference->changedPixels, difference->worstBlock);
+  const bool physicsHolds =
+      totalsHold(*totalsAt(before, step), *totalsAt(after, step)) &&
+      !isWorse("", referenceErrorOf(before), referenceErrorOf(after), otherDriverGrowth);
+  if (!difference->exceeds(tolerance)) {
+    result.add(Verdict::unchanged, change + ", within the tolerance");
+  } else if (!haveSameDriver(before, after) && physicsHolds) {
+    result.add(Verdict::inconclusive,
+               change + "; the driver changed, and reference_error and the totals hold");
+  } else {
+    result.add(Verdict::regressed, change);
+  }
+}
+
 }  // namespace
 
 void compareAccuracy(const Measured& before, const Measured& after, CaseComparison& result) {
@@ -82,40 +116,28 @@ void compareAccuracy(const Measured& before, const Measured& after, CaseComparis
   }
 }
 
-void compareFrames(const Measured& before, const Measured& after, const CompareOptions& options,
-                   CaseComparison& result) {
-  if (!options.frames || !before.record->capture || !after.record->capture) return;
-  const Capture& old = *before.record->capture;
-  const Capture& now = *after.record->capture;
-  for (const Totals& oldTotals : old.totals) {
-    const int step = oldTotals.step;
-    const auto newTotals = std::ranges::find(now.totals, step, &Totals::step);
-    if (newTotals == now.totals.end()) {
-      result.add(Verdict::inconclusive,
-                 fmt::format("capture.steps changed: step {} is no longer captured", step));
-      continue;
-    }
-    const Case& subject = after.record->subject;
-    const ChangedFrame files{framePath(before.run->folder, subject, step),
-                             framePath(after.run->folder, subject, step)};
-    const std::optional<FrameDifference> difference = frameDifference(files);
-    if (!difference) continue;
-    result.changedFrames.push_back(files);
-    const std::string change = fmt::format(
-        "the frame of step {} changed in {} pixels, by {:.3g} levels in its worst block", step,
-        difference->changedPixels, difference->worstBlock);
-    const bool physicsHolds =
-        totalsHold(oldTotals, *newTotals) &&
-        !isWorse("", old.accuracy.referenceError, now.accuracy.referenceError, otherDriverGrowth);
-    if (!difference->exceeds(options.frameTolerance)) {
-      result.add(Verdict::unchanged, change + ", within the tolerance");
-    } else if (!haveSameDriver(before, after) && physicsHolds) {
-      result.add(Verdict::inconclusive,
-                 change + "; the driver changed, and reference_error and the totals hold");
+void compareFrames(const std::vector<Measured>& before, const Measured& after,
+                   const CompareOptions& options, CaseComparison& result) {
+  const std::optional<Capture>& first = before.front().record->capture;
+  const std::optional<Capture>& now = after.record->capture;
+  if (!options.frames || !first || !now) return;
+  for (const Totals& totals : first->totals) {
+    if (totalsAt(after, totals.step)) continue;
+    result.add(Verdict::inconclusive,
+               fmt::format("capture.steps changed: step {} is no longer captured", totals.step));
+  }
+  size_t unmatched = 0;
+  for (const Totals& totals : now->totals) {
+    const auto baseline = std::ranges::find_if(
+        before, [&](const Measured& each) { return totalsAt(each, totals.step); });
+    if (baseline == before.end()) {
+      ++unmatched;
     } else {
-      result.add(Verdict::regressed, change);
+      compareFrame(*baseline, after, totals.step, options.frameTolerance, result);
     }
   }
+  if (unmatched > 0)
+    result.add(Verdict::unchanged, counted(unmatched, "new frame") + " without a baseline");
 }
 
 }  // namespace pyro

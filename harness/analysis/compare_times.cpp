@@ -147,7 +147,8 @@ void compareTimes(const std::vector<Measured>& before, const Measured& after,
   result.add(Verdict::inconclusive,
              describe(timer, hardest) +
                  (hardest.roundsToSettle
-                      ? fmt::format("; {} rounds should settle it", *hardest.roundsToSettle)
+                      ? fmt::format("; {} rounds {}should settle it", *hardest.roundsToSettle,
+                                    before.size() == 1 ? "on each side " : "")
                       : "; no number of rounds would settle it at this threshold"));
 }
 

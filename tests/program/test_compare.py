@@ -72,6 +72,9 @@ def test_a_small_bright_patch_fails(baseline, tmp_path):
     assert "within the tolerance" in " ".join(compare(baseline, patched, "--frame-tolerance", 100)["cases"][0]["reasons"])
     longer = run(tmp_path / "longer", "--shaders", shaders, "--rounds", 1, "--set", "measure.start_step=1", **MEMBERS)
     assert "4 pixels" in " ".join(compare(baseline, longer, code=1)["cases"][0]["reasons"])
+    frameless = run(tmp_path / "frameless", "--rounds", 1, "--set", "capture.steps=[]", **MEMBERS)
+    assert "1 new frame without a baseline" in compare(frameless, patched)["cases"][0]["reasons"]
+    assert "4 pixels" in " ".join(compare(frameless, baseline, patched, code=1)["cases"][0]["reasons"])
     edit_json(patched / "run.json", driver="a newer one")
     result = compare(baseline, patched, "--strict", code=4)
     assert "the driver changed" in " ".join(result["cases"][0]["reasons"])

@@ -12,10 +12,10 @@ def night(tmp_path):
     store, report = tmp_path / "store", tmp_path / "summary.md"
     scenario = scenario_file(tmp_path, grids=[8], matrix={"precision": ["fp32", "fp16"]})
 
-    def run(*arguments, accept=False, ms=10):
+    def run(*arguments, accept=False, ms=10, rounds=2):
         report.write_text("")
         command = [SOURCE / "scripts/nightly", *(["--accept"] * accept), store, tmp_path / "tonight", scenario,
-                   "--rounds", "2", *arguments]
+                   "--rounds", str(rounds), *arguments]
         environment = {**os.environ, "PYROBENCH": SOURCE / "tests/program/steady_pyrobench.py", "REAL_PYROBENCH": PROGRAM,
                        "MS": str(ms), "GITHUB_STEP_SUMMARY": report}
         code = subprocess.run(command, env=environment, capture_output=True).returncode
@@ -43,8 +43,14 @@ def test_only_unchanged_nights_join_the_baseline(night):
     assert night(ms=8) == (0, 1) and "improved" in night.summary and "1 of 5 nights" in night.summary
     assert night("--set", "scene.dt=0.01") == (0, 1) and "inconclusive" in night.summary
     assert night(ms=10.2) == (1, 1)
+    assert night("--filter", "fp16", accept=True) == (0, 1) and "uncertain" not in night.summary
+    assert night() == (0, 1) and "1 new" in night.summary and "accept again" in night.summary
 
 
 def test_a_run_with_no_case_that_is_ok_is_not_accepted(night):
     hot = ("--filter", "fp16", "--set", "scene.combustion.heat=1e6")
     assert night(*hot, accept=True) == (3, 0) and "not accepted" in night.summary
+
+
+def test_accepting_a_single_round_gets_a_warning(night):
+    assert night(accept=True, rounds=1) == (0, 1) and "more --rounds" in night.summary
