@@ -24,3 +24,8 @@ foreach(suite IN LISTS suites)
   add_test(NAME ${name} COMMAND ${TEST_PYTHON} -B -m pytest -q -p no:cacheprovider ${suite})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "PYROBENCH_BUILD=${PROJECT_BINARY_DIR}")
 endforeach()
+# These time the device or wait for it, and a software device uses every core.
+set_tests_properties(program.compare program.micro program.resume program.run program.tune
+  PROPERTIES RUN_SERIAL ON)
+# The longest first, so that the two lanes end together.
+set_tests_properties(unit program.verify program.physics PROPERTIES COST 1)
