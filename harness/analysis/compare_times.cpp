@@ -28,9 +28,17 @@ double disturbanceOf(const CaseRecord& record) {
   return sum / static_cast<double>(record.rounds.size());
 }
 
-// The largest change that one side's being disturbed more than the other could explain.
-double explainedBy(double extraDisturbance) {
-  return extraDisturbance > 0.1 ? std::log(1.5 * (1 + extraDisturbance)) : 0;
+// The largest change in this direction that disturbances could explain.
+double explainedByDisturbance(const std::vector<Measured>& before, const Measured& after,
+                              bool slower) {
+  const double now = disturbanceOf(*after.record);
+  double old = 0;
+  for (const Measured& each : before)
+    old += disturbanceOf(*each.record) / static_cast<double>(before.size());
+  double rivals = slower ? now - old : old - now;
+  // A rival moves a software device's threads between cores, which can make them faster too.
+  if (after.run->header.device.isSoftware()) rivals = std::max(now, old);
+  return rivals > 0.1 ? std::log(1.5 * (1 + rivals)) : 0;
 }
 
 // The pass, of those that the timer covers, that has gained the most time.
@@ -105,10 +113,7 @@ Family familyOf(const std::vector<std::vector<Measured>>& cases) {
 
 void compareTimes(const std::vector<Measured>& before, const Measured& after,
                   const CompareOptions& options, const Family& family, CaseComparison& result) {
-  double extraDisturbance = disturbanceOf(*after.record);
-  for (const Measured& each : before)
-    extraDisturbance -= disturbanceOf(*each.record) / static_cast<double>(before.size());
-
+  const bool software = after.run->header.device.isSoftware();
   std::vector<std::pair<Timer, TimeJudgement>> undecided;
   for (const Timer timer : allTimers) {
     const std::vector<Moments> old = momentsOfRuns(before, timer);
@@ -116,7 +121,7 @@ void compareTimes(const std::vector<Measured>& before, const Measured& after,
     const double floor = timer == Timer::frame ? 0 : options.floorMs / std::exp(old.back().mean);
     const TimeGate gate{std::log1p(std::max(options.thresholdPercent / 100, floor)),
                         family.comparisons, family.nightNoise[static_cast<size_t>(timer)],
-                        after.run->header.device.isSoftware() ? softwareNoise : 0};
+                        software ? softwareNoise : 0};
     const TimeJudgement judgement = judgeTime(now, old, gate);
     if (timer == Timer::frame) noteFrameTime(judgement, std::exp(now.mean), result);
     if (options.crossDevice) return;
@@ -125,8 +130,7 @@ void compareTimes(const std::vector<Measured>& before, const Measured& after,
     if (judgement.verdict == Verdict::unchanged) continue;
     if (judgement.verdict == Verdict::inconclusive) {
       undecided.emplace_back(timer, judgement);
-    } else if (std::abs(judgement.change) <
-                   explainedBy(slower ? extraDisturbance : -extraDisturbance) &&
+    } else if (std::abs(judgement.change) < explainedByDisturbance(before, after, slower) &&
                verdictOfCleanRounds(before, *after.record, timer, gate) != judgement.verdict) {
       result.add(Verdict::inconclusive,
                  describe(timer, judgement) + ", which the disturbed rounds may explain");

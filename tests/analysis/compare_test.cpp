@@ -108,6 +108,18 @@ TEST(Compare, WhatCannotBeJudgedIsInconclusive) {
   EXPECT_EQ(after(sharedAnd(9)).verdict, Verdict::regressed);
 }
 
+TEST(Compare, OnASoftwareDeviceTheDisturbedSideMayBeTheFasterOne) {
+  pyro::Run shared = makeRun();
+  for (Round& round : shared.cases[0].rounds) round.telemetry = Telemetry{.busyCores = 0.9};
+  pyro::Run calm = makeRun();
+  setTimes(calm.cases[0], 6, 3, 1.9, 0.05);
+  EXPECT_EQ(compareRuns({shared}, calm, {}).verdict, Verdict::regressed);
+  shared.header.device.type = calm.header.device.type = "software";
+  EXPECT_EQ(compareRuns({shared}, calm, {}).verdict, Verdict::inconclusive);
+  for (Round& round : calm.cases[0].rounds) round.telemetry = Telemetry{.busyCores = 0.9};
+  EXPECT_EQ(compareRuns({shared}, calm, {}).verdict, Verdict::inconclusive);
+}
+
 TEST(Compare, OneThrottledRoundDoesNotHideWhatTheOthersShow) {
   const auto slowerAndThrottledOnce = [](pyro::Run& run) {
     setTimes(run.cases[0], 9, 3, 0.95, 0.05);

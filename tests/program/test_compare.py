@@ -33,9 +33,11 @@ def test_a_busy_machine_is_no_regression(baseline, tmp_path):
 
 
 def test_a_real_slowdown_fails_and_names_its_pass(tmp_path):
-    flags = ("--device", "llvmpipe", "--shaders", slowed(tmp_path, "gradient", 30000), "--out", tmp_path / "ab", "--json")
+    # Several times slower, which is more than even a busy machine could explain.
+    flags = ("--device", "llvmpipe", "--shaders", slowed(tmp_path, "raymarch", 60000), "--set", "capture.size=[96,64]",
+             "--out", tmp_path / "ab", "--json")
     result = json.loads(pyrobench("ab", PROGRAM, scenario_file(tmp_path, **MEMBERS), *flags, code=1).stdout)
-    assert (result["verdict"], result["cases"][0]["blamed_pass"]) == ("regressed", "gradient")
+    assert (result["verdict"], result["cases"][0]["blamed_pass"]) == ("regressed", "raymarch")
     assert summary(tmp_path / "ab/old")["default"]["rounds"] == "5"
     assert "omega" not in (tmp_path / "ab/scenario.json").read_text()
 
