@@ -68,8 +68,8 @@ void compareStatus(const CaseRecord& before, const CaseRecord* after, CaseCompar
 
 // The oldest first, so that small changes add up; but one from the same driver is exact, and leads.
 std::vector<Measured> inOrderOfTrust(std::vector<Measured> before, const Measured& after) {
-  std::ranges::stable_partition(before,
-                                [&](const Measured& each) { return haveSameDriver(each, after); });
+  std::ranges::stable_sort(before, {},
+                           [&](const Measured& each) { return !haveSameDriver(each, after); });
   return before;
 }
 

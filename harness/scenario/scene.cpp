@@ -26,7 +26,7 @@ bool areSolid(const Scene& scene, Grid grid, double time, Cell first, Cell last)
     }
     return 0;
   };
-  const int axis = std::ranges::max({0, 1, 2}, {}, width);
+  const int axis = std::ranges::max(std::array{0, 1, 2}, {}, width);
   Cell lowerLast = last;
   Cell upperFirst = first;
   lowerLast[axis] = (first[axis] + last[axis]) / 2;
