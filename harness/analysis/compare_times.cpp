@@ -113,7 +113,6 @@ Family familyOf(const std::vector<std::vector<Measured>>& cases) {
 
 void compareTimes(const std::vector<Measured>& before, const Measured& after,
                   const CompareOptions& options, const Family& family, CaseComparison& result) {
-  const bool software = after.run->header.device.isSoftware();
   std::vector<std::pair<Timer, TimeJudgement>> undecided;
   for (const Timer timer : allTimers) {
     const std::vector<Moments> old = momentsOfRuns(before, timer);
@@ -121,7 +120,7 @@ void compareTimes(const std::vector<Measured>& before, const Measured& after,
     const double floor = timer == Timer::frame ? 0 : options.floorMs / std::exp(old.back().mean);
     const TimeGate gate{std::log1p(std::max(options.thresholdPercent / 100, floor)),
                         family.comparisons, family.nightNoise[static_cast<size_t>(timer)],
-                        software ? softwareNoise : 0};
+                        after.run->header.device.isSoftware() ? softwareNoise : 0};
     const TimeJudgement judgement = judgeTime(now, old, gate);
     if (timer == Timer::frame) noteFrameTime(judgement, std::exp(now.mean), result);
     if (options.crossDevice) return;

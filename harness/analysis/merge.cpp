@@ -49,17 +49,27 @@ int rankOf(const Part& part) {
          (record.setback ? static_cast<int>(order.size()) : 0);
 }
 
-void noteDifferingStatuses(const std::vector<Run>& runs, Progress& progress) {
-  std::unordered_map<std::string, Part> standing;
+std::map<std::string, std::vector<Part>> partsByCase(const std::vector<Run>& runs) {
+  std::map<std::string, std::vector<Part>> parts;
   for (const Run& run : runs) {
-    for (const CaseRecord& record : run.cases) {
-      Part other{&run, &record};
-      Part& kept = standing.try_emplace(record.subject.name, other).first->second;
-      if (rankOf(other) < rankOf(kept)) std::swap(kept, other);
-      if (other.second->status() == kept.second->status()) continue;
-      progress.notice(fmt::format("{} is {} in {}, which stands, but {} in {}", record.subject.name,
-                                  nameOf(kept.second->status()), kept.first->folder.string(),
-                                  nameOf(other.second->status()), other.first->folder.string()));
+    for (const CaseRecord& record : run.cases)
+      parts[record.subject.name].emplace_back(&run, &record);
+  }
+  return parts;
+}
+
+Part standingPart(const std::vector<Part>& parts) {
+  return std::ranges::min(parts, {}, rankOf);
+}
+
+void noteDifferingStatuses(const std::vector<Run>& runs, Progress& progress) {
+  for (const auto& [name, parts] : partsByCase(runs)) {
+    const auto [keptRun, kept] = standingPart(parts);
+    for (const auto& [run, record] : parts) {
+      if (record->status() == kept->status()) continue;
+      progress.notice(fmt::format("{} is {} in {}, which stands, but {} in {}", name,
+                                  nameOf(kept->status()), keptRun->folder.string(),
+                                  nameOf(record->status()), run->folder.string()));
     }
   }
 }
@@ -70,15 +80,16 @@ int mergeCase(const std::vector<Part>& parts, const Path& folder, std::string& j
   const auto append = [&](const Entry& entry) {
     journal += entryCodec().write(entry).dump() + "\n";
   };
-  const auto main = std::ranges::min_element(parts, {}, rankOf);
-  const CaseRecord& record = *main->second;
+  const Part main = standingPart(parts);
+  const CaseRecord& record = *main.second;
   const std::string& name = record.subject.name;
   int rounds = 0;
   if (record.capture) {
-    copyCaseFiles(main->first->folder, folder, record);
+    copyCaseFiles(main.first->folder, folder, record);
     append({.caseName = name, .capture = record.capture});
+  }
+  if (record.capture && record.capture->status == Status::ok) {
     for (const Part& part : parts) {
-      if (record.capture->status != Status::ok) break;
       for (Round round : part.second->rounds) {
         round.number = ++rounds;
         append({.caseName = name, .round = std::move(round)});
@@ -140,22 +151,20 @@ Run mergeRuns(const std::vector<Run>& runs, const Path& folder,
   header.mergedIds.clear();
   header.caseNames.clear();
   header.shard.reset();
-  std::unordered_map<std::string, std::vector<Part>> parts;
   std::vector<std::string> filters;
   for (const Run& run : runs) {
     std::ranges::copy(sourceIds(run.header), std::back_inserter(header.mergedIds));
     if (std::ranges::count(filters, run.header.filter) == 0) filters.push_back(run.header.filter);
-    for (const CaseRecord& record : run.cases)
-      parts[record.subject.name].emplace_back(&run, &record);
   }
   header.filter = std::ranges::count(filters, "") > 0 ? "" : join(filters, "|");
 
+  const auto parts = partsByCase(runs);
   std::string journal;
   int fewestRounds = maxRounds;
   for (const Case& subject : expandCases(header.scenario)) {
     if (!parts.contains(subject.name)) continue;
     header.caseNames.push_back(subject.name);
-    fewestRounds = std::min(fewestRounds, mergeCase(parts[subject.name], folder, journal));
+    fewestRounds = std::min(fewestRounds, mergeCase(parts.at(subject.name), folder, journal));
   }
   if (fewestRounds < maxRounds) header.scenario.measure.rounds = fewestRounds;
   writeFile(journalPath(folder), journal);

@@ -90,9 +90,10 @@ void measureFinalists(Lab& lab, std::vector<Search>& searches, int round) {
     std::vector<KernelChoice> rivals;
     rivals.reserve(leaders.size());
     for (const Tuning& tuning : leaders) rivals.push_back(choiceOf(*search.target, tuning));
+    const std::string phase = phaseOf("final", round, rivals);
     for (Candidate& each : search.candidates) {
       if (&each == search.candidates.data() || std::ranges::count(leaders, each.tuning) > 0)
-        entrants.push_back({&search, &each, phaseOf("final", round, rivals)});
+        entrants.push_back({&search, &each, phase});
     }
   }
   measure(lab, entrants, [](Candidate& candidate, double ms) { candidate.finalMs.push_back(ms); });

@@ -120,4 +120,6 @@ def test_merging_differing_outcomes_does_not_depend_on_the_order(tmp_path):
         for runs in ((STORED / "run", other), (other, STORED / "run")):
             assert f"half/12x12x12 is {status} in" in pyrobench("merge", *runs, "--out", tmp_path / "out", "--force").stderr
             assert summary(tmp_path / "out")["half"]["status"] == status
+    notices = pyrobench("merge", failed, STORED / "run", diverged, "--out", tmp_path / "out", "--force").stderr
+    assert notices.count("half/12x12x12 is diverged in") == 2 and "half/12x12x12 is ok in" not in notices
     assert "1 case failed (stored/half" in pyrobench("merge", failed, "--out", tmp_path / "out", "--force", code=3).stderr
