@@ -56,7 +56,7 @@ const Kernel divergence{.name = "divergence",
                         .sharedBytesPerCell = 8};
 const Kernel gradient{.name = "gradient",
                       .fp32 = {{16, 4, 4}, {1, 1, 4}},
-                      .fp16 = {{8, 8, 2}, {1, 1, 2}},
+                      .fp16 = {{16, 8, 2}, {1, 1, 2}},
                       .space = blockSpace()};
 
 void recordAdvection(World& world, const gpu::Image& velocity, const gpu::Image& scalars) {
