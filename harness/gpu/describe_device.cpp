@@ -55,6 +55,21 @@ int capped(uint32_t limit) {
   return static_cast<int>(std::min(limit, 1U << 20U));
 }
 
+// Only NVIDIA's and AMD's drivers tell. Too high a guess costs less than one that leaves some idle.
+int processorsOf(VkPhysicalDevice device) {
+  constexpr uint32_t guess = 128;
+  VkPhysicalDeviceShaderSMBuiltinsPropertiesNV nvidia{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV};
+  VkPhysicalDeviceShaderCoreProperties2AMD amd{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CORE_PROPERTIES_2_AMD};
+  VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2};
+  if (hasExtension(device, VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME)) properties.pNext = &nvidia;
+  if (hasExtension(device, VK_AMD_SHADER_CORE_PROPERTIES_2_EXTENSION_NAME)) properties.pNext = &amd;
+  vkGetPhysicalDeviceProperties2(device, &properties);
+  const uint32_t told = std::max(nvidia.shaderSMCount, amd.activeComputeUnitCount);
+  return capped(told > 0 ? told : guess);
+}
+
 void readVulkan12(VkPhysicalDevice device, DeviceInfo& info) {
   VkPhysicalDeviceDriverProperties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
   VkPhysicalDeviceIDProperties ids{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES, &driver};
@@ -127,6 +142,7 @@ DeviceInfo describeDevice(VkPhysicalDevice device, int index) {
     return info;
   }
   readVulkan12(device, info);
+  if (!info.isSoftware()) info.processors = processorsOf(device);
   if (chooseQueue(device).timestampBits == 0) info.whyUnusable = "no compute queue has timestamps";
   return info;
 }

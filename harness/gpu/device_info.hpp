@@ -43,6 +43,7 @@ struct DeviceInfo {
   uint64_t memoryBytes = 0;
   bool ownMemory = false;  // apart from the host's
   Limits limits;
+  int processors = 1;  // that each run whole groups
   bool fp16Arithmetic = false;
   // Each is empty if the device can.
   std::string whyUnusable;

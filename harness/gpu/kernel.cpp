@@ -10,8 +10,7 @@ bool SearchSpace::holds(const Tuning& tuning) const {
 }
 
 bool Kernel::fits(const Tuning& tuning, const Limits& limits) const {
-  const int sharedCells = tuning.path == 0 ? 0 : tuning.cells.x * tuning.cells.y * tuning.cells.z;
-  const int sharedBytes = sharedBytesPerThread + sharedBytesPerCell * sharedCells;
+  const int sharedBytes = sharedBytesPerThread ? sharedBytesPerThread(tuning) : 0;
   return tuning.group.x <= limits.groupSize.x && tuning.group.y <= limits.groupSize.y &&
          tuning.group.z <= limits.groupSize.z && tuning.threads() <= limits.groupInvocations &&
          tuning.threads() * sharedBytes <= limits.sharedBytes;

@@ -41,8 +41,7 @@ struct Kernel {
   Tuning fp32{};
   Tuning fp16 = fp32;
   SearchSpace space{};
-  int sharedBytesPerThread = 0;
-  int sharedBytesPerCell = 0;  // on every path but 0
+  int (*sharedBytesPerThread)(const Tuning&) = nullptr;
   // The work that one group covers, where that is not group * cells.
   glm::ivec3 (*coverage)(const Tuning&) = nullptr;
 
@@ -105,6 +104,12 @@ struct Dispatch {
   int capacity = 1;
   std::optional<Tuning> tuning{};
 };
+
+// Of a count, or of each component of a vector.
+template <class T>
+T groupsFor(T work, T share) {
+  return (work + share - 1) / share;
+}
 
 // Common search spaces.
 std::vector<glm::ivec3> volumeGroups();

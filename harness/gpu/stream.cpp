@@ -104,7 +104,7 @@ void Stream::dispatch(const Dispatch& dispatch) {
                      sizeof(Params::bytes), dispatch.params.bytes.data());
   const glm::ivec3 covered =
       kernel.coverage ? kernel.coverage(tuning) : tuning.group * tuning.cells;
-  const glm::uvec3 groups((dispatch.work + covered - 1) / covered);
+  const glm::uvec3 groups(groupsFor(dispatch.work, covered));
   vkCmdDispatch(buffer, groups.x, groups.y, groups.z);
   commands_->computeBarrier();
 }

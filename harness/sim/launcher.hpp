@@ -24,8 +24,7 @@ class Launcher {
 
   // The profile's tuning, where it has one that is right for the kernel and fits the device.
   gpu::Tuning tuningOf(const gpu::Kernel& kernel) const;
-  // Vulkan does not say how many a device has, so a GPU is taken to have an H100's.
-  int processors() const { return device_->info().isSoftware() ? 1 : 132; }
+  int processors() const { return device_->info().processors; }
 
   // The solver's kernels know only the pressure's precision.
   Launcher forSolver() const;

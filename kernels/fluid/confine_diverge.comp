@@ -16,18 +16,22 @@ layout(binding = 3, VECTOR_FORMAT) restrict writeonly uniform image3D newVelocit
 
 const int HALO = 3;
 
+// Path 1 alternates between two copies of the shared memory, which saves one of a step's barriers.
+const int COPIES = 1 + PATH;
+
 // What a neighbour along x or y needs: two components of the velocity, |curl| a plane behind that,
 // and the new velocity along the axis two planes behind.
-shared vec4 forX[GROUP_THREADS];
-shared vec4 forY[GROUP_THREADS];
+shared vec4 forX[COPIES * GROUP_THREADS];
+shared vec4 forY[COPIES * GROUP_THREADS];
 
-void march(ivec2 tile, bool amongSolids) {
+void march(ivec3 block, bool amongSolids) {
+  ivec2 tile = block.xy + 2 * HALO;
   ivec2 local = ivec2(gl_LocalInvocationID.xy);
-  ivec2 column = ivec2(gl_WorkGroupID.xy) * (tile - 2 * HALO) + local - HALO;
+  ivec2 column = ivec2(gl_WorkGroupID.xy) * block.xy + local - HALO;
   bool owned = all(greaterThanEqual(local, ivec2(HALO))) && all(lessThan(local, tile - HALO)) &&
                all(lessThan(column, grid.size.xy));
-  int firstPlane = int(gl_WorkGroupID.z) * CELLS_Z;
-  int endPlane = min(firstPlane + CELLS_Z, grid.size.z);
+  int firstPlane = int(gl_WorkGroupID.z) * block.z;
+  int endPlane = min(firstPlane + block.z, grid.size.z);
 
   // At the edge of the grid, a cell is its own neighbour.
   int own = int(gl_LocalInvocationIndex);
@@ -35,21 +39,26 @@ void march(ivec2 tile, bool amongSolids) {
   ivec2 below = own - strides * ivec2(greaterThan(min(local, column), ivec2(0)));
   ivec2 above = own + strides * ivec2(greaterThan(min(tile - local, grid.size.xy - column), ivec2(1)));
 
+  uint sideWalls = wallsAt(ivec3(column, 0), 0) | wallsAt(ivec3(column, 0), 1);
+
   // The digit in a name says how many planes behind the newest it lies.
   vec4 next = fetch(velocity, ivec3(column, firstPlane - HALO));
   vec4 velocity1 = vec4(0.0), velocity2 = vec4(0.0), curl2 = vec4(0.0), confined3 = vec4(0.0);
   float magnitude3 = 0.0, confinedZ4 = 0.0;
   uint faces1 = 0u, faces3 = 0u;
-  for (int z = firstPlane - HALO; z < endPlane + HALO; ++z) {
+  int z = firstPlane - HALO;
+  while (z < endPlane + HALO) [[unroll]] for (int turn = 0; turn < 2; ++turn, ++z) {
+    int copy = turn % COPIES * GROUP_THREADS;
     vec4 velocity0 = next;
     next = fetch(velocity, ivec3(column, z + 1));
     uint faces2 = faces1;
     if (amongSolids) faces1 = facesOf(ivec3(column, z - 1));
+    if (COPIES == 1) barrier();
+    forX[copy + own] = vec4(velocity1.yz, curl2.w, confined3.x);
+    forY[copy + own] = vec4(velocity1.xz, curl2.w, confined3.y);
     barrier();
-    forX[own] = vec4(velocity1.yz, curl2.w, confined3.x);
-    forY[own] = vec4(velocity1.xz, curl2.w, confined3.y);
-    barrier();
-    vec4 left = forX[below.x], right = forX[above.x], down = forY[below.y], up = forY[above.y];
+    vec4 left = forX[copy + below.x], right = forX[copy + above.x];
+    vec4 down = forY[copy + below.y], up = forY[copy + above.y];
     vec3 acrossX = right.xyz - left.xyz;
     vec3 acrossY = up.xyz - down.xyz;
 
@@ -65,11 +74,11 @@ void march(ivec2 tile, bool amongSolids) {
     }
 
     ivec3 cell = ivec3(column, z - 3);
-    if (owned && cell.z >= firstPlane) {
+    if (owned && cell.z >= firstPlane && cell.z < endPlane) {
       vec3 before = vec3(left.w, down.w, cell.z > 0 ? confinedZ4 : confined3.z);
       vec3 after = vec3(right.w, up.w, cell.z + 1 < grid.size.z ? confined2.z : confined3.z);
       imageStore(newVelocity, cell, storable(confined3));
-      rhsSetCell(grid.size, cell, pressureSource(cell, faces3, confined3, before, after));
+      rhsSetCell(grid.size, cell, pressureSource(sideWalls | wallsAt(cell, 2), faces3, confined3, before, after));
     }
     velocity2 = velocity1;
     velocity1 = velocity0;
@@ -85,11 +94,11 @@ void march(ivec2 tile, bool amongSolids) {
 void main() {
   // One by one: the validation layer misreads a converted vector of specialization constants.
   ivec2 tile = ivec2(int(gl_WorkGroupSize.x), int(gl_WorkGroupSize.y));
-  ivec3 block = ivec3(tile - 2 * HALO, CELLS_Z);
+  ivec3 block = ivec3(tile - 2 * HALO, planesOfMarch(grid.size.z, int(gl_NumWorkGroups.z)));
   ivec3 first = ivec3(gl_WorkGroupID) * block;
   if (OBSTACLES && nearAnObstacle(metresOf(first - 1), metresOf(first + block), grid.time)) {
-    march(tile, true);
+    march(block, true);
   } else {
-    march(tile, false);
+    march(block, false);
   }
 }

@@ -17,7 +17,8 @@ void main() {
   gatherNeighbours(velocity);
   FOR_EACH_OWN(i) {
     Neighbours near = neighbours[i];
-    source[i] = pressureSource(ownCell(i), facesOf(ownCell(i)), near.own,
+    ivec3 cell = ownCell(i);
+    source[i] = pressureSource(wallsAt(cell, 0) | wallsAt(cell, 1) | wallsAt(cell, 2), facesOf(cell), near.own,
                                vec3(near.beyond[0].x, near.beyond[2].y, near.beyond[4].z),
                                vec3(near.beyond[1].x, near.beyond[3].y, near.beyond[5].z));
   }

@@ -6,7 +6,7 @@
 //   #include "lib/array.glsl"
 //
 // gives rhsCell, rhsRun, rhsAround and, if it is written, rhsSetCell and rhsSetRun.
-// A packed array can also be indexed as rhsQuads, rhsPairs, rhsRawQuads and rhsRawPairs.
+// A packed array can also be indexed as rhsQuads and rhsPairs.
 #include "lib/pressure_layout.glsl"
 
 #ifdef ARRAY_WRITTEN
@@ -22,14 +22,8 @@ layout(binding = ARRAY_BINDING) ARRAY_ACCESS buffer JOIN(ARRAY, CellBlock) {
 layout(binding = ARRAY_BINDING) ARRAY_ACCESS buffer JOIN(ARRAY, QuadBlock) {
   StoredQuad JOIN(ARRAY, Quads)[];
 };
-layout(binding = ARRAY_BINDING) ARRAY_ACCESS buffer JOIN(ARRAY, RawBlock) {
-  RawQuad JOIN(ARRAY, RawQuads)[];
-};
 layout(binding = ARRAY_BINDING) ARRAY_ACCESS buffer JOIN(ARRAY, PairBlock) {
   StoredPair JOIN(ARRAY, Pairs)[];
-};
-layout(binding = ARRAY_BINDING) ARRAY_ACCESS buffer JOIN(ARRAY, RawPairBlock) {
-  RawPair JOIN(ARRAY, RawPairs)[];
 };
 
 float JOIN(ARRAY, Cell)(ivec3 size, ivec3 cell) {
@@ -68,7 +62,7 @@ void JOIN(ARRAY, SetCell)(ivec3 size, ivec3 cell, float value) {
 }
 
 void JOIN(ARRAY, SetRun)(ivec3 size, Run run, Values values) {
-  if (!REGULAR) values = mix(vec4(0.0), values, lessThan(columnsOf(run), ivec4(size.x)));
+  values = withinRow(size, run, values);
   JOIN(ARRAY, Quads)[packedQuad(size, run.at, run.colour)] = StoredQuad(storablePressure(values));
 }
 #endif

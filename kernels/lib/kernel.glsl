@@ -21,6 +21,7 @@ layout(constant_id = SWITCH_MINMAX_SAMPLERS) const bool MINMAX_SAMPLERS = false;
 layout(constant_id = SWITCH_OBSTACLES) const bool OBSTACLES = false;
 layout(constant_id = SWITCH_MACCORMACK) const bool MACCORMACK = false;
 layout(constant_id = SWITCH_SYMMETRIC) const bool SYMMETRIC = false;
+layout(constant_id = SWITCH_BLACK_FIRST) const bool BLACK_FIRST = false;
 
 // The level's cells are all cubes, its sides even, and its packed rows without padding. This
 // removes most of the solver's special cases.

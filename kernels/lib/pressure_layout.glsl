@@ -85,6 +85,11 @@ float largestOf(Values values) {
 
 #define FOR_EACH_COLOUR(colour) [[unroll]] for (int colour = 0; colour < RUNS_AT_A_PLACE; ++colour)
 
+// The padding of a packed row stays 0.
+Values withinRow(ivec3 size, Run run, Values values) {
+  return REGULAR ? values : mix(Values(0.0), values, isBelow(columnsOf(run), Indices(size.x)));
+}
+
 // A run and the six runs around it, in the order of the faces. Beyond the grid they are 0.
 struct Neighbourhood {
   Values centre;
@@ -114,6 +119,10 @@ vec2 unpacked(RawPair pair) {
 vec4 unpacked(RawQuad quad) {
   return vec4(unpackHalf2x16(quad.x), unpackHalf2x16(quad.y));
 }
+
+int bitsOf(RawQuad quad) {
+  return int(quad.x);
+}
 #else
 #define PRESSURE_FORMAT r32f
 #define StoredCell float
@@ -128,6 +137,10 @@ vec2 unpacked(RawPair pair) {
 
 vec4 unpacked(RawQuad quad) {
   return quad;
+}
+
+int bitsOf(RawQuad quad) {
+  return floatBitsToInt(quad.x);
 }
 #endif
 

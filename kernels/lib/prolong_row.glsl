@@ -3,10 +3,16 @@
 #ifndef PROLONG_ROW_GLSL
 #define PROLONG_ROW_GLSL
 #include "lib/transfer.glsl"
+#include "lib/wavefront.glsl"
 
 #define ARRAY correction
 #define ARRAY_BINDING 3
 #include "lib/array.glsl"
+
+// Not readonly, like the other inputs of wavefront.glsl.
+layout(binding = 3) buffer RawCorrectionBlock {
+  RawPair rawCorrection[];
+};
 
 // The cells of even and of odd x.
 struct RowPair {
@@ -36,31 +42,32 @@ struct RawPlane {
 };
 
 struct CoarsePlane {
-  RowPair within;  // interpolated along x and y
+  vec4 within[2];  // interpolated along x and y, by the parity of x + y
   vec4 cells;
   uint faces;
 };
 
-RawRow loadCoarseRow(Level coarse, ivec3 first) {
-  int zeros = 2 * zeroQuad(coarse);
-  bool present = inside(first, coarse.size);
-  int even = packedPair(coarse.size, first);
-  int odd = packedPair(coarse.size, first + ivec3(1, 0, 0));
-  return RawRow(correctionRawPairs[present && first.x > 0 ? odd - 1 : zeros],
-                correctionRawPairs[present ? even : zeros], correctionRawPairs[present ? odd : zeros],
-                correctionRawPairs[present && first.x + 4 < coarse.size.x ? even + 1 : zeros]);
+// `pairs` are those of the even and the odd cells. At the ends of a row, what lies beside them is
+// any value.
+RawRow loadCoarseRow(Level coarse, ivec3 first, ivec2 pairs) {
+  if (!inside(first, coarse.size)) pairs = 2 * zeroQuad(coarse) + ivec2(0, 1);
+  return RawRow(rawCorrection[pairs.y - int(first.x > 0)], rawCorrection[pairs.x], rawCorrection[pairs.y],
+                rawCorrection[pairs.x + 1]);
 }
 
 RawPlane loadCoarsePlane(Level fine, ivec2 place, int z) {
   Level coarse = levelBelow(fine);
   ivec3 first = ivec3(4 * place.x, place.y >> 1, z);
+  int red = 2 * (z * coarse.quadsPerPlane + first.y * coarse.quadsPerRow) + place.x;
+  ivec2 pairs = ivec2(red, red + 2 * coarse.quadsPerColour);
+  if ((first.y + z & 1) == 1) pairs = pairs.yx;
   uvec2 faces = uvec2(0u);
   [[unroll]] for (int x = 0; OBSTACLES && x < 2; ++x) {
-    int pair = inside(first, coarse.size) ? packedPair(coarse.size, first + ivec3(x, 0, 0)) : 0;
-    faces[x] = faceQuads[coarse.firstQuad + (pair >> 1)];
+    faces[x] = rawFaces[coarse.firstQuad + (inside(first, coarse.size) ? pairs[x] >> 1 : 0)];
   }
-  return RawPlane(loadCoarseRow(coarse, first),
-                  loadCoarseRow(coarse, first + ivec3(0, 2 * (place.y & 1) - 1, 0)), faces);
+  int side = 2 * (place.y & 1) - 1;
+  return RawPlane(loadCoarseRow(coarse, first, pairs),
+                  loadCoarseRow(coarse, first + ivec3(0, side, 0), pairs.yx + 2 * side * coarse.quadsPerRow), faces);
 }
 
 CoarseRow unpackedRow(RawRow row) {
@@ -107,30 +114,32 @@ CoarsePlane interpolated(Level fine, ivec2 place, RawPlane raw) {
   } else {
     row = blend(row, besideY, shareY);
   }
-  return CoarsePlane(RowPair(across + mix(row.cells, vec4(row.left, row.cells.xyz), sharesX.even),
-                             across + mix(row.cells, vec4(row.cells.yzw, row.right), sharesX.odd)),
-                     row.cells, faces);
+  if (place.x == 0) row.left = 0.0;
+  if (place.x == fine.quadsPerRow - 1) row.right = 0.0;
+  vec4 even = across + mix(row.cells, vec4(row.left, row.cells.xyz), sharesX.even);
+  vec4 odd = across + mix(row.cells, vec4(row.cells.yzw, row.right), sharesX.odd);
+  bvec4 oddRow = bvec4((place.y & 1) == 1);
+  return CoarsePlane(vec4[](mix(even, odd, oddRow), mix(odd, even, oddRow)), row.cells, faces);
 }
 
-// A fine row from its parents' plane and the one on `side` of that, or zeros.
-RowPair between(CoarsePlane own, CoarsePlane next, int side, float share, bool present) {
+// Adds to a fine run, whose x + y has `parity`, from its parents' plane and the one on `side` of that.
+vec4 plusBetween(vec4 values, int parity, CoarsePlane own, CoarsePlane next, int side, float share, bool present) {
   float kept = present ? FACES_ONLY ? 1.0 : 1.0 - share : 0.0;
   float taken = present ? share : 0.0;
-  if (FACES_ONLY) {
-    vec4 across = whereOpen(own.faces, 4 + side, vec4(taken)) * (next.cells - own.cells);
-    return RowPair(kept * own.within.even + across, kept * own.within.odd + across);
-  }
-  return RowPair(kept * own.within.even + taken * next.within.even,
-                 kept * own.within.odd + taken * next.within.odd);
+  values += kept * own.within[parity];
+  if (!FACES_ONLY) return values + taken * next.within[parity];
+  return values + whereOpen(own.faces, 4 + side, vec4(taken)) * (next.cells - own.cells);
 }
 
-vec4 withStrays(Level fine, Run run, FaceBits faces, vec4 values) {
+// A stray takes all of its correction from the coarse cell that it belongs to.
+vec4 withStrays(Level fine, Run run, FaceBits faces, vec4 uncorrected, vec4 values) {
   if ((faces.x & 0xC0C0C0C0u) == 0u) return values;
   [[unroll]] for (int lane = 0; lane < 4; ++lane) {
     int axis = adoptionAxis(faces[lane] & 0xFFu);
     ivec3 cell = ivec3(columnsOf(run)[lane], run.at.yz);
     if (axis < 0 || cell.x >= fine.size.x) continue;
-    values[lane] = correctionCell((fine.size + 1) >> 1, (cell >> 1) + (2 * (cell & 1) - 1) * unitAlong(axis));
+    ivec3 adopter = (cell >> 1) + (2 * (cell & 1) - 1) * unitAlong(axis);
+    values[lane] = uncorrected[lane] + correctionCell((fine.size + 1) >> 1, adopter);
   }
   return values;
 }

@@ -87,10 +87,8 @@ Values relaxed(Balance balance, Values pressure, Values rhs, float omega) {
   return mix(result, Values(0.0), isEqual(balance.inverseDiagonal, Values(0.0)));
 }
 
-// 0 in the padding of a packed row.
 Values residualOf(Level level, Run run, Neighbourhood around, Values rhs) {
-  Values residual = rhs - balanceOf(level, run, around).laplacian;
-  return REGULAR ? residual : mix(Values(0.0), residual, isBelow(columnsOf(run), Indices(level.size.x)));
+  return withinRow(level.size, run, rhs - balanceOf(level, run, around).laplacian);
 }
 
 // The place of this thread's i-th run. Groups start at the far end of z in a backwards dispatch.

@@ -1,6 +1,6 @@
-// A whole red-black sweep in one pass over memory. A thread owns eight cells of a row and marches
-// along z. It relaxes the first colour in one plane and the second in the plane behind, with its z
-// neighbours in registers and the others in shared memory.
+// A whole red-black sweep in one pass over memory. A thread owns eight cells in each of one or two
+// rows, and marches along z. It relaxes the first colour in one plane and the second in the plane
+// behind, with its own neighbours in registers and the others in shared memory.
 //
 // The threads at a tile's border repeat the work of the tiles beside it. Those may have finished
 // already, so the result goes into another array.
@@ -14,20 +14,34 @@
 #define PRESSURE_PACKED 1
 #include "lib/stencil.glsl"
 
-#define ARRAY pressure
-#define ARRAY_BINDING 2
-#include "lib/array.glsl"
-#define ARRAY rhs
-#define ARRAY_BINDING 4
-#include "lib/array.glsl"
+// Inputs are loaded a step before their use, so that the memory works while a step computes. They
+// are not declared readonly, because the compiler could then move the loads down to that use.
+layout(binding = 1) buffer RawFacesBlock {
+  uint rawFaces[];
+};
+layout(binding = 2) buffer PressureBlock {
+  RawQuad rawPressure[];
+};
+layout(binding = 4) buffer RhsBlock {
+  RawQuad rawRhs[];
+};
 #define ARRAY next
 #define ARRAY_BINDING 5
 #define ARRAY_WRITTEN
 #include "lib/array.glsl"
 
+// Two rows take more registers, but half the border, and the compiler knows their parities.
+const int ROWS = CELLS_Y;
+#define FOR_EACH_ROW [[unroll]] for (int row = 0; row < ROWS; ++row)
+
+// A quad of one colour for each of the thread's rows.
+#define Band mat2x4
+
+// Path 1 alternates between two copies of each shared plane, which saves one of a step's barriers.
+const int COPIES = 1 + PATH;
 const int SECONDS_PLANE = OWN_PLANES;
 const int FIRSTS_PLANE = OWN_PLANES + 1;
-shared vec4 sharedPlanes[(OWN_PLANES + 2) * GROUP_THREADS];
+shared vec4 sharedPlanes[(OWN_PLANES + 2) * COPIES * ROWS * GROUP_THREADS];
 
 // The colours, in the order of their relaxation.
 const int FIRST = 0;
@@ -39,8 +53,8 @@ struct Planes {
 };
 
 struct Seat {
-  ivec2 place;
-  int below;  // the threads of the rows beside this one
+  ivec2 place;  // y counts bands
+  int below;    // the threads of the bands beside this one
   int above;
   Planes read;   // none beyond the grid
   Planes owned;  // none at the tile's border
@@ -61,62 +75,82 @@ struct Wave {
   int zParity;  // known to the compiler, as steps come in pairs
   ivec2 quads;  // the index of each colour at z
   int stepsLeft;
-  Inputs inputs;
-  vec4 seconds[2];  // before their relaxation: one behind, and at z
-  vec4 firsts[2];   // after theirs: two behind, and one behind
+  int zero;  // see beginStep()
+  Inputs inputs[2];
+  Band seconds[2];  // before their relaxation: one behind, and at z
+  Band firsts[2];   // after theirs: two behind, and one behind
 } wave;
 
 #define FOR_EACH_STEP while (wave.stepsLeft > 0) [[unroll]] for (int turn = 0; turn < 2; ++turn)
 
-struct Relaxation {
-  vec4 value;
-  vec4 change;
-  vec4 residual;  // before the neighbours change
-  uint faces;
+// The pressures that are new in a step.
+struct Arrivals {
+  Band first;  // at z
+  Band ahead;  // of the second colour
 };
 
+struct Relaxation {
+  Band value;
+  Band change;
+  Band residual;  // before the neighbours change
+  uvec2 faces;
+};
+
+ivec2 placeOf(int row) {
+  return ivec2(seat.place.x, ROWS * seat.place.y + row);
+}
+
+// If the thread's first row does.
+bool exists(int row) {
+  return REGULAR || row == 0 || placeOf(row).y < solver.level.size.y;
+}
+
 // Below, `dz` counts planes from wave.z.
-bool among(Planes planes, int dz) {
-  return uint(wave.z + dz - planes.first) < uint(planes.count);
+bool among(Planes planes, int row, int dz) {
+  return exists(row) && uint(wave.z + dz - planes.first) < uint(planes.count);
+}
+
+// That of x + y in the cells of a colour, which the compiler knows.
+int planeParity(int dz, int colour) {
+  return int(BLACK_FIRST) + wave.zParity + dz + colour & 1;
 }
 
 // Only a colour's parity counts. In this form the compiler sees that parityOf() is the same in
 // every other step.
-Run runAt(int dz, int colour) {
-  int parity = (solver.colour + seat.place.y & 1) ^ (wave.zParity + dz + colour & 1);
-  return Run(ivec3(seat.place, wave.z + dz), parity - seat.place.y - (wave.z + dz));
+Run runAt(int row, int dz, int colour) {
+  ivec3 at = ivec3(placeOf(row), wave.z + dz);
+  int parity = ((ROWS == 2 ? row : at.y) & 1) ^ planeParity(dz, colour);
+  return Run(at, parity - at.y - at.z);
 }
 
-int quadAt(int dz, int colour) {
-  return wave.quads[colour] + dz * solver.level.quadsPerPlane;
+int quadAt(int row, int dz, int colour) {
+  return wave.quads[colour] + dz * solver.level.quadsPerPlane + row * solver.level.quadsPerRow;
 }
 
 // A load under a condition would be awaited at once, so what does not exist is read from the zeros.
-int quadOrZeros(int dz, int colour, bool wanted) {
-  return wanted && among(seat.read, dz) ? quadAt(dz, colour) : zeroQuad(solver.level);
+int quadOrZeros(int row, int dz, int colour, bool wanted) {
+  return wanted && among(seat.read, row, dz) ? quadAt(row, dz, colour) : zeroQuad(solver.level);
 }
 
-RawQuad loadPressure(int dz, int colour) {
-  return pressureRawQuads[quadOrZeros(dz, colour, solver.mode != FROM_ZERO)];
+RawQuad loadPressure(int row, int dz, int colour) {
+  return rawPressure[quadOrZeros(row, dz, colour, solver.mode != FROM_ZERO)];
 }
 
-RawQuad loadRhs(int dz, int colour) {
-  return rhsRawQuads[quadOrZeros(dz, colour, true)];
+RawQuad loadRhs(int row, int dz, int colour) {
+  return rawRhs[quadOrZeros(row, dz, colour, true)];
 }
 
-uint loadFaces(int dz, int colour) {
+uint loadFaces(int row, int dz, int colour) {
   if (!OBSTACLES) return 0u;
-  return faceQuads[solver.level.firstQuad + (among(seat.read, dz) ? quadAt(dz, colour) : 0)];
+  return rawFaces[solver.level.firstQuad + (among(seat.read, row, dz) ? quadAt(row, dz, colour) : 0)];
 }
 
-Inputs loadInputs(int dz) {
-  return Inputs(loadPressure(dz, FIRST), loadRhs(dz, FIRST), loadPressure(dz + DIRECTION, SECOND),
-                loadRhs(dz - DIRECTION, SECOND), loadFaces(dz, FIRST), loadFaces(dz - DIRECTION, SECOND));
-}
-
-// The padding of a row stays 0.
-vec4 withinRow(Run run, vec4 values) {
-  return REGULAR ? values : mix(vec4(0.0), values, lessThan(columnsOf(run), solver.level.size.xxxx));
+void loadInputs(int dz) {
+  FOR_EACH_ROW {
+    wave.inputs[row] = Inputs(loadPressure(row, dz, FIRST), loadRhs(row, dz, FIRST),
+                              loadPressure(row, dz + DIRECTION, SECOND), loadRhs(row, dz - DIRECTION, SECOND),
+                              loadFaces(row, dz, FIRST), loadFaces(row, dz - DIRECTION, SECOND));
+  }
 }
 
 Planes planesWithinGrid(int first, int end, bool present) {
@@ -126,15 +160,15 @@ Planes planesWithinGrid(int first, int end, bool present) {
 
 void takeSeat(int firstPlane, int endPlane) {
   ivec2 extent = runExtent(solver.level).xy;
-  ivec2 tile = waveTile(extent.x, solver.tileQuads, GROUP_THREADS);
-  ivec2 halo = ivec2((tile.x - solver.tileQuads) >> 1, HALO);
+  ivec2 tile = waveTile(extent.x, solver.tileQuads, GROUP_THREADS, ROWS);
+  ivec2 halo = ivec2((tile.x - solver.tileQuads) >> 1, haloBands(HALO, ROWS));
   int thread = int(gl_LocalInvocationIndex);
-  int row = smallQuotient(thread, tile.x);
-  ivec2 local = ivec2(thread - row * tile.x, row);
+  int band = smallQuotient(thread, tile.x);
+  ivec2 local = ivec2(thread - band * tile.x, band);
   seat.place = ivec2(gl_WorkGroupID.xy) * (tile - 2 * halo) + local - halo;
   seat.below = max(thread - tile.x, 0);
   seat.above = min(thread + tile.x, GROUP_THREADS - 1);
-  bool inGrid = all(lessThan(uvec2(seat.place), uvec2(extent))) && row < tile.y;
+  bool inGrid = all(lessThan(uvec2(placeOf(0)), uvec2(extent))) && band < tile.y;
   bool inner = all(lessThan(uvec2(local - halo), uvec2(tile - 2 * halo)));
   seat.read = planesWithinGrid(firstPlane - HALO, endPlane + HALO, inGrid);
   seat.owned = planesWithinGrid(firstPlane, endPlane, inGrid && inner);
@@ -147,70 +181,101 @@ void beginWave() {
   takeSeat(firstPlane, endPlane);
   wave.z = DIRECTION > 0 ? firstPlane - (HALO - 1) : endPlane + HALO - 2;
   wave.zParity = (DIRECTION > 0 ? HALO - 1 : HALO) & 1;
-  wave.quads = packedQuad(solver.level.size, ivec3(seat.place, wave.z), 0) +
-               ivec2(solver.colour, 1 - solver.colour) * solver.level.quadsPerColour;
+  wave.quads = packedQuad(solver.level.size, ivec3(placeOf(0), wave.z), 0) +
+               ivec2(BLACK_FIRST, !BLACK_FIRST) * solver.level.quadsPerColour;
   wave.stepsLeft = endPlane - firstPlane + 2 * (HALO - 1);
-  wave.inputs = loadInputs(0);
-  wave.seconds[0] = unpacked(loadPressure(-DIRECTION, SECOND));
-  wave.seconds[1] = unpacked(loadPressure(0, SECOND));
-  wave.firsts[0] = wave.firsts[1] = vec4(0.0);
+  loadInputs(0);
+  wave.zero = 0;
+  FOR_EACH_ROW {
+    wave.seconds[0][row] = unpacked(loadPressure(row, -DIRECTION, SECOND));
+    wave.seconds[1][row] = unpacked(loadPressure(row, 0, SECOND));
+  }
+  wave.firsts[0] = wave.firsts[1] = Band(0.0);
 }
 
-void share(int plane, vec4 values) {
-  sharedPlanes[plane * GROUP_THREADS + int(gl_LocalInvocationIndex)] = values;
+int slotOf(int plane, int row, int thread) {
+  return ((plane * COPIES + wave.zParity % COPIES) * ROWS + row) * GROUP_THREADS + thread;
 }
 
-vec4 sharedBy(int plane, int thread) {
-  return sharedPlanes[plane * GROUP_THREADS + thread];
+void share(int plane, Band values) {
+  FOR_EACH_ROW sharedPlanes[slotOf(plane, row, int(gl_LocalInvocationIndex))] = values[row];
 }
 
 // The other colour is in a shared plane, and in this thread's quads behind, beside and ahead.
-Neighbourhood aroundIn(int plane, Run run, vec4 centre, vec4 behind, vec4 beside, vec4 ahead) {
+Neighbourhood aroundIn(int plane, int row, Run run, vec4 centre, Band behind, Band beside, Band ahead) {
   bool odd = parityOf(run) == 1;
-  uint next = min(gl_LocalInvocationIndex + (odd ? 1u : ~0u), uint(GROUP_THREADS - 1));
-  float outer = sharedPlanes[uint(plane * GROUP_THREADS) + next][odd ? 0 : 3];
+  int thread = int(gl_LocalInvocationIndex);
+  int next = slotOf(plane, row, odd ? min(thread + 1, GROUP_THREADS - 1) : max(thread - 1, 0));
+  float outer = sharedPlanes[next][odd ? 0 : 3];
   if (run.at.x == (odd ? solver.level.quadsPerRow - 1 : 0)) outer = 0.0;
-  return Neighbourhood(centre, vec4[](mix(vec4(outer, beside.xyz), beside, bvec4(odd)),
-                                      mix(beside, vec4(beside.yzw, outer), bvec4(odd)),
-                                      sharedBy(plane, seat.below), sharedBy(plane, seat.above),
-                                      DIRECTION > 0 ? behind : ahead, DIRECTION > 0 ? ahead : behind));
+  vec4 own = beside[row];
+  return Neighbourhood(centre, vec4[](
+      mix(vec4(outer, own.xyz), own, bvec4(odd)), mix(own, vec4(own.yzw, outer), bvec4(odd)),
+      row > 0 ? beside[0] : sharedPlanes[slotOf(plane, ROWS - 1, seat.below)],
+      row < ROWS - 1 ? beside[1] : sharedPlanes[slotOf(plane, 0, seat.above)],
+      DIRECTION > 0 ? behind[row] : ahead[row], DIRECTION > 0 ? ahead[row] : behind[row]));
 }
 
-Relaxation relax(int dz, int colour, uint faces, Neighbourhood around, vec4 rhs) {
-  Run run = runAt(dz, colour);
+void relax(int row, int dz, int colour, uint faces, Neighbourhood around, vec4 rhs, inout Relaxation done) {
+  Run run = runAt(row, dz, colour);
   Balance balance = balanceOf(solver.level, run, facesOfQuad(faces), around);
   // Beyond the grid the pressure stays 0.
-  float omega = among(seat.read, dz) ? solver.omega : 0.0;
-  vec4 value = withinRow(run, relaxed(balance, around.centre, rhs, omega));
-  if (among(seat.owned, dz)) nextQuads[quadAt(dz, colour)] = StoredQuad(storablePressure(value));
-  vec4 left = vec4(1.0 - solver.omega);
-  if (OBSTACLES) left = mix(left, vec4(1.0), equal(balance.inverseDiagonal, vec4(0.0)));
-  return Relaxation(value, value - around.centre, left * (rhs - balance.laplacian), faces);
+  float omega = among(seat.read, row, dz) ? solver.omega : 0.0;
+  vec4 excess = balance.laplacian - rhs;
+  vec4 change = withinRow(solver.level.size, run, omega * balance.inverseDiagonal * excess);
+  bvec4 solid = OBSTACLES ? equal(balance.inverseDiagonal, vec4(0.0)) : bvec4(false);
+  done.value[row] = mix(around.centre + change, vec4(0.0), solid);
+  done.change[row] = change;
+  done.residual[row] = mix(vec4(solver.omega - 1.0), vec4(-1.0), solid) * excess;
+  done.faces[row] = faces;
 }
 
-// Relaxes the first colour at wave.z and the second one behind. Before that it adds to the first
-// colour at wave.z and to the second one ahead.
-void relaxPlanes(vec4 addToFirst, vec4 addToSecond, out Relaxation first, out Relaxation second) {
-  Inputs inputs = wave.inputs;
-  // A step ahead, so that the memory works while this step computes.
-  wave.inputs = loadInputs(DIRECTION);
+// An NVIDIA thread that awaits one load awaits all that it has begun, the newest too. So the next
+// step's addresses get a 0 that is made from this step's inputs, and its loads begin after the wait.
+Arrivals beginStep() {
+  wave.zero = bitsOf(wave.inputs[0].first) & solver.level.zero;
+  wave.quads += wave.zero;
+  Arrivals arrivals = Arrivals(Band(0.0), Band(0.0));
+  FOR_EACH_ROW {
+    arrivals.first[row] = unpacked(wave.inputs[row].first);
+    arrivals.ahead[row] = unpacked(wave.inputs[row].second);
+  }
+  return arrivals;
+}
+
+// Relaxes the first colour at wave.z and the second one behind.
+void relaxPlanes(Arrivals arrivals, out Relaxation first, out Relaxation second) {
+  Inputs inputs[2] = wave.inputs;
+  loadInputs(DIRECTION);
   share(SECONDS_PLANE, wave.seconds[1]);
   share(FIRSTS_PLANE, wave.firsts[1]);
   barrier();
 
-  vec4 ahead = unpacked(inputs.second) + addToSecond;
-  Neighbourhood around = aroundIn(SECONDS_PLANE, runAt(0, FIRST), unpacked(inputs.first) + addToFirst,
-                                  wave.seconds[0], wave.seconds[1], ahead);
-  first = relax(0, FIRST, inputs.firstFaces, around, unpacked(inputs.firstRhs));
-  around = aroundIn(FIRSTS_PLANE, runAt(-DIRECTION, SECOND), wave.seconds[0], wave.firsts[0],
-                    wave.firsts[1], first.value);
-  second = relax(-DIRECTION, SECOND, inputs.secondFaces, around, unpacked(inputs.secondRhs));
-  wave.seconds = vec4[](wave.seconds[1], ahead);
-  wave.firsts = vec4[](wave.firsts[1], first.value);
+  first = second = Relaxation(Band(0.0), Band(0.0), Band(0.0), uvec2(0u));
+  FOR_EACH_ROW {
+    Neighbourhood around = aroundIn(SECONDS_PLANE, row, runAt(row, 0, FIRST), arrivals.first[row],
+                                    wave.seconds[0], wave.seconds[1], arrivals.ahead);
+    relax(row, 0, FIRST, inputs[row].firstFaces, around, unpacked(inputs[row].firstRhs), first);
+    around = aroundIn(FIRSTS_PLANE, row, runAt(row, -DIRECTION, SECOND), wave.seconds[0][row],
+                      wave.firsts[0], wave.firsts[1], first.value);
+    relax(row, -DIRECTION, SECOND, inputs[row].secondFaces, around, unpacked(inputs[row].secondRhs), second);
+  }
+  wave.seconds = Band[](wave.seconds[1], arrivals.ahead);
+  wave.firsts = Band[](wave.firsts[1], first.value);
 }
 
-void endStep() {
-  barrier();
+void store(int dz, int colour, Band values) {
+  if (!among(seat.owned, 0, dz)) return;
+  FOR_EACH_ROW {
+    if (exists(row)) nextQuads[quadAt(row, dz, colour)] = StoredQuad(storablePressure(values[row]));
+  }
+}
+
+// The stores come last, so that no branch divides the step's arithmetic.
+void endStep(Relaxation first, Relaxation second) {
+  if (COPIES == 1) barrier();
+  store(0, FIRST, first.value);
+  store(-DIRECTION, SECOND, second.value);
   wave.z += DIRECTION;
   wave.zParity ^= 1;
   wave.quads += DIRECTION * solver.level.quadsPerPlane;

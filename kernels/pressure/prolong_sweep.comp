@@ -7,51 +7,52 @@ const int OWN_PLANES = 0;
 #include "lib/wavefront.glsl"
 #include "lib/prolong_row.glsl"
 
-struct Correction {
-  vec4 first;
-  vec4 second;
-};
-
-// The two coarse planes around the plane in hand, and the next, still on its way from memory.
-CoarsePlane planes[2];
-RawPlane coming;
+// For each row, the two coarse planes around the plane in hand, and the next, still on its way from
+// memory.
+CoarsePlane planes[2][2];
+RawPlane coming[2];
 
 // At an odd fine plane, to its parents' plane and the one above.
 void climb(int dz) {
-  planes = CoarsePlane[](planes[1], interpolated(solver.level, seat.place, coming));
-  coming = loadCoarsePlane(solver.level, seat.place, ((wave.z + dz) >> 1) + 2);
-}
-
-vec4 ofColour(int dz, int colour, RowPair row) {
-  Run run = runAt(dz, colour);
-  vec4 values = withinRow(run, mix(row.even, row.odd, bvec4(parityOf(run) == 1)));
-  if (!STRAYS || !among(seat.read, dz)) return values;
-  return withStrays(solver.level, run, facesOfQuad(loadFaces(dz, colour)), values);
+  if ((wave.zParity + dz & 1) == 0) return;
+  FOR_EACH_ROW {
+    planes[row] = CoarsePlane[](planes[row][1], interpolated(solver.level, placeOf(row), coming[row]));
+    coming[row] = loadCoarsePlane(solver.level, placeOf(row), ((wave.z + dz) >> 1) + 2 + wave.zero);
+  }
 }
 
 // Solid cells get a correction too, which nothing reads and their relaxation removes.
-Correction correctionAt(int dz) {
+Band corrected(int dz, int colour, Band pressures) {
   int zParity = wave.zParity + dz & 1;
-  if (zParity == 1) climb(dz);
-  RowPair row = between(planes[1 - zParity], planes[zParity], zParity,
-                        neighbourShare(solver.level, 2, wave.z + dz), among(seat.read, dz));
-  return Correction(ofColour(dz, FIRST, row), ofColour(dz, SECOND, row));
+  FOR_EACH_ROW {
+    Run run = runAt(row, dz, colour);
+    bool present = among(seat.read, row, dz);
+    vec4 sum = plusBetween(pressures[row], planeParity(dz, colour), planes[row][1 - zParity], planes[row][zParity],
+                           zParity, neighbourShare(solver.level, 2, wave.z + dz), present);
+    if (STRAYS && present) {
+      sum = withStrays(solver.level, run, facesOfQuad(loadFaces(row, dz, colour)), pressures[row], sum);
+    }
+    pressures[row] = withinRow(solver.level.size, run, sum);
+  }
+  return pressures;
 }
 
 void main() {
   beginWave();
-  coming = loadCoarsePlane(solver.level, seat.place, (wave.z >> 1) - 1);
+  FOR_EACH_ROW coming[row] = loadCoarsePlane(solver.level, placeOf(row), (wave.z >> 1) - 1);
   climb(-4);
   climb(-2);
-  wave.seconds[0] += correctionAt(-1).second;
-  Correction here = correctionAt(0);
-  wave.seconds[1] += here.second;
+  wave.seconds[0] = corrected(-1, SECOND, wave.seconds[0]);
+  climb(0);
+  wave.seconds[1] = corrected(0, SECOND, wave.seconds[1]);
   FOR_EACH_STEP {
-    Correction ahead = correctionAt(1);
+    Arrivals arrivals = beginStep();
+    arrivals.first = corrected(0, FIRST, arrivals.first);
+    climb(1);
+    arrivals.ahead = corrected(1, SECOND, arrivals.ahead);
     Relaxation first;
     Relaxation second;
-    relaxPlanes(here.first, ahead.second, first, second);
-    here = ahead;
-    endStep();
+    relaxPlanes(arrivals, first, second);
+    endStep(first, second);
   }
 }

@@ -12,7 +12,7 @@ void main() {
   FOR_EACH_STEP {
     Relaxation first;
     Relaxation second;
-    relaxPlanes(vec4(0.0), vec4(0.0), first, second);
-    endStep();
+    relaxPlanes(beginStep(), first, second);
+    endStep(first, second);
   }
 }

@@ -4,7 +4,7 @@
 #version 460
 const int DIRECTION = 1;
 const int HALO = 3;
-const int OWN_PLANES = 2;
+const int OWN_PLANES = 1;
 #include "lib/wavefront.glsl"
 #include "lib/transfer.glsl"
 
@@ -14,23 +14,29 @@ const int OWN_PLANES = 2;
 #include "lib/array.glsl"
 
 const int CHANGES_PLANE = 0;
-const int SUMS_PLANE = 1;
+shared vec4 sharedSums[ROWS == 1 ? GROUP_THREADS : 1];
 
-vec4 timesVolume(int dz, int colour, vec4 residual) {
-  if (REGULAR) return residual;
+// The thread's rows, added up.
+vec4 timesVolume(int dz, int colour, Band residual) {
   Level fine = solver.level;
-  Run run = runAt(dz, colour);
-  vec3 widths = widthsOf(fine, run.at);
-  vec4 widthsX = mix(vec4(1.0), fine.lastWidth.xxxx, equal(columnsOf(run), fine.size.xxxx - 1));
-  return among(seat.read, dz) ? withinRow(run, widths.y * widths.z * widthsX * residual) : vec4(0.0);
+  vec4 sum = vec4(0.0);
+  FOR_EACH_ROW {
+    Run run = runAt(row, dz, colour);
+    vec3 widths = widthsOf(fine, run.at);
+    vec4 widthsX = mix(vec4(1.0), fine.lastWidth.xxxx, equal(columnsOf(run), fine.size.xxxx - 1));
+    vec4 weighted = withinRow(fine.size, run, widths.y * widths.z * widthsX * residual[row]);
+    sum += REGULAR ? residual[row] : among(seat.read, row, dz) ? weighted : vec4(0.0);
+  }
+  return sum;
 }
 
-// The even row of a pair adds the odd one's sums, and stores the four coarse cells.
+// Stores the four coarse cells over a pair of rows. With a row a thread, the even one's does.
 void storeCoarse(int dz, vec4 sums) {
-  if (!among(seat.owned, dz) || (seat.place.y & 1) == 1) return;
-  sums += sharedBy(SUMS_PLANE, seat.above);
+  ivec2 place = placeOf(0);
+  if (!among(seat.owned, 0, dz) || (place.y & 1) == 1) return;
+  if (ROWS == 1) sums += sharedSums[seat.above];
   Level coarse = levelBelow(solver.level);
-  ivec3 parent = ivec3(4 * seat.place.x, seat.place.y >> 1, (wave.z + dz) >> 1);
+  ivec3 parent = ivec3(4 * place.x, place.y >> 1, (wave.z + dz) >> 1);
   [[unroll]] for (int lane = 0; lane < 4; ++lane) {
     sums[lane] = coarseRhs(coarse, parent + ivec3(lane, 0, 0), sums[lane]);
   }
@@ -41,30 +47,35 @@ void storeCoarse(int dz, vec4 sums) {
 
 void main() {
   // Of the second colour, three and two planes behind the wave.
-  vec4 changes[2] = {vec4(0.0), vec4(0.0)};
+  Band changes[2] = {Band(0.0), Band(0.0)};
   // Two planes and one behind it: the first colour's faces, and the residuals of pairs along x. An
   // odd plane's include the even one's.
-  uint faces[2] = {0u, 0u};
+  uvec2 faces[2] = {uvec2(0u), uvec2(0u)};
   vec4 sums[2] = {vec4(0.0), vec4(0.0)};
   beginWave();
   FOR_EACH_STEP {
+    Arrivals arrivals = beginStep();
     share(CHANGES_PLANE, changes[1]);
     Relaxation first;
     Relaxation second;
-    relaxPlanes(vec4(0.0), vec4(0.0), first, second);
+    relaxPlanes(arrivals, first, second);
 
-    Run run = runAt(-2, FIRST);
-    Neighbourhood around = aroundIn(CHANGES_PLANE, run, vec4(0.0), changes[0], changes[1], second.change);
-    Balance balance = balanceOf(solver.level, run, facesOfQuad(faces[0]), around);
-    vec4 finished = sums[0] - timesVolume(-2, FIRST, balance.laplacian);
+    Band laplacian = Band(0.0);
+    FOR_EACH_ROW {
+      Run run = runAt(row, -2, FIRST);
+      Neighbourhood around = aroundIn(CHANGES_PLANE, row, run, vec4(0.0), changes[0], changes[1], second.change);
+      laplacian[row] = balanceOf(solver.level, run, facesOfQuad(faces[0][row]), around).laplacian;
+    }
+    vec4 finished = sums[0] - timesVolume(-2, FIRST, laplacian);
     bool endsPair = wave.zParity == 1;
-    if (endsPair) share(SUMS_PLANE, finished);
+    if (endsPair && ROWS == 1) sharedSums[gl_LocalInvocationIndex] = finished;
     sums[0] = sums[1] + timesVolume(-1, SECOND, second.residual);
     if (!endsPair) sums[0] += finished;
     sums[1] = timesVolume(0, FIRST, first.residual);
-    changes = vec4[](changes[1], second.change);
-    faces = uint[](faces[1], first.faces);
-    endStep();
+    changes = Band[](changes[1], second.change);
+    faces = uvec2[](faces[1], first.faces);
+    endStep(first, second);
+    if (endsPair && ROWS == 1 && COPIES == 2) barrier();
     if (endsPair) storeCoarse(-4, finished);
   }
 }

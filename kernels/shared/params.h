@@ -26,6 +26,7 @@ using uint = glm::uint;
 #define SWITCH_MACCORMACK 13
 #define SWITCH_SYMMETRIC 14
 #define SWITCH_REGULAR 15
+#define SWITCH_BLACK_FIRST 16
 
 #define MAX_SHAPES 32
 
@@ -109,7 +110,7 @@ struct Level {
   vec4 edgeZ;
   int quadsPerPlane;
   int quadsPerColour;
-  int padding;
+  int zero;       // which a compiler cannot know to be one
   int firstQuad;  // of this level in the `faces` buffer
 };
 
@@ -134,7 +135,7 @@ SHARED_FUNCTION Level makeLevel(ivec3 size, vec3 lastWidth, uint walls, int firs
   level.edgeZ = edgeWeights(size.z, lastWidth.z, walls >> 4u);
   level.quadsPerPlane = level.quadsPerRow * size.y;
   level.quadsPerColour = level.quadsPerPlane * size.z;
-  level.padding = 0;
+  level.zero = 0;
   level.firstQuad = firstQuad;
   return level;
 }
@@ -175,11 +176,21 @@ SHARED_FUNCTION int smallQuotient(int dividend, int divisor) {
   return int((float(dividend) + 0.5f) / float(divisor));
 }
 
-// The threads of a marching group along x and y. One that owns part of a row has a quad more on
-// each side. Rows come in pairs, as under a coarse cell.
-SHARED_FUNCTION ivec2 waveTile(int quadsPerRow, int ownQuads, int threads) {
+// The threads of a marching group along x and y, each of which has a band of `rows`. A group that
+// owns part of a row has a quad more on each side. Rows come in pairs, as under a coarse cell.
+SHARED_FUNCTION ivec2 waveTile(int quadsPerRow, int ownQuads, int threads, int rows) {
   int width = ownQuads < quadsPerRow ? ownQuads + 2 : ownQuads;
-  return ivec2(width, smallQuotient(threads, width) & ~1);
+  int bands = smallQuotient(threads, width);
+  return ivec2(width, rows == 2 ? bands : bands & ~1);
+}
+
+SHARED_FUNCTION int haloBands(int haloRows, int rows) {
+  return (haloRows + rows - 1) / rows;
+}
+
+// What each of `marches` groups owns of a grid's depth. Their steps come in pairs.
+SHARED_FUNCTION int planesOfMarch(int depth, int marches) {
+  return 2 * smallQuotient(depth + 2 * marches - 1, 2 * marches);
 }
 
 struct SolverParams {

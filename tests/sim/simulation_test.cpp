@@ -90,20 +90,38 @@ TEST_F(OnDevice, TextbookAndTunedAgree) {
   }
 }
 
-// Rows too long for one group, marches of two planes, and tiles one cell wide or several a thread.
+// Rows too long for one group, several marches, and tiles one cell wide or several a thread.
 TEST_F(OnDevice, AwkwardShapesFollowTheReference) {
-  gpu::Tunings tunings{{"curl", {{128, 1, 1}, {1, 1, 1}, 1}},
-                       {"confine", {{8, 4, 4}, {2, 2, 2}, 1}},
-                       {"divergence", {{8, 4, 4}, {2, 1, 2}, 0}}};
-  for (const char* sweep : {"sweep", "sweep_restrict", "prolong_sweep"})
-    tunings[sweep] = {{32, 4, 1}, {1, 1, 2}};
-  for (const Grid grid : {Grid(272, 20, 12), Grid(301, 9, 11)}) {
-    pyro::Setup setup = bench::seededSetup({}, Walls{}, false);
+  const auto expectRight = [](Grid grid, const Settings& settings, bool obstacles,
+                              const gpu::Tunings& tunings) {
+    SCOPED_TRACE(gridName(grid));
+    pyro::Setup setup = bench::seededSetup(settings, Walls{}, obstacles);
     setup.grid = grid;
-    EXPECT_LT(bench::referenceError(device(), setup, tunings),
-              device().info().isSoftware() ? 2e-3 : 2e-2)
-        << gridName(grid);
-  }
+    gpu::Tunings used;
+    const auto note = [&](const gpu::Dispatch& dispatch) {
+      if (dispatch.tuning) used[std::string(dispatch.kernel->name)] = *dispatch.tuning;
+      return true;
+    };
+    device().stream().watched(note, [&] {
+      EXPECT_LT(bench::referenceError(device(), setup, tunings),
+                device().info().isSoftware() ? 2e-3 : 2e-2);
+    });
+    for (const auto& [kernel, tuning] : tunings) EXPECT_TRUE(used[kernel] == tuning) << kernel;
+  };
+  const auto withSweeps = [](int rows, int path, gpu::Tunings others) {
+    for (const char* sweep : {"sweep", "sweep_restrict", "prolong_sweep"})
+      others[sweep] = {{32, 4, 1}, {1, rows, 12}, path};
+    return others;
+  };
+  const gpu::Tunings split{{"curl", {{128, 1, 1}, {1, 1, 1}, 1}},
+                           {"confine", {{8, 4, 4}, {2, 2, 2}, 1}},
+                           {"divergence", {{8, 4, 4}, {2, 1, 2}, 0}}};
+  const gpu::Tunings fused{{"confine_diverge", {{16, 16, 1}, {1, 1, 16}, 1}}};
+  expectRight({272, 20, 14}, {}, false, withSweeps(1, 1, split));
+  expectRight({301, 9, 13}, {}, false, withSweeps(2, 0, split));
+  expectRight({264, 14, 18}, {.fusion = Fusion::fused}, false, withSweeps(2, 1, fused));
+  expectRight({37, 35, 27}, {.solver = Solver::mgpcg}, true,
+              {{"prolong_sweep_solids", {{32, 4, 1}, {1, 2, 12}}}});
 }
 
 // The fused kernel looks for solids only in the groups near an obstacle.

@@ -23,6 +23,11 @@ gpu::SearchSpace stencilSpace() {
   return space;
 }
 
+template <int BytesPerCell>
+int stencilSharedBytes(const gpu::Tuning& tuning) {
+  return tuning.path == 0 ? 0 : BytesPerCell * tuning.cells.x * tuning.cells.y * tuning.cells.z;
+}
+
 const Kernel voxelize{.name = "voxelize", .fp32 = {{8, 8, 2}}, .space = {gpu::volumeGroups()}};
 const Kernel advect{
     .name = "advect", .fp32 = {{8, 8, 4}}, .fp16 = {{8, 4, 4}, {1, 1, 4}}, .space = blockSpace()};
@@ -43,17 +48,17 @@ const Kernel curl{.name = "curl",
                   .fp32 = {{8, 8, 4}, {1, 1, 4}, 1},
                   .fp16 = {{8, 8, 2}, {1, 1, 4}, 1},
                   .space = stencilSpace(),
-                  .sharedBytesPerCell = 16};
+                  .sharedBytesPerThread = stencilSharedBytes<16>};
 const Kernel confine{.name = "confine",
                      .fp32 = {{32, 8, 1}, {1, 1, 4}, 1},
                      .fp16 = {{8, 8, 2}, {1, 1, 8}, 1},
                      .space = stencilSpace(),
-                     .sharedBytesPerCell = 4};
+                     .sharedBytesPerThread = stencilSharedBytes<4>};
 const Kernel divergence{.name = "divergence",
                         .fp32 = {{32, 8, 1}, {1, 1, 4}, 1},
                         .fp16 = {{32, 8, 1}, {1, 2, 4}, 1},
                         .space = stencilSpace(),
-                        .sharedBytesPerCell = 8};
+                        .sharedBytesPerThread = stencilSharedBytes<8>};
 const Kernel gradient{.name = "gradient",
                       .fp32 = {{16, 4, 4}, {1, 1, 4}},
                       .fp16 = {{16, 8, 2}, {1, 1, 2}},

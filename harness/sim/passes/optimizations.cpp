@@ -1,5 +1,6 @@
 // Passes that do the work of basic ones, faster. docs/architecture.md shows how to add one.
 
+#include "sim/marches.hpp"
 #include "sim/passes/common.hpp"
 
 namespace pyro::sim {
@@ -10,16 +11,22 @@ const gpu::Kernel advectReact{.name = "advect_react",
                               .fp16 = {{8, 8, 4}, {1, 1, 2}},
                               .space = correctionSpace()};
 
-// A group marches through cells.z planes, and a border of three threads only helps the others.
+// A group marches through cells.z planes at most. The threads at its border only help the others.
+constexpr int confineHalo = 3;
+
+glm::ivec3 confineCoverage(const gpu::Tuning& tuning) {
+  return {glm::ivec2(tuning.group) - 2 * confineHalo, 1};
+}
+
 const gpu::Kernel confineDiverge{
     .name = "confine_diverge",
     .fp32 = {{32, 16, 1}, {1, 1, 32}},
+    .fp16 = {{32, 24, 1}, {1, 1, 64}, 1},
     .space = {{{16, 16, 1}, {32, 16, 1}, {16, 32, 1}, {32, 24, 1}, {32, 32, 1}, {64, 16, 1}},
-              {{1, 1, 8}, {1, 1, 16}, {1, 1, 32}, {1, 1, 64}}},
-    .sharedBytesPerThread = 32,
-    .coverage = [](const gpu::Tuning& tuning) {
-      return glm::ivec3(tuning.group.x - 6, tuning.group.y - 6, tuning.cells.z);
-    }};
+              {{1, 1, 16}, {1, 1, 32}, {1, 1, 64}, {1, 1, 256}},
+              2},
+    .sharedBytesPerThread = [](const gpu::Tuning& tuning) { return 32 * (1 + tuning.path); },
+    .coverage = confineCoverage};
 
 void recordAdvectReact(World& world) {
   const bool corrects = usesMacCormack(world.setup);
@@ -32,9 +39,18 @@ void recordAdvectReact(World& world) {
 }
 
 void recordConfineDiverge(World& world) {
-  world.launch(world.overCells(confineDiverge,
-                               {world.velocity.now, world.velocity.next, world.solver.rhs()},
-                               2 * world.fieldBytes() + world.arrayBytes()));
+  gpu::Dispatch dispatch =
+      world.overCells(confineDiverge, {world.velocity.now, world.velocity.next, world.solver.rhs()},
+                      2 * world.fieldBytes() + world.arrayBytes());
+  const gpu::Tuning tuning = world.launch.tuningOf(confineDiverge);
+  const glm::ivec3 tiles = gpu::groupsFor(dispatch.work, confineCoverage(tuning));
+  dispatch.work.z = planMarches({.tiles = tiles.x * tiles.y,
+                                 .depth = tiles.z,
+                                 .repeatedPlanes = 2 * confineHalo,
+                                 .mostPlanes = tuning.cells.z},
+                                world.launch.processors())
+                        .count;
+  world.launch(dispatch);
   world.velocity.swap();
 }
 

@@ -1,114 +1,128 @@
 #include "sim/pressure/wavefront.hpp"
 
-#include <algorithm>
 #include <limits>
+
+#include "sim/marches.hpp"
 
 namespace pyro::sim {
 namespace {
 
-int groupsFor(int work, int share) {
-  return (work + share - 1) / share;
+using gpu::groupsFor;
+
+// A kernel with a border of `Halo` rows shares as many planes. sweep_restrict, whose border is 3,
+// also shares the sums of single rows.
+template <int Halo>
+int waveSharedBytes(const gpu::Tuning& tuning) {
+  const int rows = tuning.cells.y;
+  const int sums = Halo == 3 ? 1 : 0;
+  return 16 * (Halo * rows * (1 + tuning.path) + sums);
 }
 
-// Only a group's thread count matters, and cells.z is the most planes that it marches through.
-gpu::Kernel waveKernel(std::string_view name, std::string_view shader, int sharedPlanes,
-                       gpu::Tuning fp32, gpu::Tuning fp16) {
-  return {
-      .name = name,
-      .shader = shader,
-      .fp32 = fp32,
-      .fp16 = fp16,
-      .space = {{{32, 4, 1},
-                 {32, 6, 1},
-                 {32, 8, 1},
-                 {32, 10, 1},
-                 {32, 12, 1},
-                 {32, 16, 1},
-                 {32, 20, 1},
-                 {32, 24, 1},
-                 {32, 32, 1}},
-                {{1, 1, 2}, {1, 1, 4}, {1, 1, 8}, {1, 1, 12}, {1, 1, 16}, {1, 1, 32}, {1, 1, 64}}},
-      .sharedBytesPerThread = 16 * sharedPlanes,
-      .coverage = [](const gpu::Tuning&) { return glm::ivec3(1); }};
+struct Shape {
+  int warps;
+  int rows;  // of a thread
+  int path;
+  int mostPlanes = 256;
+
+  gpu::Tuning tuning() const { return {{32, warps, 1}, {1, rows, mostPlanes}, path}; }
+};
+
+gpu::SearchSpace waveSpace() {
+  gpu::SearchSpace space{.groups = {}, .cells = {}, .paths = 2};
+  for (const int warps : {4, 8, 12, 16, 20, 24, 32}) space.groups.emplace_back(32, warps, 1);
+  for (const int rows : {1, 2}) {
+    for (const int planes : {12, 16, 32, 256}) space.cells.emplace_back(1, rows, planes);
+  }
+  return space;
 }
 
-// Coarse levels have too few cells to fill a GPU, and solids take more registers, so each has a
-// tuning of its own.
+template <int Halo>
+gpu::Kernel waveKernel(std::string_view name, std::string_view shader, Shape fp32, Shape fp16) {
+  return {.name = name,
+          .shader = shader,
+          .fp32 = fp32.tuning(),
+          .fp16 = fp16.tuning(),
+          .space = waveSpace(),
+          .sharedBytesPerThread = waveSharedBytes<Halo>,
+          .coverage = [](const gpu::Tuning&) { return glm::ivec3(1); }};
+}
+
+// Small levels cannot fill a GPU, and solids slow only some groups, which short marches even out.
+// So each has a tuning of its own.
 struct WaveKernels {
+  int halo;
   gpu::Kernel fine;
   gpu::Kernel amongSolids;
   gpu::Kernel coarse;
-  int halo;
-  // About how many of its threads fit the registers of one of a GPU's processors.
-  int residentThreads;
+
+  const gpu::Kernel& choose(const System& system) const {
+    if (system.depth > 0 && cellCount(system.rhs.size()) < cellCount(Grid(192))) return coarse;
+    return system.domain->hasSolids() ? amongSolids : fine;
+  }
 };
 
-constexpr gpu::Tuning withWarps(int warps) {
-  return {{32, warps, 1}, {1, 1, 64}};
-}
-
-const WaveKernels plain{waveKernel("sweep", "sweep", 2, withWarps(24), withWarps(12)),
-                        waveKernel("sweep_solids", "sweep", 2, withWarps(16), withWarps(16)),
-                        waveKernel("sweep_coarse", "sweep", 2, withWarps(8), withWarps(8)), 2, 768};
+const WaveKernels plain{2, waveKernel<2>("sweep", "sweep", {12, 2, 0}, {16, 2, 0}),
+                        waveKernel<2>("sweep_solids", "sweep", {16, 1, 1, 16}, {8, 2, 0, 32}),
+                        waveKernel<2>("sweep_coarse", "sweep", {8, 1, 1}, {8, 1, 1})};
 const WaveKernels restricting{
-    waveKernel("sweep_restrict", "sweep_restrict", 4, withWarps(16), withWarps(20)),
-    waveKernel("sweep_restrict_solids", "sweep_restrict", 4, withWarps(16), withWarps(16)),
-    waveKernel("sweep_restrict_coarse", "sweep_restrict", 4, withWarps(8), withWarps(8)), 3, 640};
+    3, waveKernel<3>("sweep_restrict", "sweep_restrict", {12, 2, 0}, {12, 2, 0}),
+    waveKernel<3>("sweep_restrict_solids", "sweep_restrict", {16, 1, 0, 16}, {12, 2, 0, 12}),
+    waveKernel<3>("sweep_restrict_coarse", "sweep_restrict", {8, 1, 0}, {8, 1, 0})};
 const WaveKernels prolonging{
-    waveKernel("prolong_sweep", "prolong_sweep", 2, withWarps(16), withWarps(16)),
-    waveKernel("prolong_sweep_solids", "prolong_sweep", 2, withWarps(16), withWarps(16)),
-    waveKernel("prolong_sweep_coarse", "prolong_sweep", 2, withWarps(4), withWarps(4)), 2, 512};
+    2, waveKernel<2>("prolong_sweep", "prolong_sweep", {16, 1, 1}, {16, 1, 1}),
+    waveKernel<2>("prolong_sweep_solids", "prolong_sweep", {16, 1, 1, 16}, {16, 1, 1, 16}),
+    waveKernel<2>("prolong_sweep_coarse", "prolong_sweep", {8, 1, 1}, {8, 1, 1})};
 
 struct Tiling {
   int quads = 0;
   glm::ivec2 count{0};
+  Marches marches;
 };
 
-// The fewest tiles that cover a plane. Whole rows are read best, so they get a head start.
-Tiling tilingOf(const shader::Level& level, int threads, int halo) {
-  constexpr double splitRowCost = 1.2;
+// The one that ends soonest. Whole rows are read best, so they get a head start.
+Tiling tilingOf(const shader::Level& level, const gpu::Tuning& tuning, int halo, int processors) {
+  constexpr double splitRowCost = 1.05;
+  constexpr int narrowestSplit = 4;
+  const int rows = tuning.cells.y;
   Tiling best;
   double lowestCost = std::numeric_limits<double>::infinity();
-  for (int across = 1; across <= level.quadsPerRow; ++across) {
+  for (int across = 1; across <= groupsFor(level.quadsPerRow, narrowestSplit); ++across) {
     const int quads = groupsFor(level.quadsPerRow, across);
-    const int rows = shader::waveTile(level.quadsPerRow, quads, threads).y - 2 * halo;
-    if (rows <= 0) continue;
-    const glm::ivec2 count(across, groupsFor(level.size.y, rows));
-    const double cost = count.x * count.y * (across > 1 ? splitRowCost : 1);
+    const int bands = shader::waveTile(level.quadsPerRow, quads, tuning.threads(), rows).y -
+                      2 * shader::haloBands(halo, rows);
+    if (bands <= 0) continue;
+    const glm::ivec2 count(groupsFor(level.quadsPerRow, quads),
+                           groupsFor(level.size.y, rows * bands));
+    const Marches marches = planMarches({.tiles = count.x * count.y,
+                                         .depth = level.size.z,
+                                         .repeatedPlanes = 2 * halo,
+                                         .mostPlanes = tuning.cells.z},
+                                        processors);
+    const double cost = marches.steps * (across > 1 ? splitRowCost : 1);
     if (cost >= lowestCost) continue;
     lowestCost = cost;
-    best = {quads, count};
+    best = {quads, count, marches};
   }
   return best;
 }
 
-// Each march repeats some planes of the next, so marches are as long as keeps the device busy.
-int planesOf(const Tiling& tiling, int depth, int busyGroups, int most) {
-  const int marches = std::max(1, busyGroups / (tiling.count.x * tiling.count.y));
-  return std::min(2 * groupsFor(depth, 2 * marches), most);
-}
-
 void march(const Launcher& launch, const WaveKernels& kernels, const Sweep& how, System& system,
            Array& spare, const Array& coarse, bool symmetric = false) {
-  const gpu::Kernel& finest = system.domain->hasSolids() ? kernels.amongSolids : kernels.fine;
-  const gpu::Kernel& kernel = system.depth == 0 ? finest : kernels.coarse;
-  const gpu::Tuning tuning = launch.tuningOf(kernel);
+  const gpu::Kernel& kernel = kernels.choose(system);
   const shader::Level& level = system.level();
-  const Tiling tiling = tilingOf(level, tuning.threads(), kernels.halo);
-  const int busyGroups =
-      launch.processors() * std::max(1, kernels.residentThreads / tuning.threads());
-  const int planes = planesOf(tiling, level.size.z, busyGroups, tuning.cells.z);
+  const Tiling tiling = tilingOf(level, launch.tuningOf(kernel), kernels.halo, launch.processors());
   launch({&kernel,
-          {tiling.count, groupsFor(level.size.z, planes)},
+          {tiling.count, tiling.marches.count},
           {{}, system.domain->faces(), system.pressure, coarse, system.rhs, spare},
           shader::SolverParams{.level = level,
                                .omega = static_cast<float>(how.omega),
-                               .colour = how.first,
                                .mode = how.fromZero ? FROM_ZERO : 0,
-                               .planes = planes,
+                               .planes = shader::planesOfMarch(level.size.z, tiling.marches.count),
                                .tileQuads = tiling.quads},
           (how.fromZero ? 2 : 3) * system.bytes() + system.faceBytes() + coarse.bytes(),
-          shortcutsFor(system, SolverImpl::tuned).with(SWITCH_SYMMETRIC, symmetric)});
+          shortcutsFor(system, SolverImpl::tuned)
+              .with(SWITCH_SYMMETRIC, symmetric)
+              .with(SWITCH_BLACK_FIRST, how.first == black)});
   std::swap(system.pressure, spare);
 }
 
