@@ -1,6 +1,9 @@
 #include "tune/candidates.hpp"
 
 #include <fmt/core.h>
+#include <glm/vec2.hpp>
+
+#include <functional>
 
 #include "base/text.hpp"
 #include "record/statistics.hpp"
@@ -9,10 +12,59 @@ namespace pyro::tune {
 
 using gpu::Tuning;
 
-void Search::propose(const Tuning& tuning, const gpu::Limits& limits) {
-  if (target->kernel->fits(tuning, limits) &&
-      std::ranges::count(candidates, tuning, &Candidate::tuning) == 0) {
-    candidates.push_back({tuning});
+namespace {
+
+void propose(Search& search, const Tuning& tuning, const gpu::Limits& limits) {
+  if (search.target->kernel->fits(tuning, limits) &&
+      std::ranges::count(search.candidates, tuning, &Candidate::tuning) == 0) {
+    search.candidates.push_back({tuning});
+  }
+}
+
+void varyGroups(Search& search, Tuning tuning, const gpu::Limits& limits) {
+  for (const glm::ivec3 group : search.target->kernel->space.groups) {
+    tuning.group = group;
+    propose(search, tuning, limits);
+  }
+}
+
+void varyCellsAndPaths(Search& search, Tuning tuning, const gpu::Limits& limits) {
+  const gpu::SearchSpace& space = search.target->kernel->space;
+  for (tuning.path = 0; tuning.path < space.paths; ++tuning.path) {
+    for (const glm::ivec3 cells : space.cells) {
+      tuning.cells = cells;
+      propose(search, tuning, limits);
+    }
+  }
+}
+
+// The first `count` that differ in their `trait`.
+template <class Trait>
+std::vector<Tuning> firstUnlike(const std::vector<Tuning>& ranked, size_t count, Trait trait) {
+  std::vector<Tuning> kept;
+  for (const Tuning& tuning : ranked) {
+    if (kept.size() < count && std::ranges::count(kept, std::invoke(trait, tuning), trait) == 0)
+      kept.push_back(tuning);
+  }
+  return kept;
+}
+
+}  // namespace
+
+// Varies the work of a thread, then the group, then the work again. The two best are often near
+// twins, so each stage also starts from leaders that are unlike them.
+void Search::widen(size_t stage, bool exhaustive, const gpu::Limits& limits) {
+  const std::vector<Tuning> ranked = leaders(candidates.size());
+  if (stage == 0) {
+    varyCellsAndPaths(*this, target->standard, limits);
+  } else if (stage == 1) {
+    const auto footprint = [](const Tuning& tuning) { return glm::ivec2(tuning.cells); };
+    for (const Tuning& tuning : exhaustive ? ranked : leaders(2)) varyGroups(*this, tuning, limits);
+    for (const Tuning& tuning : firstUnlike(ranked, 2, footprint))
+      varyGroups(*this, tuning, limits);
+  } else {
+    for (const Tuning& tuning : firstUnlike(ranked, exhaustive ? ranked.size() : 3, &Tuning::group))
+      varyCellsAndPaths(*this, tuning, limits);
   }
 }
 

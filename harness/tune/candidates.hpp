@@ -19,7 +19,8 @@ struct Search {
   bool cutShort = false;  // the budget left no time for one of its trials
   std::string defaultFault{};
 
-  void propose(const gpu::Tuning& tuning, const gpu::Limits& limits);
+  // Adds the candidates of stage 0, 1 or 2, from the times of the stages before.
+  void widen(size_t stage, bool exhaustive, const gpu::Limits& limits);
   std::vector<gpu::Tuning> leaders(size_t count) const;
   // The fastest finalist that beat the default in every fresh process, or else the default.
   const Candidate& winner() const;

@@ -15,23 +15,6 @@ using gpu::Tuning;
 
 constexpr size_t finalists = 3;
 
-void varyGroups(Search& search, Tuning tuning, const gpu::Limits& limits) {
-  for (const glm::ivec3 group : search.target->kernel->space.groups) {
-    tuning.group = group;
-    search.propose(tuning, limits);
-  }
-}
-
-void varyCellsAndPaths(Search& search, Tuning tuning, const gpu::Limits& limits) {
-  const gpu::SearchSpace& space = search.target->kernel->space;
-  for (tuning.path = 0; tuning.path < space.paths; ++tuning.path) {
-    for (const glm::ivec3 cells : space.cells) {
-      tuning.cells = cells;
-      search.propose(tuning, limits);
-    }
-  }
-}
-
 struct Entrant {
   Search* search;
   Candidate* candidate;
@@ -60,18 +43,13 @@ void measure(Lab& lab, const std::vector<Entrant>& entrants, void (*record)(Cand
   }
 }
 
-// Varies the work of a thread, then the group around the two best, then the work again.
 void searchCoordinates(Lab& lab, std::vector<Search>& searches, bool exhaustive, double share) {
   const gpu::Limits& limits = lab.device().limits;
   const std::array shares{0.0, 0.15, 0.55, 0.65};
   for (size_t stage = 0; stage + 1 < shares.size(); ++stage) {
     std::vector<Entrant> entrants;
     for (Search& search : searches) {
-      const size_t leaders = exhaustive ? search.candidates.size() : 2;
-      for (const Tuning& tuning :
-           stage == 0 ? std::vector{search.target->standard} : search.leaders(leaders)) {
-        (stage == 1 ? varyGroups : varyCellsAndPaths)(search, tuning, limits);
-      }
+      search.widen(stage, exhaustive, limits);
       // Each stage takes up what the one before had no time for.
       search.cutShort = false;
       for (Candidate& candidate : search.candidates)
