@@ -30,7 +30,7 @@ const Kernel shadowMarch{
     .name = "shadow_march", .fp32 = {{8, 8, 4}}, .space = {gpu::volumeGroups()}};
 const std::array blurs{blurKernel<0>("blur_x", {{16, 4, 2}, {2, 1, 1}}, {{8, 4, 4}, {4, 1, 1}}),
                        blurKernel<1>("blur_y", {{32, 2, 2}, {8, 1, 1}}, {{32, 2, 2}, {16, 1, 1}}),
-                       blurKernel<2>("blur_z", {{32, 4, 1}, {8, 1, 1}}, {{32, 2, 2}, {8, 1, 1}})};
+                       blurKernel<2>("blur_z", {{32, 4, 1}, {8, 1, 1}}, {{32, 2, 2}, {16, 1, 1}})};
 // Path n fetches 2^n samples at a time.
 const Kernel raymarch{
     .name = "raymarch",

@@ -1,5 +1,6 @@
 #include "sim/pressure/wavefront.hpp"
 
+#include <algorithm>
 #include <limits>
 
 #include "sim/marches.hpp"
@@ -79,15 +80,16 @@ struct Tiling {
   Marches marches;
 };
 
-// The one that ends soonest. Whole rows are read best, so they get a head start.
+// The one that ends soonest. Whole rows are read best, so they get a head start. Others are split
+// where a memory sector ends, so that no two groups write to the same.
 Tiling tilingOf(const shader::Level& level, const gpu::Tuning& tuning, int halo, int processors) {
   constexpr double splitRowCost = 1.05;
-  constexpr int narrowestSplit = 4;
+  constexpr int sectorQuads = 4;
   const int rows = tuning.cells.y;
   Tiling best;
   double lowestCost = std::numeric_limits<double>::infinity();
-  for (int across = 1; across <= groupsFor(level.quadsPerRow, narrowestSplit); ++across) {
-    const int quads = groupsFor(level.quadsPerRow, across);
+  for (int sectors = 1; sectors <= groupsFor(level.quadsPerRow, sectorQuads); ++sectors) {
+    const int quads = std::min(sectors * sectorQuads, level.quadsPerRow);
     const int bands = shader::waveTile(level.quadsPerRow, quads, tuning.threads(), rows).y -
                       2 * shader::haloBands(halo, rows);
     if (bands <= 0) continue;
@@ -98,8 +100,8 @@ Tiling tilingOf(const shader::Level& level, const gpu::Tuning& tuning, int halo,
                                          .repeatedPlanes = 2 * halo,
                                          .mostPlanes = tuning.cells.z},
                                         processors);
-    const double cost = marches.steps * (across > 1 ? splitRowCost : 1);
-    if (cost >= lowestCost) continue;
+    const double cost = marches.steps * (count.x > 1 ? splitRowCost : 1);
+    if (cost > lowestCost) continue;
     lowestCost = cost;
     best = {quads, count, marches};
   }
