@@ -221,12 +221,12 @@ void relax(int row, int dz, int colour, uint faces, Neighbourhood around, vec4 r
   Balance balance = balanceOf(solver.level, run, facesOfQuad(faces), around);
   // Beyond the grid the pressure stays 0.
   float omega = among(seat.read, row, dz) ? solver.omega : 0.0;
-  vec4 excess = balance.laplacian - rhs;
-  vec4 change = withinRow(solver.level.size, run, omega * balance.inverseDiagonal * excess);
-  bvec4 solid = OBSTACLES ? equal(balance.inverseDiagonal, vec4(0.0)) : bvec4(false);
-  done.value[row] = mix(around.centre + change, vec4(0.0), solid);
-  done.change[row] = change;
-  done.residual[row] = mix(vec4(solver.omega - 1.0), vec4(-1.0), solid) * excess;
+  vec4 value = withinRow(solver.level.size, run, relaxed(balance, around.centre, rhs, omega));
+  vec4 left = vec4(1.0 - solver.omega);
+  if (OBSTACLES) left = mix(left, vec4(1.0), equal(balance.inverseDiagonal, vec4(0.0)));
+  done.value[row] = value;
+  done.change[row] = value - around.centre;
+  done.residual[row] = left * (rhs - balance.laplacian);
   done.faces[row] = faces;
 }
 

@@ -26,8 +26,10 @@ Kernel blurKernel(std::string_view name, gpu::Tuning fp32, gpu::Tuning fp16) {
 
 const Kernel soot{
     .name = "soot", .fp32 = {{8, 8, 8}}, .space = {gpu::volumeGroups(), gpu::cellBlocks()}};
-const Kernel shadowMarch{
-    .name = "shadow_march", .fp32 = {{8, 8, 4}}, .space = {gpu::volumeGroups()}};
+const Kernel shadowMarch{.name = "shadow_march",
+                         .fp32 = {{8, 8, 4}},
+                         .fp16 = {{128, 1, 1}},
+                         .space = {gpu::volumeGroups()}};
 const std::array blurs{blurKernel<0>("blur_x", {{16, 4, 2}, {2, 1, 1}}, {{8, 4, 4}, {4, 1, 1}}),
                        blurKernel<1>("blur_y", {{32, 2, 2}, {8, 1, 1}}, {{32, 2, 2}, {16, 1, 1}}),
                        blurKernel<2>("blur_z", {{32, 4, 1}, {8, 1, 1}}, {{32, 2, 2}, {16, 1, 1}})};

@@ -62,7 +62,7 @@ struct WaveKernels {
   }
 };
 
-const WaveKernels plain{2, waveKernel<2>("sweep", "sweep", {12, 2, 0}, {16, 2, 0}),
+const WaveKernels plain{2, waveKernel<2>("sweep", "sweep", {20, 1, 1}, {16, 2, 0}),
                         waveKernel<2>("sweep_solids", "sweep", {16, 1, 1, 16}, {8, 2, 0, 32}),
                         waveKernel<2>("sweep_coarse", "sweep", {8, 1, 1}, {8, 1, 1})};
 const WaveKernels restricting{
