@@ -28,6 +28,14 @@ Tuning Kernel::defaultTuning(bool half, const Limits& limits) const {
   return tuning;
 }
 
+bool Kernel::takes(const Tuning& tuning, const Limits& limits) const {
+  if (space.groups.empty()) return false;
+  SearchSpace onDevice = space;
+  for (const bool half : {false, true})
+    onDevice.groups.push_back(defaultTuning(half, limits).group);
+  return onDevice.holds(tuning) && fits(tuning, limits);
+}
+
 std::vector<glm::ivec3> volumeGroups() {
   return {{8, 8, 8},  {8, 4, 4},  {8, 8, 2},  {8, 8, 4},  {16, 4, 1}, {16, 4, 2}, {16, 4, 4},
           {16, 8, 1}, {16, 8, 2}, {16, 2, 4}, {32, 2, 1}, {32, 2, 2}, {32, 4, 1}, {32, 4, 2},

@@ -48,6 +48,8 @@ struct Kernel {
   bool fits(const Tuning& tuning, const Limits& limits) const;
   // The default, with its group halved until it fits.
   Tuning defaultTuning(bool half, const Limits& limits) const;
+  // Whether it fits and is in the search space, to which a halved default's group belongs too.
+  bool takes(const Tuning& tuning, const Limits& limits) const;
 };
 
 // Selects one of a shader's compiled permutations.

@@ -27,10 +27,8 @@ void Launcher::operator()(gpu::Dispatch dispatch) const {
 
 gpu::Tuning Launcher::tuningOf(const gpu::Kernel& kernel) const {
   // A profile may come from another device or release, so each of its entries is checked.
-  if (const auto tuned = tunings_.find(kernel.name); tuned != tunings_.end()) {
-    if (kernel.space.holds(tuned->second) && kernel.fits(tuned->second, limits()))
-      return tuned->second;
-  }
+  const auto tuned = tunings_.find(kernel.name);
+  if (tuned != tunings_.end() && kernel.takes(tuned->second, limits())) return tuned->second;
   return kernel.defaultTuning(formats_.halfFields, limits());
 }
 

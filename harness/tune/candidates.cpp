@@ -15,7 +15,7 @@ using gpu::Tuning;
 namespace {
 
 void propose(Search& search, const Tuning& tuning, const gpu::Limits& limits) {
-  if (search.target->kernel->fits(tuning, limits) &&
+  if (search.target->kernel->takes(tuning, limits) &&
       std::ranges::count(search.candidates, tuning, &Candidate::tuning) == 0) {
     search.candidates.push_back({tuning});
   }

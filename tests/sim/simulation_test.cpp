@@ -124,6 +124,20 @@ TEST_F(OnDevice, AwkwardShapesFollowTheReference) {
               {{"prolong_sweep_solids", {{32, 4, 1}, {1, 2, 12}}}});
 }
 
+// Else the tuner would time the default under its candidates' names.
+TEST_F(OnDevice, AHalvedDefaultGroupCanBeTunedFurther) {
+  const gpu::Kernel kernel{
+      .name = "wide", .fp32 = {{4096, 1, 1}}, .space = {{{4096, 1, 1}}, {{1, 1, 1}, {1, 1, 2}}}};
+  const auto launched = [&](const gpu::Tuning& tuning) {
+    return sim::Launcher(device(), {}, false, {{"wide", tuning}}).tuningOf(kernel);
+  };
+  const gpu::Tuning halved = kernel.defaultTuning(false, device().info().limits);
+  const gpu::Tuning candidate{halved.group, {1, 1, 2}};
+  EXPECT_TRUE(launched(candidate) == candidate);
+  EXPECT_TRUE(launched({{4096, 1, 1}, {1, 1, 2}}) == halved);
+  EXPECT_TRUE(launched({{3, 1, 1}, {1, 1, 2}}) == halved);
+}
+
 // The fused kernel looks for solids only in the groups near an obstacle.
 TEST_F(OnDevice, FusedGroupsSeeAFastObstacle) {
   const auto velocity = [](Fusion fusion) {
