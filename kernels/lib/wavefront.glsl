@@ -6,9 +6,9 @@
 // already, so the result goes into another array.
 //
 // A kernel defines these before it includes this file:
-//   DIRECTION   of the march, 1 or -1
-//   HALO        the rows of the border: 2, and 1 more for each stencil applied to the result
-//   OWN_PLANES  how many planes of shared memory it needs for itself
+//   DIRECTION     of the march, 1 or -1
+//   HALO          the rows of the border: 2, and 1 more for each stencil applied to the result
+//   EXTRA_PLANES  how many planes of shared memory it needs for itself
 #ifndef WAVEFRONT_GLSL
 #define WAVEFRONT_GLSL
 #define PRESSURE_PACKED 1
@@ -39,9 +39,9 @@ const int ROWS = CELLS_Y;
 
 // Path 1 alternates between two copies of each shared plane, which saves one of a step's barriers.
 const int COPIES = 1 + PATH;
-const int SECONDS_PLANE = OWN_PLANES;
-const int FIRSTS_PLANE = OWN_PLANES + 1;
-shared vec4 sharedPlanes[(OWN_PLANES + 2) * COPIES * ROWS * GROUP_THREADS];
+const int SECONDS_PLANE = EXTRA_PLANES;
+const int FIRSTS_PLANE = EXTRA_PLANES + 1;
+shared vec4 sharedPlanes[(EXTRA_PLANES + 2) * COPIES * ROWS * GROUP_THREADS];
 
 // The colours, in the order of their relaxation.
 const int FIRST = 0;
@@ -100,7 +100,7 @@ ivec2 placeOf(int row) {
   return ivec2(seat.place.x, ROWS * seat.place.y + row);
 }
 
-// If the thread's first row does.
+// Whether a row is in the grid, given that the thread's first row is.
 bool exists(int row) {
   return REGULAR || row == 0 || placeOf(row).y < solver.level.size.y;
 }
@@ -110,7 +110,7 @@ bool among(Planes planes, int row, int dz) {
   return exists(row) && uint(wave.z + dz - planes.first) < uint(planes.count);
 }
 
-// That of x + y in the cells of a colour, which the compiler knows.
+// The parity of x + y in a plane's cells of one colour. The compiler knows it.
 int planeParity(int dz, int colour) {
   return int(BLACK_FIRST) + wave.zParity + dz + colour & 1;
 }

@@ -4,7 +4,7 @@
 #version 460
 const int DIRECTION = -1;
 const int HALO = 2;
-const int OWN_PLANES = 0;
+const int EXTRA_PLANES = 0;
 #include "lib/wavefront.glsl"
 
 void main() {

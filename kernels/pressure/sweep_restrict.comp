@@ -4,7 +4,7 @@
 #version 460
 const int DIRECTION = 1;
 const int HALO = 3;
-const int OWN_PLANES = 1;
+const int EXTRA_PLANES = 1;
 #include "lib/wavefront.glsl"
 #include "lib/transfer.glsl"
 
@@ -76,6 +76,7 @@ void main() {
     faces = uvec2[](faces[1], first.faces);
     endStep(first, second);
     if (endsPair && ROWS == 1 && COPIES == 2) barrier();
+    // The wave has moved on, so the finished planes are three and four behind it.
     if (endsPair) storeCoarse(-4, finished);
   }
 }

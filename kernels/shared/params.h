@@ -110,7 +110,7 @@ struct Level {
   vec4 edgeZ;
   int quadsPerPlane;
   int quadsPerColour;
-  int zero;       // which a compiler cannot know to be one
+  int zero;       // always 0, which the compiler cannot know
   int firstQuad;  // of this level in the `faces` buffer
 };
 

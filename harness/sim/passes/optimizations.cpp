@@ -11,13 +11,14 @@ const gpu::Kernel advectReact{.name = "advect_react",
                               .fp16 = {{8, 8, 4}, {1, 1, 2}},
                               .space = correctionSpace()};
 
-// A group marches through cells.z planes at most. The threads at its border only help the others.
+// The threads at a group's border only help the others.
 constexpr int confineHalo = 3;
 
 glm::ivec3 confineCoverage(const gpu::Tuning& tuning) {
   return {glm::ivec2(tuning.group) - 2 * confineHalo, 1};
 }
 
+// A group marches through cells.z planes at most.
 const gpu::Kernel confineDiverge{
     .name = "confine_diverge",
     .fp32 = {{32, 16, 1}, {1, 1, 32}},

@@ -81,7 +81,7 @@ struct Tiling {
 };
 
 // The one that ends soonest. Whole rows are read best, so they get a head start. Others are split
-// where a memory sector ends, so that no two groups write to the same.
+// into whole memory sectors, so that no two groups write to the same if the rows are whole too.
 Tiling tilingOf(const shader::Level& level, const gpu::Tuning& tuning, int halo, int processors) {
   constexpr double splitRowCost = 1.05;
   constexpr int sectorQuads = 4;
