@@ -10,8 +10,9 @@
 namespace pyro {
 namespace {
 
-// A software device shares its processor, caches and memory with all else that the machine does.
-constexpr double softwareNoise = 0.05;
+// A software device shares its processor, on a virtual machine even with work that it cannot see.
+// There, two runs of a stage differ by 13% more than their rounds show, as a standard deviation.
+constexpr double softwareNoise = 0.15;
 
 double percentOf(double logRatio) {
   return 100 * std::expm1(logRatio);

@@ -120,6 +120,20 @@ TEST(Compare, OnASoftwareDeviceTheDisturbedSideMayBeTheFasterOne) {
   EXPECT_EQ(compareRuns({shared}, calm, {}).verdict, Verdict::inconclusive);
 }
 
+// A neighbour on the host can slow every round of a run alike, and no sensor shows it.
+TEST(Compare, OnASoftwareDeviceAStageMustChangeByMoreThanHalf) {
+  const auto verdictAt = [](double ratio) {
+    pyro::Run before = makeRun();
+    pyro::Run fresh = makeRun();
+    before.header.device.type = fresh.header.device.type = "software";
+    setTimes(fresh.cases[0], 6, 3, 0.95 * ratio, 0.05);
+    return compareRuns({before}, fresh, {}).verdict;
+  };
+  EXPECT_EQ(verdictAt(1.53), Verdict::inconclusive);
+  EXPECT_EQ(verdictAt(1 / 1.53), Verdict::inconclusive);
+  EXPECT_EQ(verdictAt(1.8), Verdict::regressed);
+}
+
 TEST(Compare, OneThrottledRoundDoesNotHideWhatTheOthersShow) {
   const auto slowerAndThrottledOnce = [](pyro::Run& run) {
     setTimes(run.cases[0], 9, 3, 0.95, 0.05);
