@@ -25,6 +25,27 @@ def test_a_tuning_resumes_and_applies(tmp_path):
     assert "made for the driver another" in pyrobench("run", scenario, "--profile", out, "--dry-run").stderr
 
 
+def test_new_finalists_meet_the_default_in_a_new_final(tmp_path):
+    out = tmp_path / "out"
+    command = ("tune", scenario_file(tmp_path), "--kernel", "^raymarch$", "--out", out)
+
+    def shape(entry):
+        return json.dumps(entry["trial"]["choices"])
+
+    def trials(phase):
+        entries = map(json.loads, (out / "trials.jsonl").read_text().splitlines())
+        return [entry for entry in entries if entry["trial"]["phase"].startswith(phase)]
+
+    pyrobench(*command)
+    search, finals = trials("search"), trials("final")
+    outsider = next(entry for entry in search if "ms" in entry["result"] and shape(entry) not in map(shape, finals))
+    outsider["result"]["ms"] = 1e-6
+    (out / "trials.jsonl").write_text("".join(json.dumps(entry) + "\n" for entry in search + finals))
+    pyrobench(*command, "--resume")
+    timed_again = [shape(entry) for entry in trials("final")[len(finals):]]
+    assert timed_again.count(shape(outsider)) == timed_again.count(shape(search[0])) == 3
+
+
 def test_an_earlier_profile_survives_a_search_that_is_cut_short(tmp_path):
     out = tmp_path / "out"
     command = ("tune", scenario_file(tmp_path), "--kernel", "^raymarch$", "--out", out, "--budget", 0.1)
