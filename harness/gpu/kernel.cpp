@@ -4,11 +4,6 @@
 
 namespace pyro::gpu {
 
-bool SearchSpace::holds(const Tuning& tuning) const {
-  return std::ranges::count(groups, tuning.group) > 0 &&
-         std::ranges::count(cells, tuning.cells) > 0 && tuning.path >= 0 && tuning.path < paths;
-}
-
 bool Kernel::fits(const Tuning& tuning, const Limits& limits) const {
   const int sharedBytes = sharedBytesPerThread ? sharedBytesPerThread(tuning) : 0;
   return tuning.group.x <= limits.groupSize.x && tuning.group.y <= limits.groupSize.y &&
@@ -30,10 +25,11 @@ Tuning Kernel::defaultTuning(bool half, const Limits& limits) const {
 
 bool Kernel::takes(const Tuning& tuning, const Limits& limits) const {
   if (space.groups.empty()) return false;
-  SearchSpace onDevice = space;
-  for (const bool half : {false, true})
-    onDevice.groups.push_back(defaultTuning(half, limits).group);
-  return onDevice.holds(tuning) && fits(tuning, limits);
+  const bool knownGroup = std::ranges::count(space.groups, tuning.group) > 0 ||
+                          tuning.group == defaultTuning(false, limits).group ||
+                          tuning.group == defaultTuning(true, limits).group;
+  return knownGroup && std::ranges::count(space.cells, tuning.cells) > 0 && tuning.path >= 0 &&
+         tuning.path < space.paths && fits(tuning, limits);
 }
 
 std::vector<glm::ivec3> volumeGroups() {

@@ -31,8 +31,6 @@ struct SearchSpace {
   std::vector<glm::ivec3> groups{};
   std::vector<glm::ivec3> cells{{1, 1, 1}};
   int paths = 1;
-
-  bool holds(const Tuning& tuning) const;
 };
 
 struct Kernel {

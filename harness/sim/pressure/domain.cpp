@@ -104,7 +104,7 @@ void MeanRemover::apply(const Launcher& launch, const Array& rhs) const {
   };
   if (runCount_ == 0) return;
   const glm::ivec3 group = removeMean.fp32.group;
-  const int runGroups = (runCount_ + group.y - 1) / group.y;
+  const int runGroups = gpu::groupsFor(runCount_, group.y);
   const uint64_t bytes = rhs.bytes() / cellCount(rhs.size()) * sealedCells_;
   const std::array groups{runGroups, regionCount_, runGroups};
   const std::array<uint64_t, 3> traffic{bytes, 0, 2 * bytes};
