@@ -37,17 +37,6 @@ gpu::SearchSpace waveSpace() {
   return space;
 }
 
-template <int Halo>
-gpu::Kernel waveKernel(std::string_view name, std::string_view shader, Shape fp32, Shape fp16) {
-  return {.name = name,
-          .shader = shader,
-          .fp32 = fp32.tuning(),
-          .fp16 = fp16.tuning(),
-          .space = waveSpace(),
-          .sharedBytesPerThread = waveSharedBytes<Halo>,
-          .coverage = [](const gpu::Tuning&) { return glm::ivec3(1); }};
-}
-
 // Small levels cannot fill a GPU, and solids slow only some groups, which short marches even out.
 // So each has a tuning of its own.
 struct WaveKernels {
@@ -62,17 +51,38 @@ struct WaveKernels {
   }
 };
 
-const WaveKernels plain{2, waveKernel<2>("sweep", "sweep", {20, 1, 1}, {16, 2, 0}),
-                        waveKernel<2>("sweep_solids", "sweep", {16, 1, 1, 16}, {8, 2, 0, 32}),
-                        waveKernel<2>("sweep_coarse", "sweep", {8, 1, 1}, {8, 1, 1})};
-const WaveKernels restricting{
-    3, waveKernel<3>("sweep_restrict", "sweep_restrict", {12, 2, 0}, {12, 2, 0}),
-    waveKernel<3>("sweep_restrict_solids", "sweep_restrict", {16, 1, 0, 16}, {12, 2, 0, 12}),
-    waveKernel<3>("sweep_restrict_coarse", "sweep_restrict", {8, 1, 0}, {8, 1, 0})};
-const WaveKernels prolonging{
-    2, waveKernel<2>("prolong_sweep", "prolong_sweep", {16, 1, 1}, {16, 1, 1}),
-    waveKernel<2>("prolong_sweep_solids", "prolong_sweep", {16, 1, 1, 16}, {16, 1, 1, 16}),
-    waveKernel<2>("prolong_sweep_coarse", "prolong_sweep", {8, 1, 1}, {8, 1, 1})};
+struct Defaults {
+  std::string_view name;
+  Shape fp32;
+  Shape fp16;
+};
+
+// All three run the shader that `fine` is named after.
+template <int Halo>
+WaveKernels waveKernels(const Defaults& fine, const Defaults& amongSolids, const Defaults& coarse) {
+  const auto kernel = [&](const Defaults& defaults) {
+    return gpu::Kernel{.name = defaults.name,
+                       .shader = fine.name,
+                       .fp32 = defaults.fp32.tuning(),
+                       .fp16 = defaults.fp16.tuning(),
+                       .space = waveSpace(),
+                       .sharedBytesPerThread = waveSharedBytes<Halo>,
+                       .coverage = [](const gpu::Tuning&) { return glm::ivec3(1); }};
+  };
+  return {Halo, kernel(fine), kernel(amongSolids), kernel(coarse)};
+}
+
+const WaveKernels plain = waveKernels<2>({"sweep", {20, 1, 1}, {16, 2, 0}},
+                                         {"sweep_solids", {16, 1, 1, 16}, {8, 2, 0, 32}},
+                                         {"sweep_coarse", {8, 1, 1}, {8, 1, 1}});
+const WaveKernels restricting =
+    waveKernels<3>({"sweep_restrict", {12, 2, 0}, {12, 2, 0}},
+                   {"sweep_restrict_solids", {16, 1, 0, 16}, {12, 2, 0, 12}},
+                   {"sweep_restrict_coarse", {8, 1, 0}, {8, 1, 0}});
+const WaveKernels prolonging =
+    waveKernels<2>({"prolong_sweep", {16, 1, 1}, {16, 1, 1}},
+                   {"prolong_sweep_solids", {16, 1, 1, 16}, {16, 1, 1, 16}},
+                   {"prolong_sweep_coarse", {8, 1, 1}, {8, 1, 1}});
 
 struct Tiling {
   int quads = 0;
