@@ -24,7 +24,7 @@ def parse_arguments():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
     parser.add_argument("--runs", type=int, default=20, help="unchanged runs; every second one is followed by a slowed one")
     parser.add_argument("--kernel", default="gradient", help="the one to slow, which must be a pass of its own")
-    parser.add_argument("--repeats", type=int, default=185, help="of the useless work in each of its threads")
+    parser.add_argument("--repeats", type=int, default=200, help="of the useless work in each of its threads")
     parser.add_argument("--condition", default="FIELD_HALF == 1", help="in GLSL, under which it does that work")
     parser.add_argument("out", type=Path, metavar="OUT")
     parser.add_argument("run", nargs=argparse.REMAINDER, help="the arguments of `pyrobench run`")
