@@ -1,6 +1,24 @@
 #include "bench/disturbance.hpp"
 
 namespace pyro::bench {
+namespace {
+
+// A boosting card wanders by a step or two, of under 1% each.
+bool fell(std::optional<int> beforeMhz, std::optional<int> afterMhz) {
+  return beforeMhz && afterMhz && *afterMhz < 0.98 * *beforeMhz;
+}
+
+std::vector<std::string> throttlingBetween(const gpu::SensorReading& before,
+                                           const gpu::SensorReading& after) {
+  if (!after.throttling.empty()) return after.throttling;
+  if (!before.throttling.empty()) return before.throttling;
+  // The driver gives no reason when it slows a card that it finds lightly loaded.
+  if (fell(before.clockMhz, after.clockMhz) || fell(before.memoryClockMhz, after.memoryClockMhz))
+    return {"clock fell"};
+  return {};
+}
+
+}  // namespace
 
 std::optional<Telemetry> DisturbanceWatch::finish() const {
   std::optional<Telemetry> telemetry;
@@ -9,7 +27,7 @@ std::optional<Telemetry> DisturbanceWatch::finish() const {
                  after->memoryClockMhz,
                  after->temperatureC,
                  after->powerW,
-                 after->throttling.empty() ? before_->throttling : after->throttling,
+                 throttlingBetween(*before_, *after),
                  std::max(before_->otherProcesses, after->otherProcesses)};
   }
   if (!software_) return telemetry;

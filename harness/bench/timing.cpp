@@ -15,8 +15,7 @@ Frames runFrames(sim::Simulation& simulation, const sim::Snapshot& state, int st
                  gpu::Granularity granularity) {
   simulation.restore(state);
   Frames frames(static_cast<size_t>(steps));
-  for (auto& frame : frames)
-    frame = simulation.stream().timed(granularity, [&] { simulation.frame(); });
+  for (auto& frame : frames) frame = simulation.timedFrame(granularity);
   return frames;
 }
 

@@ -30,6 +30,7 @@ class Launcher {
   Launcher forSolver() const;
   void retune(gpu::Tunings tunings) { tunings_ = std::move(tunings); }
 
+  gpu::Device& device() const { return *device_; }
   gpu::Stream& stream() const { return device_->stream(); }
   const gpu::Limits& limits() const { return device_->info().limits; }
 

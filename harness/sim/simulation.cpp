@@ -1,5 +1,6 @@
 #include "sim/simulation.hpp"
 
+#include "base/system.hpp"
 #include "scenario/blackbody.hpp"
 #include "sim/passes/common.hpp"
 #include "sim/scene_params.hpp"
@@ -79,6 +80,16 @@ void Simulation::render() {
 void Simulation::frame() {
   step();
   render();
+}
+
+std::vector<gpu::Span> Simulation::timedFrame(gpu::Granularity granularity) {
+  // A GPU that waits this long for the host, as it does when obstacles move, may lower its clock.
+  constexpr double longWaitMs = 2;
+  stream().finish();
+  const Stopwatch elapsed;
+  std::vector<gpu::Span> spans = stream().timed(granularity, [&] { frame(); });
+  if (1e3 * elapsed.seconds() - gpu::totalMs(spans) > longWaitMs) world_.launch.device().wake();
+  return spans;
 }
 
 void copyField(const Launcher& launch, const gpu::Image& source, const gpu::Image& target) {

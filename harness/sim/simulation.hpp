@@ -31,6 +31,8 @@ class Simulation {
   void render();
   // A step and its picture: the work that is timed.
   void frame();
+  // Runs a frame, and leaves the device at its full clock for the next.
+  std::vector<gpu::Span> timedFrame(gpu::Granularity granularity);
 
   // For going through a frame one pass at a time, after the world's step has been counted up.
   const std::vector<PlannedPass>& plan() const { return plan_; }

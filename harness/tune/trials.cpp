@@ -43,8 +43,7 @@ class KernelBench {
     device_.wake();
     while (times.size() < frames) {
       double& ms = times.emplace_back();
-      for (const gpu::Span& span :
-           simulation_->stream().timed(gpu::Granularity::kernels, [&] { simulation_->frame(); })) {
+      for (const gpu::Span& span : simulation_->timedFrame(gpu::Granularity::kernels)) {
         if (span.kernel == trial.kernel) ms += span.ms;
       }
       if (times.size() == framesBeforeDropping && std::ranges::min(times) > 1.3 * best &&

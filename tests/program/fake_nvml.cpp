@@ -1,6 +1,8 @@
 // Stands in for NVML. FAKE_NVML_BUSY_READINGS says for how many readings of each process the card
-// has another user.
+// has another user. FAKE_NVML_SHADER_DROP and FAKE_NVML_MEMORY_DROP lower every second reading of
+// that clock, which is the one after a timing, by so many MHz.
 
+#include <array>
 #include <cstdint>
 #include <cstdlib>
 
@@ -16,6 +18,11 @@ struct ProcessInfo {
 int answer(unsigned* target, unsigned value) {
   *target = value;
   return 0;
+}
+
+long setting(const char* name) {
+  const char* text = std::getenv(name);
+  return text ? std::strtol(text, nullptr, 10) : 0;
 }
 
 }  // namespace
@@ -34,7 +41,11 @@ int nvmlDeviceGetHandleByUUID(const char* /*uuid*/, void** card) {
 }
 
 int nvmlDeviceGetClockInfo(void* /*card*/, int clock, unsigned* megahertz) {
-  return answer(megahertz, clock == 1 ? 1500 : 2500);
+  static std::array<long, 2> readings{};
+  const bool shader = clock == 1;
+  const long drop = setting(shader ? "FAKE_NVML_SHADER_DROP" : "FAKE_NVML_MEMORY_DROP");
+  const long lowered = readings[shader ? 0 : 1]++ % 2 * drop;
+  return answer(megahertz, static_cast<unsigned>((shader ? 1500 : 2500) - lowered));
 }
 
 int nvmlDeviceGetPowerUsage(void* /*card*/, unsigned* milliwatts) {
@@ -50,9 +61,8 @@ int nvmlDeviceGetGraphicsRunningProcesses_v3(void* /*card*/, unsigned* count,
 int nvmlDeviceGetComputeRunningProcesses_v3(void* /*card*/, unsigned* count,
                                             ProcessInfo* processes) {
   static long readings = 0;
-  const char* busy = std::getenv("FAKE_NVML_BUSY_READINGS");
   processes[0].id = 2;
-  return answer(count, busy && readings++ < std::strtol(busy, nullptr, 10) ? 1 : 0);
+  return answer(count, readings++ < setting("FAKE_NVML_BUSY_READINGS") ? 1 : 0);
 }
 }
 // NOLINTEND(readability-identifier-naming)

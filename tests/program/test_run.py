@@ -196,6 +196,14 @@ def test_a_disturbed_round_is_retried_a_bounded_number_of_times(tmp_path, busy_r
     assert [kept["telemetry"][key] for key in ("other_processes", "clock_mhz", "power_w")] == [flagged, 1500, 250.5]
 
 
+@pytest.mark.parametrize("clock, drop, throttling", [("SHADER", 15, []), ("SHADER", 45, ["clock fell"]), ("MEMORY", 500, ["clock fell"])])
+def test_a_clock_that_falls_without_a_reason_disturbs_the_round(tmp_path, clock, drop, throttling):
+    fake = {"LD_LIBRARY_PATH": str(BUILD / "fake_nvml"), f"FAKE_NVML_{clock}_DROP": str(drop)}
+    kept = journal(run(tmp_path, env=fake))[-1]["round"]
+    assert kept["telemetry"]["throttling"] == throttling
+    assert kept["retries"] == 2 or not throttling
+
+
 def test_the_installed_program_runs_outside_the_checkout(tmp_path):
     subprocess.run(["cmake", "--install", BUILD, "--prefix", tmp_path], check=True, capture_output=True)
     listing = subprocess.run([tmp_path / "bin/pyrobench", "scenario"], capture_output=True, text=True, cwd=tmp_path)
