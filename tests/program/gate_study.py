@@ -67,6 +67,11 @@ def stays_quiet(label, comparisons):
     failed = sum(each["verdict"] == "regressed" for each in comparisons)
     verdicts = Counter(case["verdict"] for each in comparisons for case in each["cases"])
     print(f"{label}: {failed} of {len(comparisons)} fail; {verdicts['unchanged']} of {verdicts.total()} cases are unchanged")
+    others = {}
+    for case in (case for each in comparisons for case in each["cases"] if case["verdict"] != "unchanged"):
+        others.setdefault((case["case"], case["verdict"]), []).append(case)
+    for (name, verdict), cases in others.items():
+        print(f"  {name}: {verdict} in {len(cases)}, first with {'; '.join(cases[0]['reasons'])}")
     return failed == 0 and verdicts["unchanged"] >= LEAST_UNCHANGED * verdicts.total()
 
 
