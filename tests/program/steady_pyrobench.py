@@ -10,25 +10,38 @@ import sys
 import uuid
 from pathlib import Path
 
-program, arguments = os.environ["REAL_PYROBENCH"], sys.argv[1:]
-if arguments[0] != "run":
-    os.execv(program, [program, *arguments])
 
-# Each command is measured once. Its last word is the folder.
-out = Path(arguments[-1])
-measured = out.parent / hashlib.sha1(repr(arguments).encode()).hexdigest()
-status = 0 if measured.exists() else subprocess.call([program, *arguments[:-1], measured])
-if not measured.exists():
-    sys.exit(status)
-shutil.copytree(measured, out, dirs_exist_ok=True)
+def copy_as_gpu_run(measured, out, ms, spread=0, slow_pass=None):
+    """Times become `ms` in the middle round, and `spread` more in each next one. `slow_pass` takes twice as long."""
+    shutil.copytree(measured, out, dirs_exist_ok=True)
+    header = json.loads((out / "run.json").read_text())
+    header["id"] = uuid.uuid4().hex
+    header["device"]["type"] = "discrete"
+    (out / "run.json").write_text(json.dumps(header))
+    entries = [json.loads(line) for line in (out / "journal.jsonl").read_text().splitlines()]
+    rounds = [entry["round"] for entry in entries if "round" in entry]
+    for i, times in enumerate(rounds, start=-(len(rounds) // 2)):
+        times.pop("telemetry", None)
+        times.update({key: [ms + spread * i] for key in times if key.endswith("_ms")})
+        for each in times["passes"]:
+            each["ms"] *= 2 if each["pass"] == slow_pass else 1
+    (out / "journal.jsonl").write_text("".join(json.dumps(entry) + "\n" for entry in entries))
+    return out
 
-header = json.loads((out / "run.json").read_text())
-header["id"] = uuid.uuid4().hex
-header["device"]["type"] = "discrete"
-(out / "run.json").write_text(json.dumps(header))
-entries = [json.loads(line) for line in (out / "journal.jsonl").read_text().splitlines()]
-for times in (entry["round"] for entry in entries if "round" in entry):
-    times.pop("telemetry", None)
-    times.update({key: [float(os.environ["MS"])] for key in times if key.endswith("_ms")})
-(out / "journal.jsonl").write_text("".join(json.dumps(entry) + "\n" for entry in entries))
-sys.exit(status)
+
+def main():
+    program, arguments = os.environ["REAL_PYROBENCH"], sys.argv[1:]
+    if arguments[0] != "run":
+        os.execv(program, [program, *arguments])
+
+    # Each command is measured once. Its last word is the folder.
+    out = Path(arguments[-1])
+    measured = out.parent / hashlib.sha1(repr(arguments).encode()).hexdigest()
+    status = 0 if measured.exists() else subprocess.call([program, *arguments[:-1], measured])
+    if measured.exists():
+        copy_as_gpu_run(measured, out, float(os.environ["MS"]))
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,31 +1,15 @@
-import json
-import shutil
-
 import pytest
 
 from gate_study import judge
-from support import edit_json, journal, run
+from steady_pyrobench import copy_as_gpu_run
+from support import run
 
 
 @pytest.fixture(scope="module")
 def timed(tmp_path_factory):
-    """Makes copies of one real run, as if from a GPU on which every time was `ms`, give or take `spread`."""
+    """Makes copies of one real run, with the times that a test asks for."""
     measured = run(tmp_path_factory.mktemp("measured"), "--rounds", 5, grids=[8])
-
-    def copy(ms=10, spread=0, slow_pass=None):
-        folder = shutil.copytree(measured, tmp_path_factory.mktemp("run"), dirs_exist_ok=True)
-        device = json.loads((folder / "run.json").read_text())["device"]
-        edit_json(folder / "run.json", id=folder.name, device={**device, "type": "discrete"})
-        entries = journal(folder)
-        for i, times in enumerate(entry["round"] for entry in entries if "round" in entry):
-            times.pop("telemetry", None)
-            times.update({key: [ms + spread * (i - 2)] for key in times if key.endswith("_ms")})
-            for each in times["passes"]:
-                each["ms"] = 2 if each["pass"] == slow_pass else 1
-        (folder / "journal.jsonl").write_text("".join(json.dumps(entry) + "\n" for entry in entries))
-        return folder
-
-    return copy
+    return lambda ms=10, **changes: copy_as_gpu_run(measured, tmp_path_factory.mktemp("run"), ms, **changes)
 
 
 def test_a_quiet_gate_that_blames_the_slowed_kernel_passes(timed, capsys):
