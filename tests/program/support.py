@@ -13,6 +13,7 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("PYROBENCH_BUILD", SOURCE / "build"))
 PROGRAM = str(BUILD / "pyrobench")
 STORED = SOURCE / "tests/data/format-1"
+STORED_GPU = SOURCE / "tests/data/format-1-gpu"
 
 BLAST = {"center": [4, 1.5, 4], "radius": 1.4, "stop": 0.1, "fuel": 0.5, "temperature": 900,
          "velocity": [0, 2, 0], "noise": 1}

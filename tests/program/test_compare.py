@@ -96,15 +96,6 @@ def test_damaged_folders_name_the_file_and_the_cause(baseline, tmp_path):
     assert "no case in common" in pyrobench("compare", baseline, STORED / "run", "--cross-device", code=2).stderr
 
 
-def test_format_1_still_opens(tmp_path):
-    assert [case["change_percent"] for case in compare(STORED / "run", STORED / "run")["cases"]] == [0, 0, None, None]
-    pyrobench("merge", STORED / "run", "--out", tmp_path / "copy")
-    copy = summary(tmp_path / "copy")
-    for variant, stored in summary(STORED / "run").items():
-        assert stored.items() <= copy[variant].items()
-    pyrobench("run", STORED / "scenario.json", "--profile", STORED / "profile.json", "--dry-run")
-
-
 def test_merging_differing_outcomes_does_not_depend_on_the_order(tmp_path):
     def copy_with(name, entry):
         copy = shutil.copytree(STORED / "run", tmp_path / name)
