@@ -34,8 +34,8 @@ def test_released_names_remain_and_new_columns_go_last(tmp_path):
             assert set(names) - set(current[place]) == set(), place
 
 
-@stored_folders
-def test_a_stored_run_opens_whole(stored, tmp_path):
+@pytest.mark.parametrize("stored, changes", [(STORED, [0, 0, None, None]), (STORED_GPU, [0, 0, 0])], ids=["format-1", "format-1-gpu"])
+def test_a_stored_run_opens_whole(stored, changes, tmp_path):
     run, copy = stored / "run", tmp_path / "copy"
     pyrobench("merge", run, "--out", copy)
     own_to_a_merge = {"format", "id", "merged_ids", "command_line"}
@@ -49,7 +49,7 @@ def test_a_stored_run_opens_whole(stored, tmp_path):
 
     assert known_part(entries(copy), entries(run)) == entries(run)
     cases = json.loads(pyrobench("compare", run, copy, "--json").stdout)["cases"]
-    assert [case["change_percent"] for case in cases] == [0 if row["status"] == "ok" else None for row in summary(run).values()]
+    assert [case["change_percent"] for case in cases] == changes
 
 
 @stored_folders

@@ -21,6 +21,20 @@ def folder(tmp_path_factory):
     return run(tmp_path_factory.mktemp("run"), **MEMBERS)
 
 
+def test_columns_keep_their_names_and_order(folder):
+    def heading(name):
+        return (folder / name).read_text().splitlines()[0]
+
+    assert heading("summary.csv").startswith(
+        "case,scenario,variant,grid,precision,rounding,shadow,fusion,advection,solver,solver_impl,sweeps,omega,cycles,"
+        "pre_smooth,post_smooth,smoother_omega,tolerance,max_iterations,warm_start,status,reason,frame_ms,frame_ms_low,"
+        "frame_ms_high,simulate_ms,pressure_ms,shadow_ms,render_ms,speedup,memory_mib,iterations_used,stop,residual,"
+        "projection_error,divergence,field_error,psnr,ssim,reference_error")
+    assert heading("passes.csv").startswith("case,stage,pass,ms,bytes,gb_per_s,percent_of_copy")
+    assert heading("totals.csv").startswith("case,step,soot,heat,kinetic_energy,peak_speed")
+    assert heading("samples.csv").startswith("case,round,step,frame_ms")
+
+
 def test_times_follow_from_the_samples(folder):
     cases = summary(folder)
     samples = [row for row in rows(folder / "samples.csv") if row["case"] == "t/half/22x20x18"]
