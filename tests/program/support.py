@@ -43,6 +43,10 @@ def run(folder, *arguments, code=0, env=None, **members):
     return folder / "run"
 
 
+def compare(*arguments, code=0):
+    return json.loads(pyrobench("compare", *arguments, "--json", code=code).stdout)
+
+
 def rows(path):
     with open(path, newline="", encoding="utf-8") as file:
         return list(csv.DictReader(file))
@@ -50,6 +54,10 @@ def rows(path):
 
 def summary(folder):
     return {row["variant"]: row for row in rows(folder / "summary.csv")}
+
+
+def header(folder):
+    return json.loads((folder / "run.json").read_text())
 
 
 def journal(folder):

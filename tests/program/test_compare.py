@@ -7,7 +7,8 @@ from xml.etree import ElementTree
 import pytest
 from PIL import Image
 
-from support import PROGRAM, STORED, edit_json, journal, planted, pyrobench, run, scenario_file, slowed, summary
+from support import (PROGRAM, STORED, compare, edit_json, header, journal, planted, pyrobench, run, scenario_file, slowed,
+                     summary)
 
 MEMBERS = {"grids": [16], "measure": {"start_step": 2, "steps": 5, "rounds": 5}}
 
@@ -15,10 +16,6 @@ MEMBERS = {"grids": [16], "measure": {"start_step": 2, "steps": 5, "rounds": 5}}
 @pytest.fixture(scope="module")
 def baseline(tmp_path_factory):
     return run(tmp_path_factory.mktemp("baseline"), **MEMBERS)
-
-
-def compare(*arguments, code=0):
-    return json.loads(pyrobench("compare", *arguments, "--json", code=code).stdout)
 
 
 def test_a_busy_machine_is_no_regression(baseline, tmp_path):
@@ -57,7 +54,7 @@ def test_builds_that_can_run_nothing_do_not_pass(tmp_path):
 
 def test_other_gpu_models_get_ratios_only(baseline, tmp_path):
     other = shutil.copytree(baseline, tmp_path / "other")
-    edit_json(other / "run.json", device={**json.loads((other / "run.json").read_text())["device"], "name": "Another"})
+    edit_json(other / "run.json", device={**header(other)["device"], "name": "Another"})
     assert "--cross-device" in pyrobench("compare", baseline, other, code=2).stderr
     assert "1.00x" in pyrobench("compare", baseline, other, "--cross-device").stdout
 

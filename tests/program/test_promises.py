@@ -5,7 +5,7 @@ import json
 import pytest
 
 from interface import interface
-from support import SOURCE, STORED, STORED_GPU, frames, journal, pyrobench, summary
+from support import SOURCE, STORED, STORED_GPU, compare, frames, header, journal, pyrobench, summary
 
 RELEASED = json.loads((SOURCE / "tests/data/interface.json").read_text())
 stored_folders = pytest.mark.parametrize("stored", [STORED, STORED_GPU], ids=lambda folder: folder.name)
@@ -18,10 +18,6 @@ def known_part(now, before):
     if isinstance(now, list) and isinstance(before, list) and len(now) == len(before):
         return [known_part(*pair) for pair in zip(now, before)]
     return now
-
-
-def header(run):
-    return json.loads((run / "run.json").read_text())
 
 
 def test_released_names_remain_and_new_columns_go_last(tmp_path):
@@ -48,8 +44,7 @@ def test_a_stored_run_opens_whole(stored, changes, tmp_path):
         return sorted(journal(folder), key=lambda entry: (entry["case"], entry.get("round", {}).get("number", 0)))
 
     assert known_part(entries(copy), entries(run)) == entries(run)
-    cases = json.loads(pyrobench("compare", run, copy, "--json").stdout)["cases"]
-    assert [case["change_percent"] for case in cases] == changes
+    assert [case["change_percent"] for case in compare(run, copy)["cases"]] == changes
 
 
 @stored_folders

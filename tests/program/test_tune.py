@@ -1,6 +1,6 @@
 import json
 
-from support import edit_json, planted, pyrobench, rows, run, scenario_file, summary
+from support import edit_json, header, planted, pyrobench, rows, run, scenario_file, summary
 
 
 def test_a_tuning_resumes_and_applies(tmp_path):
@@ -20,7 +20,7 @@ def test_a_tuning_resumes_and_applies(tmp_path):
     profile = json.loads((out / "profile.json").read_text())
     assert [choice["kernel"] for choice in profile["kernels"]] == ["soot", "raymarch"]
     folder = run(tmp_path, "--profile", tmp_path / "profiles", "--grid", 8)
-    assert json.loads((folder / "run.json").read_text())["profile"] == profile
+    assert header(folder)["profile"] == profile
     edit_json(out / "profile.json", driver="another")
     assert "made for the driver another" in pyrobench("run", scenario, "--profile", out, "--dry-run").stderr
 
