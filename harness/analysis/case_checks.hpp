@@ -31,6 +31,12 @@ void compareTimes(const std::vector<Measured>& before, const Measured& after,
 // The accuracy columns and the memory.
 void compareAccuracy(const Measured& before, const Measured& after, CaseComparison& result);
 
+// Only if both ran through the same capture steps.
+void compareLook(const Measured& before, const Measured& after, CaseComparison& result);
+
+// A wrong case never passes, whatever became of its scene, and even if it has no baseline.
+void compareChecks(const CaseRecord* before, const CaseRecord& after, CaseComparison& result);
+
 // Each frame is compared with that of the first baseline that has one.
 void compareFrames(const std::vector<Measured>& before, const Measured& after,
                    const CompareOptions& options, CaseComparison& result);

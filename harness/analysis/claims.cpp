@@ -13,15 +13,25 @@ bool isTime(Metric metric) {
   return metric <= Metric::pressureShare;
 }
 
+std::optional<double> peakOf(const Capture& capture, double Totals::*figure) {
+  if (capture.totals.empty()) return std::nullopt;
+  return std::ranges::max(capture.totals, {}, figure).*figure;
+}
+
 std::optional<double> exactValue(const Capture& capture, Metric metric) {
   switch (metric) {
     case Metric::memoryMib:
       return capture.memoryMib;
     case Metric::solverMemoryMib:
       return capture.solverMemoryMib;
+    case Metric::lookError:
+      return capture.look.error;
+    case Metric::lookErrorFinest:
+      return capture.look.errorFinest;
     case Metric::peakSpeed:
-      if (capture.totals.empty()) return std::nullopt;
-      return std::ranges::max(capture.totals, {}, &Totals::peakSpeed).peakSpeed;
+      return peakOf(capture, &Totals::peakSpeed);
+    case Metric::kineticEnergy:
+      return peakOf(capture, &Totals::kineticEnergy);
     default:
       break;
   }
@@ -40,13 +50,32 @@ std::vector<double> samplesOf(const CaseRecord& record, Metric metric) {
     for (size_t i = 0; i < shares.size(); ++i) shares[i] /= wholes[i];
     return shares;
   }
+  if (metric == Metric::wallMs) return roundWallTimes(record);
   static_assert(static_cast<int>(Metric::renderMs) == static_cast<int>(Timer::render));
   if (isTime(metric)) return roundTimes(record, static_cast<Timer>(metric));
   const std::optional<double> value = exactValue(*record.capture, metric);
   return value ? std::vector{*value} : std::vector<double>{};
 }
 
+std::optional<Figure> lookBetween(const CaseRecord& of, const CaseRecord& over) {
+  if (!of.isTimed() || !of.capture) return std::nullopt;
+  for (const auto& [variant, error] : of.capture->look.fromVariants) {
+    if (variant == over.subject.variant) return Figure{error};
+  }
+  return std::nullopt;
+}
+
+// The test of a claim on look that states none: the rule of the `look` column, at the higher floor.
+std::optional<double> sameLookLimit(const CaseRecord& of, const CaseRecord& over) {
+  const auto floorOf = [](const CaseRecord& each) {
+    return each.capture ? each.capture->look.floor : std::nullopt;
+  };
+  const std::optional<double> floor = std::max(floorOf(of), floorOf(over));
+  return floor ? std::optional(std::floor(1000 * lookLimit(*floor)) / 1000) : std::nullopt;
+}
+
 std::optional<Figure> measure(Metric metric, const CaseRecord& of, const CaseRecord* over) {
+  if (metric == Metric::lookError && over) return lookBetween(of, *over);
   const std::vector<double> above = samplesOf(of, metric);
   const std::vector<double> below = over ? samplesOf(*over, metric) : std::vector{1.0};
   if (above.empty() || below.empty()) return std::nullopt;
@@ -75,9 +104,17 @@ bool ran(const CaseRecord* record) {
   return record && (record->isTimed() || record->status() == Status::diverged);
 }
 
-void noteMissedTolerance(const CaseRecord* record, ClaimResult& result) {
-  if (record && record->isTimed() && missedTolerance(*record))
+// A time counts only if it bought the accuracy that was asked for, and nothing counts of a case
+// that computes the wrong thing.
+void noteDoubts(const CaseRecord* record, ClaimResult& result) {
+  if (!record || !record->isTimed()) return;
+  if (record->failedCheck()) {
+    result.note = record->subject.variant + " failed its check";
+    result.verdict = ClaimVerdict::unclear;
+  } else if (missedTolerance(*record) && result.verdict != ClaimVerdict::unclear) {
     result.note = record->subject.variant + " missed its tolerance";
+    if (isTime(result.claim.metric)) result.verdict = ClaimVerdict::unclear;
+  }
 }
 
 void testAtGrid(const Run& run, const std::string& variant, ClaimResult& result) {
@@ -98,23 +135,25 @@ void testAtGrid(const Run& run, const std::string& variant, ClaimResult& result)
         fmt::format("{} did not run", ownIsMissing ? variant : claim.over.value_or(variant));
     return;
   }
+  if (!claim.atLeast && !claim.atMost) result.claim.atMost = sameLookLimit(*of, *over);
   if (!claim.over) over = nullptr;
 
-  result.measured = measure(claim.metric, *of, over);
+  if (claim.atLeast || claim.atMost) result.measured = measure(claim.metric, *of, over);
   if (claim.error) {
     if (const auto error = measure(*claim.error, *of, nullptr)) result.errorOf = error->value;
     if (const auto error = over ? measure(*claim.error, *over, nullptr) : std::nullopt)
       result.errorOver = error->value;
   }
   if (result.measured) {
-    for (const CaseRecord* each : {over, of}) noteMissedTolerance(each, result);
+    for (const CaseRecord* each : {over, of}) noteDoubts(each, result);
     return;
   }
   const CaseRecord* culprit = over && of->isTimed() ? over : of;
   result.note = culprit->isTimed() ? nameOf(claim.metric) + " was not measured"
                                    : culprit->subject.variant + " diverged";
   // Diverging is the highest speed there is.
-  if (claim.metric == Metric::peakSpeed && !of->isTimed() && (!over || over->isTimed())) {
+  const bool ofSpeed = claim.metric == Metric::peakSpeed || claim.metric == Metric::kineticEnergy;
+  if (ofSpeed && !of->isTimed() && (!over || over->isTimed())) {
     result.verdict = claim.atMost ? ClaimVerdict::fails : ClaimVerdict::holds;
   }
 }
@@ -127,19 +166,21 @@ ClaimResult test(const Run& run, const Claim& claim) {
       result.measured = Figure{*header.fp16Gflops / *header.fp32Gflops};
     if (!result.measured) result.note = "the device has no FP16 arithmetic";
   } else if (claim.growth) {
-    const auto cases = casesOfVariant(run, *claim.of);
+    auto cases = casesOfVariant(run, *claim.of);
+    std::erase_if(cases, [&](const CaseRecord* each) {
+      return cellCount(each->subject.setup.grid) < cellCount(claim.fromGrid.value_or(Grid(0)));
+    });
     result.measured = growthOf(cases, claim.metric);
-    result.grids = "all";
-    for (const CaseRecord* each : cases) noteMissedTolerance(each, result);
+    result.grids = claim.fromGrid ? "from " + gridName(*claim.fromGrid) : "all";
+    for (const CaseRecord* each : cases) noteDoubts(each, result);
     if (!result.measured) result.note = *claim.of + " did not run at two sizes";
   } else {
     testAtGrid(run, *claim.of, result);
   }
-  if (!result.measured) return result;
-  if (isTime(claim.metric) && !result.measured->low) result.note = "one round gives no interval";
-  // A time is judged only with its interval, and only if it bought the accuracy that was asked for.
-  const bool doubtful = isTime(claim.metric) && !result.note.empty();
-  result.verdict = doubtful ? ClaimVerdict::unclear : judge(claim, *result.measured);
+  if (!result.measured || result.verdict == ClaimVerdict::unclear) return result;
+  const bool lacksInterval = isTime(claim.metric) && !result.measured->low;
+  if (lacksInterval) result.note = "one round gives no interval";
+  result.verdict = lacksInterval ? ClaimVerdict::unclear : judge(result.claim, *result.measured);
   return result;
 }
 

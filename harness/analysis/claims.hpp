@@ -10,7 +10,7 @@ constexpr auto choicesOf(ClaimVerdict /*tag*/) {
 }
 
 struct ClaimResult {
-  Claim claim;
+  Claim claim;  // with the bound that was used, if it states none
   ClaimVerdict verdict = ClaimVerdict::notRun;
   std::string grids{};
   std::optional<Figure> measured{};

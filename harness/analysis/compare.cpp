@@ -80,6 +80,7 @@ void compareChanged(const Measured& before, const Measured& after, const Compare
   if (describe(before) != describeCase(after.record->subject, old)) return;
   if (old.startStep == after.run->header.scenario.measure.startStep)
     compareAccuracy(before, after, result);
+  compareLook(before, after, result);
   compareFrames({before}, after, options, result);
 }
 
@@ -152,6 +153,7 @@ CaseComparison compareCase(const Pairing& pairing, const CompareOptions& options
     if (!options.crossDevice) {
       const std::vector<Measured> trusted = inOrderOfTrust(before, after);
       compareAccuracy(trusted.front(), after, result);
+      compareLook(trusted.front(), after, result);
       compareFrames(trusted, after, options, result);
     }
     compareTimes(before, after, options, family, result);
@@ -179,8 +181,10 @@ Comparison compareRuns(const std::vector<Run>& baselines, const Run& fresh,
   }
   const Family family = familyOf(timed);
   for (const Pairing& pairing : pairings) {
-    comparison.cases.push_back(compareCase(pairing, options, family));
-    comparison.verdict = std::min(comparison.verdict, comparison.cases.back().verdict);
+    CaseComparison& result = comparison.cases.emplace_back(compareCase(pairing, options, family));
+    if (pairing.after.record && !options.crossDevice)
+      compareChecks(pairing.latest.record, *pairing.after.record, result);
+    comparison.verdict = std::min(comparison.verdict, result.verdict);
   }
   return comparison;
 }

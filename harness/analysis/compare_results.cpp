@@ -25,9 +25,20 @@ double asError(std::string_view column, double value) {
 }
 
 bool isWorse(std::string_view column, const std::optional<double>& before,
-             const std::optional<double>& after, double growth) {
+             const std::optional<double>& after, double growth, double rounding = negligibleError) {
   return before &&
-         (!after || asError(column, *after) > asError(column, *before) * growth + negligibleError);
+         (!after || asError(column, *after) > asError(column, *before) * growth + rounding);
+}
+
+void noteWorse(std::string_view column, std::optional<double> old, std::optional<double> now,
+               CaseComparison& result) {
+  result.add(now ? Verdict::regressed : Verdict::inconclusive,
+             now ? fmt::format("{} is worse: {:.4g} -> {:.4g}", column, old.value_or(0), *now)
+                 : fmt::format("{} is no longer measured", column));
+}
+
+double growthAllowed(const Measured& before, const Measured& after) {
+  return haveSameDriver(before, after) ? sameDriverGrowth : otherDriverGrowth;
 }
 
 bool totalsHold(const Totals& before, const Totals& after) {
@@ -99,14 +110,10 @@ void compareAccuracy(const Measured& before, const Measured& after, CaseComparis
   const std::optional<Capture>& first = before.record->capture;
   const std::optional<Capture>& second = after.record->capture;
   if (!first || !second) return;
-  const double growth = haveSameDriver(before, after) ? sameDriverGrowth : otherDriverGrowth;
   for (const auto& [name, member] : accuracyColumns) {
     const std::optional<double>& old = first->accuracy.*member;
     const std::optional<double>& now = second->accuracy.*member;
-    if (!old || !isWorse(name, old, now, growth)) continue;
-    result.add(now ? Verdict::regressed : Verdict::inconclusive,
-               now ? fmt::format("{} is worse: {:.4g} -> {:.4g}", name, *old, *now)
-                   : fmt::format("{} is no longer measured", name));
+    if (isWorse(name, old, now, growthAllowed(before, after))) noteWorse(name, old, now, result);
   }
   const std::optional<double>& oldMib = first->memoryMib;
   const std::optional<double>& newMib = second->memoryMib;
@@ -114,6 +121,33 @@ void compareAccuracy(const Measured& before, const Measured& after, CaseComparis
     result.add(Verdict::regressed,
                fmt::format("more memory: {:.5g} -> {:.5g} MiB", *oldMib, *newMib));
   }
+}
+
+void compareLook(const Measured& before, const Measured& after, CaseComparison& result) {
+  const Scenario& oldScenario = before.run->header.scenario;
+  const Scenario& newScenario = after.run->header.scenario;
+  if (!before.record->capture || !after.record->capture ||
+      oldScenario.capture.steps != newScenario.capture.steps)
+    return;
+  const Look& old = before.record->capture->look;
+  const Look& now = after.record->capture->look;
+  // Any change of rounding draws the chaos anew, and so moves the error by about its floor.
+  const double rounding = old.floor.value_or(0) + negligibleError;
+  const auto compare = [&](std::string_view column, std::optional<double> Look::*figure) {
+    if (isWorse(column, old.*figure, now.*figure, growthAllowed(before, after), rounding))
+      noteWorse(column, old.*figure, now.*figure, result);
+  };
+  compare("look_error", &Look::error);
+  if (finestGridOf(oldScenario) == finestGridOf(newScenario))
+    compare("look_error_finest", &Look::errorFinest);
+}
+
+void compareChecks(const CaseRecord* before, const CaseRecord& after, CaseComparison& result) {
+  if (!after.capture || !after.failedCheck()) return;
+  const bool known = before && before->failedCheck();
+  result.add(
+      known ? Verdict::inconclusive : Verdict::regressed,
+      fmt::format("its check {}fails: {}", known ? "still " : "", after.capture->checkFault));
 }
 
 void compareFrames(const std::vector<Measured>& before, const Measured& after,

@@ -30,6 +30,8 @@ class Node {
   const Json::Array& array() const;
   const Json::Object& object() const;
 
+  // The document and the path within it.
+  std::string place() const;
   [[noreturn]] void fail(std::string_view cause) const;
   // Fails with the value found and what is `allowed`.
   [[noreturn]] void refuse(std::string_view allowed) const;
@@ -40,7 +42,6 @@ class Node {
 
   Node(const Json& value, const Node* parent, std::string_view name, size_t index)
       : value_(&value), parent_(parent), name_(name), index_(index) {}
-  std::string place() const;
 
   const Json* value_;
   const Node* parent_ = nullptr;

@@ -109,6 +109,28 @@ Picture shrunk(const Picture& picture, int factor) {
   return small;
 }
 
+std::optional<double> differenceOverEffect(const Picture& a, const Picture& b,
+                                           const Picture& backdrop) {
+  // A haze fainter than this would only thin out the mean.
+  constexpr int faintest = 3;
+  int64_t sum = 0;
+  int64_t values = 0;
+  for (size_t pixel = 0; pixel < a.bytes.size(); pixel += Picture::channels) {
+    int strength = 0;
+    int difference = 0;
+    for (size_t i = pixel; i < pixel + Picture::channels; ++i) {
+      strength = std::max({strength, std::abs(a.bytes[i] - backdrop.bytes[i]),
+                           std::abs(b.bytes[i] - backdrop.bytes[i])});
+      difference += std::abs(a.bytes[i] - b.bytes[i]);
+    }
+    if (strength < faintest) continue;
+    sum += difference;
+    values += Picture::channels;
+  }
+  if (values == 0) return std::nullopt;
+  return static_cast<double>(sum) / static_cast<double>(values);
+}
+
 double psnr(const Picture& a, const Picture& b) {
   int64_t squares = 0;
   for (size_t i = 0; i < a.bytes.size(); ++i) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,6 +34,11 @@ Picture decodePng(std::string_view bytes, std::string_view source);
 
 // Each side divided by `factor`, by averaging.
 Picture shrunk(const Picture& picture, int factor);
+
+// The mean absolute difference of two pictures in levels, over the pixels at which either differs
+// from the backdrop. Nothing if there are none.
+std::optional<double> differenceOverEffect(const Picture& a, const Picture& b,
+                                           const Picture& backdrop);
 
 // Peak signal-to-noise ratio in dB, at most 100, of two pictures of one size.
 double psnr(const Picture& a, const Picture& b);

@@ -74,7 +74,7 @@ Load trilinearSamples(gpu::Device& device, gpu::Arena& arena, Precision precisio
   const gpu::Dispatch dispatch{&trilinear,
                                threads,
                                {source, arena.buffer(16)},
-                               shader::ProbeParams{source.size, samples, -1}};
+                               shader::ProbeParams{source.size, samples, NEVER_REACHED}};
   const sim::Launcher launch(device, settings, false);
   return {[=] { launch(dispatch); }, static_cast<double>(cellCount(threads)) * samples};
 }
@@ -85,7 +85,7 @@ Load arithmetic(gpu::Device& device, gpu::Arena& arena, Precision precision) {
   const gpu::Dispatch dispatch{.kernel = &multiplyAdd,
                                .work = busyThreads(device),
                                .bindings = {arena.buffer(16)},
-                               .params = shader::ProbeParams{{}, repeats, -1000},
+                               .params = shader::ProbeParams{{}, repeats, NEVER_REACHED},
                                .formats = {.halfFields = precision == Precision::fp16}};
   return {[&device, dispatch] { device.stream().dispatch(dispatch); },
           static_cast<double>(cellCount(dispatch.work)) * repeats * operationsInARepeat};

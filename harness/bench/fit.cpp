@@ -17,12 +17,6 @@ uint64_t usableBytes(const gpu::DeviceInfo& device) {
   return device.memoryBytes / 100 * 98;
 }
 
-gpu::Footprint onDevice(const gpu::Footprint& simulation, const StatePlan& plan) {
-  gpu::Footprint all = simulation + plan.scratch + plan.state.footprint + plan.reference.footprint;
-  all.bytes -= plan.state.hostBytes() + plan.reference.hostBytes();
-  return all;
-}
-
 // Moves copies to the host until the simulation has room. The state is read in every round, so it
 // is the last to go.
 void makeRoom(StatePlan& plan, const gpu::Footprint& simulation, const gpu::DeviceInfo& device) {
@@ -54,6 +48,12 @@ StatePlan planIn(Precision precision, Setup setup, const gpu::DeviceInfo& device
 }
 
 }  // namespace
+
+gpu::Footprint onDevice(const gpu::Footprint& simulation, const StatePlan& plan) {
+  gpu::Footprint all = simulation + plan.scratch + plan.state.footprint + plan.reference.footprint;
+  all.bytes -= plan.state.hostBytes() + plan.reference.hostBytes();
+  return all;
+}
 
 std::optional<std::string> exceededLimit(const gpu::Footprint& footprint,
                                          const gpu::DeviceInfo& device) {

@@ -42,6 +42,9 @@ struct StatePlan {
 
 StatePlan planState(const Setup& setup, const gpu::DeviceInfo& device);
 
+// A simulation, with all that the plan keeps on the device beside it.
+gpu::Footprint onDevice(const gpu::Footprint& simulation, const StatePlan& plan);
+
 struct Fit {
   uint64_t engineBytes = 0;  // what an engine would need
   uint64_t deviceBytes = 0;  // with what the harness keeps beside it

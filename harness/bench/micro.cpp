@@ -71,7 +71,8 @@ class Suite {
       const std::string mark = scenario.scene.obstacles.empty() ? "" : "+obstacles";
       for (const Precision precision : precisions_) {
         const Case base{.setup = {grid, scenario.scene, scenario.render, {.precision = precision}},
-                        .stateKey = gridName(grid) + mark};
+                        .stateKey = gridName(grid) + mark,
+                        .scenarioRender = scenario.render};
         const std::string suffix = fmt::format("{}/{}/{}", mark, nameOf(precision), gridName(grid));
         addKernels(base, suffix);
         addSolvers(base, suffix);
@@ -118,7 +119,7 @@ class Suite {
     for (const Alternative& alternative : alternativesTo(subject.setup.settings)) {
       subject.setup.settings = alternative.settings;
       if (!fits(subject)) continue;
-      for (const gpu::Dispatch& dispatch : kernelsOf(*workbench_.simulation(subject))) {
+      for (const gpu::Dispatch& dispatch : kernelsOf(device_, subject.setup)) {
         const gpu::Kernel* kernel = dispatch.kernel;
         if (!seen.insert(kernel).second) continue;
         const std::string variety =

@@ -24,6 +24,7 @@ struct CaseJob {
   std::optional<Profile> profile;
   std::string folder;
   int round = captureRound;
+  std::string filter;
 };
 
 const Codec<CaseJob>& jobCodec() {
@@ -32,6 +33,7 @@ const Codec<CaseJob>& jobCodec() {
       key("profile", &CaseJob::profile, optional(profileCodec())),
       key("folder", &CaseJob::folder, text()),
       key("round", &CaseJob::round, integer()),
+      key("filter", &CaseJob::filter, text()),
   });
   return job;
 }
@@ -67,8 +69,8 @@ class Runner {
 
   void takeRound(int round) {
     std::vector<CaseRecord*> records;
-    Batch batch{"cases",
-                jobCodec().write({run_.header.scenario, run_.header.profile, run_.folder, round})};
+    Batch batch{"cases", jobCodec().write({run_.header.scenario, run_.header.profile, run_.folder,
+                                           round, run_.header.filter})};
     for (const size_t index : roundOrder(run_.cases, round)) {
       if (!needs(run_.cases[index], round)) continue;
       records.push_back(&run_.cases[index]);
@@ -128,18 +130,35 @@ class Runner {
   double remaining_ = 0;
 };
 
-Entry measureCase(Workbench& workbench, const Case& subject, const CaseJob& job) {
-  Entry entry{subject.name};
-  const bool fits = !fitOf(subject.setup, workbench.device().info()).whyNot;
-  if (const auto busy = fits ? workbench.whyBusy(subject) : std::nullopt) {
-    entry.setback = {Status::skipped, *busy};
-  } else if (job.round == captureRound) {
-    entry.capture = captureCase(workbench, subject, job.scenario.capture, job.folder);
-  } else {
-    entry.round = workbench.time(subject, job.round);
+// A worker's side of a round.
+class CaseMeasurer {
+ public:
+  CaseMeasurer(gpu::Device& device, CaseJob job)
+      : job_(std::move(job)),
+        cases_(filterCases(expandCases(job_.scenario), job_.filter)),
+        workbench_(device, job_.scenario.measure, job_.profile),
+        capturer_(workbench_, job_.scenario, cases_, !job_.filter.empty()) {}
+
+  Entry measure(const std::string& name) {
+    const Case& subject = *std::ranges::find(cases_, name, &Case::name);
+    Entry entry{name};
+    const bool fits = !fitOf(subject.setup, workbench_.device().info()).whyNot;
+    if (const auto busy = fits ? workbench_.whyBusy(subject) : std::nullopt) {
+      entry.setback = {Status::skipped, *busy};
+    } else if (job_.round == captureRound) {
+      entry.capture = capturer_.capture(subject, job_.folder);
+    } else {
+      entry.round = workbench_.time(subject, job_.round);
+    }
+    return entry;
   }
-  return entry;
-}
+
+ private:
+  CaseJob job_;
+  std::vector<Case> cases_;
+  Workbench workbench_;
+  Capturer capturer_;
+};
 
 }  // namespace
 
@@ -190,12 +209,9 @@ void completeRun(Run& run, const gpu::DeviceOptions& options, const gpu::DeviceI
 }
 
 ItemHandler makeCaseHandler(gpu::Device& device, const Json& job) {
-  const auto decoded = std::make_shared<CaseJob>(jobCodec().decode(Node(job, "job")));
-  const auto workbench =
-      std::make_shared<Workbench>(device, decoded->scenario.measure, decoded->profile);
-  return [=, cases = expandCases(decoded->scenario)](const Json& item) {
-    const Case& subject = *std::ranges::find(cases, text().decode(Node(item, "item")), &Case::name);
-    return entryCodec().write(measureCase(*workbench, subject, *decoded));
+  const auto measurer = std::make_shared<CaseMeasurer>(device, jobCodec().decode(Node(job, "job")));
+  return [measurer](const Json& item, const SendNote& /*send*/) {
+    return entryCodec().write(measurer->measure(text().decode(Node(item, "item"))));
   };
 }
 

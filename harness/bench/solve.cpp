@@ -33,13 +33,13 @@ int headroom(const Volume<double>& rhs) {
   return std::min(10, 13 - std::ilogb(std::max(largestPressure, 1.0)));
 }
 
-void requireFit(const gpu::DeviceInfo& device, const Problem& problem, const Settings& settings) {
+void requireFit(const gpu::DeviceInfo& device, const Problem& problem,
+                const sim::SolidsPlan& solids, const Settings& settings) {
   if (settings.halfPressure() && !device.whyNoFp16.empty()) {
     throw DeviceError("{} has no FP16 storage: {}", device.name, device.whyNoFp16);
   }
   gpu::Arena tally;
-  const sim::Domain domain(tally, problem.rhs.grid, problem.walls, problem.solid.has_value(),
-                           settings.solver);
+  const sim::Domain domain(tally, problem.rhs.grid, problem.walls, solids, settings.solver);
   const sim::PressureSolver solver(tally, domain, settings);
   if (const auto limit = exceededLimit(tally.footprint(), device)) {
     throw DeviceError("the solve does not fit {}: it {}", device.name, *limit);
@@ -51,23 +51,23 @@ void requireFit(const gpu::DeviceInfo& device, const Problem& problem, const Set
 Solution solveProblem(gpu::Device& device, Problem problem, Settings settings, int timedRuns,
                       const gpu::Tunings& tunings) {
   settings.warmStart = false;
-  requireFit(device.info(), problem, settings);
+  const auto plan = problem.solid ? sim::SolidsPlan::of(*problem.solid) : sim::SolidsPlan();
+  requireFit(device.info(), problem, plan, settings);
   Volume<double>& rhs = problem.rhs;
   const sim::SolidBits solids =
       problem.solid ? sim::SolidBits(*problem.solid) : sim::SolidBits(rhs.grid);
+  gpu::Arena arena(device);
+  sim::Domain domain(arena, rhs.grid, problem.walls, plan, settings.solver);
+  sim::PressureSolver solver(arena, domain, settings);
+  const sim::Launcher launch(device, settings, domain.hasSolids(), tunings);
+  domain.setSolids(launch, solids);
+
   forEachCell(rhs.grid, [&](Cell cell) { rhs[cell] = solids.has(cell) ? 0 : rhs[cell]; });
   // Powers of two change no digit. The first keeps the means from overflowing.
   int exponent = normalize(rhs);
-  sim::removeRegionMeans(rhs, sim::findSealedRegions(solids, problem.walls));
+  domain.regions().removeMeans(device.stream(), rhs);
   exponent += normalize(rhs);
   const int raised = settings.halfPressure() ? headroom(rhs) : 0;
-
-  gpu::Arena arena(device);
-  const sim::Domain domain(arena, rhs.grid, problem.walls, problem.solid.has_value(),
-                           settings.solver);
-  sim::PressureSolver solver(arena, domain, settings);
-  const sim::Launcher launch(device, settings, domain.hasSolids(), tunings);
-  if (domain.hasSolids()) domain.setSolids(launch, solids);
   solver.rhs().upload(device.stream(), Volume<float>::from(rhs.grid, [&](Cell cell) {
                         return std::ldexp(rhs[cell], raised);
                       }));

@@ -22,7 +22,10 @@ std::vector<Alternative> alternativesTo(const Settings& base) {
   return alternatives;
 }
 
-std::vector<gpu::Dispatch> kernelsOf(sim::Simulation& simulation) {
+std::vector<gpu::Dispatch> kernelsOf(gpu::Device& device, Setup setup) {
+  // Nothing runs, so a solver with a tolerance would see no residual and never start.
+  setup.settings.tolerance.reset();
+  sim::Simulation simulation(device, setup, sim::Output::frame);
   std::vector<gpu::Dispatch> kernels;
   const auto note = [&](const gpu::Dispatch& dispatch) {
     if (std::ranges::count(kernels, dispatch.kernel, &gpu::Dispatch::kernel) == 0)

@@ -13,7 +13,8 @@ struct Alternative {
 };
 std::vector<Alternative> alternativesTo(const Settings& base);
 
-// The first dispatch of each kernel in the simulation's next frame. None of them runs.
-std::vector<gpu::Dispatch> kernelsOf(sim::Simulation& simulation);
+// The first dispatch of each kernel in the first frame. None of them runs, and their resources are
+// gone.
+std::vector<gpu::Dispatch> kernelsOf(gpu::Device& device, Setup setup);
 
 }  // namespace pyro::bench

@@ -7,9 +7,14 @@
 namespace pyro::bench {
 namespace {
 
-using Frames = std::vector<std::vector<gpu::Span>>;
+using Frames = std::vector<sim::TimedFrame>;
 
 constexpr size_t timelineFrames = 2;
+
+// They keep the journal short.
+double inWholeNanoseconds(double ms) {
+  return std::round(ms * 1e6) / 1e6;
+}
 
 Frames runFrames(sim::Simulation& simulation, const sim::Snapshot& state, int steps,
                  gpu::Granularity granularity) {
@@ -28,7 +33,7 @@ std::vector<PassTime> medianPasses(const Frames& frames) {
   };
   std::vector<Series> all;
   for (size_t i = 0; i < frames.size(); ++i) {
-    for (const gpu::Span& span : frames[i]) {
+    for (const gpu::Span& span : frames[i].spans) {
       auto series = std::ranges::find(all, span.label.pass,
                                       [](const Series& each) { return each.label.pass; });
       if (series == all.end()) {
@@ -53,7 +58,7 @@ std::vector<PassTime> medianPasses(const Frames& frames) {
 std::vector<Slice> timelineOf(const Frames& frames, int firstStep) {
   std::vector<Slice> slices;
   for (size_t i = 0; i < std::min(frames.size(), timelineFrames); ++i) {
-    for (const gpu::Span& span : frames[i]) {
+    for (const gpu::Span& span : frames[i].spans) {
       const gpu::Label& label = span.label;
       slices.push_back({firstStep + static_cast<int>(i), std::string(label.stage),
                         std::string(label.pass),
@@ -75,10 +80,11 @@ Round timeFrames(sim::Simulation& simulation, const sim::Snapshot& state, int st
   for (const auto& frame : runFrames(simulation, state, steps, gpu::Granularity::stages)) {
     for (const Timer timer : allTimers) {
       double ms = 0;
-      for (const gpu::Span& span : frame) ms += covers(timer, span.label.stage) ? span.ms : 0;
-      // Whole nanoseconds keep the journal short.
-      round.frames[static_cast<size_t>(timer)].push_back(std::round(ms * 1e6) / 1e6);
+      for (const gpu::Span& span : frame.spans) ms += covers(timer, span.label.stage) ? span.ms : 0;
+      round.frames[static_cast<size_t>(timer)].push_back(inWholeNanoseconds(ms));
     }
+    round.wallMs.push_back(inWholeNanoseconds(frame.wallMs));
+    round.iterations.push_back(frame.iterations);
   }
   return round;
 }

@@ -6,8 +6,6 @@
 #include "bench/disturbance.hpp"
 #include "bench/field_files.hpp"
 #include "bench/timing.hpp"
-#include "bench/verify/seeded.hpp"
-#include "scenario/codecs.hpp"
 #include "sim/passes/common.hpp"
 
 namespace pyro::bench {
@@ -38,7 +36,7 @@ Workbench::Shared::Shared(gpu::Device& device, const Case& subject, int step)
       state(arena, subject.setup.grid, plan.settings) {
   Setup setup = subject.setup;
   setup.settings = plan.settings;
-  sim::Simulation maker(device, setup, sim::Output::none);
+  sim::Simulation maker(device, setup, sim::Output::none, {}, gpu::ShaderSet::embedded);
   maker.stepTo(step);
   maker.save(state);
 }
@@ -71,6 +69,14 @@ std::optional<std::string> Workbench::whyBusy(const Case& subject) {
   return std::nullopt;
 }
 
+bool Workbench::makeRoomFor(const Setup& setup) {
+  const gpu::Footprint needed = sim::Simulation::footprint(setup, sim::Output::frame);
+  const uint64_t room = device_.memoryBudget() / 100 * 95;
+  if (exceededLimit(needed, device_.info()) || needed.bytes > room) return false;
+  if (shared_ && onDevice(needed, shared_->plan).bytes > room) shared_.reset();
+  return true;
+}
+
 const sim::Snapshot& Workbench::commonState(const Case& subject) {
   dropUnsuitableState(subject);
   if (!shared_) shared_.emplace(device_, subject, measure_.startStep);
@@ -80,14 +86,15 @@ const sim::Snapshot& Workbench::commonState(const Case& subject) {
 Yardstick* Workbench::yardstick(const Case& subject) {
   const sim::Snapshot& state = commonState(subject);
   if (!shared_->plan.hasReference()) return nullptr;
+  Setup setup = subject.setup;
+  setup.render = subject.scenarioRender;
   if (!shared_->yardstick)
-    shared_->yardstick.emplace(device_, subject.setup, state, shared_->plan.reference.placement);
+    shared_->yardstick.emplace(device_, setup, state, shared_->plan.reference.placement);
   return &*shared_->yardstick;
 }
 
 std::unique_ptr<sim::Simulation> Workbench::simulation(const Case& subject, sim::Output output) {
-  return std::make_unique<sim::Simulation>(device_, subject.setup, output,
-                                           tuningsFor(profile_, subject.setup));
+  return std::make_unique<sim::Simulation>(device_, subject.setup, output, tunings(subject.setup));
 }
 
 void Workbench::assess(const Case& subject, Capture& capture,
@@ -117,15 +124,6 @@ void Workbench::assess(const Case& subject, Capture& capture,
   sim::recordDivergenceAgain(world);
   const double after = world.solver.norms(world.launch).rhs;
   capture.accuracy.divergence = sim::ratioOfNorms(after * after, before.rhs * before.rhs);
-
-  const Setup seeded = seededSetupFor(subject.setup);
-  const std::string key = settingsCodec().write(seeded.settings).dump() +
-                          sceneCodec().write(seeded.scene).dump() +
-                          (profile_ ? gridName(subject.setup.grid) : "");
-  if (!referenceErrors_.contains(key)) {
-    referenceErrors_[key] = referenceError(device_, seeded, tuningsFor(profile_, subject.setup));
-  }
-  capture.accuracy.referenceError = referenceErrors_[key];
 }
 
 Round Workbench::time(const Case& subject, int number) {

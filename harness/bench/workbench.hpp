@@ -22,9 +22,14 @@ class Workbench {
   const MeasureSettings& measure() const { return measure_; }
 
   void setProfile(std::optional<Profile> profile) { profile_ = std::move(profile); }
+  gpu::Tunings tunings(const Setup& setup) const { return tuningsFor(profile_, setup); }
 
   // Why a case that fits the device cannot run just now.
   std::optional<std::string> whyBusy(const Case& subject);
+
+  // For a simulation that needs no common state, which is dropped if the two do not fit together.
+  // False if it does not fit alone.
+  bool makeRoomFor(const Setup& setup);
 
   // Both are made before the case's own simulation, which may not fit beside their makers.
   const sim::Snapshot& commonState(const Case& subject);
@@ -58,7 +63,6 @@ class Workbench {
   std::optional<Profile> profile_;
   gpu::Sensors sensors_;
   std::optional<Shared> shared_;
-  std::map<std::string, double> referenceErrors_;
   int lastingDisturbances_ = 0;
 };
 

@@ -29,7 +29,7 @@ std::string textOf(const Json& message, std::string_view name) {
 
 struct Ending {
   bool duringItem = false;
-  bool outOfTime = false;
+  bool stopped = false;
   bool hung = false;
   std::string cause;
 };
@@ -59,11 +59,12 @@ Ending runWorker(const Batch& batch, const DeviceOptions& options, const gpu::De
       ending.duringItem = true;
       batch.began(next);
     }
+    if (const Json* note = message.find("note")) batch.noted(*note);
     if (const Json* result = message.find("result")) {
       ending.duringItem = false;
       batch.finished(next++, *result);
     }
-    if (batch.isOutOfTime()) return {.outOfTime = true};
+    if (batch.shouldStop()) return {.stopped = true};
   }
   const ChildProcess::Exit exit = worker.wait();
   ending.hung = exit.hung;
@@ -78,11 +79,11 @@ void runBatch(const Batch& batch, const DeviceOptions& options, const gpu::Devic
   pinned.selector = std::to_string(device.index);
   int itemFailures = 0;
   int startFailures = 0;
-  for (size_t next = 0; next < batch.items.size() && !batch.isOutOfTime();) {
+  for (size_t next = 0; next < batch.items.size() && !batch.shouldStop();) {
     const size_t first = next;
     const Ending ending = runWorker(batch, pinned, device, next);
     throwIfInterrupted();
-    if (ending.outOfTime || next == batch.items.size()) return;
+    if (ending.stopped || next == batch.items.size()) return;
     if (next > first) itemFailures = 0;
     startFailures = next == first && !ending.duringItem ? startFailures + 1 : 0;
     if (startFailures == 3)
@@ -118,7 +119,7 @@ void serveBatch(const WorkerFactory& makeHandler) {
     const ItemHandler handle = makeHandler(device, request.at("job"));
     for (const Json& item : node.member("items").array()) {
       send({{"begin", true}});
-      const Json result = handle(item);
+      const Json result = handle(item, [&](const Json& note) { send({{"note", note}}); });
       device.stream().finish();
       send({{"result", result}});
     }

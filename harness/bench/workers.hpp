@@ -18,17 +18,20 @@ struct Batch {
   int attempts = 2;
 
   std::function<void(size_t item)> began = [](size_t) {};
+  // What a worker says about the item in hand, which survives a crash.
+  std::function<void(const Json& note)> noted = [](const Json&) {};
   std::function<void(size_t item, const Json& result)> finished;
   // After the last attempt.
   std::function<void(size_t item, const std::string& cause, bool hung)> failed;
   // Asked whenever the worker shows life. The rest of the batch is dropped once it is true.
-  std::function<bool()> isOutOfTime = [] { return false; };
+  std::function<bool()> shouldStop = [] { return false; };
 };
 
 // The parent's side. An error that would strike every item, such as a full disk, is thrown.
 void runBatch(const Batch& batch, const gpu::DeviceOptions& options, const gpu::DeviceInfo& device);
 
-using ItemHandler = std::function<Json(const Json& item)>;
+using SendNote = std::function<void(const Json& note)>;
+using ItemHandler = std::function<Json(const Json& item, const SendNote& send)>;
 using WorkerFactory = std::function<ItemHandler(gpu::Device& device, const Json& job)>;
 
 // The worker's side: reads its batch from the standard input, and reports on the standard output.

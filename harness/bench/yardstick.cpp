@@ -21,7 +21,7 @@ Yardstick::Storage::Storage(gpu::Arena& copies, gpu::Arena& scratch, const Setup
       exportedHalf(scratch.image(setup.grid, {1, true})),
       converged(scratch.image(setup.grid, {1, false})),
       meter(scratch, setup.grid),
-      domain(scratch, setup.grid, setup.scene.walls, !setup.scene.obstacles.empty(),
+      domain(scratch, setup.grid, setup.scene.walls, sim::SolidsPlan::of(setup.scene),
              exactSettings(setup).solver),
       solver(scratch, domain, fromZero(exactSettings(setup))) {}
 
@@ -33,25 +33,25 @@ Yardstick::Yardstick(gpu::Device& device, const Setup& setup, const sim::Snapsho
       storage_(copies_, scratch_, setup) {
   Setup exact = setup;
   exact.settings = exactSettings(setup);
-  sim::Simulation reference(device, exact, sim::Output::frame);
+  sim::Simulation reference(device, exact, sim::Output::frame, {}, gpu::ShaderSet::embedded);
   reference.restore(state);
   reference.frame();
   const sim::World& world = reference.world();
   sim::copyField(world.launch, world.velocity.now, storage_.velocity);
   sim::copyField(world.launch, world.scalars.now, storage_.scalars);
   picture_ = reference.picture();
-  if (world.domain.hasSolids())
-    storage_.domain.setSolids(world.launch, world.domain.solids(device.stream()));
+  storage_.domain.setSolids(world.launch, world.domain.solids(device.stream()));
 }
 
 double Yardstick::projectionError(sim::World& world) {
-  const sim::Launcher exact(device_, exactSettings(world.setup), world.domain.hasSolids());
+  const sim::Launcher exact(device_, exactSettings(world.setup), world.domain.hasSolids(), {},
+                            gpu::ShaderSet::embedded);
   const gpu::Image& exported =
       world.setup.settings.halfPressure() ? storage_.exportedHalf : storage_.exported;
   world.solver.rhs().exportTo(world.launch, exported);
   storage_.solver.rhs().importFrom(exact, exported);
   // Rounding to FP16 has given sealed regions a small mean again.
-  world.meanRemover.apply(exact, storage_.solver.rhs());
+  storage_.domain.regions().removeMeans(exact, storage_.solver.rhs());
   storage_.solver.solve(exact);
   storage_.solver.pressure().exportTo(exact, storage_.converged);
   world.solver.pressure().exportTo(world.launch, exported);

@@ -36,6 +36,10 @@ void warn(std::string_view message) {
   write(stderr, fmt::format("pyrobench: {}\n", message));
 }
 
+void warnOfEach(const std::vector<std::string>& warnings) {
+  for (const std::string& each : warnings) warn("warning: " + each);
+}
+
 void flushOutput() {
   // A reader that has seen enough, such as `head`, is no error.
   if ((std::fflush(stdout) != 0 || std::ferror(stdout) != 0) && errno != EPIPE) {

@@ -3,6 +3,7 @@
 // Results go to the standard output; progress and warnings to the error stream.
 
 #include <string>
+#include <vector>
 
 #include "base/progress.hpp"
 #include "base/system.hpp"
@@ -12,6 +13,7 @@ namespace pyro::cli {
 void print(std::string_view text);
 void printLine(std::string_view text);
 void warn(std::string_view message);
+void warnOfEach(const std::vector<std::string>& warnings);
 // Fails if anything that was printed could not be written.
 void flushOutput();
 

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "analysis/warnings.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "bench/fit.hpp"
@@ -7,7 +8,6 @@
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
 #include "cli/runs.hpp"
-#include "cli/scenario_warnings.hpp"
 #include "record/compatibility.hpp"
 #include "record/folder.hpp"
 #include "report/exports.hpp"
@@ -64,6 +64,8 @@ class RunCommand : public Command {
     writeHeader(run);
     measure(run, device);
     printResults(run);
+    warnOfEach(warningsOn(run));
+    for (const std::string& line : describeWrongCases(run)) warn(line);
     return outcomeOf(run);
   }
 
@@ -84,7 +86,7 @@ class RunCommand : public Command {
     } else {
       if (scenario_.source.empty()) chooseDefaultScenario();
       plan.scenario = scenario_.load();
-      warnOfLikelyMistakes(plan.scenario);
+      warnOfEach(warningsOn(plan.scenario));
     }
     if (!scenario_.filter.empty()) plan.filter = scenario_.filter;
     if (!shard_.empty()) plan.shard = parseShard(shard_);
@@ -138,6 +140,7 @@ class RunCommand : public Command {
                                      {"cases", summaryTable(run).records()}})
                        .pretty());
     printLine(join(describeRun(run), "\n"));
+    for (const std::string& line : describeWrongCases(run)) printLine(line);
     print(asText({casesSection(run)}) + asText(passSections(run)) + asText(findingSections(run)));
     printLine(fmt::format("\nReport: {}", (run.folder / "report.html").string()));
   }

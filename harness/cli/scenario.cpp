@@ -1,8 +1,8 @@
+#include "analysis/warnings.hpp"
 #include "base/embedded.hpp"
 #include "base/table.hpp"
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
-#include "cli/scenario_warnings.hpp"
 
 namespace pyro::cli {
 namespace {
@@ -39,7 +39,7 @@ class ScenarioCommand : public Command {
       print(embedded->bytes);
     } else {
       const Scenario scenario = loadScenario(source_);
-      warnOfLikelyMistakes(scenario);
+      warnOfEach(warningsOn(scenario));
       print(writeScenario(scenario).pretty());
     }
     return success;

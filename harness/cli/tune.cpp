@@ -2,25 +2,13 @@
 #include "base/text.hpp"
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
-#include "scenario/codecs.hpp"
+#include "cli/tune_settings.hpp"
 #include "tune/kernel_search.hpp"
-#include "tune/settings_search.hpp"
 
 namespace pyro::cli {
 namespace {
 
 constexpr std::array tuningFiles{"profile.json", "trials.csv", "trials.jsonl", "tuning.json"};
-// Marks the scenario.json that a tuning wrote, so that no other is ever replaced or removed.
-constexpr std::string_view generatedDescription =
-    "The fastest settings that `pyrobench tune` found within the error ";
-
-std::string describe(const Settings& settings) {
-  const Json changed = withoutDefaults(settingsCodec().write(settings), settingsCodec().write({}));
-  std::vector<std::string> words;
-  for (const auto& [key, value] : *changed.as<Json::Object>())
-    words.push_back(key + "=" + replaceAll(value.dump(), "\"", ""));
-  return words.empty() ? "the defaults" : join(words, " ");
-}
 
 // `first`, and those of `second` for other kernels, precisions or grids.
 std::vector<KernelChoice> preferring(std::vector<KernelChoice> first,
@@ -42,7 +30,7 @@ class TuneCommand : public Command {
             "Search this device's best kernel shapes, and the fastest settings within an error",
             "  pyrobench tune fire --out profiles/mine\n"
             "  pyrobench run fire --profile profiles/mine\n"
-            "  pyrobench tune article --grid 256 --filter /tuned/ --max-error 0.02 --out "
+            "  pyrobench tune article --grid 256 --filter /tuned/ --max-look 4 --out "
             "profiles/game"};
   }
 
@@ -56,11 +44,7 @@ class TuneCommand : public Command {
     arguments.flag("--force", force_, "Replace the tuning in --out");
     arguments.text({"--kernel", "REGEX", "Only the kernels in whose names it is found"}, kernels_);
     arguments.flag("--exhaustive", exhaustive_, "Try every combination of group, cells and path");
-    arguments.number({"--max-error", "E", "Also search the settings, and write scenario.json"},
-                     maxError_, 1e-12, 1e3);
-    arguments.number({"--frame-budget", "MS",
-                      "With --max-error: find the largest grid within it. Default: 16.7"},
-                     frameBudget_, 1e-3, 1e6);
+    settings_.declare(arguments);
     device_.declare(arguments);
   }
 
@@ -69,6 +53,7 @@ class TuneCommand : public Command {
     const Scenario scenario = scenario_.load();
     const std::vector<Case> cases = filterCases(expandCases(scenario), scenario_.filter);
     const Filter wanted = parseFilter(kernels_);
+    settings_.checkFlags(scenario);
     checkFlags();
     const gpu::DeviceInfo device = device_.choose();
     Profile profile{
@@ -85,15 +70,15 @@ class TuneCommand : public Command {
     const tune::KernelTuning tuning =
         tune::tuneKernels(lab, targets,
                           {exhaustive_, std::max(scenario_.rounds.value_or(0), tune::fewestRounds),
-                           maxError_ ? 0.5 : 1});
+                           settings_.isWanted() ? 0.5 : 1});
     profile.kernels = preferring(tuning.choices, profile.kernels);
     writeProfile(profile);
     progress.erase();
     print(fmt::format("{}\nWhole frames\n{}\nProfile: {}\n", tuning.kernels.text(),
                       tuning.frames.text(), file("profile.json").string()));
 
-    const bool found =
-        !maxError_ || tuneSettings(lab, progress, scenario, cases, profile, *maxError_);
+    const bool found = !settings_.isWanted() ||
+                       writeScenarioFile(settings_.search(lab, progress, scenario, cases, profile));
     writeFile(file("trials.csv"), lab.trialsTable().csv());
     if (lab.wasCutShort())
       progress.notice("the budget ended the search early; --resume goes on from here");
@@ -108,19 +93,18 @@ class TuneCommand : public Command {
   bool hasGeneratedScenario() const {
     const Path path = file("scenario.json");
     return pathExists(path) && !isSameFile(path, scenario_.source) &&
-           readFile(path).find(generatedDescription) != std::string::npos;
+           readFile(path).find(SettingsTuner::mark) != std::string::npos;
   }
 
   void checkFlags() const {
     if (resume_ && force_)
       throw InputError("--resume keeps a tuning and --force replaces it; give one of them");
-    if (frameBudget_ && !maxError_)
-      throw InputError("--frame-budget needs --max-error, which chooses the settings");
     const bool resuming = resume_ && pathExists(file("tuning.json"));
     const bool occupied =
         std::ranges::any_of(tuningFiles, [&](const char* name) { return pathExists(file(name)); });
-    if (maxError_) scenario_.refuseToOverwrite(file("scenario.json"));
-    if (maxError_ && !force_ && pathExists(file("scenario.json")) && !hasGeneratedScenario()) {
+    if (settings_.isWanted()) scenario_.refuseToOverwrite(file("scenario.json"));
+    if (settings_.isWanted() && !force_ && pathExists(file("scenario.json")) &&
+        !hasGeneratedScenario()) {
       throw InputError("{} would be overwritten; choose another --out, or give --force",
                        file("scenario.json").string());
     }
@@ -185,68 +169,22 @@ class TuneCommand : public Command {
                       given.kernels);
   }
 
-  // Starts from the first case of each grid. False if some grid has no settings within the error.
-  bool tuneSettings(tune::Lab& lab, ConsoleProgress& progress, Scenario scenario,
-                    const std::vector<Case>& cases, const Profile& profile, double maxError) const {
-    const std::vector<Variant> original = std::exchange(scenario.variants, {});
-    scenario.grids.clear();
-    scenario.description = fmt::format("{}{}.", generatedDescription, maxError);
-    scenario.claims.clear();
-    scenario.ladder.clear();
-    for (const Case& subject : cases) {
-      const Grid grid = subject.setup.grid;
-      if (std::ranges::count(scenario.grids, grid) > 0) continue;
-      scenario.grids.push_back(grid);
-      const tune::SettingsTuning tuning = tune::tuneSettings(lab, subject, profile, maxError);
-      const double budgetMs = frameBudget_.value_or(16.7);
-      const auto largest =
-          tuning.best ? tune::largestGridWithin(lab, subject, profile, *tuning.best, budgetMs)
-                      : std::nullopt;
-      progress.erase();
-
-      Table front{{"frame ms", "error", "settings"}};
-      for (const tune::Point& point : tuning.front)
-        front.rows.push_back(
-            {rounded(point.ms), rounded(point.error, 2), describe(point.settings)});
-      print(
-          fmt::format("\nThe front of time against error at {}\n{}", gridName(grid), front.text()));
-      if (!tuning.best) {
-        const bool unconfirmed = !tuning.front.empty() && tuning.front.back().error <= maxError;
-        warn(unconfirmed
-                 ? fmt::format(
-                       "settings within {} exist at {}, but no full run has confirmed one yet",
-                       maxError, gridName(grid))
-                 : fmt::format("no settings were found at {} that keep the error under {} and do "
-                               "not diverge",
-                               gridName(grid), maxError));
-        // One from an earlier search, within another error, would pass for this one's.
-        if (hasGeneratedScenario()) removeFile(file("scenario.json"));
-        return false;
-      }
-      printLine(fmt::format("Fastest within {}: {}", maxError, describe(tuning.best->settings)));
-      printLine(fmt::format(
-          "Largest grid within a frame budget of {} ms: {}", budgetMs,
-          largest ? fmt::format("{} ({} ms)", gridName(largest->first), rounded(largest->second))
-                  : "none found"));
-      scenario.variants.push_back(
-          {"tuned-" + gridName(grid), tuning.best->settings, std::vector{grid},
-           std::ranges::find(original, subject.variant, &Variant::name)->scene});
-    }
-    if (scenario.variants.size() == 1)
-      scenario.variants.front() = {
-          "tuned", scenario.variants.front().settings, {}, scenario.variants.front().scene};
-    writeFile(file("scenario.json"), writeMinimalScenario(scenario).pretty());
+  // False if there is none.
+  bool writeScenarioFile(const std::optional<Scenario>& tuned) const {
+    // One from an earlier search, within other limits, would pass for this one's.
+    if (!tuned && hasGeneratedScenario()) removeFile(file("scenario.json"));
+    if (!tuned) return false;
+    writeFile(file("scenario.json"), writeMinimalScenario(*tuned).pretty());
     printLine("Scenario: " + file("scenario.json").string());
     return true;
   }
 
   ScenarioFlags scenario_;
   DeviceFlags device_;
+  SettingsTuner settings_;
   std::string out_;
   std::string kernels_;
   std::optional<double> budget_;
-  std::optional<double> maxError_;
-  std::optional<double> frameBudget_;
   bool resume_ = false;
   bool force_ = false;
   bool exhaustive_ = false;

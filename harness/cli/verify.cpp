@@ -10,8 +10,25 @@
 namespace pyro::cli {
 namespace {
 
-std::vector<std::string> listOf(const std::set<std::string>& names) {
-  return {names.begin(), names.end()};
+Table tableForScripts(const std::vector<bench::CheckResult>& results) {
+  Table table{{"check", "error", "bound", "passed", "fault", "shaders"}};
+  for (const bench::CheckResult& each : results)
+    table.rows.push_back(
+        {each.name, each.error, each.bound, each.passed(), each.fault, each.shaders});
+  return table;
+}
+
+Table tableForPeople(const std::vector<bench::CheckResult>& results) {
+  const auto figure = [](std::optional<double> value) {
+    return value ? fmt::format("{:.1e}", *value) : "";
+  };
+  Table table{{"check", "error", "bound", "result"}};
+  for (const bench::CheckResult& each : results) {
+    const std::string failure = each.fault.empty() ? "FAILED" : "FAILED: " + each.fault;
+    table.rows.push_back(
+        {each.name, figure(each.error), figure(each.bound), each.passed() ? "ok" : failure});
+  }
+  return table;
 }
 
 class VerifyCommand : public Command {
@@ -25,39 +42,34 @@ class VerifyCommand : public Command {
 
   void declare(Arguments& arguments) override {
     arguments.text({"--filter", "REGEX", "Only the groups of checks in whose names it is found"},
-                   filter_);
+                   choice_.groups);
+    arguments.text({"--check", "REGEX", "Only the checks in whose whole names it is found"},
+                   choice_.names);
+    arguments.flag("--fail-fast", choice_.stopAtFailure, "Stop at the first check that fails");
     declareJson(arguments, json_);
     device_.declare(arguments);
   }
 
   ExitCode run() override {
-    const auto profile = device_.profileFor(device_.choose());
-    gpu::Device device(device_.options);
+    const gpu::DeviceInfo device = device_.choose();
     ConsoleProgress progress;
     const std::vector<bench::CheckResult> results =
-        bench::verify(device, profile, filter_, progress);
+        bench::verify(device_.options, device, device_.profileFor(device), choice_, progress);
     progress.erase();
 
     const auto failed =
         static_cast<size_t>(std::ranges::count(results, false, &bench::CheckResult::passed));
-    const std::vector<std::string> suspects = listOf(bench::suspects(results));
-    Table table{{"check", "error", "bound", json_ ? "passed" : "result"}};
-    for (const bench::CheckResult& result : results) {
-      table.rows.push_back(
-          json_ ? Json::Array{result.name, result.error, result.bound, result.passed()}
-                : Json::Array{result.name, fmt::format("{:.1e}", result.error),
-                              fmt::format("{:.1e}", result.bound),
-                              result.passed() ? "ok" : "FAILED"});
-    }
+    const std::set<std::string> blamed = bench::suspects(results);
+    const std::vector<std::string> suspects(blamed.begin(), blamed.end());
     if (json_) {
-      print(Json(Json::Object{{"device", device.info().name},
+      print(Json(Json::Object{{"device", device.name},
                               {"passed", failed == 0},
                               {"suspects", suspects},
-                              {"checks", table.records()}})
+                              {"checks", tableForScripts(results).records()}})
                 .pretty());
     } else {
-      print(fmt::format("{}\n{} of {} pass on {}\n", table.text(), results.size() - failed,
-                        counted(results.size(), "check"), device.info().name));
+      print(fmt::format("{}\n{} of {} pass on {}\n", tableForPeople(results).text(),
+                        results.size() - failed, counted(results.size(), "check"), device.name));
       if (failed > 0) printLine("Kernels at fault: " + join(suspects));
     }
     return failed == 0 ? success : checkFailed;
@@ -65,7 +77,7 @@ class VerifyCommand : public Command {
 
  private:
   DeviceFlags device_;
-  std::string filter_;
+  bench::CheckChoice choice_;
   bool json_ = false;
 };
 

@@ -1,21 +1,24 @@
 #include "bench/runner.hpp"
+#include "bench/verify/verify.hpp"
 #include "cli/command.hpp"
 #include "tune/trials.hpp"
 
 namespace pyro::cli {
 namespace {
 
-// What `run` and `tune` start. It is no part of the interface.
+// What `run`, `tune` and `verify` start. It is no part of the interface.
 class WorkerCommand : public Command {
  public:
   Manual manual() const override { return {"worker", nullptr, ""}; }
 
   void declare(Arguments& arguments) override {
-    arguments.text({"KIND", "", "cases or trials", true}, kind_);
+    arguments.text({"KIND", "", "cases, trials or checks", true}, kind_);
   }
 
   ExitCode run() override {
-    bench::serveBatch(kind_ == "trials" ? tune::makeTrialHandler : bench::makeCaseHandler);
+    bench::serveBatch(kind_ == "trials"   ? tune::makeTrialHandler
+                      : kind_ == "checks" ? bench::makeCheckHandler
+                                          : bench::makeCaseHandler);
     return success;
   }
 

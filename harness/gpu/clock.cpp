@@ -20,10 +20,11 @@ constexpr double batchMs = 20;
 ClockKeeper::ClockKeeper(Device& device)
     : stream_(device.stream()),
       arena_(device),
-      probe_{&probeKernel,
-             {1024, 512, 1},
-             {arena_.buffer(16)},
-             shader::ProbeParams{.repeats = 64, .value = -1000}} {
+      probe_{.kernel = &probeKernel,
+             .work = {1024, 512, 1},
+             .bindings = {arena_.buffer(16)},
+             .params = shader::ProbeParams{.repeats = 64, .value = NEVER_REACHED},
+             .formats = {.set = ShaderSet::embedded}} {
   probeMs(1);
   fastestMs_ = probeMs(1);
 }

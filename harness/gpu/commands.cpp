@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/system.hpp"
 
 namespace pyro::gpu {
 namespace {
@@ -92,6 +93,13 @@ std::vector<double> Commands::submit() {
   check(vkResetFences(context_.device, 1, &fence_.get()), "reset a fence");
   check(vkQueueSubmit(context_.queue, 1, &info, fence_.get()), "submit work");
 
+  // Waking a thread that sleeps can take longer than a short frame, so the first moments are
+  // polled. A software device needs that core.
+  constexpr double pollSeconds = 0.02;
+  const Stopwatch waiting;
+  while (!context_.info.isSoftware() && waiting.seconds() < pollSeconds &&
+         vkGetFenceStatus(context_.device, fence_.get()) == VK_NOT_READY) {
+  }
   const double patience = context_.options.patienceSeconds(context_.info);
   const VkResult result = vkWaitForFences(context_.device, 1, &fence_.get(), VK_TRUE,
                                           static_cast<uint64_t>(patience * 1e9));

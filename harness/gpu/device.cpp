@@ -17,9 +17,12 @@ StoreRounding probeRounding(Device& device) {
   const Buffer buffer = arena.buffer(8);
   Stream& stream = device.stream();
   const shader::ProbeParams params{.value = step};
-  stream.dispatch(
-      {.kernel = &probe, .bindings = {image}, .params = params, .formats = {.packed = false}});
-  stream.dispatch({.kernel = &probe, .bindings = {buffer}, .params = params});
+  for (const Binding& target : {Binding(image), Binding(buffer)}) {
+    stream.dispatch({.kernel = &probe,
+                     .bindings = {target},
+                     .params = params,
+                     .formats = {.packed = !target.isImage, .set = ShaderSet::embedded}});
+  }
 
   const std::vector<float> nearest{1 + step, 1, -1 - step, -1};
   return {downloadFloats(stream, image) == nearest,

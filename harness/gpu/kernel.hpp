@@ -42,6 +42,8 @@ struct Kernel {
   int (*sharedBytesPerThread)(const Tuning&) = nullptr;
   // The work that one group covers, where that is not group * cells.
   glm::ivec3 (*coverage)(const Tuning&) = nullptr;
+  // The host divides the work by the group's shape, so a shader cannot bring a shape of its own.
+  bool hostPlansGroups = false;
 
   bool fits(const Tuning& tuning, const Limits& limits) const;
   // The default, with its group halved until it fits.
@@ -50,11 +52,16 @@ struct Kernel {
   bool takes(const Tuning& tuning, const Limits& limits) const;
 };
 
+// A reference must not inherit the faults of the shaders that it judges, so it takes the embedded
+// ones. All else takes those that the user chose.
+enum class ShaderSet { chosen, embedded };
+
 // Selects one of a shader's compiled permutations.
 struct Formats {
   bool halfFields = false;
   bool halfPressure = false;
   bool packed = true;
+  ShaderSet set = ShaderSet::chosen;
 };
 
 // The boolean specialization constants that are on, by their SWITCH_ ids.

@@ -63,8 +63,7 @@ KernelUsage readUsage(const Context& context, VkPipeline pipeline) {
 
 }  // namespace
 
-Pipelines::Pipelines(const Context& context, const ShaderLibrary& shaders)
-    : context_(context), shaders_(shaders) {
+Pipelines::Pipelines(const Context& context) : context_(context) {
   for (const Filter filter : {Filter::nearest, Filter::linear, Filter::lowest, Filter::highest}) {
     samplers_[filter] = createSampler(context, filter);
   }
@@ -81,8 +80,8 @@ Pipelines::Pipelines(const Context& context, const ShaderLibrary& shaders)
                  "create a descriptor pool");
 }
 
-const Pipeline& Pipelines::pipelineFor(const Dispatch& dispatch, const Tuning& tuning) {
-  const Shader& shader = shaders_.find(dispatch.kernel->shader, dispatch.formats);
+const Pipeline& Pipelines::pipelineFor(const Shader& shader, const Dispatch& dispatch,
+                                       const Tuning& tuning) {
   Constants constants{tuning.group.x, tuning.group.y, tuning.group.z,
                       tuning.cells.x, tuning.cells.y, tuning.cells.z};
   constants[CONSTANT_PATH] = tuning.path;

@@ -24,9 +24,9 @@ class Pipelines {
  public:
   static constexpr uint32_t maxSets = 1024;
 
-  Pipelines(const Context& context, const ShaderLibrary& shaders);
+  explicit Pipelines(const Context& context);
 
-  const Pipeline& pipelineFor(const Dispatch& dispatch, const Tuning& tuning);
+  const Pipeline& pipelineFor(const Shader& shader, const Dispatch& dispatch, const Tuning& tuning);
   // Checks the dispatch against what the shader declares. At most maxSets between two releases.
   VkDescriptorSet bind(const Pipeline& pipeline, const Dispatch& dispatch);
   void releaseSets();
@@ -38,7 +38,6 @@ class Pipelines {
   VkSampler samplerFor(const Binding& binding) const;
 
   const Context& context_;
-  const ShaderLibrary& shaders_;
   std::map<std::pair<const Shader*, Constants>, Pipeline> pipelines_;
   std::map<Filter, Owned<VkSampler>> samplers_;
   Owned<VkDescriptorPool> pool_;

@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "shared/params.h"
 
 namespace pyro::gpu {
 namespace {
@@ -15,14 +16,21 @@ namespace {
 constexpr uint32_t spirvMagic = 0x07230203;
 constexpr size_t headerWords = 5;
 enum Opcode : uint32_t {
+  opExecutionMode = 16,
   opTypeImage = 25,
   opTypePointer = 32,
+  opConstant = 43,
+  opConstantComposite = 44,
+  opSpecConstant = 50,
+  opSpecConstantComposite = 51,
   opFunctionEnd = 56,
   opVariable = 59,
   opDecorate = 71,
   opMemberDecorate = 72
 };
-enum Decoration : uint32_t { specId = 1, binding = 33, offset = 35 };
+enum Decoration : uint32_t { specId = 1, builtIn = 11, binding = 33, offset = 35 };
+constexpr uint32_t localSizeMode = 17;
+constexpr uint32_t workgroupSizeBuiltIn = 25;
 enum StorageClass : uint32_t {
   uniformConstant = 0,
   uniform = 2,
@@ -37,8 +45,11 @@ class Reflection {
   void read(uint32_t opcode, std::span<const uint32_t> operands) {
     if (operands.size() < 3) return;
     if (opcode == opDecorate && operands[1] == binding) slots_[operands[0]] = operands[2];
-    if (opcode == opDecorate && operands[1] == specId)
+    if (opcode == opDecorate && operands[1] == specId) {
       shader_.constantIds |= 1U << (operands[2] & 31U);
+      specIds_[operands[0]] = operands[2];
+    }
+    readGroup(opcode, operands);
     if (opcode == opMemberDecorate && operands[2] == offset) {
       structBytes_[operands[0]] = std::max(structBytes_[operands[0]], operands.back() + 4);
     }
@@ -48,6 +59,23 @@ class Reflection {
   }
 
  private:
+  // The WorkgroupSize built-in, which comes later in a module, overrides the LocalSize mode.
+  void readGroup(uint32_t opcode, std::span<const uint32_t> operands) {
+    if (opcode == opDecorate && operands[1] == builtIn && operands[2] == workgroupSizeBuiltIn)
+      groupSizeId_ = operands[0];
+    if (opcode == opConstant || opcode == opSpecConstant) values_[operands[1]] = operands[2];
+    if (operands.size() != 5) return;
+    const bool isMode = opcode == opExecutionMode && operands[1] == localSizeMode;
+    const bool isBuiltIn = (opcode == opConstantComposite || opcode == opSpecConstantComposite) &&
+                           operands[1] == groupSizeId_;
+    for (uint32_t axis = 0; (isMode || isBuiltIn) && axis < 3; ++axis) {
+      const uint32_t word = operands[2 + axis];
+      const bool tuned = isBuiltIn && specIds_.contains(word) && specIds_[word] == axis;
+      shader_.fixedGroup[static_cast<int>(axis)] =
+          tuned ? 0 : static_cast<int>(isMode ? word : values_[word]);
+    }
+  }
+
   void declare(uint32_t type, uint32_t id, uint32_t storage) {
     if (storage == pushConstant) shader_.pushBytes = structBytes_[type];
     if (!slots_.contains(id)) return;
@@ -64,27 +92,31 @@ class Reflection {
   std::map<uint32_t, uint32_t> structBytes_;
   std::map<uint32_t, uint32_t> pointees_;
   std::map<uint32_t, bool> isImage_;
+  std::map<uint32_t, uint32_t> specIds_;
+  std::map<uint32_t, uint32_t> values_;
+  uint32_t groupSizeId_ = 0;
 };
 
-void replaceFromFolder(std::map<std::string, std::string>& files, const Path& folder) {
+// The files' bytes, by their names.
+std::map<std::string, std::string> readReplacements(const Path& folder) {
   std::error_code error;
   const std::filesystem::directory_iterator entries(folder, error);
   if (error) throw InputError("--shaders {}: {}", folder.string(), error.message());
-  bool replaced = false;
+  std::vector<std::string> names;
+  for (const EmbeddedFile& each : embeddedShaders()) names.emplace_back(each.name);
+  std::map<std::string, std::string> files;
   for (const auto& entry : entries) {
     const Path& path = entry.path();
     if (path.extension() != ".spv") continue;
-    const auto file = files.find(path.filename());
-    if (file == files.end()) {
-      std::vector<std::string> names;
-      for (const EmbeddedFile& each : embeddedShaders()) names.emplace_back(each.name);
+    if (std::ranges::count(names, path.filename().string()) == 0) {
       throw InputError("--shaders: {} has the name of no embedded shader{}", path.string(),
                        suggestion(path.filename().string(), names));
     }
-    file->second = readFile(path, size_t{64} << 20U);
-    replaced = true;
+    files[path.filename()] = readFile(path, size_t{64} << 20U);
   }
-  if (!replaced) throw InputError("--shaders {}: the folder holds no .spv file", folder.string());
+  if (files.empty())
+    throw InputError("--shaders {}: the folder holds no .spv file", folder.string());
+  return files;
 }
 
 }  // namespace
@@ -112,15 +144,38 @@ Shader parseShader(std::string fileName, std::string_view bytes) {
   return shader;
 }
 
+Tuning Shader::adapt(Tuning tuning, const Kernel& kernel, const Limits& limits) const {
+  const glm::ivec3 planned = tuning.group;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (fixedGroup[axis] != 0) tuning.group[axis] = fixedGroup[axis];
+    const bool countsCells = (constantIds >> (CONSTANT_CELLS_X + axis) & 1U) != 0;
+    if (!countsCells && !kernel.hostPlansGroups) tuning.cells[axis] = 1;
+  }
+  if (tuning.group == planned) return tuning;
+  if (kernel.hostPlansGroups) {
+    throw DeviceError(
+        "{} fixes its local_size at {}, but its work is laid out for {}; declare local_size_x_id = "
+        "0, local_size_y_id = 1 and local_size_z_id = 2",
+        fileName, gridName(tuning.group), gridName(planned));
+  }
+  if (!kernel.fits(tuning, limits)) {
+    throw DeviceError("{} fixes its local_size at {}, which is more than the device can run",
+                      fileName, gridName(tuning.group));
+  }
+  return tuning;
+}
+
 ShaderLibrary::ShaderLibrary(const std::string& overrideFolder) {
   std::map<std::string, std::string> files;
-  for (const EmbeddedFile& file : embeddedShaders()) files.emplace(file.name, file.bytes);
-  if (!overrideFolder.empty()) replaceFromFolder(files, overrideFolder);
-  std::string hashes;
-  for (const auto& [name, bytes] : files) {
-    shaders_.emplace(name.substr(0, name.find('.')), parseShader(name, bytes));
-    hashes += name + hashText(bytes);
+  if (!overrideFolder.empty()) files = readReplacements(overrideFolder);
+  for (const EmbeddedFile& file : embeddedShaders()) {
+    const std::string name(file.name);
+    embedded_.emplace(name.substr(0, name.find('.')), parseShader(name, file.bytes));
+    const std::string& chosen = files.try_emplace(name, file.bytes).first->second;
+    if (chosen != file.bytes) replacements_.emplace(name, parseShader(name, chosen));
   }
+  std::string hashes;
+  for (const auto& [name, bytes] : files) hashes += name + hashText(bytes);
   hash_ = hashText(hashes);
 }
 
@@ -128,10 +183,12 @@ const Shader& ShaderLibrary::find(std::string_view name, Formats formats) const 
   const std::array unwanted{formats.halfFields ? ".f32." : ".f16.",
                             formats.halfPressure ? ".p32." : ".p16.",
                             formats.packed ? ".image." : ".packed."};
-  for (auto [entry, end] = shaders_.equal_range(name); entry != end; ++entry) {
+  for (auto [entry, end] = embedded_.equal_range(name); entry != end; ++entry) {
     const std::string& file = entry->second.fileName;
     const auto isTagged = [&](const char* tag) { return file.find(tag) != std::string::npos; };
-    if (std::ranges::none_of(unwanted, isTagged)) return entry->second;
+    if (std::ranges::any_of(unwanted, isTagged)) continue;
+    const bool replaced = formats.set == ShaderSet::chosen && replacements_.contains(file);
+    return replaced ? replacements_.at(file) : entry->second;
   }
   throw DeviceError("no kernel file is named {}.comp", name);
 }

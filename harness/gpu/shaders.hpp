@@ -17,6 +17,11 @@ struct Shader {
   std::map<uint32_t, BindingKind> bindings;
   uint32_t constantIds = 0;  // a bit for each specialization constant
   uint32_t pushBytes = 0;    // at least this many: the last member counts as one word
+  glm::ivec3 fixedGroup{0};  // its local_size, and 0 on each axis that it leaves to the tuning
+
+  // The tuning as this shader really runs, if it fixes its group or the cells of a thread. Fails if
+  // the kernel or the device cannot take that.
+  Tuning adapt(Tuning tuning, const Kernel& kernel, const Limits& limits) const;
 };
 
 Shader parseShader(std::string fileName, std::string_view bytes);
@@ -28,9 +33,11 @@ class ShaderLibrary {
 
   const Shader& find(std::string_view name, Formats formats) const;
   const std::string& hash() const { return hash_; }
+  bool hasReplacements() const { return !replacements_.empty(); }
 
  private:
-  std::multimap<std::string, Shader, std::less<>> shaders_;
+  std::multimap<std::string, Shader, std::less<>> embedded_;  // by kernel
+  std::map<std::string, Shader> replacements_;                // by file
   std::string hash_;
 };
 

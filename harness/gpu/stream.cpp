@@ -66,7 +66,8 @@ uint64_t copyBlock(VkCommandBuffer commands, VkBuffer staging, const Buffer& buf
 
 Stream::Stream(Context& context, const ShaderLibrary& shaders)
     : context_(context),
-      pipelines_(std::make_unique<Pipelines>(context, shaders)),
+      shaders_(shaders),
+      pipelines_(std::make_unique<Pipelines>(context)),
       commands_(std::make_unique<Commands>(context)),
       staging_(createStaging(context, stagingBytes)) {}
 
@@ -78,21 +79,29 @@ void Stream::open(std::string_view kernel, uint64_t bytes, const KernelUsage& us
   pendingBytes_ += bytes;
   commands_->showLabel(label_);
   if (!granularity_) return;
-  if (spans_.size() == finishedSpans_ || !continues(spans_.back(), label_, kernel, *granularity_)) {
+  if (!spanIsOpen_ || !continues(spans_.back(), label_, kernel, *granularity_)) {
     commands_->writeTimestamp();
     spans_.push_back({label_, kernel});
+    spanIsOpen_ = true;
   }
   spans_.back().bytes += bytes;
   spans_.back().usage.include(usage);
 }
 
+void Stream::endSpan() {
+  if (std::exchange(spanIsOpen_, false)) commands_->writeTimestamp();
+}
+
 void Stream::dispatch(const Dispatch& dispatch) {
   if (admit_ && !admit_(dispatch)) return;
   const Kernel& kernel = *dispatch.kernel;
+  const Limits& limits = context_.info.limits;
+  const Shader& shader = shaders_.find(kernel.shader, dispatch.formats);
   const Tuning tuning =
-      dispatch.tuning ? *dispatch.tuning
-                      : kernel.defaultTuning(dispatch.formats.halfFields, context_.info.limits);
-  const Pipeline& pipeline = pipelines_->pipelineFor(dispatch, tuning);
+      shader.adapt(dispatch.tuning ? *dispatch.tuning
+                                   : kernel.defaultTuning(dispatch.formats.halfFields, limits),
+                   kernel, limits);
+  const Pipeline& pipeline = pipelines_->pipelineFor(shader, dispatch, tuning);
   open(kernel.name, dispatch.bytes, pipeline.usage);
 
   VkDescriptorSet set = pipelines_->bind(pipeline, dispatch);
@@ -142,8 +151,8 @@ void Stream::prepare(const Image& image) {
 template <class Target, class Byte>
 void Stream::transfer(const Target& target, std::span<Byte> host) {
   constexpr bool toDevice = std::is_const_v<Byte>;
-  // Ends the open span, so that the transfer is in no time.
-  if (granularity_) finish();
+  // The transfer is in no span.
+  endSpan();
   for (uint64_t offset = 0; offset < host.size();) {
     commands_->fullBarrier();
     const uint64_t block =
@@ -176,7 +185,7 @@ void Stream::read(const Image& image, std::span<std::byte> bytes) {
 void Stream::finish() {
   if (deferredError_) std::rethrow_exception(std::exchange(deferredError_, nullptr));
   if (!commands_->isRecording()) return;
-  if (spans_.size() > finishedSpans_) commands_->writeTimestamp();
+  endSpan();
   for (const double ms : commands_->submit()) {
     if (finishedSpans_ < spans_.size()) spans_[finishedSpans_++].ms = ms;
   }
@@ -202,6 +211,7 @@ std::vector<Span> Stream::timed(Granularity granularity, const std::function<voi
     granularity_.reset();
     spans_.clear();
     finishedSpans_ = 0;
+    spanIsOpen_ = false;
   });
   granularity_ = granularity;
   work();
@@ -211,8 +221,7 @@ std::vector<Span> Stream::timed(Granularity granularity, const std::function<voi
 
 void Stream::watched(const std::function<bool(const Dispatch&)>& admit,
                      const std::function<void()>& work) {
-  const ScopeExit stopWatching([&] { admit_ = nullptr; });
-  admit_ = admit;
+  const ScopeExit stopWatching([&, outer = std::exchange(admit_, admit)] { admit_ = outer; });
   work();
 }
 

@@ -48,10 +48,12 @@ class Stream {
 
  private:
   void open(std::string_view kernel, uint64_t bytes, const KernelUsage& usage);
+  void endSpan();
   template <class Target, class Byte>
   void transfer(const Target& target, std::span<Byte> host);
 
   Context& context_;
+  const ShaderLibrary& shaders_;
   std::unique_ptr<Pipelines> pipelines_;
   std::unique_ptr<Commands> commands_;
   std::unique_ptr<Resource> staging_;
@@ -63,6 +65,7 @@ class Stream {
   std::optional<Granularity> granularity_;
   std::vector<Span> spans_;
   size_t finishedSpans_ = 0;
+  bool spanIsOpen_ = false;
 };
 
 template <class T>

@@ -18,6 +18,20 @@ std::optional<Figure> timeOf(const CaseRecord& record, Timer timer) {
   return figureOfLogarithm(meanOf(logMoments(record, timer)));
 }
 
+std::vector<double> roundWallTimes(const CaseRecord& record) {
+  std::vector<double> times;
+  for (const Round& round : record.rounds) {
+    if (!round.wallMs.empty()) times.push_back(median(round.wallMs));
+  }
+  return times;
+}
+
+std::optional<Figure> wallTimeOf(const CaseRecord& record) {
+  const std::vector<double> times = roundWallTimes(record);
+  if (!record.isTimed() || times.empty()) return std::nullopt;
+  return figureOfLogarithm(meanOf(momentsOf(logarithms(times))));
+}
+
 std::vector<PassTime> passTimes(const CaseRecord& record) {
   std::vector<PassTime> means;
   if (!record.isTimed()) return means;
@@ -32,6 +46,28 @@ std::vector<PassTime> passTimes(const CaseRecord& record) {
     }
   }
   return means;
+}
+
+Figure timeOfPass(const CaseRecord& record, const std::string& pass) {
+  std::vector<double> times;
+  for (const Round& round : record.rounds) {
+    const auto found = std::ranges::find(round.passes, pass, &PassTime::pass);
+    times.push_back(found == round.passes.end() ? 0 : found->ms);
+  }
+  Figure figure = figureOf(meanOf(momentsOf(times)));
+  if (figure.low) figure.low = std::max(*figure.low, 0.0);
+  return figure;
+}
+
+double lookLimit(double floor) {
+  // Two draws of the chaos differ by up to a fifth. Beyond that, a mean of 2.5 levels is about what
+  // the default sampling costs on a 32^3 grid, and is hard to see even side by side.
+  return 1.2 * floor + 2.5;
+}
+
+std::optional<std::string> lookVerdict(const Look& look) {
+  if (!look.error || !look.floor) return std::nullopt;
+  return *look.error <= lookLimit(*look.floor) ? "same" : "different";
 }
 
 bool missedTolerance(const CaseRecord& record) {
@@ -55,6 +91,7 @@ const CaseRecord* CaseIndex::find(const std::string& name) const {
 std::optional<Figure> CaseIndex::speedup(const CaseRecord& record) const {
   const CaseRecord* baseline = find(record.subject.baseline);
   if (!baseline || !baseline->isTimed() || !record.isTimed()) return std::nullopt;
+  if (baseline->failedCheck() || record.failedCheck()) return std::nullopt;
   if (baseline == &record) return Figure{1};
   return figureOfLogarithm(
       differenceOfMeans(logMoments(*baseline, Timer::frame), logMoments(record, Timer::frame)));

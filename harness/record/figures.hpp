@@ -16,8 +16,19 @@ Moments logMoments(const CaseRecord& record, Timer timer);
 // The geometric mean over the rounds. Nothing unless the case is timed.
 std::optional<Figure> timeOf(const CaseRecord& record, Timer timer);
 
+// The frame by the host's clock. A run of release 1.0 has none.
+std::vector<double> roundWallTimes(const CaseRecord& record);
+std::optional<Figure> wallTimeOf(const CaseRecord& record);
+
 // Means over the rounds, in the order of the frame.
 std::vector<PassTime> passTimes(const CaseRecord& record);
+// One of those means, with its interval.
+Figure timeOfPass(const CaseRecord& record, const std::string& pass);
+
+// The largest look_error that counts as the same look.
+double lookLimit(double floor);
+// "same" or "different". Nothing if it was not judged.
+std::optional<std::string> lookVerdict(const Look& look);
 
 // Whether the solver stopped short of its tolerance, `stalled` or `capped`.
 bool missedTolerance(const CaseRecord& record);
@@ -29,7 +40,7 @@ class CaseIndex {
   explicit CaseIndex(const Run& run);
 
   const CaseRecord* find(const std::string& name) const;
-  // Of the frame over the baseline's, where both are timed.
+  // Of the frame over the baseline's, where both are timed and neither failed its check.
   std::optional<Figure> speedup(const CaseRecord& record) const;
 
  private:

@@ -28,6 +28,18 @@ Codec<Capture> captureRecordCodec() {
       key("peak_speed", &Totals::peakSpeed, number()),
       key("residual", &Totals::residual, figure()),
       key("frame_hash", &Totals::frameHash, text()),
+      key("look_error", &Totals::lookError, figure()),
+      key("look_floor", &Totals::lookFloor, figure()),
+  });
+  const Codec<Look::FromVariant> fromVariant = record<Look::FromVariant>({
+      required(key("variant", &Look::FromVariant::variant, text())),
+      required(key("error", &Look::FromVariant::error, number(0))),
+  });
+  const Codec<Look> look = record<Look>({
+      key("error", &Look::error, figure()),
+      key("floor", &Look::floor, figure()),
+      key("error_finest", &Look::errorFinest, figure()),
+      key("from_variants", &Look::fromVariants, list(fromVariant)),
   });
   return record<Capture>({
       required(key("status", &Capture::status, choice<Status>())),
@@ -38,6 +50,11 @@ Codec<Capture> captureRecordCodec() {
       key("stop", &Capture::stop, optional(choice<Stop>())),
       key("accuracy", &Capture::accuracy, record(accuracy)),
       key("totals", &Capture::totals, list(totals)),
+      key("look", &Capture::look, look),
+      key("check", &Capture::check, optional(choice<CheckVerdict>())),
+      key("check_fault", &Capture::checkFault, text()),
+      key("peak_soot", &Capture::peakSoot, figure()),
+      key("peak_speed", &Capture::peakSpeed, figure()),
   });
 }
 
@@ -77,13 +94,18 @@ Codec<Round> roundCodec() {
                      {}},
                     true});
   }
-  keys.insert(keys.end(), {key("passes", &Round::passes, list(pass)),
-                           key("timeline", &Round::timeline, list(slice)),
-                           key("telemetry", &Round::telemetry, optional(telemetry)),
-                           key("retries", &Round::retries, integer())});
+  keys.insert(
+      keys.end(),
+      {key("passes", &Round::passes, list(pass)), key("timeline", &Round::timeline, list(slice)),
+       key("telemetry", &Round::telemetry, optional(telemetry)),
+       key("retries", &Round::retries, integer()), key("wall_ms", &Round::wallMs, list(number(0))),
+       key("iterations", &Round::iterations, list(integer()))});
   return checked(record(keys), [](const Node& node, const Round& round) {
     for (const std::vector<double>& each : round.frames) {
       if (each.size() != round.frames[0].size()) node.fail("its lists of times differ in length");
+    }
+    for (const size_t length : {round.wallMs.size(), round.iterations.size()}) {
+      if (length != 0 && length != round.frames[0].size()) node.fail("its lists differ in length");
     }
   });
 }

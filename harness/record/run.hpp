@@ -51,6 +51,24 @@ inline constexpr std::array<AccuracyColumn, 7> accuracyColumns{{
     {"reference_error", &Accuracy::referenceError},
 }};
 
+// How far a whole run looks from others, in levels of 255, at the capture step where that is most.
+struct Look {
+  struct FromVariant {
+    std::string variant;
+    double error = 0;
+  };
+
+  std::optional<double> error;  // from the reference
+  std::optional<double> floor;  // of the reference from itself, under the case's rounding
+  std::optional<double> errorFinest;
+  std::vector<FromVariant> fromVariants;  // those that claims compare it with
+};
+
+enum class CheckVerdict { pass, fail };
+constexpr auto choicesOf(CheckVerdict /*tag*/) {
+  return std::array{"pass", "fail"};
+}
+
 // A capture step.
 struct Totals {
   int step = 0;
@@ -60,6 +78,8 @@ struct Totals {
   double peakSpeed = 0;
   std::optional<double> residual;
   std::string frameHash;  // of the PNG file
+  std::optional<double> lookError;
+  std::optional<double> lookFloor;
 };
 
 // What is measured once for a case.
@@ -72,6 +92,12 @@ struct Capture {
   std::optional<Stop> stop;
   Accuracy accuracy;
   std::vector<Totals> totals;
+  Look look;
+  std::optional<CheckVerdict> check;
+  std::string checkFault;
+  // Over the whole run, not only its capture steps.
+  std::optional<double> peakSoot;
+  std::optional<double> peakSpeed;
 };
 
 struct PassTime {
@@ -115,6 +141,9 @@ struct Round {
   std::vector<Slice> timeline;                               // of the first round only
   std::optional<Telemetry> telemetry;
   int retries = 0;  // after disturbances
+  // For each of the frames. Release 1.0 recorded neither.
+  std::vector<double> wallMs;
+  std::vector<int> iterations;
 
   const std::vector<double>& times(Timer timer) const { return frames[static_cast<size_t>(timer)]; }
   bool disturbed() const { return telemetry && telemetry->disturbed(); }
@@ -191,6 +220,7 @@ struct CaseRecord {
   Status status() const;
   std::string reason() const;
   bool isTimed() const { return status() == Status::ok && !rounds.empty(); }
+  bool failedCheck() const { return capture && capture->check == CheckVerdict::fail; }
 };
 
 struct Run {

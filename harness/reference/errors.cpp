@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <limits>
 
 namespace pyro::reference {
@@ -32,19 +31,19 @@ double relativeError(const Samples& actual, const Samples& expected) {
   return differences == 0 ? 0 : std::sqrt(differences / values);
 }
 
-double worstError(const Samples& actual, const Samples& expected, double ignoredShare) {
-  Samples differences;
+Samples scaledErrors(const Samples& actual, const Samples& expected) {
   double largest = 0;
-  for (size_t i = 0; i < expected.size(); ++i) {
-    if (!std::isfinite(actual[i])) return std::numeric_limits<double>::infinity();
-    differences.push_back(std::abs(actual[i] - expected[i]));
-    largest = std::max(largest, std::abs(expected[i]));
+  for (const double value : expected) largest = std::max(largest, std::abs(value));
+  Samples errors(expected.size(), std::numeric_limits<double>::infinity());
+  for (size_t i = 0; i < errors.size(); ++i) {
+    const double difference = std::abs(actual[i] - expected[i]);
+    if (std::isfinite(difference)) errors[i] = difference == 0 ? 0 : difference / largest;
   }
-  const auto ignored =
-      static_cast<std::ptrdiff_t>(ignoredShare * static_cast<double>(differences.size()));
-  const auto worst = differences.begin() + ignored;
-  std::ranges::nth_element(differences, worst, std::greater());
-  return *worst == 0 ? 0 : *worst / largest;
+  return errors;
+}
+
+double worstError(const Samples& actual, const Samples& expected) {
+  return std::ranges::max(scaledErrors(actual, expected));
 }
 
 double stateError(const State& actual, const State& expected) {

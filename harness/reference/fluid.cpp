@@ -10,88 +10,10 @@
 namespace pyro::reference {
 namespace {
 
-Vec4 scalarsOf(const Air& air) {
-  return {air.fuel, air.oxygen, air.temperature, air.density};
-}
-
-// Where the fluid at a cell's centre will be a step later (+1), or was a step ago (-1), in cells.
-Vec3 trace(const State& state, Cell cell, double direction) {
-  return Vec3(cell) + 0.5 +
-         direction * state.velocity[cell] * state.setup.scene.dt / state.cellSize();
-}
-
-// How far a position lies outside a face, in cells. Negative inside.
-double depthBeyond(const State& state, Vec3 position, int face) {
-  const int axis = face / 2;
-  return face % 2 == 0 ? -position[axis] : position[axis] - state.setup.grid[axis];
-}
-
-template <class T>
-Volume<T> semiLagrangian(const State& state, const Volume<T>& field, T entering) {
-  return Volume<T>::from(field.grid, [&](Cell cell) {
-    const Vec3 source = trace(state, cell, -1);
-    // The cells beyond an open face hold the entering air.
-    double inner = 1;
-    for (int face = 0; face < faceCount; ++face) {
-      if (state.setup.scene.walls.has(face)) continue;
-      inner *= std::clamp(0.5 - depthBeyond(state, source, face), 0.0, 1.0);
-    }
-    return inner * sample(field, source) + (1 - inner) * entering;
-  });
-}
-
-void predict(State& state) {
-  const Air& air = state.setup.scene.initial;
-  state.predictedVelocity = semiLagrangian(state, state.velocity, air.velocity);
-  state.predictedScalars = semiLagrangian(state, state.scalars, scalarsOf(air));
-}
-
 void advect(State& state) {
   predict(state);
   state.velocity = state.predictedVelocity;
   state.scalars = state.predictedScalars;
-}
-
-template <class T>
-Volume<T> corrected(const State& state, const Volume<T>& field, const Volume<T>& predicted) {
-  return Volume<T>::from(field.grid, [&](Cell cell) {
-    const Vec3 source = trace(state, cell, -1);
-    const Vec3 target = trace(state, cell, +1);
-    T result = predicted[cell];
-    for (int face = 0; face < faceCount; ++face) {
-      const double depth =
-          std::max(depthBeyond(state, source, face), depthBeyond(state, target, face));
-      if (depth > 0 && !state.setup.scene.walls.has(face)) return result;
-    }
-    const T candidate = predicted[cell] + 0.5 * (field[cell] - sample(predicted, target));
-    const Cell first(glm::floor(source - 0.5));
-    T low = clamped(field, first);
-    T high = low;
-    forEachCell(Grid(2), [&](Cell offset) {
-      low = glm::min(low, clamped(field, first + offset));
-      high = glm::max(high, clamped(field, first + offset));
-    });
-    for (int i = 0; i < T::length(); ++i) {
-      if (low[i] <= candidate[i] && candidate[i] <= high[i]) result[i] = candidate[i];
-    }
-    return result;
-  });
-}
-
-void correct(State& state) {
-  state.scalars = corrected(state, state.scalars, state.predictedScalars);
-  state.velocity = corrected(state, state.velocity, state.predictedVelocity);
-}
-
-// The noise is defined by this hash, so its constants are the kernel's.
-Vec4 latticeValues(Cell point, int seed) {
-  const glm::uvec3 at(point);
-  uint32_t hash = at.x * 0x8DA6B343U + at.y * 0xD8163841U + at.z * 0xCB1AB31FU +
-                  static_cast<uint32_t>(seed) * 0x9E3779B9U;
-  hash = (hash ^ hash >> 16U) * 0x85EBCA6BU;
-  hash = (hash ^ hash >> 13U) * 0xC2B2AE35U;
-  hash ^= hash >> 16U;
-  return Vec4(hash & 255U, hash >> 8U & 255U, hash >> 16U & 255U, hash >> 24U) / 127.5 - 1.0;
 }
 
 Vec4 noiseAt(Vec3 position, int seed) {
@@ -122,9 +44,13 @@ void emit(State& state) {
 void react(State& state) {
   const Combustion& fire = state.setup.scene.combustion;
   const double dt = state.setup.scene.dt;
+  const Vec3 thresholds(0.001, 0.001, fire.ignition);
+  const Vec3 margin = state.ties.margin * largestOf(state.scalars);
   forEachCell(state.setup.grid, [&](Cell cell) {
     Vec4& gas = state.scalars[cell];
-    const bool burns = gas[temperature] > fire.ignition && gas[fuel] > 0.001 && gas[oxygen] > 0.001;
+    const auto exceeds = [&](Vec3 limits) { return glm::all(glm::greaterThan(Vec3(gas), limits)); };
+    const bool close = exceeds(thresholds - margin) && !exceeds(thresholds + margin);
+    const bool burns = exceeds(thresholds) != (close && state.ties.tips(Tie::ignition));
     const double burn = burns ? std::min({fire.burnRate * gas[fuel] * gas[oxygen] * dt, gas[fuel],
                                           gas[oxygen] / fire.oxygenUse})
                               : 0;
@@ -245,6 +171,17 @@ void subtractGradient(State& state) {
 
 }  // namespace
 
+// The noise is defined by this hash, so its constants are the kernel's.
+Vec4 latticeValues(Cell point, int seed) {
+  const glm::uvec3 at(point);
+  uint32_t hash = at.x * 0x8DA6B343U + at.y * 0xD8163841U + at.z * 0xCB1AB31FU +
+                  static_cast<uint32_t>(seed) * 0x9E3779B9U;
+  hash = (hash ^ hash >> 16U) * 0x85EBCA6BU;
+  hash = (hash ^ hash >> 13U) * 0xC2B2AE35U;
+  hash ^= hash >> 16U;
+  return Vec4(hash & 255U, hash >> 8U & 255U, hash >> 16U & 255U, hash >> 24U) / 127.5 - 1.0;
+}
+
 State::State(const Setup& chosen)
     : setup(chosen),
       velocity(chosen.grid, chosen.scene.initial.velocity),
@@ -258,6 +195,7 @@ State::State(const Setup& chosen)
 
 void apply(State& state, std::string_view operation) {
   static const std::map<std::string_view, void (*)(State&)> operations{
+      {"extend_into_solids", extendIntoSolids},
       {"move_obstacles", moveObstacles},
       {"predict", predict},
       {"correct", correct},
@@ -285,6 +223,7 @@ void apply(State& state, std::string_view operation) {
 
 void step(State& state) {
   ++state.step;
+  extendIntoSolids(state);
   moveObstacles(state);
   if (state.setup.settings.advection == Advection::maccormack) {
     predict(state);

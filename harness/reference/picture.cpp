@@ -42,17 +42,63 @@ std::pair<double, double> insideBox(const State& state, const Ray& ray) {
   return {enter, leave};
 }
 
-// Where a ray first is in an obstacle, found by small steps, or `to`.
-double firstSolid(const State& state, const Ray& ray, double from, double to) {
-  const Scene& scene = state.setup.scene;
-  const double stride = state.cellSize() / 32;
-  for (int i = 0; !scene.obstacles.empty() && from + i * stride < to; ++i) {
-    const auto holds = [&](const Obstacle& each) {
-      return each.holds(ray.at(from + i * stride), state.time());
-    };
-    if (std::ranges::any_of(scene.obstacles, holds)) return from + std::max(0.0, i - 0.5) * stride;
+// Where a ray is first in an obstacle, before `to`.
+std::optional<double> entryInto(const State& state, const Obstacle& obstacle, const Ray& ray,
+                                double to) {
+  const double grazing = 2e-3 * state.cellSize();
+  const double growth = state.ties.tips(Tie::grazingHit)    ? grazing
+                        : state.ties.tips(Tie::grazingMiss) ? -grazing
+                                                            : 0;
+  const auto gapAt = [&](double distance) {
+    return obstacle.gap(ray.at(distance), state.time()) - growth;
+  };
+  // The gap is convex, so comparing two points shows on which side it is least. It changes no
+  // faster than the ray goes, which ends the search early for a ray that misses.
+  double near = 0;
+  double inside = to;
+  for (double far = to; gapAt(inside) >= 0;) {
+    const double third = (far - near) / 3;
+    if (gapAt(near) > far - near || third < 1e-9) return std::nullopt;
+    const bool nearer = gapAt(near + third) < gapAt(far - third);
+    inside = nearer ? near + third : far - third;
+    (nearer ? far : near) += nearer ? -third : third;
   }
-  return to;
+  for (double outside = 0; inside - outside > 1e-9;) {
+    const double middle = (outside + inside) / 2;
+    (gapAt(middle) < 0 ? inside : outside) = middle;
+  }
+  return inside;
+}
+
+struct Hit {
+  double distance = 0;
+  const Obstacle* obstacle = nullptr;
+};
+
+// An obstacle outside the box counts too. Without one, the distance lies beyond the box.
+Hit firstHit(const State& state, const Ray& ray) {
+  Hit first{glm::length(ray.origin) + 2 * glm::length(extentOf(state))};
+  for (const Obstacle& obstacle : state.setup.scene.obstacles) {
+    if (const auto distance = entryInto(state, obstacle, ray, first.distance))
+      first = {*distance, &obstacle};
+  }
+  return first;
+}
+
+Vec3 colourOfObstacle(const State& state, const Obstacle& obstacle, Vec3 point) {
+  Vec3 normal(0);
+  for (int axis = 0; axis < 3; ++axis) {
+    const Vec3 nudge = 1e-6 * Vec3(neighbourAcross(Cell(0), 2 * axis + 1));
+    normal[axis] =
+        obstacle.gap(point + nudge, state.time()) - obstacle.gap(point - nudge, state.time());
+  }
+  normal = glm::normalize(normal);
+  const Light& light = state.setup.scene.light;
+  const double clearance = 2 * (state.setup.render.blur + state.cellSize());
+  const double direct = light.intensity *
+                        sampleAt(state, state.shadow, point + clearance * normal) *
+                        std::max(0.0, -glm::dot(normal, glm::normalize(light.direction)));
+  return Vec3(0.55, 0.6, 0.62) * (light.ambient * (1.5 + normal.y / 2) + direct);
 }
 
 Ray viewRay(const State& state, Cell pixel) {
@@ -85,9 +131,7 @@ void marchShadow(State& state) {
     const Ray ray{(Vec3(cell) + 0.5) / Vec3(soot.grid) * extentOf(state),
                   -glm::normalize(state.setup.scene.light.direction)};
     const double length = insideBox(state, ray).second;
-    // An obstacle outside the box casts its shadow too.
-    const double reach = length + state.setup.scene.width;
-    if (firstSolid(state, ray, 0, reach) < reach) return 0.0;
+    if (firstHit(state, ray).obstacle) return 0.0;
     double column = 0;
     for (int i = 0; i < render.shadowSteps; ++i) {
       const double stride = length / render.shadowSteps;
@@ -122,7 +166,7 @@ void marchRays(State& state) {
   state.radiance = Volume<Vec4>::from({state.setup.frameSize, 1}, [&](Cell pixel) {
     const Ray ray = viewRay(state, pixel);
     const auto [enter, leave] = insideBox(state, ray);
-    const double length = firstSolid(state, ray, enter, leave) - enter;
+    const double length = std::min(leave, firstHit(state, ray).distance) - enter;
     const double stride = state.cellSize() / render.samplesPerCell;
     Vec3 radiance(0);
     double transmittance = 1;
@@ -138,6 +182,24 @@ void marchRays(State& state) {
       transmittance *= passed;
     }
     return Vec4(radiance, transmittance);
+  });
+}
+
+Volume<Vec3> toneMap(const State& state) {
+  return Volume<Vec3>::from(state.radiance.grid, [&](Cell pixel) {
+    const Ray ray = viewRay(state, pixel);
+    const Hit hit = firstHit(state, ray);
+    const double downwards = (pixel.y + 0.5) / state.setup.frameSize.y;
+    const Vec3 behind = hit.obstacle
+                            ? colourOfObstacle(state, *hit.obstacle, ray.at(hit.distance))
+                            : glm::mix(Vec3(0.045, 0.075, 0.15), Vec3(0.13, 0.16, 0.22), downwards);
+    const Vec4 volume = state.radiance[pixel];
+    Vec3 colour = 1.0 - glm::exp(-state.setup.render.exposure * (Vec3(volume) + volume.w * behind));
+    for (int i = 0; i < 3; ++i) {
+      colour[i] =
+          colour[i] > 0.0031308 ? 1.055 * std::pow(colour[i], 1 / 2.4) - 0.055 : 12.92 * colour[i];
+    }
+    return colour;
   });
 }
 

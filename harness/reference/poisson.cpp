@@ -216,7 +216,8 @@ void Poisson::conjugateGradients(Scalar& pressure, const Scalar& rhs, const Sett
   Scalar direction(grid());
   double lastProduct = 0;
   for (int i = 0; i < iterations; ++i) {
-    const Scalar remainder = residual(pressure, rhs);
+    Scalar remainder = residual(pressure, rhs);
+    removeSealedMeans(remainder, solid_, walls_);
     Scalar correction(grid());
     vCycle(correction, remainder, settings);
     const double product = dot(remainder, correction);

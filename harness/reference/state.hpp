@@ -18,6 +18,26 @@ using Vec4 = glm::dvec4;
 // The channels of the scalars.
 enum Channel { fuel, oxygen, temperature, density };
 
+// The decisions of a frame at which rounding may tip a value to either side of a threshold.
+enum class Tie {
+  fuelLimiter,
+  oxygenLimiter,
+  temperatureLimiter,
+  densityLimiter,
+  velocityLimiter,
+  ignition,
+  grazingHit,
+  grazingMiss
+};
+
+// Makes decisions that are close go the other way, to find what else a right kernel may compute.
+struct Ties {
+  double margin = 0;  // what counts as close, relative to a field's largest value
+  std::vector<Tie> tipped{};
+
+  bool tips(Tie tie) const { return std::ranges::count(tipped, tie) > 0; }
+};
+
 struct State {
   // The scene's initial state.
   explicit State(const Setup& chosen);
@@ -30,6 +50,7 @@ struct State {
   Setup setup;
   int step = 0;  // the one being computed, or just finished
   int iterations = setup.settings.fixedIterations();
+  Ties ties;
   Mask solid;
   Volume<Vec3> velocity;
   Volume<Vec4> scalars;
@@ -65,10 +86,32 @@ T sample(const Volume<T>& field, Vec3 position) {
   return sum;
 }
 
+// The operations of advection.
+void extendIntoSolids(State& state);
+void predict(State& state);
+void correct(State& state);
+
+inline Vec4 scalarsOf(const Air& air) {
+  return {air.fuel, air.oxygen, air.temperature, air.density};
+}
+
+// Four values from -1 to 1 for a point of the lattice of the noise.
+Vec4 latticeValues(Cell point, int seed);
+
+// The largest magnitude of each channel.
+template <class T>
+T largestOf(const Volume<T>& field) {
+  T largest(0);
+  for (const T& value : field.values) largest = glm::max(largest, glm::abs(value));
+  return largest;
+}
+
 // The operations of the picture.
 void extractSoot(State& state);
 void marchShadow(State& state);
 void blurShadow(State& state, int axis);
 void marchRays(State& state);
+// The frame that the state's radiance makes before its background: sRGB, from 0 to 1.
+Volume<Vec3> toneMap(const State& state);
 
 }  // namespace pyro::reference

@@ -11,8 +11,8 @@ namespace {
 
 std::string boundsOf(const Claim& claim) {
   if (claim.atLeast && claim.atMost) return fmt::format("{} to {}", *claim.atLeast, *claim.atMost);
-  return claim.atLeast ? fmt::format("{} or more", *claim.atLeast)
-                       : fmt::format("{} or less", claim.atMost.value_or(0));
+  if (claim.atLeast) return fmt::format("{} or more", *claim.atLeast);
+  return claim.atMost ? fmt::format("{:.6g} or less", *claim.atMost) : "";
 }
 
 Section claimsSection(const Run& run) {
@@ -65,18 +65,18 @@ std::optional<Section> ladderSection(const Run& run) {
   Section section{
       "From the naive variant to the fastest, at " + gridName(rungs.front()->subject.setup.grid),
       "",
-      {{"variant", "frame ms", "over the last", "over the first", "field error", "PSNR"}}};
+      {{"variant", "frame ms", "over the last", "over the first", "field error", "look"}}};
   const auto gain = [](const CaseRecord* before, const CaseRecord* after) {
-    if (before == after) return std::string();
+    if (before == after || before->failedCheck() || after->failedCheck()) return std::string();
     return withError(figureOfLogarithm(
         differenceOfMeans(logMoments(*before, Timer::frame), logMoments(*after, Timer::frame))));
   };
   const CaseRecord* last = rungs.front();
   for (const CaseRecord* rung : rungs) {
-    section.table.rows.push_back({rung->subject.variant, withError(timeOf(*rung, Timer::frame)),
-                                  gain(last, rung), gain(rungs.front(), rung),
-                                  rounded(accuracyOf(*rung).fieldError, 2),
-                                  rounded(accuracyOf(*rung).psnr)});
+    section.table.rows.push_back(
+        {rung->subject.variant, withError(timeOf(*rung, Timer::frame)), gain(last, rung),
+         gain(rungs.front(), rung), rounded(accuracyOf(*rung).fieldError, 2),
+         rung->failedCheck() ? "WRONG: it fails its check" : describeLook(*rung)});
     last = rung;
   }
   return section;
@@ -92,6 +92,13 @@ std::string describeSolver(const Settings& settings) {
          (settings.warmStart ? "" : ", zero guess");
 }
 
+// With a tolerance, the first frame may need far fewer than those whose time is shown.
+Json iterationsOfMedianFrame(const CaseRecord& record) {
+  const std::vector<int>& counts = record.rounds.front().iterations;
+  if (!counts.empty()) return median({counts.begin(), counts.end()});
+  return record.capture ? Json(record.capture->iterationsUsed) : Json();
+}
+
 std::optional<Section> solversSection(const Run& run) {
   // The first variant of each solver, by SolverImpl.
   std::vector<std::pair<std::string, std::array<std::string, 2>>> solvers;
@@ -103,19 +110,20 @@ std::optional<Section> solversSection(const Run& run) {
     std::string& slot = solver->second[static_cast<size_t>(variant.settings.solverImpl)];
     if (slot.empty()) slot = variant.name;
   }
-  Section section{
-      "Solvers, textbook beside tuned",
-      "Rows with one tolerance are at equal accuracy. Growth is k in a fit of the time to cells^k.",
-      {{"solver", "grid", "iterations", "residual", "proj. error", "textbook ms", "tuned ms",
-        "textbook growth", "tuned growth"}}};
+  Section section{"Solvers, textbook beside tuned",
+                  "Rows with one tolerance are at equal accuracy, and timed without their checks. "
+                  "Growth is k in a fit of the time to cells^k over all grids.",
+                  {{"solver", "grid", "iterations", "residual", "proj. error", "textbook ms",
+                    "tuned ms", "textbook growth", "tuned growth"}}};
   for (const auto& [name, variants] : solvers) {
     const auto cases = atLargestCommonGrid(run, {variants[0], variants[1]});
     if (cases.empty()) continue;
     const CaseRecord& first = *cases.front();
     const bool missed =
         std::ranges::any_of(cases, [](const CaseRecord* each) { return missedTolerance(*each); });
-    Json::Array row{name + (missed ? " (not reached)" : ""), gridName(first.subject.setup.grid),
-                    first.capture ? Json(first.capture->iterationsUsed) : Json(),
+    const bool wrong = std::ranges::any_of(cases, &CaseRecord::failedCheck);
+    Json::Array row{name + (missed ? " (not reached)" : "") + (wrong ? " (WRONG)" : ""),
+                    gridName(first.subject.setup.grid), iterationsOfMedianFrame(first),
                     rounded(accuracyOf(first).residual, 2),
                     rounded(accuracyOf(first).projectionError, 2)};
     const size_t firstTime = row.size();
@@ -138,9 +146,8 @@ std::optional<Section> solversSection(const Run& run) {
 std::vector<Section> findingSections(const Run& run) {
   std::vector<Section> sections;
   if (auto ladder = ladderSection(run)) sections.push_back(std::move(*ladder));
-  if (run.header.scenario.claims.empty()) return sections;
   if (auto solvers = solversSection(run)) sections.push_back(std::move(*solvers));
-  sections.push_back(claimsSection(run));
+  if (!run.header.scenario.claims.empty()) sections.push_back(claimsSection(run));
   return sections;
 }
 

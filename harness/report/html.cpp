@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "analysis/warnings.hpp"
 #include "base/embedded.hpp"
 #include "base/error.hpp"
 #include "base/picture.hpp"
@@ -96,6 +97,8 @@ Json runData(const Run& run, bool detailed) {
                            {"lines", describeRun(run)},
                            {"summary", summaryTable(run).json()}};
   if (!detailed) return data;
+  data["wrong"] = describeWrongCases(run);
+  data["warnings"] = warningsOn(run);
   data["passes"] = passesTable(run).json();
   data["findings"] = sectionsOf(findingSections(run));
   data["cases"] = casesSection(run).table.json();

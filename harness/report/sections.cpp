@@ -8,10 +8,23 @@
 namespace pyro {
 namespace {
 
+// Recording and submitting a frame takes a little time anyway, which an engine would overlap.
+std::optional<double> largeWallTime(const CaseRecord& record) {
+  constexpr double usualGapMs = 0.5;
+  const std::optional<Figure> wall = wallTimeOf(record);
+  const std::optional<Figure> frame = timeOf(record, Timer::frame);
+  if (!wall || !frame || wall->value < std::max(1.25 * frame->value, frame->value + usualGapMs))
+    return std::nullopt;
+  return wall->value;
+}
+
 std::string noteOn(const CaseRecord& record) {
   if (record.status() != Status::ok)
     return nameOf(record.status()) + ": " + std::string(utf8Prefix(record.reason(), 200));
   std::vector<std::string> notes;
+  if (record.failedCheck()) notes.emplace_back("WRONG: it fails its check");
+  if (const auto wall = largeWallTime(record))
+    notes.push_back(rounded(wall) + " ms by the host's clock");
   if (const auto& capture = record.capture;
       capture && capture->stop && capture->stop != Stop::fixed) {
     notes.push_back(
@@ -24,15 +37,16 @@ std::string noteOn(const CaseRecord& record) {
 }
 
 Section passSection(const Run& run, const CaseRecord& record, std::string_view role) {
-  Section section{fmt::format("Passes of {}, {}", record.subject.name, role),
-                  "",
-                  {{"stage", "pass", "ms", "GB/s", "of copy", "registers", "shared bytes"}}};
+  Section section{
+      fmt::format("Passes of {}, {}", record.subject.name, role),
+      "",
+      {{"stage", "pass", "ms", "GB/s", "of copy", "registers", "shared bytes", "note"}}};
   for (const PassTime& pass : passTimes(record)) {
     const Bandwidth bandwidth = bandwidthOf(pass, run.header);
-    section.table.rows.push_back({pass.stage, pass.pass, fmt::format("{:.4f}", pass.ms),
-                                  rounded(bandwidth.gbPerS),
-                                  fmt::format("{:.0f}%", bandwidth.percentOfCopy.value_or(0)),
-                                  pass.registers, pass.sharedBytes});
+    section.table.rows.push_back(
+        {pass.stage, pass.pass, withError(timeOfPass(record, pass.pass)), rounded(bandwidth.gbPerS),
+         fmt::format("{:.0f}%", bandwidth.percentOfCopy.value_or(0)), pass.registers,
+         pass.sharedBytes, bandwidth.beatsTheMemory() ? "cached or compressed" : ""});
   }
   section.table.dropEmptyColumns();
   return section;
@@ -68,12 +82,35 @@ std::vector<std::string> describeRun(const Run& run) {
   return lines;
 }
 
+std::vector<std::string> describeWrongCases(const Run& run) {
+  constexpr size_t mostLines = 10;
+  std::vector<std::string> lines;
+  for (const CaseRecord& record : run.cases) {
+    if (record.capture && record.failedCheck())
+      lines.push_back(fmt::format("WRONG: {} fails its check: {}", record.subject.name,
+                                  record.capture->checkFault));
+  }
+  if (const size_t count = lines.size(); count > mostLines) {
+    lines.resize(mostLines - 1);
+    lines.push_back(fmt::format("WRONG: {} more cases fail their check", count - lines.size()));
+  }
+  return lines;
+}
+
+std::string describeLook(const CaseRecord& record) {
+  if (!record.capture || !record.capture->look.error) return "";
+  const Look& look = record.capture->look;
+  return fmt::format("{:.1f} {}", look.error.value_or(0), lookVerdict(look).value_or(""));
+}
+
 Section casesSection(const Run& run) {
-  Section section{"Cases",
-                  "",
-                  {{"variant", "grid", "frame", "simulate", "pressure", "shadow", "render",
-                    "speed-up", "MiB", "residual", "proj. error", "field error", "PSNR", "note"}}};
+  Section section{
+      "Cases",
+      "Look is the whole run's distance from the reference, in levels of 255.",
+      {{"variant", "grid", "frame", "simulate", "pressure", "shadow", "render", "speed-up", "MiB",
+        "residual", "proj. error", "field error", "look", "to finest", "note"}}};
   const CaseIndex index(run);
+  const Grid finest = finestGridOf(run.header.scenario);
   for (const CaseRecord& record : run.cases) {
     const Capture capture = record.capture.value_or(Capture{});
     const Accuracy& accuracy = capture.accuracy;
@@ -84,7 +121,8 @@ Section casesSection(const Run& run) {
     row.insert(row.end(),
                {speedup ? rounded(speedup->value) + "x" : "", rounded(capture.memoryMib),
                 rounded(accuracy.residual, 2), rounded(accuracy.projectionError, 2),
-                rounded(accuracy.fieldError, 2), rounded(accuracy.psnr), noteOn(record)});
+                rounded(accuracy.fieldError, 2), describeLook(record),
+                grid == finest ? "" : rounded(capture.look.errorFinest, 2), noteOn(record)});
     section.table.rows.push_back(std::move(row));
   }
   section.table.dropEmptyColumns();
@@ -94,11 +132,12 @@ Section casesSection(const Run& run) {
 std::vector<Section> passSections(const Run& run) {
   const auto rank = [](const CaseRecord& record) {
     const auto frame = timeOf(record, Timer::frame);
-    return frame ? std::pair(cellCount(record.subject.setup.grid), -frame->value)
-                 : std::pair(size_t{0}, 0.0);
+    return frame && !record.failedCheck()
+               ? std::pair(cellCount(record.subject.setup.grid), -frame->value)
+               : std::pair(size_t{0}, 0.0);
   };
   const auto fastest = std::ranges::max_element(run.cases, {}, rank);
-  if (fastest == run.cases.end() || !fastest->isTimed()) return {};
+  if (fastest == run.cases.end() || !fastest->isTimed() || fastest->failedCheck()) return {};
   std::vector<Section> sections;
   const CaseRecord* baseline = CaseIndex(run).find(fastest->subject.baseline);
   if (baseline && baseline != &*fastest && baseline->isTimed())

@@ -19,10 +19,16 @@ std::string withError(const std::optional<Figure>& figure);
 // The device and the method, and anything that limits what the times mean.
 std::vector<std::string> describeRun(const Run& run);
 
+// A line for each of the first few cases that failed their check. None if all passed.
+std::vector<std::string> describeWrongCases(const Run& run);
+
+// "1.2 same": look_error with its verdict.
+std::string describeLook(const CaseRecord& record);
+
 Section casesSection(const Run& run);
 // The baseline and the fastest case of the largest grid, pass by pass.
 std::vector<Section> passSections(const Run& run);
-// The ladder, the solvers and the claims, if the scenario has them.
+// The ladder, the solvers and the claims, each if the scenario has more than a row for it.
 std::vector<Section> findingSections(const Run& run);
 
 std::string asText(const std::vector<Section>& sections);

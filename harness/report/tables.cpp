@@ -60,6 +60,18 @@ Json::Object summaryRow(const CaseRecord& record, const Run& run, const CaseInde
                          {"speedup_high", highOf(speedup)},
                          {"rounds", record.rounds.size()},
                          {"disturbed_rounds", disturbedRounds(record)}});
+  const auto wall = wallTimeOf(record);
+  row.insert(row.end(), {{"look_error", capture.look.error},
+                         {"look_floor", capture.look.floor},
+                         {"look", lookVerdict(capture.look)},
+                         {"look_error_finest", capture.look.errorFinest},
+                         {"check", capture.check ? Json(nameOf(*capture.check)) : Json()},
+                         {"check_fault", capture.checkFault},
+                         {"wall_ms", valueOf(wall)},
+                         {"wall_ms_low", lowOf(wall)},
+                         {"wall_ms_high", highOf(wall)},
+                         {"samples_per_cell", subject.setup.render.samplesPerCell},
+                         {"shadow_steps", subject.setup.render.shadowSteps}});
   addSettings(leadingSettings, settingKeys().size());
   return row;
 }
@@ -85,25 +97,27 @@ Table summaryTable(const Run& run) {
 
 Table passesTable(const Run& run) {
   Table table{{"case", "stage", "pass", "ms", "bytes", "gb_per_s", "percent_of_copy", "registers",
-               "shared_bytes"}};
+               "shared_bytes", "ms_low", "ms_high", "cached_or_compressed"}};
   for (const CaseRecord& record : run.cases) {
     for (const PassTime& pass : passTimes(record)) {
       const Bandwidth bandwidth = bandwidthOf(pass, run.header);
+      const Figure ms = timeOfPass(record, pass.pass);
       table.rows.push_back({record.subject.name, pass.stage, pass.pass, pass.ms, pass.bytes,
                             bandwidth.gbPerS, bandwidth.percentOfCopy, pass.registers,
-                            pass.sharedBytes});
+                            pass.sharedBytes, ms.low, ms.high, bandwidth.beatsTheMemory()});
     }
   }
   return table;
 }
 
 Table totalsTable(const Run& run) {
-  Table table{{"case", "step", "soot", "heat", "kinetic_energy", "peak_speed", "residual"}};
+  Table table{{"case", "step", "soot", "heat", "kinetic_energy", "peak_speed", "residual",
+               "look_error", "look_floor"}};
   for (const CaseRecord& record : run.cases) {
     if (!record.capture) continue;
     for (const Totals& at : record.capture->totals) {
       table.rows.push_back({record.subject.name, at.step, at.soot, at.heat, at.kineticEnergy,
-                            at.peakSpeed, at.residual});
+                            at.peakSpeed, at.residual, at.lookError, at.lookFloor});
     }
   }
   return table;
@@ -112,7 +126,8 @@ Table totalsTable(const Run& run) {
 Table samplesTable(const Run& run) {
   Table table{{"case", "round", "step"}};
   for (const Timer timer : allTimers) table.columns.push_back(nameOf(timer) + "_ms");
-  table.columns.insert(table.columns.end(), {"disturbed", "clock_mhz", "temperature_c", "power_w"});
+  table.columns.insert(table.columns.end(), {"disturbed", "clock_mhz", "temperature_c", "power_w",
+                                             "wall_ms", "iterations"});
   for (const CaseRecord& record : run.cases) {
     for (const Round& round : record.rounds) {
       const Telemetry sensors = round.telemetry.value_or(Telemetry{});
@@ -121,7 +136,9 @@ Table samplesTable(const Run& run) {
         Json::Array row{record.subject.name, round.number, step};
         for (const Timer timer : allTimers) row.emplace_back(round.times(timer)[i]);
         row.insert(row.end(), {round.telemetry ? Json(round.disturbed()) : Json(), sensors.clockMhz,
-                               sensors.temperatureC, sensors.powerW});
+                               sensors.temperatureC, sensors.powerW,
+                               round.wallMs.empty() ? Json() : Json(round.wallMs[i]),
+                               round.iterations.empty() ? Json() : Json(round.iterations[i])});
         table.rows.push_back(std::move(row));
       }
     }

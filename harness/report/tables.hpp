@@ -16,6 +16,9 @@ Table claimsTable(const Run& run);
 struct Bandwidth {
   std::optional<double> gbPerS{};
   std::optional<double> percentOfCopy{};
+
+  // Then some of its bytes never crossed the memory's bus.
+  bool beatsTheMemory() const { return percentOfCopy > 100; }
 };
 Bandwidth bandwidthOf(const PassTime& pass, const RunHeader& header);
 

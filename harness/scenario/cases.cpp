@@ -15,6 +15,10 @@ std::string Case::fileStem() const {
   return safeFileName(variant) + "_" + gridName(setup.grid);
 }
 
+Grid finestGridOf(const Scenario& scenario) {
+  return std::ranges::max(scenario.grids, {}, cellCount);
+}
+
 std::vector<Case> expandCases(const Scenario& scenario) {
   const auto nameOfCase = [&](const Variant& variant, Grid grid) {
     return fmt::format("{}/{}/{}", scenario.name, variant.name, gridName(grid));
@@ -38,9 +42,11 @@ std::vector<Case> expandCases(const Scenario& scenario) {
       byGrid[slot].push_back({
           .name = nameOfCase(variant, grid),
           .variant = variant.name,
-          .setup = {grid, scene, scenario.render, variant.settings, scenario.capture.size},
+          .setup = {grid, scene, variant.render.value_or(scenario.render), variant.settings,
+                    scenario.capture.size},
           .stateKey = gridName(grid) + " " + sceneHash,
           .baseline = comparable ? nameOfCase(baseline, grid) : "",
+          .scenarioRender = scenario.render,
       });
     }
   }

@@ -127,6 +127,9 @@ Json writeMinimalScenario(const Scenario& scenario) {
   for (Json& variant : *document["variants"].as<Json::Array>()) {
     variant = withoutDefaults(variant, writeVariant({}));
     if (variant.find("scene")) variant["scene"] = minimalScene(variant.at("scene"), scenario.scene);
+    if (variant.find("render"))
+      variant["render"] =
+          withoutDefaults(variant.at("render"), renderCodec().write(scenario.render));
   }
   return document;
 }

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "scenario/codecs.hpp"
+#include "scenario/paths.hpp"
 
 namespace pyro {
 namespace {
@@ -23,6 +24,8 @@ Codec<Variant> makeVariantCodec() {
   keys.push_back(key("grids", &Variant::grids, optional(gridsCodec()), "Replaces the scenario's."));
   keys.push_back(key("scene", &Variant::scene, optional(sceneCodec()),
                      "Overrides parts of the scenario's. Such a variant has no speed-up."));
+  keys.push_back(key("render", &Variant::render, optional(renderCodec()),
+                     "Overrides parts of the scenario's."));
   return object(keys);
 }
 
@@ -31,31 +34,65 @@ const Codec<Variant>& variantCodec() {
   return variant;
 }
 
-const Codec<Settings>& codecOfSetting(const Node& object, const std::string& name) {
-  for (const Key<Settings>& setting : settingKeys()) {
-    if (setting.name == name) return setting.codec;
+// How a variant is changed and read at one key of the matrix: a setting, or a dotted path.
+Codec<Variant> axisOf(const Node& object, const std::string& name, const Scenario& scenario) {
+  if (isVariantPath(name)) {
+    return {
+        [&scenario, name](const Node& value, Variant& variant) {
+          setAtPath(variant, scenario, name, value);
+        },
+        [&scenario, name](const Variant& variant) { return valueAtPath(variant, scenario, name); }};
   }
-  object.refuseKey(name, namesOf(settingKeys()));
+  for (const Key<Settings>& setting : settingKeys()) {
+    if (setting.name == name) return key(name, &Variant::settings, setting.codec).codec;
+  }
+  std::vector<std::string> allowed = namesOf(settingKeys());
+  allowed.insert(allowed.end(), {"scene.KEY", "render.KEY"});
+  object.refuseKey(name, allowed);
 }
 
-// The values that a node gives a setting, checked and in their standard spelling.
-Json::Array readValues(const Node& node, const Codec<Settings>& setting) {
-  const bool several = node.value().as<Json::Array>() || node.value().as<Json::Object>();
-  if (!several) return {setting.write(setting.decode(node))};
+// The values that a node gives an axis, checked on a variant and in their standard spelling.
+Json::Array readValues(const Node& node, const std::string& name, const Codec<Variant>& axis,
+                       const Variant& example) {
+  const auto standard = [&](const Node& value) {
+    Variant variant = example;
+    axis.read(value, variant);
+    return axis.write(variant);
+  };
+  const bool several = node.value().as<Json::Array>() ||
+                       (isVariantPath(name) ? isAxis(name, node.value())
+                                            : node.value().as<Json::Object>() != nullptr);
+  if (!several) return {standard(node)};
   const Json listed = readListOrRange(node);
   const Node list = node.standIn(listed);
   checkLength(list, 1, maxCases);
   Json::Array values;
-  for (size_t i = 0; i < list.array().size(); ++i) {
-    values.push_back(setting.write(setting.decode(list.item(i))));
-  }
+  for (size_t i = 0; i < list.array().size(); ++i) values.push_back(standard(list.item(i)));
   return values;
 }
 
-std::string labelOf(const std::string& setting, const Json& value) {
+// A list or an object is named by its place on the axis.
+std::string labelOf(const std::string& name, const Json& value, size_t index) {
+  const std::vector<std::string> parts = split(dottedPath(name), '.');
+  const bool endsInIndex = parts.back().find_first_not_of("0123456789") == std::string::npos;
+  const std::string stem =
+      endsInIndex ? fmt::format("{}.{}_", parts[parts.size() - 2], parts.back()) : parts.back();
   if (const auto* choice = value.as<std::string>()) return *choice;
-  if (const auto* number = value.as<double>()) return fmt::format("{}{:.6g}", setting, *number);
-  return setting + (value.isNull() ? "none" : value.dump());
+  if (const auto* number = value.as<double>()) return fmt::format("{}{:.6g}", stem, *number);
+  if (value.isNull()) return stem + "none";
+  return stem + (value.as<bool>() ? value.dump() : std::to_string(index + 1));
+}
+
+void readVariant(const Node& entry, const Scenario& scenario, Variant& variant) {
+  Json::Object named = entry.object();
+  std::erase_if(named, [](const auto& member) { return isVariantPath(member.first); });
+  if (entry.value().find("scene")) variant.scene = scenario.scene;
+  if (entry.value().find("render")) variant.render = scenario.render;
+  variantCodec().read(entry.standIn(named), variant);
+  for (const auto& member : entry.object()) {
+    if (isVariantPath(member.first))
+      setAtPath(variant, scenario, member.first, entry.member(member.first));
+  }
 }
 
 std::vector<Variant> readListed(const Node& document, const Scenario& scenario) {
@@ -70,8 +107,7 @@ std::vector<Variant> readListed(const Node& document, const Scenario& scenario) 
   for (size_t i = 0; i < list.array().size(); ++i) {
     const Node entry = list.item(i);
     Variant& variant = variants.emplace_back(start);
-    if (entry.value().find("scene")) variant.scene = scenario.scene;
-    variantCodec().read(entry, variant);
+    readVariant(entry, scenario, variant);
     if (!names.insert(variant.name).second) {
       entry.member("name").fail(fmt::format("duplicate variant name \"{}\"", variant.name));
     }
@@ -81,36 +117,37 @@ std::vector<Variant> readListed(const Node& document, const Scenario& scenario) 
 }
 
 std::vector<Variant> crossed(const std::vector<Variant>& variants, const Node& matrix,
-                             const std::string& name) {
-  const Codec<Settings>& setting = codecOfSetting(matrix, name);
+                             const std::string& name, const Scenario& scenario) {
+  const Codec<Variant> setting = axisOf(matrix, name, scenario);
   const Node axis = matrix.member(name);
-  const Json::Array values = readValues(axis, setting);
+  const Json::Array values = readValues(axis, name, setting, variants.front());
   if (variants.size() * values.size() > maxCombinations) {
     axis.fail(fmt::format("the matrix makes at least {} variants; the limit is {} cases",
                           variants.size() * values.size(), maxCases));
   }
   std::vector<Variant> result;
   for (const Variant& variant : variants) {
-    for (const Json& value : values) {
+    for (size_t i = 0; i < values.size(); ++i) {
       Variant& next = result.emplace_back(variant);
-      setting.read(axis.standIn(value), next.settings);
-      next.name += (next.name.empty() ? "" : "-") + labelOf(name, value);
+      setting.read(axis.standIn(values[i]), next);
+      next.name += (next.name.empty() ? "" : "-") + labelOf(name, values[i], i);
     }
   }
   return result;
 }
 
 // Drops the variants that have one of the listed values in every setting that the rule names.
-void exclude(const Node& rule, std::vector<Variant>& variants) {
+void exclude(const Node& rule, const Scenario& scenario, std::vector<Variant>& variants) {
   if (rule.object().empty()) rule.refuse("at least one setting");
-  std::vector<std::pair<const Codec<Settings>*, Json::Array>> conditions;
+  std::vector<std::pair<Codec<Variant>, Json::Array>> conditions;
   for (const auto& member : rule.object()) {
-    const Codec<Settings>& setting = codecOfSetting(rule, member.first);
-    conditions.emplace_back(&setting, readValues(rule.member(member.first), setting));
+    const Codec<Variant> axis = axisOf(rule, member.first, scenario);
+    conditions.emplace_back(
+        axis, readValues(rule.member(member.first), member.first, axis, variants.front()));
   }
   std::erase_if(variants, [&](const Variant& variant) {
     return std::ranges::all_of(conditions, [&](const auto& condition) {
-      return std::ranges::count(condition.second, condition.first->write(variant.settings)) > 0;
+      return std::ranges::count(condition.second, condition.first.write(variant)) > 0;
     });
   });
   if (variants.empty()) rule.fail("this excludes every variant");
@@ -122,12 +159,13 @@ std::vector<Variant> readVariants(const Node& document, const Scenario& scenario
   std::vector<Variant> variants = readListed(document, scenario);
   const Node matrix = document.member("matrix");
   if (document.value().find("matrix")) {
-    for (const auto& axis : matrix.object()) variants = crossed(variants, matrix, axis.first);
+    for (const auto& axis : matrix.object())
+      variants = crossed(variants, matrix, axis.first, scenario);
   }
   if (document.value().find("exclude")) {
     const Node rules = document.member("exclude");
     checkLength(rules, 0, 100);
-    for (size_t i = 0; i < rules.array().size(); ++i) exclude(rules.item(i), variants);
+    for (size_t i = 0; i < rules.array().size(); ++i) exclude(rules.item(i), scenario, variants);
   }
 
   std::set<std::string> names;
@@ -163,11 +201,14 @@ Json::Object variantSchemas() {
     value.erase("description");
     schema = eitherSchema(listOrRangeSchema(value), value);
   }
+  Json variant = variantCodec().schema;
+  const Json paths =
+      Json::Object{{R"(^(scene|render)\.)", described(Json::Object{}, "A dotted path.")}};
+  axes["patternProperties"] = variant["patternProperties"] = paths;
   return {
       {"base", described(settingsCodec().schema, "Settings that every variant starts from.")},
-      {"variants",
-       described(listSchema(variantCodec().schema, 0, maxCases), "The first is the baseline.")},
-      {"matrix", described(axes, "Values of settings, crossed with the variants.")},
+      {"variants", described(listSchema(variant, 0, maxCases), "The first is the baseline.")},
+      {"matrix", described(axes, "Values of settings or dotted paths, crossed with the variants.")},
       {"exclude", described(listSchema(axes, 0, anyLength), "Combinations to leave out.")},
   };
 }

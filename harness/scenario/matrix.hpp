@@ -6,7 +6,7 @@
 namespace pyro {
 
 // The variants of a scenario document: its `variants` over its `base`, crossed with its `matrix`,
-// less what `exclude` names. `scenario` gives the scene and grids that variants override.
+// less what `exclude` names. `scenario` gives the scene, render and grids that variants override.
 std::vector<Variant> readVariants(const Node& document, const Scenario& scenario);
 
 // A variant as an entry of `variants`, with every setting.

@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "scenario/codecs.hpp"
+#include "scenario/paths.hpp"
 
 namespace pyro {
 namespace {
@@ -55,38 +56,20 @@ Assignment parseAssignment(const std::string& text) {
   return {key, parseValue(typed)};
 }
 
-// The value at a dotted path, with missing objects created on the way.
-Json& locate(Json& document, const std::string& path) {
-  const std::vector<std::string> parts =
-      split(replaceAll(replaceAll(path, "[", "."), "]", ""), '.');
-  if (parts.size() > maxJsonDepth) throw InputError("--set {}: the path is too long", path);
-  Json* place = &document;
-  for (const std::string& part : parts) {
-    if (auto* array = place->as<Json::Array>()) {
-      size_t index = 0;
-      const auto [rest, error] = std::from_chars(part.data(), part.data() + part.size(), index);
-      if (error != std::errc() || *rest != '\0' || index >= array->size()) {
-        throw InputError("--set {}: found \"{}\"; expected an index below {}, the list's length",
-                         path, part, array->size());
-      }
-      place = &(*array)[index];
-    } else if (place->isNull() || place->as<Json::Object>()) {
-      place = &(*place)[part];
-    } else {
-      throw InputError("--set {}: {} has no key \"{}\"", path, place->dump(), part);
-    }
-  }
-  return *place;
-}
-
 }  // namespace
 
 void assign(Json& document, const std::string& assignment) {
   const auto [key, value] = parseAssignment(assignment);
+  const std::string place = "--set " + key;
+  if (const std::string path = dottedPath(key);
+      isVariantPath(path) && (document.at("matrix").find(path) || isAxis(path, value))) {
+    locate(document, "matrix", place)[path] = isAxis(path, value) ? value : Json::Array(1, value);
+    return;
+  }
   if (isSetting(key)) {
     const bool axis =
         document.at("matrix").find(key) || value.as<Json::Array>() || value.as<Json::Object>();
-    locate(document, (axis ? "matrix." : "base.") + key) = value;
+    locate(document, (axis ? "matrix." : "base.") + key, place) = value;
     return;
   }
   if (key.find_first_of(".[") == std::string::npos && !document.find(key)) {
@@ -100,7 +83,7 @@ void assign(Json& document, const std::string& assignment) {
                        key, hint, join(codec::namesOf(settingKeys())));
     }
   }
-  locate(document, key) = value;
+  locate(document, key, place) = value;
 }
 
 Settings parseSettings(const std::vector<std::string>& assignments) {

@@ -8,7 +8,7 @@
 namespace pyro {
 
 // Applies KEY=VALUE to a scenario document. KEY is a dotted path, or a variant setting: that
-// replaces the matrix axis of its name, or else goes into `base`.
+// goes into `base`. A list makes a matrix axis, and any value replaces the axis of its name.
 void assign(Json& document, const std::string& assignment);
 
 // Variant settings alone, from the defaults.

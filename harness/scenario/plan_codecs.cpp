@@ -50,12 +50,16 @@ void checkName(const Node& node, const std::string& name) {
 }
 
 void checkClaim(const Node& node, const Claim& claim) {
-  if (!claim.atLeast && !claim.atMost) node.fail("a claim needs at_least, at_most or both");
+  const bool hasOwnTest = claim.metric == Metric::lookError && !claim.growth;
+  if (!claim.atLeast && !claim.atMost && !hasOwnTest)
+    node.fail("a claim needs at_least, at_most or both");
   if (!claim.of && claim.metric != Metric::fp16RateRatio) {
     node.fail("a claim needs \"of\", the variant that it speaks of");
   }
   if (claim.growth && (claim.over || claim.grid || claim.error))
     node.fail("a growth claim fits one variant over all grids, so it takes no over, grid or error");
+  if (claim.fromGrid && !claim.growth)
+    node.fail("from_grid is for a growth claim; others take grid");
 }
 
 }  // namespace
@@ -128,6 +132,7 @@ const Codec<CaptureSettings>& captureCodec() {
       key("size", &CaptureSettings::size, vectorOf<glm::ivec2>(integer(1, 8192)),
           "Pixels, also for the timed frames."),
       key("fields", &CaptureSettings::fields, flag(), "Write the fields as .npy files too."),
+      key("look", &CaptureSettings::look, flag(), "Judge the frames against a reference run."),
   });
   return capture;
 }
@@ -139,9 +144,12 @@ const Codec<Claim>& claimCodec() {
           key("published", &Claim::published, text(), "The figure as its source gives it."),
           required(key("metric", &Claim::metric, choice<Metric>())),
           key("of", &Claim::of, optional(text()), "The variant that is measured."),
-          key("over", &Claim::over, optional(text()), "A variant to divide by."),
+          key("over", &Claim::over, optional(text()),
+              "A variant to divide by, or for look_error to compare with."),
           key("grid", &Claim::grid, optional(gridCodec()), "By default the largest that ran."),
           key("growth", &Claim::growth, flag(), "Test k in a fit of the metric to cells^k."),
+          key("from_grid", &Claim::fromGrid, optional(gridCodec()),
+              "The smallest grid of that fit."),
           key("at_least", &Claim::atLeast, optional(number())),
           key("at_most", &Claim::atMost, optional(number())),
           key("error", &Claim::error, optional(choice<Metric>()), "A metric to show beside it."),

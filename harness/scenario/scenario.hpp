@@ -24,6 +24,7 @@ struct Variant {
   Settings settings{};
   std::optional<std::vector<Grid>> grids{};
   std::optional<Scene> scene{};
+  std::optional<RenderSettings> render{};
 };
 
 struct MeasureSettings {
@@ -36,6 +37,7 @@ struct CaptureSettings {
   std::vector<int> steps{12, 42, 120};  // ascending
   glm::ivec2 size{960, 540};
   bool fields = false;
+  bool look = true;
 };
 
 // A figure of a case that claims can speak of.
@@ -45,6 +47,7 @@ enum class Metric {
   pressureMs,
   shadowMs,
   renderMs,
+  wallMs,
   pressureShare,
   memoryMib,
   solverMemoryMib,
@@ -53,17 +56,36 @@ enum class Metric {
   fieldError,
   psnr,
   ssim,
+  lookError,
+  lookErrorFinest,
   peakSpeed,
+  kineticEnergy,
   fp16RateRatio
 };
 constexpr auto choicesOf(Metric /*tag*/) {
-  return std::array{"frame_ms",  "simulate_ms",      "pressure_ms",    "shadow_ms",
-                    "render_ms", "pressure_share",   "memory_mib",     "solver_memory_mib",
-                    "residual",  "projection_error", "field_error",    "psnr",
-                    "ssim",      "peak_speed",       "fp16_rate_ratio"};
+  return std::array{"frame_ms",
+                    "simulate_ms",
+                    "pressure_ms",
+                    "shadow_ms",
+                    "render_ms",
+                    "wall_ms",
+                    "pressure_share",
+                    "memory_mib",
+                    "solver_memory_mib",
+                    "residual",
+                    "projection_error",
+                    "field_error",
+                    "psnr",
+                    "ssim",
+                    "look_error",
+                    "look_error_finest",
+                    "peak_speed",
+                    "kinetic_energy",
+                    "fp16_rate_ratio"};
 }
 
 // A statement to test: a metric of one variant, or its ratio to another's, lies within bounds.
+// look_error is no ratio: with `over` it is taken between the frames of the two.
 struct Claim {
   std::string text;
   std::string published;
@@ -75,6 +97,7 @@ struct Claim {
   std::optional<double> atLeast{};
   std::optional<double> atMost{};
   std::optional<Metric> error{};
+  std::optional<Grid> fromGrid{};
 };
 
 // The last step that a case simulates.
@@ -115,10 +138,15 @@ struct Case {
   std::string stateKey;
   // The case that speed-ups are relative to. Empty if there is none.
   std::string baseline;
+  // What its references are drawn with, whatever the variant overrides.
+  RenderSettings scenarioRender{};
 
   // VARIANT_XxYxZ, safe as a file name.
   std::string fileStem() const;
 };
+
+// Of the scenario's `grids`, the first with the most cells.
+Grid finestGridOf(const Scenario& scenario);
 
 // Grid by grid, and within a grid in the order of the variants.
 std::vector<Case> expandCases(const Scenario& scenario);

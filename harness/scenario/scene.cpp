@@ -37,20 +37,32 @@ bool areSolid(const Scene& scene, Grid grid, double time, Cell first, Cell last)
 
 }  // namespace
 
+void Box::include(const Box& other) {
+  low = glm::min(low, other.low);
+  high = glm::max(high, other.high);
+}
+
 double Obstacle::thickness() const {
   return shape == ObstacleShape::box ? std::min({size.x, size.y, size.z}) : 2 * radius;
 }
 
-bool Obstacle::holds(Vec3 point, double time) const {
+double Obstacle::gap(Vec3 point, double time) const {
   point -= time * velocity;
-  if (shape == ObstacleShape::sphere) return glm::distance(point, center) < radius;
+  if (shape == ObstacleShape::sphere) return glm::distance(point, center) - radius;
   if (shape == ObstacleShape::box) {
-    const Vec3 gap = glm::abs(point - center) - size / 2.0;
-    return std::max({gap.x, gap.y, gap.z}) < 0;
+    const Vec3 gaps = glm::abs(point - center) - size / 2.0;
+    return std::max({gaps.x, gaps.y, gaps.z});
   }
   const Vec3 axis = to - from;
   const double along = from == to ? 0 : glm::dot(point - from, axis) / glm::dot(axis, axis);
-  return glm::distance(point, from + std::clamp(along, 0.0, 1.0) * axis) < radius;
+  return glm::distance(point, from + std::clamp(along, 0.0, 1.0) * axis) - radius;
+}
+
+Box Obstacle::bounds(double time) const {
+  const bool capsule = shape == ObstacleShape::capsule;
+  const Vec3 middle = (capsule ? (from + to) / 2.0 : center) + time * velocity;
+  const Vec3 reach = (capsule ? glm::abs(to - from) : size) / 2.0 + radius;
+  return {middle - reach, middle + reach};
 }
 
 Vec3 Scene::cameraTarget(Grid grid) const {

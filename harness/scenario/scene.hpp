@@ -5,6 +5,7 @@
 #include <glm/vec3.hpp>
 
 #include <array>
+#include <limits>
 #include <optional>
 #include <vector>
 
@@ -17,6 +18,14 @@ using Vec3 = glm::dvec3;
 inline constexpr double ambientKelvin = 293;
 inline constexpr size_t maxEmitters = 32;
 inline constexpr size_t maxObstacles = 32;
+
+// Its faces are parallel to the grid's. By default it holds nothing.
+struct Box {
+  Vec3 low{std::numeric_limits<double>::max()};
+  Vec3 high{std::numeric_limits<double>::lowest()};
+
+  void include(const Box& other);
+};
 
 struct Air {
   double fuel = 0;
@@ -62,6 +71,7 @@ struct Emitter {
   int seed = 1;
 
   bool activeAt(double time) const { return start <= time && (!stop || time < *stop); }
+  Box bounds() const { return {center - 1.125 * radius, center + 1.125 * radius}; }
 };
 
 enum class ObstacleShape { sphere, box, capsule };
@@ -79,7 +89,10 @@ struct Obstacle {
   double radius = 0;
   Vec3 velocity{0};
 
-  bool holds(Vec3 point, double time) const;
+  // Negative inside, and convex in the point. Outside a box it is less than the true distance.
+  double gap(Vec3 point, double time) const;
+  bool holds(Vec3 point, double time) const { return gap(point, time) < 0; }
+  Box bounds(double time) const;
   double thickness() const;
 };
 
@@ -128,6 +141,8 @@ struct RenderSettings {
   double samplesPerCell = 1;
   int shadowSteps = 32;
   double blur = 0.1;
+
+  bool operator==(const RenderSettings&) const = default;
 };
 
 }  // namespace pyro

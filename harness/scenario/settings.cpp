@@ -19,6 +19,13 @@ Codec<std::optional<double>> toleranceCodec() {
 
 }  // namespace
 
+void Settings::useSolverOf(const Settings& other) {
+  const auto take = [&](auto... members) { ((this->*members = other.*members), ...); };
+  take(&Settings::solver, &Settings::solverImpl, &Settings::sweeps, &Settings::omega,
+       &Settings::cycles, &Settings::preSmooth, &Settings::postSmooth, &Settings::smootherOmega,
+       &Settings::tolerance, &Settings::maxIterations, &Settings::warmStart);
+}
+
 // A new setting goes last here, which also makes it the last setting column.
 const std::vector<Key<Settings>>& settingKeys() {
   static const std::vector<Key<Settings>> keys{

@@ -67,6 +67,8 @@ struct Settings {
   bool multigrid() const { return solver == Solver::vcycle || solver == Solver::mgpcg; }
   // Sweeps or cycles, when there is no tolerance.
   int fixedIterations() const { return multigrid() ? cycles : sweeps; }
+  // Takes over all that concerns the pressure solve.
+  void useSolverOf(const Settings& other);
 
   bool operator==(const Settings&) const = default;
 };

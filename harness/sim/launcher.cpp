@@ -3,10 +3,10 @@
 namespace pyro::sim {
 
 Launcher::Launcher(gpu::Device& device, const Settings& settings, bool obstacles,
-                   gpu::Tunings tunings)
+                   gpu::Tunings tunings, gpu::ShaderSet shaders)
     : device_(&device),
       formats_{settings.halfFields(), settings.halfPressure(),
-               settings.solverImpl == SolverImpl::tuned},
+               settings.solverImpl == SolverImpl::tuned, shaders},
       tunings_(std::move(tunings)) {
   const bool nearest = settings.halfFields() && settings.rounding == Rounding::nearest;
   const bool filters = settings.halfFields() || limits().filtersFp32;

@@ -17,8 +17,8 @@ inline constexpr std::string_view render = "render";
 // Dispatches kernels in the formats, with the switches and in the tuning of one variant.
 class Launcher {
  public:
-  Launcher(gpu::Device& device, const Settings& settings, bool obstacles,
-           gpu::Tunings tunings = {});
+  Launcher(gpu::Device& device, const Settings& settings, bool obstacles, gpu::Tunings tunings = {},
+           gpu::ShaderSet shaders = gpu::ShaderSet::chosen);
 
   void operator()(gpu::Dispatch dispatch) const;
 

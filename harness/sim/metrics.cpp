@@ -8,11 +8,21 @@
 namespace pyro::sim {
 namespace {
 
-const gpu::Kernel totalsKernel{.name = "totals", .fp32 = Reduction::tuning};
-const gpu::Kernel fieldDifference{.name = "field_difference", .fp32 = Reduction::tuning};
-const gpu::Kernel gradientDifference{.name = "gradient_difference", .fp32 = Reduction::tuning};
+const gpu::Kernel totalsKernel = Reduction::kernel("totals");
+const gpu::Kernel fieldDifference = Reduction::kernel("field_difference");
+const gpu::Kernel gradientDifference = Reduction::kernel("gradient_difference");
+const gpu::Kernel disturbKernel{.name = "disturb_field"};
 
 }  // namespace
+
+void disturbField(const Launcher& launch, const gpu::Image& field, double amplitude, int seed) {
+  launch({&disturbKernel,
+          field.size,
+          {field},
+          shader::DisturbParams{field.size, static_cast<uint32_t>(seed),
+                                static_cast<float>(amplitude)},
+          2 * field.bytes()});
+}
 
 FieldTotals Meter::totals(const World& world) const {
   world.launch({&totalsKernel,

@@ -15,6 +15,9 @@ struct FieldTotals {
   std::optional<std::string> fault{};
 };
 
+// Changes each value of an FP32 field at random, by up to `amplitude` times itself.
+void disturbField(const Launcher& launch, const gpu::Image& field, double amplitude, int seed);
+
 class Meter {
  public:
   Meter(gpu::Arena& arena, Grid grid) : reduction_(arena, grid) {}

@@ -10,6 +10,10 @@ class Reduction {
   // Fixed, so that sums are always taken in the same order.
   static constexpr gpu::Tuning tuning{.group = {32, 4, 1}};
 
+  static gpu::Kernel kernel(std::string_view name) {
+    return {.name = name, .fp32 = tuning, .hostPlansGroups = true};
+  }
+
   Reduction(gpu::Arena& arena, Grid grid);
 
   const gpu::Buffer& partials() const { return partials_; }

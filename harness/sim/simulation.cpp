@@ -31,20 +31,23 @@ std::vector<float> glowTable() {
 
 }  // namespace
 
-Simulation::Simulation(gpu::Device& device, const Setup& setup, Output output, gpu::Tunings tunings)
+Simulation::Simulation(gpu::Device& device, const Setup& setup, Output output, gpu::Tunings tunings,
+                       gpu::ShaderSet shaders)
     : arena_(device),
       world_(arena_, setup, output,
-             {device, setup.settings, !setup.scene.obstacles.empty(), std::move(tunings)}),
+             {device, setup.settings, !setup.scene.obstacles.empty(), std::move(tunings), shaders}),
       plan_(planFrame(setup)) {
-  const shader::SceneParams params = sceneParams(setup);
-  stream().write(world_.scene, std::as_bytes(std::span(&params, 1)));
+  setRender(setup.render);
   if (output != Output::none) {
     static const std::vector<float> table = glowTable();
     gpu::uploadFloats(stream(), world_.glowTable, table);
   }
-  fillField(world_.launch, world_.velocity.now, {params.initialVelocity, 0});
-  fillField(world_.launch, world_.scalars.now, params.initialScalars);
-  placeObstacles(world_);
+  const Air& air = setup.scene.initial;
+  fillField(world_.launch, world_.velocity.now, {air.velocity, 0});
+  fillField(world_.launch, world_.scalars.now,
+            {air.fuel, air.oxygen, air.temperature, air.density});
+  markSolids(world_);
+  world_.domain.initialize(world_.launch);
   if (world_.domain.hasSolids()) fillSolids(world_);
 }
 
@@ -82,14 +85,22 @@ void Simulation::frame() {
   render();
 }
 
-std::vector<gpu::Span> Simulation::timedFrame(gpu::Granularity granularity) {
-  // A GPU that waits this long for the host, as it does when obstacles move, may lower its clock.
+TimedFrame Simulation::timedFrame(gpu::Granularity granularity) {
+  // A GPU that waits this long for the host, as over many checks of a residual, may lower its
+  // clock.
   constexpr double longWaitMs = 2;
   stream().finish();
   const Stopwatch elapsed;
-  std::vector<gpu::Span> spans = stream().timed(granularity, [&] { frame(); });
-  if (1e3 * elapsed.seconds() - gpu::totalMs(spans) > longWaitMs) world_.launch.device().wake();
-  return spans;
+  TimedFrame timed{stream().timed(granularity, [&] { frame(); }), 1e3 * elapsed.seconds(),
+                   world_.lastSolve.iterations};
+  if (timed.wallMs - gpu::totalMs(timed.spans) > longWaitMs) world_.launch.device().wake();
+  return timed;
+}
+
+void Simulation::setRender(const RenderSettings& render) {
+  world_.setup.render = render;
+  const shader::SceneParams params = sceneParams(world_.setup);
+  stream().write(world_.scene, std::as_bytes(std::span(&params, 1)));
 }
 
 void copyField(const Launcher& launch, const gpu::Image& source, const gpu::Image& target) {
@@ -109,7 +120,9 @@ void Simulation::restore(const Snapshot& snapshot) {
   copyField(world_.launch, snapshot.scalars, world_.scalars.now);
   world_.solver.pressure().importFrom(world_.launch, snapshot.pressure);
   world_.step = snapshot.step;
-  if (world_.setup.scene.obstaclesMove()) placeObstacles(world_);
+  if (!world_.setup.scene.obstaclesMove()) return;
+  markSolids(world_);
+  world_.domain.update(world_.launch);
 }
 
 Picture Simulation::picture() const {

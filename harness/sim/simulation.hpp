@@ -18,11 +18,18 @@ struct Snapshot {
   int step = 0;
 };
 
+struct TimedFrame {
+  std::vector<gpu::Span> spans;
+  double wallMs = 0;   // from the start of its recording until the host sees it finished
+  int iterations = 0;  // of its solve
+};
+
 // One variant of one scene on a device, at step 0. Its work is recorded, and runs when the stream
 // is finished or something is read.
 class Simulation {
  public:
-  Simulation(gpu::Device& device, const Setup& setup, Output output, gpu::Tunings tunings = {});
+  Simulation(gpu::Device& device, const Setup& setup, Output output, gpu::Tunings tunings = {},
+             gpu::ShaderSet shaders = gpu::ShaderSet::chosen);
 
   static gpu::Footprint footprint(const Setup& setup, Output output);
 
@@ -32,7 +39,9 @@ class Simulation {
   // A step and its picture: the work that is timed.
   void frame();
   // Runs a frame, and leaves the device at its full clock for the next.
-  std::vector<gpu::Span> timedFrame(gpu::Granularity granularity);
+  TimedFrame timedFrame(gpu::Granularity granularity);
+  // For the renderings that follow. The blur must stay on, or off.
+  void setRender(const RenderSettings& render);
 
   // For going through a frame one pass at a time, after the world's step has been counted up.
   const std::vector<PlannedPass>& plan() const { return plan_; }

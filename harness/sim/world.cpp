@@ -1,5 +1,7 @@
 #include "sim/world.hpp"
 
+#include <glm/common.hpp>
+
 #include <algorithm>
 
 namespace pyro::sim {
@@ -10,9 +12,8 @@ Grid shadowGrid(const Setup& setup) {
 
 Resources::Resources(gpu::Arena& arena, const Setup& setup, Output output)
     : scene(arena.buffer(sizeof(shader::SceneParams))),
-      domain(arena, setup.grid, setup.scene.walls, !setup.scene.obstacles.empty(),
+      domain(arena, setup.grid, setup.scene.walls, SolidsPlan::of(setup.scene),
              setup.settings.solver),
-      meanRemover(arena, domain, setup.scene.obstacles.size()),
       solver(arena, domain, setup.settings) {
   const std::vector<PlannedPass> plan = planFrame(setup);
   const auto isWritten = [&](Data data) {
@@ -54,6 +55,21 @@ gpu::Dispatch World::overCells(const gpu::Kernel& kernel, const std::vector<gpu:
   std::vector<gpu::Binding> bindings{scene, domain.faces()};
   bindings.insert(bindings.end(), own.begin(), own.end());
   return {&kernel, setup.grid, bindings, stepParams(), bytes};
+}
+
+void World::launchOverBox(const gpu::Kernel& kernel, const std::vector<gpu::Binding>& own,
+                          const Box& box, uint64_t bytesPerCell) const {
+  const auto inCells = [&](Vec3 metres) {
+    return glm::clamp(metres / setup.scene.cellSize(setup.grid), Vec3(0), Vec3(setup.grid));
+  };
+  shader::StepParams params = stepParams();
+  params.origin = glm::floor(inCells(box.low));
+  const Grid size = Grid(glm::ceil(inCells(box.high))) - params.origin;
+  if (std::min({size.x, size.y, size.z}) <= 0) return;
+  gpu::Dispatch dispatch = overCells(kernel, own, bytesPerCell * cellCount(size));
+  dispatch.work = size;
+  dispatch.params = params;
+  launch(dispatch);
 }
 
 }  // namespace pyro::sim

@@ -30,7 +30,6 @@ struct Resources {
   gpu::Image curl;  // shares predictedVelocity's memory
   gpu::Image burn;
   Domain domain;
-  MeanRemover meanRemover;
   PressureSolver solver;
   PingPong shadow;
   gpu::Image glowTable;
@@ -54,6 +53,10 @@ struct World : Resources {
   // 2 on, and `bytes` its traffic.
   gpu::Dispatch overCells(const gpu::Kernel& kernel, const std::vector<gpu::Binding>& own,
                           uint64_t bytes) const;
+  // The same over the cells that a box touches, which move `bytesPerCell`. Nothing if there are
+  // none.
+  void launchOverBox(const gpu::Kernel& kernel, const std::vector<gpu::Binding>& own,
+                     const Box& box, uint64_t bytesPerCell) const;
 
   // The sizes of a four-channel field and of one of the solver's arrays.
   uint64_t fieldBytes() const { return velocity.now.bytes(); }

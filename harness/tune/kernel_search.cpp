@@ -87,11 +87,12 @@ std::vector<Target> findTargets(gpu::Device& device, const std::vector<Case>& ca
   for (const Case& subject : std::vector(cases.rbegin(), cases.rend())) {
     const Setup& setup = subject.setup;
     if (bench::fitOf(setup, device.info()).whyNot) continue;
-    sim::Simulation simulation(device, setup, sim::Output::frame);
-    for (const gpu::Dispatch& dispatch : bench::kernelsOf(simulation)) {
+    for (const gpu::Dispatch& dispatch : bench::kernelsOf(device, setup)) {
       const gpu::Kernel& kernel = *dispatch.kernel;
       const std::string name(kernel.name);
-      if (kernel.space.groups.empty() || !wanted(name)) continue;
+      const bool fixed =
+          device.shaders().find(kernel.shader, dispatch.formats).fixedGroup != Grid(0);
+      if (kernel.space.groups.empty() || fixed || !wanted(name)) continue;
       if (!seen.insert(name + nameOf(setup.settings.precision) + gridName(setup.grid)).second)
         continue;
       targets.push_back({&kernel, subject,

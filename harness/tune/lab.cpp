@@ -77,7 +77,7 @@ std::vector<std::optional<TrialResult>> Lab::take(const std::vector<Trial>& tria
   batch.failed = [&](size_t item, const std::string& cause, bool hung) {
     finish(item, {hung ? Outcome::hung : Outcome::failed, cause});
   };
-  batch.isOutOfTime = [&] {
+  batch.shouldStop = [&] {
     return options_.budgetSeconds && options_.sinceStart.seconds() > to_ * *options_.budgetSeconds;
   };
   bench::runBatch(batch, options_.deviceOptions, options_.device);
@@ -95,7 +95,7 @@ std::vector<std::optional<TrialResult>> Lab::take(const std::vector<Trial>& tria
 Table Lab::trialsTable() const {
   Table table{{"kind", "phase", "case", "grid", "precision", "kernel", "group", "cells", "path",
                "settings", "status", "ms", "projection_error", "field_error", "peak_speed",
-               "reason"}};
+               "reason", "look_error", "samples_per_cell", "shadow_steps"}};
   const Json defaults = settingsCodec().write({});
   for (const auto& [trial, result] : history_) {
     Json::Array row{nameOf(trial.kind),
@@ -112,7 +112,10 @@ Table Lab::trialsTable() const {
     }
     row.insert(row.end(), {withoutDefaults(settingsCodec().write(trial.settings), defaults).dump(),
                            nameOf(result.outcome), result.ms, result.projectionError,
-                           result.fieldError, result.peakSpeed, result.reason});
+                           result.fieldError, result.peakSpeed, result.reason, result.lookError});
+    if (trial.render)
+      row.insert(row.end(), {trial.render->samplesPerCell, trial.render->shadowSteps});
+    row.resize(table.columns.size());
     table.rows.push_back(std::move(row));
   }
   return table;

@@ -12,10 +12,21 @@ namespace {
 // A solver that is short of iterations rarely reaches NaN; its speeds run away.
 constexpr double runawaySpeedFactor = 2;
 
-Trial trialOf(TrialKind kind, const char* phase, const Case& subject, Grid grid,
-              const Settings& settings, const Profile& profile) {
-  std::vector<KernelChoice> choices = profile.choicesFor(settings.precision, grid);
-  return {kind, phase, subject.name, grid, settings, "", std::move(choices)};
+Trial trialOf(TrialKind kind, const char* phase, const Case& subject, const Point& point,
+              const Profile& profile) {
+  Trial trial{kind,
+              phase,
+              subject.name,
+              point.grid,
+              point.settings,
+              "",
+              profile.choicesFor(point.settings.precision, point.grid)};
+  if (point.render != subject.setup.render || kind == TrialKind::look) trial.render = point.render;
+  return trial;
+}
+
+Grid withSide(Grid shape, int side) {
+  return glm::clamp(shape * side / shape.x, smallestSide, largestSide);
 }
 
 // Each is the cheapest of a family, whose other members only iterate more.
@@ -47,69 +58,162 @@ std::vector<Settings> families(Settings settings) {
   return all;
 }
 
-// Grows each family until it is accurate enough, slower than one that is, or no longer gaining.
-std::vector<Point> explore(Lab& lab, const Case& subject, const Profile& profile, double maxError) {
-  std::vector<Point> points;
-  std::vector<Point> growing;
-  for (const Settings& settings : families(subject.setup.settings))
-    growing.push_back({settings, 0, codec::unbounded});
-  double fastestAccurate = codec::unbounded;
-  for (int generation = 0; generation < 8 && !growing.empty(); ++generation) {
+// The fastest that takes no more than this share of the limits, or else the most accurate.
+Point bestOf(const std::vector<Point>& points, double share) {
+  return std::ranges::min(points, {}, [&](const Point& point) {
+    return std::pair(std::max(point.ofLimits, share), point.ms);
+  });
+}
+
+// Varies one group of settings after another, and keeps every point that it measures.
+class Explorer {
+ public:
+  Explorer(Lab& lab, const Case& subject, const Profile& profile, const ErrorLimits& limits)
+      : lab_(lab), subject_(subject), profile_(profile), limits_(limits) {}
+
+  // Fastest first.
+  std::vector<Point> explore() {
+    Point start{subject_.setup.settings, subject_.setup.render, subject_.setup.grid};
+    if (limits_.look) {
+      // Under a solver that is beyond doubt, the picture may take half of what is allowed.
+      Point careful = start;
+      careful.settings.useSolverOf({.solver = Solver::mgpcg, .cycles = 4});
+      careful.render.samplesPerCell = 2;
+      const Point drawn = varyPicture(careful, 0.5);
+      start.settings.shadow = drawn.settings.shadow;
+      start.render = drawn.render;
+    }
+    varySolver(start);
+    if (limits_.look && !points_.empty()) {
+      varyPicture(bestOf(points_, 1), 1);
+      varyGrid(bestOf(points_, 1));
+    }
+    std::ranges::stable_sort(points_, {}, &Point::ms);
+    return points_;
+  }
+
+ private:
+  // Each with its time and errors, unless it could not be measured.
+  std::vector<std::optional<Point>> measure(const std::vector<Point>& candidates) {
     std::vector<Trial> trials;
-    trials.reserve(growing.size());
-    for (const Point& each : growing)
-      trials.push_back(trialOf(TrialKind::accuracy, "settings", subject, subject.setup.grid,
-                               each.settings, profile));
-    const auto results = lab.take(trials);
-    std::vector<Point> next;
+    trials.reserve(candidates.size());
+    for (const Point& each : candidates)
+      trials.push_back(trialOf(limits_.look ? TrialKind::look : TrialKind::accuracy, "settings",
+                               subject_, each, profile_));
+    const auto results = lab_.take(trials);
+    std::vector<std::optional<Point>> measured(results.size());
     for (size_t i = 0; i < results.size(); ++i) {
       const TrialResult result = results[i].value_or(TrialResult{});
-      if (!result.ms || !result.projectionError || !result.fieldError) continue;
-      Point point{growing[i].settings, *result.ms,
-                  std::max(*result.projectionError, *result.fieldError)};
-      points.push_back(point);
-      if (point.error <= maxError && point.settings.multigrid())
-        fastestAccurate = std::min(fastestAccurate, point.ms);
-      // Few sweeps can look accurate for one step and fail the full run, so they grow regardless.
-      if (point.settings.multigrid() &&
-          (point.error <= maxError || point.error > 0.9 * growing[i].error))
+      if (!result.ms || !result.projectionError || !result.fieldError ||
+          (limits_.look && !result.lookError))
         continue;
-      if (point.settings.multigrid()) ++point.settings.cycles;
-      if (!point.settings.multigrid()) point.settings.sweeps *= 2;
-      next.push_back(point);
+      Point& point = measured[i].emplace(candidates[i]);
+      point.ms = *result.ms;
+      point.error = std::max(*result.projectionError, *result.fieldError);
+      point.look = result.lookError;
+      point.ofLimits = std::max(point.error / limits_.error.value_or(codec::unbounded),
+                                point.look.value_or(0) / limits_.look.value_or(codec::unbounded));
+      points_.push_back(point);
     }
-    std::erase_if(next, [&](const Point& point) { return point.ms > fastestAccurate; });
-    growing = next;
+    return measured;
   }
-  std::ranges::stable_sort(points, {}, &Point::ms);
-  return points;
-}
+
+  Point bestAmong(const std::vector<Point>& candidates, double share) {
+    std::vector<Point> measured;
+    for (const std::optional<Point>& point : measure(candidates)) {
+      if (point) measured.push_back(*point);
+    }
+    return measured.empty() ? candidates.back() : bestOf(measured, share);
+  }
+
+  // The shadow, and then the view rays.
+  Point varyPicture(Point point, double share) {
+    std::vector<Point> candidates;
+    for (const Shadow shadow : {Shadow::half, Shadow::full}) {
+      for (const int steps : {4, 8, 16, 32, 64, 128}) {
+        point.settings.shadow = shadow;
+        point.render.shadowSteps = steps;
+        candidates.push_back(point);
+      }
+    }
+    point = bestAmong(candidates, share);
+    candidates.clear();
+    for (const double samples : {0.125, 0.25, 0.5, 1.0, 2.0}) {
+      point.render.samplesPerCell = samples;
+      candidates.push_back(point);
+    }
+    return bestAmong(candidates, share);
+  }
+
+  // Grows each family until it is accurate enough, slower than one that is, or no longer gaining.
+  void varySolver(const Point& start) {
+    std::vector<Point> growing;
+    for (const Settings& settings : families(start.settings))
+      growing.push_back({.settings = settings,
+                         .render = start.render,
+                         .grid = start.grid,
+                         .ofLimits = codec::unbounded});
+    double fastestAccurate = codec::unbounded;
+    for (int generation = 0; generation < 8 && !growing.empty(); ++generation) {
+      const auto measured = measure(growing);
+      std::vector<Point> next;
+      for (size_t i = 0; i < measured.size(); ++i) {
+        const std::optional<Point>& point = measured[i];
+        if (!point) continue;
+        const bool multigrid = point->settings.multigrid();
+        if (point->isWithin() && multigrid) fastestAccurate = std::min(fastestAccurate, point->ms);
+        // Few sweeps can look accurate for one step and fail the full run, so they grow regardless.
+        if (multigrid && (point->isWithin() || point->ofLimits > 0.9 * growing[i].ofLimits))
+          continue;
+        Settings& settings = next.emplace_back(*point).settings;
+        if (multigrid) ++settings.cycles;
+        if (!multigrid) settings.sweeps *= 2;
+      }
+      std::erase_if(next, [&](const Point& point) { return point.ms > fastestAccurate; });
+      growing = next;
+    }
+  }
+
+  void varyGrid(Point point) {
+    const Grid finest = point.grid;
+    std::vector<Point> candidates;
+    for (int eighths = 7; eighths >= 2 && point.isWithin(); --eighths) {
+      const Grid grid = withSide(finest, finest.x * eighths / 8);
+      if (std::exchange(point.grid, grid) != grid) candidates.push_back(point);
+    }
+    measure(candidates);
+  }
+
+  Lab& lab_;
+  const Case& subject_;
+  const Profile& profile_;
+  ErrorLimits limits_;
+  std::vector<Point> points_;
+};
 
 }  // namespace
 
 SettingsTuning tuneSettings(Lab& lab, const Case& subject, const Profile& profile,
-                            double maxError) {
-  const auto fullRun = [&](const Settings& settings) {
-    return lab
-        .take({trialOf(TrialKind::fullRun, "full run", subject, subject.setup.grid, settings,
-                       profile)})
-        .front();
+                            const ErrorLimits& limits) {
+  const auto fullRun = [&](const Point& point) {
+    return lab.take({trialOf(TrialKind::fullRun, "full run", subject, point, profile)}).front();
   };
   lab.beginStage(0.5, 0.8);
-  const std::vector<Point> points = explore(lab, subject, profile, maxError);
+  const std::vector<Point> points = Explorer(lab, subject, profile, limits).explore();
   lab.beginStage(0.8, 0.92);
-  const std::optional<double> soundSpeed = fullRun({}).value_or(TrialResult{}).peakSpeed;
+  const std::optional<double> soundSpeed =
+      fullRun({{}, subject.setup.render, subject.setup.grid}).value_or(TrialResult{}).peakSpeed;
 
   SettingsTuning tuning;
   for (const Point& point : points) {
-    if (!tuning.best && point.error <= maxError) {
-      const std::optional<TrialResult> run = fullRun(point.settings);
+    if (!tuning.best && point.isWithin()) {
+      const std::optional<TrialResult> run = fullRun(point);
       if (run && (run->outcome != Outcome::ok ||
                   (soundSpeed && run->peakSpeed > runawaySpeedFactor * *soundSpeed)))
         continue;
       if (run) tuning.best = point;
     }
-    if (tuning.front.empty() || point.error < tuning.front.back().error)
+    if (tuning.front.empty() || point.ofLimits < tuning.front.back().ofLimits)
       tuning.front.push_back(point);
   }
   return tuning;
@@ -119,10 +223,7 @@ std::optional<std::pair<Grid, double>> largestGridWithin(Lab& lab, const Case& s
                                                          const Profile& profile, const Point& point,
                                                          double budgetMs) {
   constexpr int stride = 4;
-  const Grid shape = subject.setup.grid;
-  const auto gridOf = [&](int side) {
-    return glm::clamp(shape * side / shape.x, smallestSide, largestSide);
-  };
+  const auto gridOf = [&](int side) { return withSide(subject.setup.grid, side); };
   lab.beginStage(0.92, 1);
   std::optional<std::pair<Grid, double>> largest;
   int within = 0;
@@ -133,7 +234,7 @@ std::optional<std::pair<Grid, double>> largestGridWithin(Lab& lab, const Case& s
           .whyNot) {
     beyond -= stride;
   }
-  int side = shape.x;
+  int side = point.grid.x;
   double ms = point.ms;
   for (int attempt = 0; attempt < 8; ++attempt) {
     if (ms <= budgetMs) largest = {gridOf(side), ms};
@@ -143,8 +244,8 @@ std::optional<std::pair<Grid, double>> largestGridWithin(Lab& lab, const Case& s
     // The time goes about with the number of cells.
     side = std::clamp(static_cast<int>(side * std::cbrt(budgetMs / ms)) / stride * stride, low,
                       beyond - stride);
-    const auto result = lab.take({trialOf(TrialKind::frame, "frame budget", subject, gridOf(side),
-                                          point.settings, profile)})
+    const auto result = lab.take({trialOf(TrialKind::frame, "frame budget", subject,
+                                          {point.settings, point.render, gridOf(side)}, profile)})
                             .front();
     if (!result || !result->ms) break;
     ms = *result->ms;

@@ -1,8 +1,7 @@
 #include "tune/trials.hpp"
 
-#include <fmt/core.h>
-
 #include "bench/capture.hpp"
+#include "bench/expected_frame.hpp"
 #include "bench/timing.hpp"
 #include "record/statistics.hpp"
 #include "scenario/codecs.hpp"
@@ -20,13 +19,9 @@ class KernelBench {
       : device_(workbench.device()),
         name_(subject.name),
         state_(workbench.commonState(subject)),
-        simulation_(workbench.simulation(subject)),
-        arena_(device_),
-        expected_(arena_, subject.setup.grid, subject.setup.settings),
-        meter_(arena_, subject.setup.grid) {
+        simulation_(workbench.simulation(subject)) {
     firstFrame();
-    simulation_->save(expected_);
-    picture_ = simulation_->picture();
+    expected_.emplace(*simulation_, gpu::Placement::device);
   }
 
   const std::string& name() const { return name_; }
@@ -34,7 +29,10 @@ class KernelBench {
   TrialResult measure(const Trial& trial) {
     simulation_->world().launch.retune(bench::tuningsOf(trial.choices));
     firstFrame();
-    if (const auto fault = findFault()) return {Outcome::wrong, *fault};
+    // Another shape may order the arithmetic differently, which flips the limiter in a few cells.
+    const double bound = simulation_->world().setup.settings.halfFields() ? 1e-3 : 1e-4;
+    if (const auto fault = expected_.value().faultOf(*simulation_, {bound, 60}, "the default's"))
+      return {Outcome::wrong, *fault};
 
     constexpr size_t frames = 9;
     constexpr size_t framesBeforeDropping = 2;
@@ -43,7 +41,7 @@ class KernelBench {
     device_.wake();
     while (times.size() < frames) {
       double& ms = times.emplace_back();
-      for (const gpu::Span& span : simulation_->timedFrame(gpu::Granularity::kernels)) {
+      for (const gpu::Span& span : simulation_->timedFrame(gpu::Granularity::kernels).spans) {
         if (span.kernel == trial.kernel) ms += span.ms;
       }
       if (times.size() == framesBeforeDropping && std::ranges::min(times) > 1.3 * best &&
@@ -71,28 +69,11 @@ class KernelBench {
     simulation_->frame();
   }
 
-  std::optional<std::string> findFault() {
-    const sim::World& world = simulation_->world();
-    // Another shape may order the arithmetic differently, which flips the limiter in a few cells.
-    const double bound = world.setup.settings.halfFields() ? 1e-3 : 1e-4;
-    if (auto fault = meter_.totals(world).fault) return fault;
-    const double error = meter_.fieldError(world, expected_.velocity, expected_.scalars);
-    if (!(error <= bound))
-      return fmt::format("its fields differ from the default's by {:.2g}", error);
-    const double agreement = psnr(simulation_->picture(), picture_);
-    if (agreement < 60)
-      return fmt::format("its frame has a PSNR of {:.0f} dB against the default's", agreement);
-    return std::nullopt;
-  }
-
   gpu::Device& device_;
   std::string name_;
   const sim::Snapshot& state_;
   std::unique_ptr<sim::Simulation> simulation_;
-  gpu::Arena arena_;
-  sim::Snapshot expected_;
-  sim::Meter meter_;
-  Picture picture_;
+  std::optional<bench::ExpectedFrame> expected_;
   std::map<std::string, double> bestMs_;
 };
 
@@ -101,11 +82,14 @@ class TrialRunner {
   TrialRunner(gpu::Device& device, Scenario scenario)
       : scenario_(std::move(scenario)),
         cases_(expandCases(scenario_)),
-        workbench_(device, scenario_.measure) {}
+        workbench_(device, scenario_.measure),
+        judge_(workbench_, scenario_.capture),
+        checker_(workbench_) {}
 
   TrialResult run(const Trial& trial) {
     Case subject = *std::ranges::find(cases_, trial.caseName, &Case::name);
-    subject.setup.grid = trial.grid;
+    const Grid ownGrid = std::exchange(subject.setup.grid, trial.grid);
+    subject.setup.render = trial.render.value_or(subject.setup.render);
     subject.setup.settings = trial.settings;
     subject.stateKey += gridName(trial.grid);
     if (kernelBench_ && (trial.kind != TrialKind::kernel || kernelBench_->name() != subject.name))
@@ -119,7 +103,7 @@ class TrialRunner {
     }
     workbench_.setProfile(Profile{.kernels = trial.choices});
     TrialResult result =
-        trial.kind == TrialKind::frame ? TrialResult{} : assess(subject, trial.kind);
+        trial.kind == TrialKind::frame ? TrialResult{} : assess(subject, trial.kind, ownGrid);
     if (result.outcome == Outcome::ok && trial.kind != TrialKind::fullRun) {
       result.ms = median(workbench_.time(subject, 0).times(Timer::frame));
     }
@@ -128,16 +112,25 @@ class TrialRunner {
   }
 
  private:
-  TrialResult assess(const Case& subject, TrialKind kind) {
+  TrialResult assess(const Case& subject, TrialKind kind, Grid referenceGrid) {
     Capture capture;
-    if (kind == TrialKind::fullRun) {
-      capture = bench::captureCase(workbench_, subject, scenario_.capture, std::nullopt);
-    } else {
-      workbench_.assess(subject, capture);
-    }
-    TrialResult result{capture.status == Status::ok ? Outcome::ok : Outcome::diverged,
-                       capture.reason, std::nullopt, capture.accuracy.projectionError,
-                       capture.accuracy.fieldError};
+    // The last trial's common state may belong to another grid, and leave this one no room.
+    workbench_.makeRoomFor(subject.setup);
+    const bench::Film film =
+        kind == TrialKind::accuracy
+            ? bench::Film()
+            : bench::runFromStart(workbench_, subject, scenario_.capture, capture);
+    if (kind == TrialKind::look && !film.empty())
+      capture.look.error = judge_.errorAt(referenceGrid, subject, film);
+    if (capture.status == Status::ok) workbench_.assess(subject, capture);
+    if (capture.status == Status::ok && kind == TrialKind::fullRun)
+      checker_.check(subject, capture);
+    if (capture.check == CheckVerdict::fail) return {Outcome::wrong, capture.checkFault};
+    TrialResult result{.outcome = capture.status == Status::ok ? Outcome::ok : Outcome::diverged,
+                       .reason = capture.reason,
+                       .projectionError = capture.accuracy.projectionError,
+                       .fieldError = capture.accuracy.fieldError,
+                       .lookError = capture.look.error};
     if (!capture.totals.empty())
       result.peakSpeed = std::ranges::max(capture.totals, {}, &Totals::peakSpeed).peakSpeed;
     return result;
@@ -146,6 +139,8 @@ class TrialRunner {
   Scenario scenario_;
   std::vector<Case> cases_;
   bench::Workbench workbench_;
+  bench::LookJudge judge_;
+  bench::CaseChecker checker_;
   std::optional<KernelBench> kernelBench_;
 };
 
@@ -160,6 +155,7 @@ const Codec<Trial>& trialCodec() {
       key("settings", &Trial::settings, settingsCodec()),
       key("kernel", &Trial::kernel, text()),
       key("choices", &Trial::choices, list(kernelChoiceCodec())),
+      key("render", &Trial::render, optional(renderCodec())),
   });
   return trial;
 }
@@ -172,13 +168,14 @@ const Codec<TrialResult>& resultCodec() {
       key("projection_error", &TrialResult::projectionError, optional(number())),
       key("field_error", &TrialResult::fieldError, optional(number())),
       key("peak_speed", &TrialResult::peakSpeed, optional(number())),
+      key("look_error", &TrialResult::lookError, optional(number())),
   });
   return result;
 }
 
 bench::ItemHandler makeTrialHandler(gpu::Device& device, const Json& job) {
   const auto runner = std::make_shared<TrialRunner>(device, readScenario(Node(job, "job")));
-  return [runner](const Json& item) {
+  return [runner](const Json& item, const bench::SendNote& /*send*/) {
     return resultCodec().write(runner->run(trialCodec().decode(Node(item, "trial"))));
   };
 }

@@ -11,10 +11,11 @@ enum class TrialKind {
   kernel,    // one kernel's time in a frame, once the frame has been found right
   frame,     // the time of whole frames
   accuracy,  // that, and the accuracy columns
-  fullRun    // whether the simulation from step 0 stays sound
+  fullRun,   // whether the simulation from step 0 stays sound, and passes its check
+  look       // the accuracy trial, and the look against the reference at the case's own grid
 };
 constexpr auto choicesOf(TrialKind /*tag*/) {
-  return std::array{"kernel", "frame", "accuracy", "full_run"};
+  return std::array{"kernel", "frame", "accuracy", "full_run", "look"};
 }
 
 struct Trial {
@@ -25,6 +26,7 @@ struct Trial {
   Settings settings;
   std::string kernel;
   std::vector<KernelChoice> choices;
+  std::optional<RenderSettings> render{};  // in place of the case's
 };
 
 enum class Outcome { ok, dropped, wrong, failed, hung, diverged, skipped };
@@ -39,6 +41,7 @@ struct TrialResult {
   std::optional<double> projectionError;
   std::optional<double> fieldError;
   std::optional<double> peakSpeed;
+  std::optional<double> lookError;
 };
 
 const Codec<Trial>& trialCodec();

@@ -13,10 +13,14 @@ vec3 offsetFrom(ObstacleParams obstacle, vec3 point) {
   return point - obstacle.a - clamp(along, 0.0, 1.0) * axis;
 }
 
+// Surfaces often pass exactly through cell centres. The nudge decides those ties the same way on
+// every device, and so that a plate one cell thick takes exactly one cell.
+vec3 nudged(vec3 point) {
+  return point + 1e-3 * scene.cellSize;
+}
+
 bool holds(ObstacleParams obstacle, vec3 point, float time) {
-  // Surfaces often pass exactly through cell centres. The nudge decides those ties the same way
-  // on every device, and so that a plate one cell thick takes exactly one cell.
-  vec3 offset = offsetFrom(obstacle, point + 1e-3 * scene.cellSize - time * obstacle.velocity.xyz);
+  vec3 offset = offsetFrom(obstacle, nudged(point) - time * obstacle.velocity.xyz);
   return obstacle.radius == 0.0 ? all(lessThan(abs(offset), 0.5 * (obstacle.b - obstacle.a)))
                                 : length(offset) < obstacle.radius;
 }

@@ -1,30 +1,14 @@
-// Removes the mean of the right-hand side from each sealed region, which is a range of row runs.
-// Stage 0 takes the mean of each run, a row of threads a run; stage 1 combines these, a group a region;
-// stage 2 subtracts. Sums are of differences from the first value, so that
-// a uniform source leaves exactly 0.
+// Removes the mean of an array from each sealed region. Stage 0 takes the mean of each run, a row of
+// threads a run; stage 1 combines these, a group a region; stage 2 subtracts. Sums are of differences
+// from the first value, so that a uniform source leaves exactly 0.
 // permute: pressure layout
 #version 460
-#include "lib/kernel.glsl"
+#include "lib/runs.glsl"
 
-layout(push_constant) uniform RegionBlock {
-  ivec3 size;
-  int stage;
-  int runCount;
-  int regionCount;
-};
-layout(binding = 0) restrict readonly buffer RunBlock {
-  RowRun runs[];
-};
 #define ARRAY rhs
 #define ARRAY_BINDING 2
 #define ARRAY_WRITTEN
 #include "lib/array.glsl"
-layout(binding = 3) restrict readonly buffer StartBlock {
-  int firstRuns[];  // of each region, and then the number of runs
-};
-layout(binding = 4) restrict buffer MeanBlock {
-  float means[];
-};
 
 shared vec2 groupSums[GROUP_THREADS];
 
@@ -42,36 +26,59 @@ vec2 sumOver(int width, vec2 own) {
 }
 
 void averageRegion(int region) {
-  int first = firstRuns[region] + int(gl_LocalInvocationIndex);
-  int end = firstRuns[region + 1];
-  float pivot = means[firstRuns[region]];
+  float pivot = runs[region].mean;
   vec2 sums = vec2(0.0);
-  for (int i = first; i < end; i += GROUP_THREADS) sums += vec2(means[i] - pivot, 1.0) * runs[i].cells;
+  int firstRow = region / grid.runsInARow + int(gl_LocalInvocationIndex);
+  int lastRow = runs[region].lastRow;
+  for (int row = firstRow; row <= lastRow; row += GROUP_THREADS) FOR_EACH_RUN(run, row) {
+    if (runs[run].region == region) sums += vec2(runs[run].mean - pivot, 1.0) * runs[run].cells;
+  }
   sums = sumOver(GROUP_THREADS, sums);
-  for (int i = first; i < end; i += GROUP_THREADS) means[i] = pivot + sums.x / sums.y;
+  if (gl_LocalInvocationIndex == 0u) runs[region].mean = pivot + sums.x / sums.y;
+}
+
+// The cells of a row's run at a place, or 0 if that run is not sealed.
+int sealedCells(int row, int place) {
+  if (row >= rowCount()) return 0;
+  int run = row * grid.runsInARow + place;
+  return runs[run].region == OPEN_AIR ? 0 : runs[run].cells;
+}
+
+// Stage 0 or 2. All of the group's threads come here together, because they meet at barriers.
+void visitRun(int row, int place) {
+  int width = int(gl_WorkGroupSize.x);
+  int cells = sealedCells(row, place);
+  int run = row * grid.runsInARow + place;
+  float pivot = 0.0;
+  float sum = 0.0;
+  if (cells > 0) {
+    ivec3 start = ivec3(runs[run].first, row % grid.size.y, row / grid.size.y);
+    pivot = grid.stage == 0 ? rhsCell(grid.size, start) : runs[runs[run].region].mean;
+    for (int x = int(gl_LocalInvocationID.x); x < cells; x += width) {
+      ivec3 cell = start + ivec3(x, 0, 0);
+      float difference = rhsCell(grid.size, cell) - pivot;
+      sum += difference;
+      if (grid.stage == 2) rhsSetCell(grid.size, cell, difference);
+    }
+  }
+  if (grid.stage == 2) return;
+  sum = sumOver(width, vec2(sum)).x;
+  if (cells > 0 && gl_LocalInvocationID.x == 0u) runs[run].mean = pivot + sum / cells;
 }
 
 void main() {
+  if (regionCount == 0) return;
   int groups = int(gl_NumWorkGroups.x);
-  if (stage == 1) {
-    for (int region = int(gl_WorkGroupID.x); region < regionCount; region += groups) averageRegion(region);
+  if (grid.stage == 1) {
+    for (int i = int(gl_WorkGroupID.x); i < regionCount; i += groups) averageRegion(regions[i]);
     return;
   }
-  int width = int(gl_WorkGroupSize.x);
   int rows = int(gl_WorkGroupSize.y);
-  for (int first = int(gl_WorkGroupID.x) * rows; first < runCount; first += groups * rows) {
-    int i = first + int(gl_LocalInvocationID.y);
-    RowRun run = RowRun(runs[min(i, runCount - 1)].start, i < runCount ? runs[i].cells : 0);
-    float pivot = stage == 0 ? rhsCell(size, run.start) : means[min(i, runCount - 1)];
-    float sum = 0.0;
-    for (int x = int(gl_LocalInvocationID.x); x < run.cells; x += width) {
-      ivec3 cell = run.start + ivec3(x, 0, 0);
-      float difference = rhsCell(size, cell) - pivot;
-      sum += difference;
-      if (stage == 2) rhsSetCell(size, cell, difference);
+  for (int first = int(gl_WorkGroupID.x) * rows; first < rowCount(); first += groups * rows) {
+    for (int place = 0; place < grid.runsInARow; ++place) {
+      bool anySealed = false;
+      for (int row = first; row < first + rows; ++row) anySealed = anySealed || sealedCells(row, place) > 0;
+      if (anySealed) visitRun(first + int(gl_LocalInvocationID.y), place);
     }
-    if (stage == 2) continue;
-    sum = sumOver(width, vec2(sum)).x;
-    if (i < runCount && gl_LocalInvocationID.x == 0u) means[i] = pivot + sum / run.cells;
   }
 }

@@ -26,6 +26,6 @@ void main() {
       b = a * Lanes(-0.25) + b;
     }
   }
-  // Never true, but the compiler cannot know that.
-  if (dot(vec4(a + b), vec4(1.0)) == probe.value) sink = vec4(a);
+  // Never true when it is timed, but the compiler cannot know that.
+  if (dot(vec4(a + b), vec4(1.0)) > probe.value) sink = vec4(a);
 }

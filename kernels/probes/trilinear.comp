@@ -14,6 +14,6 @@ void main() {
   vec3 place = (vec3(ownCell(0) % probe.size) + 0.8) / vec3(probe.size);
   vec4 sum = vec4(0.0);
   for (int i = 0; i < probe.repeats; ++i) sum += filtered(source, place + float(i) * 1e-4);
-  // Never true, but the compiler cannot know that.
-  if (sum.x == probe.value) sink = sum;
+  // Never true when it is timed, but the compiler cannot know that.
+  if (sum.x > probe.value) sink = sum;
 }

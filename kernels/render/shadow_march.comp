@@ -11,7 +11,7 @@ void main() {
   vec3 place = placeOf(cell);
   vec3 point = place * scene.extent;
   if (OBSTACLES && (obstacleAt(point, shadow.time) >= 0 ||
-                    firstHit(point, scene.toLight, shadow.time).obstacle >= 0)) {
+                    firstHit(nudged(point), scene.toLight, shadow.time).obstacle >= 0)) {
     store(cell, 0.0);
     return;
   }

@@ -16,6 +16,7 @@ using uint = glm::uint;
 #endif
 
 // Ids of specialization constants. 0 to 2 are the group's shape and 3 to 5 the cells a thread.
+#define CONSTANT_CELLS_X 3
 #define CONSTANT_PATH 6
 #define CONSTANT_CAPACITY 7
 #define SWITCH_ROUND_IMAGES 8
@@ -206,10 +207,30 @@ struct SolverParams {
   int tileQuads;
 };
 
-// Consecutive cells along x.
-struct RowRun {
-  ivec3 start;
+// The region of fluid that touches an open face.
+#define OPEN_AIR (-1)
+
+// Consecutive fluid cells along x. Every row of the grid has the same number of places for runs,
+// and those that it does not need have no cells.
+struct FluidRun {
+  int first;
   int cells;
+  int region;   // OPEN_AIR, or the index of the region's first run
+  int lastRow;  // of the region, in its first run
+  float mean;
+};
+
+struct RegionParams {
+  ivec3 size;
+  uint walls;
+  int runsInARow;
+  int stage;  // of remove_mean
+};
+
+struct DisturbParams {
+  ivec3 size;
+  uint seed;
+  float amplitude;
 };
 
 // Sums and maxima over one group's share of a reduction.
@@ -234,6 +255,9 @@ struct RenderParams {
   float surfaceOffset;  // how far from an obstacle its shadow is looked up
   int writeRadiance;
 };
+
+// The `value` at which a probe stores nothing.
+#define NEVER_REACHED 1e30f
 
 struct ProbeParams {
   ivec3 size;

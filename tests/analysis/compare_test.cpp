@@ -2,6 +2,7 @@
 
 #include "analysis/claims.hpp"
 #include "record/folder.hpp"
+#include "report/sections.hpp"
 #include "scenario/document.hpp"
 #include "support.hpp"
 
@@ -33,7 +34,8 @@ Run makeRun() {
                    .scenario = loadScenario("quick", {.grids = "8"})};
   Run run = startRun("folder", header);
   for (CaseRecord& record : run.cases) {
-    record.capture = Capture{.memoryMib = 100, .accuracy = {.residual = 0.01, .psnr = 50}};
+    record.capture =
+        Capture{.memoryMib = 100, .accuracy = {.residual = 0.01, .psnr = 50}, .look = {2, 0.5, 8}};
     setTimes(record, 6, 3, 0.95, 0.05);
   }
   return run;
@@ -86,6 +88,44 @@ TEST(Compare, WorseResultsAreRegressions) {
     run.header.caseNames.erase(run.header.caseNames.begin());
   };
   EXPECT_EQ(after(dropFirst).verdict, Verdict::regressed);
+}
+
+TEST(Compare, TheLookMayMoveByItsFloorAndNoMore) {
+  const auto verdictOn = [](const Look& look) {
+    return after([&](pyro::Run& run) { captureOf(run).look = look; }).verdict;
+  };
+  EXPECT_EQ(verdictOn({2.5, 0.5, 8}), Verdict::unchanged);
+  EXPECT_EQ(verdictOn({2.7, 0.5, 8}), Verdict::regressed);
+  EXPECT_EQ(verdictOn({2.7, 5, 8}), Verdict::regressed)
+      << "the new run cannot raise its own allowance";
+  EXPECT_EQ(verdictOn({2, 0.5, 9}), Verdict::regressed);
+  EXPECT_EQ(verdictOn({}), Verdict::inconclusive);
+  const auto withAFinerGrid = [](pyro::Run& run) {
+    run.header.scenario.grids.emplace_back(64);
+    captureOf(run).look.errorFinest = 30;
+  };
+  EXPECT_EQ(after(withAFinerGrid).verdict, Verdict::unchanged);
+}
+
+TEST(Compare, AWrongCaseRegressesEvenIfItIsNewOrChanged) {
+  pyro::Run wrong = makeRun();
+  captureOf(wrong).check = CheckVerdict::fail;
+  pyro::Run without = makeRun();
+  without.cases.erase(without.cases.begin());
+  EXPECT_EQ(compareRuns({without}, wrong, {}).verdict, Verdict::regressed);
+  wrong.cases[0].subject.setup.settings.sweeps = 30;
+  EXPECT_EQ(compareRuns({makeRun()}, wrong, {}).verdict, Verdict::regressed);
+  EXPECT_FALSE(CaseIndex(wrong).speedup(wrong.cases[1]))
+      << "nothing is faster than a wrong baseline";
+}
+
+TEST(Report, NotesAFrameThatWaitsForTheHost) {
+  pyro::Run run = makeRun();
+  for (Round& round : run.cases[0].rounds) round.wallMs = {13.7};
+  for (Round& round : run.cases[1].rounds) round.wallMs = {10.6};
+  const Table table = casesSection(run).table;
+  EXPECT_EQ(table.rows[0].back(), Json("13.7 ms by the host's clock"));
+  EXPECT_EQ(table.rows[1].back(), Json(""));
 }
 
 TEST(Compare, WhatCannotBeJudgedIsInconclusive) {
@@ -215,6 +255,26 @@ TEST(Claims, HoldFailOrSayWhyNot) {
   EXPECT_EQ(results[2].verdict, ClaimVerdict::unclear);
   EXPECT_EQ(results[3].verdict, ClaimVerdict::notRun);
   EXPECT_EQ(results[3].note, "fused did not run");
+}
+
+TEST(Claims, GrowthIsFittedFromAGridOnAndTestedOnBothSides) {
+  RunHeader header{.scenario = loadScenario("quick", {.grids = "8,64,128"})};
+  for (const char* grid : {"8x8x8", "64x64x64", "128x128x128"})
+    header.caseNames.push_back(std::string("quick/sor/") + grid);
+  pyro::Run run = startRun("folder", header);
+  for (CaseRecord& record : run.cases) {
+    record.capture.emplace();
+    // A latency of 1 ms, and then a time in proportion to the cells.
+    setTimes(record, 1, 1 + static_cast<double>(cellCount(record.subject.setup.grid)) / 2e4, 1, 1);
+  }
+  Claim claim{
+      .metric = Metric::pressureMs, .of = "sor", .growth = true, .atLeast = 0.8, .atMost = 1.2};
+  run.header.scenario.claims = {claim};
+  claim.fromGrid = Grid(64);
+  run.header.scenario.claims.push_back(claim);
+  const std::vector<ClaimResult> results = testClaims(run);
+  EXPECT_EQ(results[0].verdict, ClaimVerdict::fails);
+  EXPECT_EQ(results[1].verdict, ClaimVerdict::holds);
 }
 
 TEST(Claims, ATimeNeedsItsIntervalAndItsTolerance) {

@@ -86,20 +86,30 @@ def relative_residual(rhs, pressure, walls=("y-",), solid=None):
     return np.linalg.norm((rhs - laplacian)[~solid]) / np.linalg.norm(rhs[~solid].astype(np.float64))
 
 
+def compile_shader(sources, name, target):
+    """Compiles the built shader of this file name from a copy of kernels/. False if the compiler refuses."""
+    defines = {"f32": "FIELD_HALF=0", "f16": "FIELD_HALF=1", "p32": "PRESSURE_HALF=0", "p16": "PRESSURE_HALF=1",
+               "image": "PRESSURE_PACKED=0", "packed": "PRESSURE_PACKED=1"}
+    kernel, *tags, _ = name.split(".")
+    command = ["glslc", "--target-env=vulkan1.2", "-O", "-I", sources, *(f"-D{defines[tag]}" for tag in tags),
+               next(sources.glob(f"*/{kernel}.comp")), "-o", target]
+    return subprocess.run(command, capture_output=True).returncode == 0
+
+
+def shaders_of(kernel):
+    return sorted(path.name for path in (BUILD / "shaders").glob(f"{kernel}.*spv"))
+
+
 def planted(folder, kernel, old, new, within=None):
     """A folder for --shaders with `kernel` compiled after one edit, in its own file or `within`."""
     sources = shutil.copytree(SOURCE / "kernels", folder / "kernels")
-    source = next(sources.glob(f"*/{kernel}.comp"))
-    edited = sources / within if within else source
+    edited = sources / within if within else next(sources.glob(f"*/{kernel}.comp"))
     assert edited.read_text().count(old) == 1
     edited.write_text(edited.read_text().replace(old, new))
     shaders = folder / "shaders"
     shaders.mkdir()
-    defines = {"f32": "FIELD_HALF=0", "f16": "FIELD_HALF=1", "p32": "PRESSURE_HALF=0", "p16": "PRESSURE_HALF=1",
-               "image": "PRESSURE_PACKED=0", "packed": "PRESSURE_PACKED=1"}
-    for built in (BUILD / "shaders").glob(f"{kernel}.*spv"):
-        flags = [f"-D{defines[tag]}" for tag in built.name.split(".")[1:-1]]
-        subprocess.run(["glslc", "--target-env=vulkan1.2", "-O", "-I", sources, *flags, source, "-o", shaders / built.name], check=True)
+    for name in shaders_of(kernel):
+        assert compile_shader(sources, name, shaders / name)
     return shaders
 
 

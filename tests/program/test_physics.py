@@ -10,7 +10,7 @@ ONE_FRAME = {"start_step": 0, "steps": 1, "rounds": 1}
 
 
 def capture(*steps, fields=True):
-    return {"steps": list(steps), "size": [8, 8], "fields": fields}
+    return {"steps": list(steps), "size": [8, 8], "fields": fields, "look": False}
 
 
 def test_a_uniform_field_follows_the_reaction_equations(tmp_path):
@@ -45,15 +45,18 @@ def test_soot_depends_little_on_the_grid_or_the_step_and_does_not_multiply(tmp_p
     assert max(coarse["plain/32x32x32", step] for step in (120, 240)) < 1.5 * coarse["plain/32x32x32", 60]
 
 
-def test_no_smoke_crosses_a_solid_two_cells_thick(tmp_path):
+@pytest.mark.parametrize("cells", [1, 2])
+def test_no_smoke_crosses_a_thin_solid(tmp_path, cells):
     # The slab reaches beyond the grid, and the smoke is blown at it.
-    scene = {"emitters": [{"center": [4, 2.5, 4], "radius": 1.5, "density": 1, "temperature": 200, "velocity": [0, 6, 0]}],
-             "obstacles": [{"shape": "box", "center": [4, 4.5, 4], "size": [20, 1, 20]}]}
+    # Clear air is drawn away from its other side.
+    scene = {"emitters": [{"center": [4, 2.5, 4], "radius": 1.5, "density": 1, "temperature": 200, "velocity": [0, 6, 0]},
+                          {"center": [4, 6, 4], "radius": 1, "velocity": [0, 6, 0]}],
+             "obstacles": [{"shape": "box", "center": [4, 4 + cells / 4, 4], "size": [20, cells / 2, 20]}]}
     folder = run(tmp_path, grids=[16], scene=scene, capture=capture(40), measure=ONE_FRAME,
                  matrix={"fusion": ["split", "fused"], "solver": ["vcycle", "mgpcg"]})
     for arrays in (folder / "fields").iterdir():
         density, solid = np.load(arrays / "density.npy"), np.load(arrays / "solid.npy")
-        assert np.array_equal(np.flatnonzero(solid.any(axis=(0, 2))), [8, 9])
+        assert np.array_equal(np.flatnonzero(solid.any(axis=(0, 2))), [8, 9][:cells])
         assert density[:, 7].max() > 0.5 and density[:, 8:].max() == 0
 
 
@@ -67,3 +70,29 @@ def test_a_moving_obstacle_pushes_the_air(tmp_path):
     assert velocity[12, 12, inside[-1] + 1, 0] > 2, "ahead of it the air goes along"
     assert velocity[12, 17, 10, 0] < 0, "beside it the air flows back"
     assert summary(folder)["default"]["stop"] == "converged"
+
+
+@pytest.mark.parametrize("source", ["initial", "emitter"])
+def test_a_moving_obstacle_leaves_no_wake_in_even_gas(tmp_path, source):
+    gas = {"fuel": 0.3, "oxygen": 1.5, "temperature": 200, "density": 1}
+    scene = {"forces": {"buoyancy": 0, "weight": 0, "vorticity": 0}, "combustion": {"cooling": 0},
+             "obstacles": [{"center": [2, 4, 4], "radius": 1, "velocity": [4, 0, 0]}]}
+    # Gas that only an emitter has brought is in a closed box, so that no clear air comes in.
+    scene |= {"initial": gas} if source == "initial" else {
+        "walls": "all", "emitters": [{"center": [4, 4, 4], "radius": 10, "stop": 0.01, **gas}]}
+    folder = run(tmp_path, grids=[24], scene=scene, capture=capture(45), measure=ONE_FRAME,
+                 variants=[{"name": "split"}, {"name": "fused", "fusion": "fused", "precision": "fp16"}])
+    for arrays in (folder / "fields").iterdir():
+        solid = np.load(arrays / "solid.npy") > 0
+        for name, value in gas.items():
+            assert np.load(arrays / f"{name}.npy")[~solid] == pytest.approx(value, rel=2e-3), name
+        assert solid[12, 12, 15] and not np.load(arrays / "density.npy")[solid].any()
+
+
+def test_a_plate_that_closes_a_room_seals_it_from_that_step_on(tmp_path):
+    lid = {"shape": "box", "center": [-2, 5, 4], "size": [10, 1, 20], "velocity": [6, 0, 0]}
+    scene = {"dt": 0.1, "walls": ["x-", "x+", "y-", "z-", "z+"], "obstacles": [lid], "forces": {"buoyancy": 0, "weight": 0},
+             "combustion": {"burn_rate": 0.1, "cooling": 0}, "initial": {"fuel": 0.5, "temperature": 400}}
+    folder = run(tmp_path, grids=[16], scene=scene, capture=capture(5, 10), measure=ONE_FRAME)
+    open_room, sealed_room = (np.load(folder / f"fields/default_16x16x16_{step:04}/rhs.npy")[:, :9] for step in (5, 10))
+    assert open_room.mean() < -1e-2 and abs(sealed_room.mean()) < 1e-6

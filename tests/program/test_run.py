@@ -49,6 +49,15 @@ def test_times_follow_from_the_samples(folder):
     assert exported["benchmarks"][1]["real_time"] == pytest.approx(half * 1000)
 
 
+def test_the_host_and_the_checks_of_a_tolerance_are_timed_apart(folder):
+    for row in rows(folder / "samples.csv"):
+        assert float(row["wall_ms"]) > float(row["frame_ms"]) and (row["iterations"] == "1") == ("/sor/" not in row["case"])
+    assert float(summary(folder)["sor"]["wall_ms"]) > float(summary(folder)["sor"]["frame_ms"])
+    passes = {row["pass"]: row for row in rows(folder / "passes.csv") if row["case"] == "t/sor/22x20x18"}
+    assert (passes["smooth"]["stage"], passes["check_residual"]["stage"]) == ("pressure", "simulate")
+    assert all(float(row["ms_low"]) <= float(row["ms"]) <= float(row["ms_high"]) for row in passes.values())
+
+
 def test_every_residual_can_be_recomputed(folder):
     def recomputed(arrays):
         return relative_residual(np.load(arrays / "rhs.npy"), np.load(arrays / "pressure.npy"))
@@ -124,7 +133,7 @@ def test_every_setting_is_clean_under_validation(tmp_path):
     variants.append({"name": "rest", "precision": "fp16", "rounding": "native", "warm_start": False, "tolerance": 0.1,
                      "scene": {"walls": "all", "obstacles": [obstacle]}})
     folder = run(tmp_path, "--validate", grids=[18], variants=variants)
-    assert {row["status"] for row in summary(folder).values()} == {"ok"}
+    assert {(row["status"], row["check"]) for row in summary(folder).values()} == {("ok", "pass")}
 
 
 def test_skips_and_divergence_are_findings(tmp_path):
@@ -142,7 +151,7 @@ def test_the_common_state_is_fp16_where_fp32_does_not_fit(tmp_path):
                         scene={"emitters": [BLAST]}))
     assert cases["fp32"]["status"] == "skipped"
     assert cases["fp16"]["status"] == "ok" and "FP16" in cases["fp16"]["reason"]
-    assert cases["fp16"]["field_error"] == "" and float(cases["fp16"]["residual"]) > 0
+    assert cases["fp16"]["field_error"] == cases["fp16"]["look"] == "" and float(cases["fp16"]["residual"]) > 0
 
 
 def test_names_stay_text_and_inside_the_folder(tmp_path):
@@ -225,4 +234,9 @@ def test_a_claim_on_an_unknown_variant_gets_a_warning(tmp_path):
 def test_an_obstacle_thinner_than_a_cell_gets_a_warning(tmp_path):
     scenario = scenario_file(tmp_path, scene={"obstacles": [{"shape": "box", "center": [4, 4, 4], "size": [4, 0.25, 4]}]})
     assert "obstacles[0] is thinner than a cell in t/default/12x12x12" in pyrobench("run", scenario, "--dry-run").stderr
-    assert "warning" not in pyrobench("run", scenario, "--dry-run", "--grid", 32).stderr
+    assert "thinner" not in pyrobench("run", scenario, "--dry-run", "--grid", 32).stderr
+
+
+def test_a_blast_that_outruns_its_steps_gets_a_warning(tmp_path):
+    result = pyrobench("run", scenario_file(tmp_path), "--set", "scene.combustion.expansion=300", "--out", tmp_path / "run")
+    assert "the CFL number reaches" in result.stderr and "the CFL number" in (tmp_path / "run/report.html").read_text()

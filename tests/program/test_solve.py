@@ -97,3 +97,10 @@ def test_a_sealed_pocket_has_its_mean_removed(tmp_path):
     result, pressure = solve(tmp_path, rhs, "--set", "solver=mgpcg", "--set", "tolerance=1e-3", solid=solid)
     rhs[pocket] -= rhs[pocket].mean()
     assert result["iterations"] <= 15 and relative_residual(rhs, pressure, solid=solid) < 1.05e-3
+
+
+def test_mgpcg_stays_at_the_floor_in_a_closed_box(tmp_path):
+    rhs = np.random.default_rng(1).normal(size=(12, 12, 12))
+    for cycles in (6, 15, 30, 200):
+        result, pressure = solve(tmp_path, rhs, "--walls", "all", "--set", "solver=mgpcg", "--set", f"cycles={cycles}")
+        assert result["residual"] < 1e-5 and relative_residual(rhs - rhs.mean(), pressure, ALL_WALLS) < 1e-5

@@ -67,6 +67,12 @@ def test_an_earlier_profile_survives_a_search_that_is_cut_short(tmp_path):
         assert kernels() == []
 
 
+def test_a_solver_with_a_tolerance_has_its_kernels_tuned(tmp_path):
+    scenario = scenario_file(tmp_path, base={"solver": "jacobi", "tolerance": 0.3})
+    pyrobench("tune", scenario, "--kernel", "^jacobi$", "--out", tmp_path / "out")
+    assert [choice["kernel"] for choice in json.loads((tmp_path / "out/profile.json").read_text())["kernels"]] == ["jacobi"]
+
+
 def test_a_scene_in_which_no_shape_works_is_a_failure(tmp_path):
     saturated = ("--set", "precision=fp16", "--set", "scene.combustion.heat=1e6")
     result = pyrobench("tune", scenario_file(tmp_path), *saturated, "--kernel", "^soot$", "--out", tmp_path / "out", code=3)
@@ -106,7 +112,7 @@ def test_bad_candidates_are_recorded_and_the_sweep_goes_on(tmp_path):
 def test_max_error_writes_settings_that_keep_it(tmp_path):
     out = tmp_path / "out"
     printed = pyrobench("tune", scenario_file(tmp_path), "--kernel", "^soot$", "--max-error", 0.01,
-                        "--frame-budget", 20, "--out", out).stdout
+                        "--frame-budget", 60, "--out", out).stdout
     assert "front of time against error" in printed and "Largest grid" in printed
     pyrobench("run", out / "scenario.json", "--out", tmp_path / "run")
     tuned = summary(tmp_path / "run")["tuned"]
@@ -120,6 +126,10 @@ def test_max_error_writes_settings_that_keep_it(tmp_path):
                     "--resume", "--budget", 0.1, code=1)
     assert "no full run has confirmed one yet" in cut.stderr and "not GPU timings" in cut.stderr
     assert not (out / "scenario.json").exists(), "it would pass for the result of the failed search"
+
+    too_slow = pyrobench("tune", tmp_path / "scenario.json", "--kernel", "^soot$", "--max-error", 0.01, "--out", out,
+                         "--resume", "--frame-budget", 0.001, code=1)
+    assert "fits the frame budget" in too_slow.stderr and not (out / "scenario.json").exists()
 
     (out / "scenario.json").write_text(written)
     assert "is the scenario" in pyrobench("tune", out / "scenario.json", "--max-error", 1, "--out", out, "--force", code=2).stderr

@@ -1,13 +1,37 @@
 import json
+import random
 
 import pytest
 
-from support import planted, pyrobench
+import mutation_study
+from mutants import kernels_by_line
+from support import BUILD, planted, pyrobench
 
 
-def test_every_check_passes():
-    result = json.loads(pyrobench("verify", "--json").stdout)
-    assert result["passed"] and len(result["checks"]) > 200
+@pytest.fixture(scope="module")
+def checks():
+    return json.loads(pyrobench("verify", "--json").stdout)["checks"]
+
+
+def test_every_check_passes_and_every_shader_has_one(checks):
+    assert all(check["passed"] for check in checks) and len(checks) > 400
+    unchecked = {path.name for path in (BUILD / "shaders").iterdir()} - {shader for check in checks for shader in check["shaders"]}
+    # No settings combine FP32 fields with an FP16 pressure, or packed arrays with the textbook's prolongation.
+    assert {name for name in unchecked if ".f32.p16." not in name and not name.startswith("prolong_cells.")} == {"arithmetic.f16.spv"}
+
+
+def test_a_sample_of_the_mutation_study(checks):
+    files = random.Random(1).sample(sorted(kernels_by_line()), 10)
+    by_shader = mutation_study.checks_by_shader(checks)
+    fates = {mutant: fate for file in files for mutant, fate in mutation_study.fates_in(file, 1, 1, by_shader).items()}
+    survivors = [mutant for mutant, fate in fates.items() if fate == "survived"]
+    assert len(fates) == 10 and len(survivors) <= 2 and all(map(mutation_study.reason_for, survivors))
+
+
+def test_the_study_reports_a_fault_that_no_check_meets(checks):
+    blind = {shader: ["known/beer-lambert/transmittance"] for check in checks for shader in check["shaders"]}
+    fates = mutation_study.fates_in("fluid/react.comp", 1, 1, blind)
+    assert list(fates.values()) == ["survived"] and not mutation_study.judge(fates)
 
 
 def test_the_guaranteed_limits_are_enough():
@@ -27,6 +51,11 @@ FAULTS = {
     "leaking wall": (FUSED, "confine_diverge", "lib/divergence.glsl", "return -own;", "return own;"),
     "restriction by the mean": (TUNED, "sweep_restrict", "lib/transfer.glsl", "0.5 * sum /", "0.125 * sum /"),
     "constant prolongation": (TUNED, "prolong_sweep", "lib/prolong_row.glsl", "neighbourShare(fine, 1, place.y)", "0.0"),
+    "wrong along one edge": (SPLIT, "correct", None, "vec4(fluid.velocity, 0.0)",
+                             "vec4(ownCell(i).yz == ivec2(0) ? vec3(1000.0) : fluid.velocity, 0.0)"),
+    "wrong in one cell": (FUSED, "advect_react", None, "cell, fluid.scalars)", "cell, fluid.scalars * (cell == ivec3(9) ? 1.2 : 1.0))"),
+    "one shadow cell lit": ("passes/fp32/split-obstacles", "shadow_march", None, "store(cell, 0.0)", "store(cell, float(cell == ivec3(6, 11, 7)))"),
+    "no sky": (SPLIT, "raymarch", None, "volume.w * behind", "0.0 * behind"),
     "truncating store": ("passes/fp16/split$", "react", "lib/field.glsl", "return nearestHalf(value);",
                          "return uintBitsToFloat(floatBitsToUint(value) & ~0x1FFFu);"),
 }
@@ -45,3 +74,12 @@ def test_a_wrong_shader_folder_is_refused(tmp_path):
     assert "raymarch.spv" in pyrobench("verify", "--shaders", tmp_path, code=2).stderr
     (tmp_path / "raymarsh.spv").rename(tmp_path / "raymarch.spv")
     assert "not a SPIR-V file" in pyrobench("verify", "--shaders", tmp_path, code=2).stderr
+
+
+def test_a_crash_fails_its_check_by_name_and_the_rest_go_on(tmp_path):
+    shaders = planted(tmp_path, "raymarch", "pixels[index] =", "float far[8];\n  far[index << 20] = 1.0;\n  pixels[index] = uint(far[pixel.x]) +")
+    result = json.loads(pyrobench("verify", "--device", "llvmpipe", "--filter", "passes/fp32/split$|manufactured", "--shaders", shaders,
+                                  "--json", code=1).stdout)
+    failed = {check["check"]: check["fault"] for check in result["checks"] if not check["passed"]}
+    assert "crashed" in failed["passes/fp32/split/raymarch"] and result["suspects"] == ["raymarch.spv"]
+    assert result["checks"][-1]["check"] == "known/manufactured-poisson/mgpcg" and result["checks"][-1]["passed"]

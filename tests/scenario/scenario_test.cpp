@@ -114,6 +114,52 @@ TEST(Scenario, AVariantWithItsOwnSceneStandsAlone) {
   EXPECT_EQ(cases[3].baseline, "");
 }
 
+TEST(Scenario, AnyPathIntoTheSceneOrTheRenderIsAnAxis) {
+  const auto casesWith = [](const std::vector<std::string>& assignments) {
+    const Scenario scenario = loadScenario("fire", {assignments});
+    for (const Json& written : {writeScenario(scenario), writeMinimalScenario(scenario)})
+      EXPECT_EQ(writeScenario(readScenario(Node(written, "written"))), writeScenario(scenario));
+    return expandCases(scenario);
+  };
+  const auto steps = casesWith({"render.shadow_steps=2,64",
+                                R"(exclude=[{"render.shadow_steps": 64, "precision": "fp16"}])"});
+  ASSERT_EQ(steps.size(), 3);
+  EXPECT_EQ(steps[2].variant, "fast-shadow_steps2");
+  EXPECT_EQ(steps[1].setup.render.shadowSteps, 64);
+  EXPECT_EQ(steps[1].stateKey, steps[0].stateKey);
+  EXPECT_EQ(steps[1].baseline, steps[0].name);
+
+  const auto radii = casesWith({R"(scene.emitters[0].radius={"from": 1, "to": 2})"});
+  EXPECT_EQ(radii.at(1).variant, "baseline-radius2");
+  EXPECT_EQ(radii.at(1).setup.scene.emitters.at(0).radius, 2);
+  EXPECT_NE(radii.at(1).stateKey, radii.at(0).stateKey);
+
+  EXPECT_EQ(
+      casesWith({"scene.light.direction=0,-1,0", "scene.camera.target=1,2,3", "scene.walls=y-,x+"})
+          .size(),
+      2);
+  EXPECT_EQ(casesWith({"scene.light.direction=[[0,-1,0],[1,0,0]]"}).at(1).variant,
+            "baseline-direction2");
+  EXPECT_EQ(casesWith({"scene.dt=0.01,0.02", "scene.dt=0.03"}).at(0).setup.scene.dt, 0.03);
+
+  const auto own = casesWith(
+      {R"(variants=[{"name": "a", "render": {"blur": 0}, "render.exposure": 2, "scene.forces.weight": 7}])"});
+  EXPECT_EQ(own.at(0).setup.render, (RenderSettings{.exposure = 2, .blur = 0}));
+  EXPECT_EQ(own.at(0).setup.scene.forces.weight, 7);
+  EXPECT_EQ(own.at(0).setup.scene.forces.vorticity, 6);
+}
+
+TEST(Scenario, AWrongPathIsNamed) {
+  const auto refusal = [](const std::string& assignment) {
+    return errorOf([&] { loadScenario("fire", {{assignment}}); });
+  };
+  EXPECT_THAT(refusal("render.shadow_step=2,4"), HasSubstr(R"(did you mean "shadow_steps")"));
+  EXPECT_THAT(refusal("render.shadow_steps=2,0"),
+              AllOf(HasSubstr("render.shadow_steps[1]"), HasSubstr("found 0")));
+  EXPECT_THAT(refusal("scene.emitters.3.radius=1,2"), HasSubstr("an index below 1"));
+  EXPECT_THAT(refusal(R"(matrix={"measure.steps": [1, 2]})"), HasSubstr("scene.KEY, render.KEY"));
+}
+
 TEST(Scenario, WrittenFormsReadBackTheSame) {
   std::vector<Scenario> scenarios{scenarioWith(
       R"("scene": {"camera": {"position": [1, 2, 30]}}, "variants": [{"name": "a", "scene": {"camera": {"position": null}}}])")};

@@ -1,6 +1,7 @@
 // The simulation on the default Vulkan device. Without one, these fail.
 
 #include "base/random.hpp"
+#include "bench/case_check.hpp"
 #include "bench/solve.hpp"
 #include "bench/verify/checker.hpp"
 #include "bench/verify/seeded.hpp"
@@ -61,11 +62,10 @@ class OnDevice : public testing::Test {
   static void expectAgreement(const Settings& first, const Settings& second) {
     const reference::State a = afterSteps(first, 1);
     const reference::State b = afterSteps(second, 1);
-    EXPECT_LT(reference::worstError(samplesOf(a.velocity), samplesOf(b.velocity), 1e-3), 2e-5);
+    EXPECT_LT(reference::worstError(samplesOf(a.velocity), samplesOf(b.velocity)), 2e-5);
     for (int channel = 0; channel < 4; ++channel) {
-      EXPECT_LT(
-          reference::worstError(samplesOf(a.scalars, channel), samplesOf(b.scalars, channel), 1e-3),
-          2e-6);
+      EXPECT_LT(reference::worstError(samplesOf(a.scalars, channel), samplesOf(b.scalars, channel)),
+                2e-6);
     }
     EXPECT_LT(reference::stateError(afterSteps(first, 10), afterSteps(second, 10)), 5e-3);
   }
@@ -148,7 +148,7 @@ TEST_F(OnDevice, FusedGroupsSeeAFastObstacle) {
     simulation.stepTo(1);
     return samplesOf(bench::downloadFields(simulation).velocity);
   };
-  EXPECT_LT(reference::worstError(velocity(Fusion::fused), velocity(Fusion::split), 0), 1e-4);
+  EXPECT_LT(reference::worstError(velocity(Fusion::fused), velocity(Fusion::split)), 1e-4);
 }
 
 TEST_F(OnDevice, AnyGridWallsAndSettingsFollowTheReference) {
@@ -171,6 +171,39 @@ TEST_F(OnDevice, AnyGridWallsAndSettingsFollowTheReference) {
     const bool exact = !settings.halfFields() && device().info().isSoftware();
     EXPECT_LT(bench::referenceError(device(), setup, {}, trial), exact ? 2e-3 : 2e-2);
   }
+}
+
+TEST_F(OnDevice, NoRightCaseFailsItsCheck) {
+  bench::Workbench workbench(device(), {});
+  bench::CaseChecker checker(workbench);
+  for (int trial = 0; trial < 12; ++trial) {
+    Case subject{.setup = {.grid = Grid(upTo(1) == 0 ? 24 : 25), .scene = {.walls = anyWalls()}}};
+    subject.setup.settings = {.precision = static_cast<Precision>(upTo(2)),
+                              .rounding = static_cast<Rounding>(upTo(1)),
+                              .fusion = static_cast<Fusion>(upTo(1)),
+                              .solver = static_cast<Solver>(upTo(4)),
+                              .sweeps = 1 + upTo(40),
+                              .omega = random.between(0.1, 1.99),
+                              .cycles = 1 + upTo(4),
+                              .preSmooth = upTo(3),
+                              .postSmooth = upTo(3),
+                              .smootherOmega = random.between(0.5, 1.9),
+                              .warmStart = upTo(1) == 0};
+    if (upTo(2) == 0) subject.setup.scene.obstacles = {{.radius = 1}};
+    Capture capture;
+    checker.check(subject, capture);
+    EXPECT_EQ(capture.checkFault, "")
+        << settingsCodec().write(subject.setup.settings).dump() << subject.setup.scene.walls.faces;
+  }
+}
+
+TEST_F(OnDevice, ACheckThatRunsNoKernelFails) {
+  bench::Checker checker(device(), [](const pyro::Setup&) { return gpu::Tunings(); });
+  const bench::CheckResult result = checker.run({.measure = [](bench::Checker&) {
+    return bench::Measurement{0, 1};
+  }});
+  EXPECT_FALSE(result.passed());
+  EXPECT_EQ(result.fault, "it ran no kernel");
 }
 
 TEST_F(OnDevice, AVCycleGainsAFactorOfEightOnCubesAndFourOnAnyShape) {
@@ -200,15 +233,37 @@ TEST_F(OnDevice, AToleranceEndsAsConvergedStalledOrCapped) {
 
 TEST_F(OnDevice, SealedRegionsMatchAFloodFill) {
   for (int trial = 0; trial < 50; ++trial) {
-    const Grid grid(4 + upTo(70), 4 + upTo(5), 4 + upTo(5));
+    const Grid grid(4 + upTo(70), 4 + upTo(35), 4 + upTo(5));
     const double solidShare = random.between(0, 0.8);
     const Mask solid = Mask::from(grid, [&](Cell) { return random.between(0, 1) < solidShare; });
     const Walls walls = anyWalls();
     Scalar byRuns = noisyBlob(grid);
     Scalar byFlooding = byRuns;
-    sim::removeRegionMeans(byRuns, sim::findSealedRegions(sim::SolidBits(solid), walls));
+    gpu::Arena arena(device());
+    sim::Domain domain(arena, grid, walls, sim::SolidsPlan::of(solid), Solver::rbgs);
+    domain.setSolids({device(), {}, true}, sim::SolidBits(solid));
+    domain.regions().removeMeans(device().stream(), byRuns);
     reference::removeSealedMeans(byFlooding, solid, walls);
     EXPECT_THAT(byRuns.values, testing::Pointwise(testing::DoubleNear(1e-12), byFlooding.values));
+  }
+}
+
+TEST_F(OnDevice, ConjugateGradientsStayAtTheFloorInSealedRegions) {
+  for (int trial = 0; trial < 8; ++trial) {
+    const Grid grid = trial == 0 ? Grid(12) : anyGrid(14) + 4;
+    bench::Problem problem{
+        Scalar::from(grid, [&](Cell) { return random.between(-1, 1); }), {}, Walls::all()};
+    if (trial % 2 == 1) {
+      // A closed room under a lid, and open air above it.
+      problem.walls.faces ^= 1U << 3U;
+      problem.solid = Mask::from(grid, [&](Cell cell) { return cell.y == grid.y - 3; });
+    }
+    const bool half = trial >= 6;
+    const Settings settings{.precision = half ? Precision::fp16 : Precision::fp32,
+                            .solver = Solver::mgpcg,
+                            .cycles = 40};
+    EXPECT_LT(bench::solveProblem(device(), problem, settings, 0).residual, half ? 5e-3 : 1e-5)
+        << gridName(grid);
   }
 }
 

@@ -65,20 +65,16 @@ double movedBlobError(Checker& checker, const Settings& settings, int side) {
   return error / (side * side);
 }
 
-void checkAdvectionOrder(Checker& checker, Fusion fusion) {
-  for (const auto& [advection, order] :
-       {std::pair(Advection::semiLagrangian, 1), {Advection::maccormack, 2}}) {
-    const Settings settings{
-        .fusion = fusion, .advection = advection, .solver = Solver::rbgs, .sweeps = 1};
-    const double measured =
-        std::log2(movedBlobError(checker, settings, 32) / movedBlobError(checker, settings, 64));
-    // At these sizes the next term of the error still shows.
-    checker.report(fmt::format("{}-order-{}", nameOf(advection), order), std::abs(measured - order),
-                   0.25);
-  }
+Measurement checkAdvectionOrder(Checker& checker, Fusion fusion, Advection advection, int order) {
+  const Settings settings{
+      .fusion = fusion, .advection = advection, .solver = Solver::rbgs, .sweeps = 1};
+  const double measured =
+      std::log2(movedBlobError(checker, settings, 32) / movedBlobError(checker, settings, 64));
+  // At these sizes the next term of the error still shows.
+  return {std::abs(measured - order), 0.25};
 }
 
-void checkNoNewExtrema(Checker& checker, Fusion fusion) {
+Measurement checkNoNewExtrema(Checker& checker, Fusion fusion) {
   Setup setup = inertSetup({24, 20, 16}, {.fusion = fusion, .solver = Solver::rbgs, .sweeps = 1});
   setup.scene.walls = Walls::all();
   const auto simulation = checker.simulation(setup);
@@ -87,10 +83,10 @@ void checkNoNewExtrema(Checker& checker, Fusion fusion) {
   const auto after = samplesOf(downloadFields(*simulation).scalars, density);
   const double overshoot = std::max({0.0, std::ranges::max(after) - std::ranges::max(before),
                                      std::ranges::min(before) - std::ranges::min(after)});
-  checker.report("no-new-extrema-at-cfl-10", overshoot, roundingError(false));
+  return {overshoot, roundingError(false)};
 }
 
-void checkMirrorSymmetry(Checker& checker, Fusion fusion) {
+Measurement checkMirrorSymmetry(Checker& checker, Fusion fusion) {
   Setup setup{.grid = {20, 20, 20}, .settings = converged(fusion), .frameSize = {9, 9}};
   setup.scene.emitters = {
       {.center = {4, 2.5, 4}, .radius = 2, .fuel = 0.5, .temperature = 900, .velocity = {0, 2, 0}}};
@@ -101,11 +97,10 @@ void checkMirrorSymmetry(Checker& checker, Fusion fusion) {
     mirrored.velocity[cell] = state.velocity[image] * Vec3(-1, 1, -1);
     mirrored.scalars[cell] = state.scalars[image];
   });
-  checker.report("mirror-symmetry", reference::stateError(mirrored, state),
-                 checker.filterError() / 3);
+  return {reference::stateError(mirrored, state), checker.filterError() / 3};
 }
 
-void checkWalls(Checker& checker, Fusion fusion) {
+Measurement checkWalls(Checker& checker, Fusion fusion) {
   Setup setup = inertSetup({14, 12, 10}, converged(fusion));
   setup.scene.walls = Walls::all();
   setup.scene.initial.velocity = {1, -0.5, 0.25};
@@ -115,10 +110,10 @@ void checkWalls(Checker& checker, Fusion fusion) {
   forEachCell(setup.grid - 2, [&](Cell cell) {
     fastest = std::max(fastest, glm::length(state.velocity[cell + 1]));
   });
-  checker.report("no-flow-through-walls", fastest, setup.grid.x * roundingError(false));
+  return {fastest, setup.grid.x * roundingError(false)};
 }
 
-void checkExpansion(Checker& checker, Fusion fusion) {
+Measurement checkExpansion(Checker& checker, Fusion fusion) {
   constexpr int side = 24;
   Setup setup = inertSetup(Grid(side), converged(fusion));
   setup.scene.combustion = {.burnRate = 0.5, .cooling = 0, .expansion = 3};
@@ -134,11 +129,31 @@ void checkExpansion(Checker& checker, Fusion fusion) {
   });
   const double added = 3 * (0.5 * 0.4) * 64;
   // The outermost centres lie half a cell inside the faces.
-  checker.report("expansion-adds-its-volume", std::abs(outflow / added - 1),
-                 std::pow(pi / side, 2));
+  return {std::abs(outflow / added - 1), std::pow(pi / side, 2)};
 }
 
-void checkManufacturedSolution(Checker& checker) {
+// The smoke is not the scene's initial air, which a solid might know.
+Measurement checkWake(Checker& checker, Fusion fusion) {
+  Setup setup = inertSetup({18, 14, 14}, {.fusion = fusion, .solver = Solver::rbgs});
+  setup.scene.walls = Walls::all();
+  setup.scene.obstacles = {{.center = {4, 7, 7}, .radius = 2.8, .velocity = {1.3, 0.2, 0}}};
+  const reference::Vec4 smoke(0.2, 0.5, 100, 1);
+  State start(setup);
+  forEachCell(setup.grid, [&](Cell cell) {
+    if (!start.solid[cell]) start.scalars[cell] = smoke;
+  });
+  constexpr int steps = 5;
+  State end = afterSteps(checker, start, steps);
+  end.step = steps;
+  reference::apply(end, "move_obstacles");
+  double error = 0;
+  forEachCell(setup.grid, [&](Cell cell) {
+    if (!end.solid[cell]) error = std::max(error, glm::length(end.scalars[cell] / smoke - 1.0));
+  });
+  return {error, steps * roundingError(false)};
+}
+
+Measurement checkManufacturedSolution(Checker& checker, Solver solver) {
   constexpr Grid grid{12, 10, 9};
   // Zero on the open faces, and level at the floor.
   const Vec3 waves = Vec3(pi, pi / 2, pi) / Vec3(grid);
@@ -148,14 +163,10 @@ void checkManufacturedSolution(Checker& checker) {
   });
   const Scalar rhs =
       Scalar::from(grid, [&](Cell cell) { return -glm::dot(waves, waves) * exact[cell]; });
-  for (const Solver solver :
-       {Solver::jacobi, Solver::rbgs, Solver::sor, Solver::vcycle, Solver::mgpcg}) {
-    const Solution solution =
-        solveProblem(checker.device(), {rhs}, {.solver = solver, .tolerance = 1e-4}, 0);
-    // The leading term of the stencil's truncation error.
-    checker.report(nameOf(solver), reference::relativeError(solution.pressure.values, exact.values),
-                   waves.z * waves.z / 12);
-  }
+  const Solution solution =
+      solveProblem(checker.device(), {rhs}, {.solver = solver, .tolerance = 1e-4}, 0);
+  // The leading term of the stencil's truncation error.
+  return {reference::relativeError(solution.pressure.values, exact.values), waves.z * waves.z / 12};
 }
 
 glm::vec4 centrePixel(Checker& checker, const Setup& setup) {
@@ -165,44 +176,53 @@ glm::vec4 centrePixel(Checker& checker, const Setup& setup) {
   return radiance[radiance.size() / 2];
 }
 
-void checkBeerLambert(Checker& checker) {
+Setup smokySlab() {
   Setup setup = inertSetup({9, 9, 12}, {});
   setup.scene.initial.density = 0.05;
-  const double depth = (setup.render.absorption + setup.render.scattering) * 0.05;
-  checker.report("transmittance",
-                 std::abs(centrePixel(checker, setup).w / std::exp(-depth * 12) - 1),
-                 4 * roundingError(false));
-
-  // Lit from above, the middle of the slab is 4.5 m deep all along the view ray.
   setup.scene.light = {.direction = {0, -1, 0}, .intensity = 1, .ambient = 0};
   setup.render.blur = 0;
+  return setup;
+}
+
+double depthOfAMetre(const Setup& setup) {
+  return (setup.render.absorption + setup.render.scattering) * setup.scene.initial.density;
+}
+
+Measurement checkTransmittance(Checker& checker) {
+  const Setup setup = smokySlab();
+  return {std::abs(centrePixel(checker, setup).w / std::exp(-depthOfAMetre(setup) * 12) - 1),
+          4 * roundingError(false)};
+}
+
+Measurement checkScatteredLight(Checker& checker) {
+  const Setup setup = smokySlab();
+  const double depth = depthOfAMetre(setup);
   const double albedo =
       setup.render.scattering / (setup.render.absorption + setup.render.scattering);
+  // Lit from above, the middle of the slab is 4.5 m deep all along the view ray.
   const double scattered = albedo * std::exp(-depth * 4.5) * (1 - std::exp(-depth * 12));
-  checker.report("scattered-light", std::abs(centrePixel(checker, setup).g / scattered - 1),
-                 depth * checker.filterError());
+  return {std::abs(centrePixel(checker, setup).g / scattered - 1), depth * checker.filterError()};
 }
 
-void checkBlackBody(Checker& checker) {
-  // From Mitchell Charity's table. Its Judd-Vos observer differs from CIE 1931 by up to 0.03.
-  struct Colour {
-    int kelvin;
-    double green;
-    double blue;
-  };
-  for (const Colour colour :
-       {Colour{1000, 0.034, 0}, Colour{2000, 0.26, 0.008}, Colour{3000, 0.49, 0.14}}) {
-    Setup setup = inertSetup(Grid(8), {});
-    setup.scene.initial = {.temperature = colour.kelvin - ambientKelvin, .density = 1};
-    setup.render.scattering = 0;
-    const glm::dvec4 pixel = centrePixel(checker, setup);
-    const double error = std::max(std::abs(pixel.g / pixel.r - colour.green),
-                                  std::abs(pixel.b / pixel.r - colour.blue));
-    checker.report(fmt::format("{}K", colour.kelvin), error, 0.03);
-  }
+// From Mitchell Charity's table. Its Judd-Vos observer differs from CIE 1931 by up to 0.03.
+struct Glow {
+  int kelvin;
+  double green;
+  double blue;
+};
+constexpr std::array glows{Glow{1000, 0.034, 0}, Glow{2000, 0.26, 0.008}, Glow{3000, 0.49, 0.14}};
+
+Measurement checkBlackBody(Checker& checker, Glow colour) {
+  Setup setup = inertSetup(Grid(8), {});
+  setup.scene.initial = {.temperature = colour.kelvin - ambientKelvin, .density = 1};
+  setup.render.scattering = 0;
+  const glm::dvec4 pixel = centrePixel(checker, setup);
+  return {std::max(std::abs(pixel.g / pixel.r - colour.green),
+                   std::abs(pixel.b / pixel.r - colour.blue)),
+          0.03};
 }
 
-void checkHalfDecay(Checker& checker, Fusion fusion) {
+Measurement checkHalfDecay(Checker& checker, Fusion fusion) {
   constexpr int steps = 100;
   Setup setup = inertSetup(
       Grid(4),
@@ -211,28 +231,41 @@ void checkHalfDecay(Checker& checker, Fusion fusion) {
   setup.scene.combustion.cooling = 0.013;
   const double actual = afterSteps(checker, State(setup), steps).scalars[Cell(1)][temperature];
   // Rounding to nearest errs like a random walk. Truncation would lose most of a roundoff a step.
-  checker.report("decaying-field", std::abs(actual / (2000 * std::pow(1 - 0.013, steps)) - 1),
-                 2 * std::sqrt(steps) * halfRoundoff);
+  return {std::abs(actual / (2000 * std::pow(1 - 0.013, steps)) - 1),
+          2 * std::sqrt(steps) * halfRoundoff};
 }
 
 }  // namespace
 
-std::vector<CheckGroup> knownAnswers() {
-  std::vector<CheckGroup> groups{
-      {"known/manufactured-poisson", Precision::fp32, checkManufacturedSolution},
-      {"known/beer-lambert", Precision::fp32, checkBeerLambert},
-      {"known/black-body", Precision::fp32, checkBlackBody}};
+std::vector<Check> knownAnswers() {
+  std::vector<Check> checks;
+  // `measure` gets the checker, and then the arguments.
+  const auto add = [&](const std::string& group, const std::string& name, auto measure,
+                       auto... arguments) {
+    checks.push_back({"known/" + group, name, Precision::fp32,
+                      [=](Checker& checker) { return measure(checker, arguments...); }, true});
+  };
+  for (const Solver solver :
+       {Solver::jacobi, Solver::rbgs, Solver::sor, Solver::vcycle, Solver::mgpcg})
+    add("manufactured-poisson", nameOf(solver), checkManufacturedSolution, solver);
+  add("beer-lambert", "transmittance", checkTransmittance);
+  add("beer-lambert", "scattered-light", checkScatteredLight);
+  for (const Glow& glow : glows)
+    add("black-body", fmt::format("{}K", glow.kelvin), checkBlackBody, glow);
   for (const Fusion fusion : {Fusion::split, Fusion::fused}) {
-    groups.push_back({"known/fp32/" + nameOf(fusion), Precision::fp32, [=](Checker& checker) {
-                        for (const auto check : {checkAdvectionOrder, checkNoNewExtrema,
-                                                 checkMirrorSymmetry, checkWalls, checkExpansion}) {
-                          check(checker, fusion);
-                        }
-                      }});
-    groups.push_back({"known/fp16/" + nameOf(fusion), Precision::fp16,
-                      [=](Checker& checker) { checkHalfDecay(checker, fusion); }});
+    const std::string group = "fp32/" + nameOf(fusion);
+    add(group, "semi_lagrangian-order-1", checkAdvectionOrder, fusion, Advection::semiLagrangian,
+        1);
+    add(group, "maccormack-order-2", checkAdvectionOrder, fusion, Advection::maccormack, 2);
+    add(group, "no-new-extrema-at-cfl-10", checkNoNewExtrema, fusion);
+    add(group, "mirror-symmetry", checkMirrorSymmetry, fusion);
+    add(group, "no-flow-through-walls", checkWalls, fusion);
+    add(group, "expansion-adds-its-volume", checkExpansion, fusion);
+    add(group, "no-wake-in-even-smoke", checkWake, fusion);
+    add("fp16/" + nameOf(fusion), "decaying-field", checkHalfDecay, fusion);
+    checks.back().precision = Precision::fp16;
   }
-  return groups;
+  return checks;
 }
 
 }  // namespace pyro::bench

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <iterator>
+
 #include "bench/survey.hpp"
 #include "bench/verify/checker.hpp"
 #include "bench/verify/seeded.hpp"
@@ -13,6 +15,7 @@ namespace {
 using reference::Samples;
 using reference::samplesOf;
 using reference::State;
+using reference::Tie;
 using sim::Data;
 
 std::vector<Samples> samplesOfData(const State& state, Data data) {
@@ -49,85 +52,191 @@ std::vector<Samples> samplesOfData(const State& state, Data data) {
   return {samplesOf(state.radiance, 0, 3), samplesOf(state.radiance, 3)};
 }
 
-struct Tolerance {
-  double bound = 0;         // relative to the largest value
-  double ignoredShare = 0;  // of the values, for those that fall on the other side of a threshold
-};
+bool does(const sim::PlannedPass& planned, std::initializer_list<std::string_view> names) {
+  return std::ranges::find_first_of(planned.operations, names) != planned.operations.end();
+}
 
-Tolerance toleranceOf(const sim::PlannedPass& planned, const Setup& setup, const Checker& checker) {
-  const auto does = [&](std::initializer_list<std::string_view> names) {
-    return std::ranges::find_first_of(planned.operations, names) != planned.operations.end();
-  };
-  const bool half = setup.settings.halfFields();
+// Relative to the largest value.
+double boundOf(const sim::PlannedPass& planned, const Settings& settings, const Checker& checker) {
+  const bool half = settings.halfFields();
   // A store that is left to the device may truncate, which doubles its error.
-  Tolerance tolerance{roundingError(half) * (setup.settings.rounding == Rounding::native ? 2 : 1)};
-  if (does({"predict", "correct", "advect", "soot", "shadow_march", "raymarch"})) {
+  double bound = roundingError(half) * (settings.rounding == Rounding::native ? 2 : 1);
+  if (does(planned, {"predict", "correct", "advect", "soot", "shadow_march", "raymarch"})) {
     // Neighbours in the seeded fields differ by half their largest value at most. The filter may
     // also round its result to the format of the image.
-    tolerance.bound += checker.filterError() / 2 + roundingError(half);
+    bound += checker.filterError() / 2 + roundingError(half);
   }
-  if (does({"confine"})) {
-    // Its direction is a ratio of differences, which amplifies FP32 rounding.
-    tolerance.bound += 16 * roundingError(false);
-  }
-  if (does({"raymarch"})) {
-    // The table of colours is FP16, and linear between its entries.
-    tolerance.bound += 0.002 + halfRoundoff;
-  }
-  if (does({"correct"})) tolerance.ignoredShare = 0.03;
-  if (does({"advect"}) && does({"react"})) tolerance.ignoredShare = 0.01;
-  if (does({"raymarch", "shadow_march"}) && !setup.scene.obstacles.empty())
-    tolerance.ignoredShare = 0.02;
-  return tolerance;
+  // Its direction is a ratio of differences, which amplifies FP32 rounding.
+  if (does(planned, {"confine"})) bound += 16 * roundingError(false);
+  // The table of colours is FP16, and linear between its entries.
+  if (does(planned, {"raymarch"})) bound += 0.002 + halfRoundoff;
+  return bound;
 }
 
-void checkPasses(Checker& checker, const Setup& setup,
-                 const std::set<std::string_view>& checkedElsewhere) {
-  const auto simulation = checker.simulation(setup);
-  State state = seed(*simulation, 1);
-  state.step = ++simulation->world().step;
-  for (const sim::PlannedPass& planned : simulation->plan()) {
-    const sim::Pass& pass = *planned.pass;
-    checker.forgetKernels();
-    simulation->record(pass);
-    State expected = state;
-    for (const Data data : pass.writes) download(*simulation, data, state);
-    if (checkedElsewhere.contains(pass.name)) continue;
-    for (const std::string_view operation : planned.operations)
-      reference::apply(expected, operation);
+// Every way in which the pass's close decisions can fall, those with the fewest tipped first.
+std::vector<std::vector<Tie>> outcomesOf(const sim::PlannedPass& planned) {
+  using enum Tie;
+  if (does(planned, {"shadow_march", "raymarch"})) return {{}, {grazingHit}, {grazingMiss}};
+  std::vector<Tie> ties;
+  if (does(planned, {"correct"}))
+    ties = {fuelLimiter, oxygenLimiter, temperatureLimiter, densityLimiter, velocityLimiter};
+  if (does(planned, {"react"})) ties.push_back(ignition);
+  std::vector<std::vector<Tie>> outcomes(size_t{1} << ties.size());
+  for (size_t set = 0; set < outcomes.size(); ++set) {
+    for (size_t i = 0; i < ties.size(); ++i) {
+      if (set >> i & 1U) outcomes[set].push_back(ties[i]);
+    }
+  }
+  std::ranges::stable_sort(outcomes, {}, [](const auto& tipped) { return tipped.size(); });
+  return outcomes;
+}
 
-    // The next pass starts from the device's values, so that each is judged alone.
-    const Tolerance tolerance = toleranceOf(planned, setup, checker);
-    double error = 0;
-    for (const Data data : pass.writes) {
-      const std::vector<Samples> actual = samplesOfData(state, data);
-      const std::vector<Samples> wanted = samplesOfData(expected, data);
-      for (size_t i = 0; i < actual.size(); ++i) {
-        error =
-            std::max(error, reference::worstError(actual[i], wanted[i], tolerance.ignoredShare));
+// The worst error of any value. None is set aside: one that lies at a threshold must match what
+// the other side of it gives. `errorsIf` gives each value's error for one outcome.
+Measurement worstOverOutcomes(const sim::PlannedPass& planned, double bound,
+                              const std::function<Samples(const reference::Ties&)>& errorsIf) {
+  Samples least;
+  for (const std::vector<Tie>& tipped : outcomesOf(planned)) {
+    const Samples errors = errorsIf({bound, tipped});
+    if (least.empty()) least = errors;
+    for (size_t i = 0; i < least.size(); ++i) least[i] = std::min(least[i], errors[i]);
+    if (std::ranges::max(least) <= bound) break;
+  }
+  return {std::ranges::max(least), bound};
+}
+
+// Takes a seeded frame through the CPU reference, and can run any one of its passes on the device
+// from the reference's values. Its passes are checked in their order.
+class FrameWalk {
+ public:
+  FrameWalk(Setup setup, Shapes shapes) : setup_(std::move(setup)), shapes_(shapes) {}
+
+  const std::vector<sim::PlannedPass>& plan() const { return plan_; }
+
+  Measurement checkPass(Checker& checker, size_t index) {
+    const sim::PlannedPass& planned = plan_[index];
+    const auto [before, after] = runPass(checker, index);
+    const auto errorsIf = [&, &before = before, &after = after](const reference::Ties& ties) {
+      State expected = before;
+      expected.ties = ties;
+      for (const std::string_view operation : planned.operations)
+        reference::apply(expected, operation);
+      Samples errors;
+      for (const Data data : planned.pass->writes) {
+        const std::vector<Samples> actual = samplesOfData(after, data);
+        const std::vector<Samples> wanted = samplesOfData(expected, data);
+        for (size_t i = 0; i < actual.size(); ++i)
+          std::ranges::copy(reference::scaledErrors(actual[i], wanted[i]),
+                            std::back_inserter(errors));
+      }
+      return errors;
+    };
+    return worstOverOutcomes(planned, boundOf(planned, setup_.settings, checker), errorsIf);
+  }
+
+  // The background and the tone map, from the radiance that the device found.
+  Measurement checkPixels(Checker& checker) {
+    State state = runPass(checker, plan_.size() - 1).second;
+    const Picture picture = simulation_->picture();
+    const auto errorsIf = [&](const reference::Ties& ties) {
+      state.ties = ties;
+      Samples errors = samplesOf(reference::toneMap(state));
+      for (size_t i = 0; i < errors.size(); ++i)
+        errors[i] = std::abs(picture.bytes[i] / 255.0 - errors[i]);
+      return errors;
+    };
+    // Vulkan may round to either neighbouring level. An obstacle's light is a filtered read.
+    const double bound =
+        1.0 / 255 + (setup_.scene.obstacles.empty() ? 0 : checker.filterError() / 4);
+    return worstOverOutcomes(plan_.back(), bound, errorsIf);
+  }
+
+ private:
+  // What the device holds before the pass and after it.
+  std::pair<State, State> runPass(Checker& checker, size_t index) {
+    if (!simulation_) {
+      simulation_ = checker.simulation(setup_, shapes_);
+      state_ = seed(*simulation_, 1);
+      state_.step = ++simulation_->world().step;
+    }
+    for (; done_ < index; ++done_) {
+      for (const std::string_view operation : plan_[done_].operations)
+        reference::apply(state_, operation);
+      // Some share their memory, so they are uploaded in the order of their last writing.
+      for (const Data data : plan_[done_].pass->writes) {
+        std::erase(inputs_, data);
+        inputs_.push_back(data);
       }
     }
-    checker.report(pass.name, error, tolerance.bound);
+    State before = state_;
+    for (const Data data : inputs_) {
+      upload(*simulation_, data, before);
+      download(*simulation_, data, before);
+    }
+    checker.forgetKernels();
+    simulation_->record(*plan_[index].pass);
+    State after = before;
+    for (const Data data : plan_[index].pass->writes) download(*simulation_, data, after);
+    return {std::move(before), std::move(after)};
   }
-}
 
-std::set<std::string_view> passNames(const Setup& setup) {
-  std::set<std::string_view> names;
-  for (const sim::PlannedPass& planned : sim::planFrame(setup)) names.insert(planned.pass->name);
-  return names;
+  Setup setup_;
+  Shapes shapes_;
+  std::vector<sim::PlannedPass> plan_ = sim::planFrame(setup_);
+  std::unique_ptr<sim::Simulation> simulation_;
+  State state_{Setup{.grid = Grid(1)}};  // after the first `done_` passes
+  size_t done_ = 0;
+  std::vector<Data> inputs_{Data::velocity, Data::scalars, Data::pressure};
+};
+
+// Some kernels look for solids only in the groups near an obstacle. Here there is one, which is
+// small, and far from where it began.
+void addFastObstacleChecks(std::vector<Check>& checks) {
+  for (const auto& [name, sign] : {std::pair("rising", 1.0), {"falling", -1.0}}) {
+    Setup setup =
+        crowdedSetup({.fusion = Fusion::fused, .solver = Solver::rbgs, .sweeps = 1}, Walls::none());
+    const Vec3 velocity = sign * Vec3(70, 50, 40);
+    setup.scene.obstacles = {{.center = Vec3(3.63, 2.41, 2.9) - velocity * setup.scene.dt,
+                              .radius = 0.45,
+                              .velocity = velocity}};
+    for (Check& check :
+         checksOfFrame(fmt::format("passes/fp32/fused-{}-obstacle", name), setup, Shapes::other)) {
+      if (check.name == "move_obstacles" || check.name == "confine_diverge")
+        checks.push_back(std::move(check));
+    }
+  }
 }
 
 }  // namespace
 
-std::vector<CheckGroup> passChecks() {
-  constexpr Walls someWalls{0b100110};
-  std::vector<CheckGroup> groups;
+std::vector<Check> checksOfFrame(const std::string& group, const Setup& setup, Shapes shapes) {
+  const auto walk = std::make_shared<FrameWalk>(setup, shapes);
+  const Precision precision = setup.settings.precision;
+  const bool canBeSealed = setup.scene.walls == Walls::all() || setup.scene.obstaclesMove();
+  std::vector<Check> checks;
+  for (size_t i = 0; i < walk->plan().size(); ++i) {
+    const std::string name(walk->plan()[i].pass->name);
+    if (name == "solve" || (name == "remove_mean" && !canBeSealed)) continue;
+    checks.push_back(
+        {group, name, precision, [=](Checker& checker) { return walk->checkPass(checker, i); }});
+  }
+  checks.push_back(
+      {group, "pixels", precision, [=](Checker& checker) { return walk->checkPixels(checker); }});
+  return checks;
+}
+
+std::vector<Check> passChecks() {
+  const auto& [someWalls, otherWalls, thirdWalls] = tellingWalls;
+  std::vector<Check> checks;
   for (const Precision precision : {Precision::fp32, Precision::fp16, Precision::hybrid}) {
-    const auto add = [&](const std::string& name, const Setup& setup,
-                         std::set<std::string_view> skipped = {}) {
-      skipped.insert("solve");
-      groups.push_back({fmt::format("passes/{}/{}", nameOf(precision), name), precision,
-                        [=](Checker& checker) { checkPasses(checker, setup, skipped); }});
+    std::set<std::string> checkedPasses;
+    const auto add = [&](const std::string& name, const Setup& setup, Shapes shapes = Shapes::tuned,
+                         bool newPassesOnly = false) {
+      for (Check& check :
+           checksOfFrame(fmt::format("passes/{}/{}", nameOf(precision), name), setup, shapes)) {
+        if (checkedPasses.insert(check.name).second || !newPassesOnly)
+          checks.push_back(std::move(check));
+      }
     };
     for (const Fusion fusion : {Fusion::split, Fusion::fused}) {
       const Settings base{
@@ -136,26 +245,24 @@ std::vector<CheckGroup> passChecks() {
       other.advection = Advection::semiLagrangian;
       other.shadow = Shadow::half;
       other.solverImpl = SolverImpl::textbook;
-      const Setup plain = seededSetup(base, someWalls, false);
-      add(nameOf(fusion), plain);
+      add(nameOf(fusion), seededSetup(base, someWalls, false));
       add(nameOf(fusion) + "-semi_lagrangian-half-textbook-closed",
           seededSetup(other, Walls::all(), false));
       if (precision == Precision::hybrid) continue;
-      add(nameOf(fusion) + "-obstacles",
-          seededSetup(base, {~someWalls.faces & Walls::all().faces}, true));
+      add(nameOf(fusion) + "-obstacles", seededSetup(base, otherWalls, true));
+      if (precision == Precision::fp32)
+        add(nameOf(fusion) + "-other-shapes", crowdedSetup(base, thirdWalls), Shapes::other);
 
       // Any other setting that brings a pass of its own.
-      std::set<std::string_view> known = passNames(plain);
-      known.merge(passNames(seededSetup(other, someWalls, false)));
       for (const Alternative& alternative : alternativesTo(base)) {
-        const Setup setup = seededSetup(alternative.settings, someWalls, false);
-        if (alternative.settings.fusion != fusion || std::ranges::includes(known, passNames(setup)))
-          continue;
-        add(nameOf(fusion) + "-" + alternative.change, setup, known);
+        if (alternative.settings.fusion != fusion) continue;
+        add(nameOf(fusion) + "-" + alternative.change,
+            seededSetup(alternative.settings, someWalls, false), Shapes::tuned, true);
       }
     }
   }
-  return groups;
+  addFastObstacleChecks(checks);
+  return checks;
 }
 
 }  // namespace pyro::bench

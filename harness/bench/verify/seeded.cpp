@@ -39,8 +39,14 @@ Scalar channelOf(const Volume<Vec4>& texels, int channel) {
   return Scalar::from(texels.grid, [&](Cell cell) { return texels[cell][channel]; });
 }
 
-void uploadTexels(gpu::Stream& stream, const gpu::Image& image, const Volume<glm::vec4>& texels) {
-  gpu::uploadFloats(stream, image, {&texels.values.front().x, 4 * texels.values.size()});
+template <class Texel>
+void uploadTexels(gpu::Stream& stream, const gpu::Image& image, const Texel& texelAt) {
+  std::vector<float> floats;
+  forEachCell(image.size, [&](Cell cell) {
+    const glm::vec4 texel = Vec4(texelAt(cell));
+    for (int i = 0; i < image.format.channels; ++i) floats.push_back(texel[i]);
+  });
+  gpu::uploadFloats(stream, image, floats);
 }
 
 }  // namespace
@@ -87,6 +93,39 @@ Setup seededSetup(const Settings& settings, Walls walls, bool obstacles) {
   return setup;
 }
 
+Setup crowdedSetup(const Settings& settings, Walls walls) {
+  Setup setup = seededSetup(settings, walls, true);
+  // The depth is a whole number of any group's cells, so that no spare thread covers for another.
+  setup.grid = {39, 22, 24};
+  Scene& scene = setup.scene;
+  scene.width = 7.8;
+  scene.light = {.direction = {0.5, -0.6, 0.2}, .intensity = 2.5, .ambient = 0.3};
+  scene.camera = {.position = Vec3(-1.5, 5.5, 8)};
+  // With little glow, the scattered light shows, and the fuel runs out before the oxygen in places.
+  setup.render = {.absorption = 0.05,
+                  .scattering = 0.5,
+                  .exposure = 0.7,
+                  .samplesPerCell = 0.7,
+                  .shadowSteps = 5,
+                  .blur = 0.1};
+  scene.combustion.burnRate = 30;
+  scene.emitters.push_back({.center = {0.4, 3.9, 3.8},
+                            .radius = 0.9,
+                            .oxygen = 1.2,
+                            .velocity = {2, 0, 0},
+                            .noise = 0.3});
+  scene.obstacles.push_back({.shape = ObstacleShape::box,
+                             .center = {6.83, 3.41, 0.47},
+                             .size = {4.1, 3.9, 4.3},
+                             .velocity = {-3, 2, 5}});
+  scene.obstacles.push_back({.shape = ObstacleShape::capsule,
+                             .from = {6.1, 0.6, 3.3},
+                             .to = {3.2, 1.4, 3.6},
+                             .radius = 0.52,
+                             .velocity = {9, -4, -2}});
+  return setup;
+}
+
 Setup seededSetupFor(const Setup& variant) {
   Settings settings = variant.settings;
   settings.tolerance.reset();
@@ -120,13 +159,46 @@ State seed(sim::Simulation& simulation, uint64_t number, double cellsPerStep) {
   return state;
 }
 
+void upload(sim::Simulation& simulation, sim::Data data, const State& state) {
+  sim::World& world = simulation.world();
+  gpu::Stream& stream = simulation.stream();
+  const auto copy = [&](const gpu::Image& image, const auto& values) {
+    uploadTexels(stream, image, [&](Cell cell) { return values[cell]; });
+  };
+  const auto copyVectors = [&](const gpu::Image& image, const Volume<Vec3>& vectors,
+                               bool withBurn) {
+    uploadTexels(stream, image,
+                 [&](Cell cell) { return Vec4(vectors[cell], withBurn ? state.burn[cell] : 0); });
+  };
+  switch (data) {
+    case sim::Data::solids:
+      return world.domain.setSolids(world.launch, sim::SolidBits(state.solid));
+    case sim::Data::predicted:
+      copyVectors(world.predictedVelocity, state.predictedVelocity, false);
+      return copy(world.predictedScalars, state.predictedScalars);
+    case sim::Data::velocity:
+    case sim::Data::burnInVelocity:
+      return copyVectors(world.velocity.now, state.velocity, data == sim::Data::burnInVelocity);
+    case sim::Data::scalars:
+      return copy(world.scalars.now, state.scalars);
+    case sim::Data::burn:
+      return copy(world.burn, state.burn);
+    case sim::Data::curl:
+      return copy(world.curl, state.curl);
+    case sim::Data::rhs:
+      return world.solver.rhs().upload(stream, state.rhs.as<float>());
+    case sim::Data::pressure:
+      return world.solver.pressure().upload(stream, state.pressure.as<float>());
+    case sim::Data::shadow:
+      return copy(world.shadow.now, state.shadow);
+    case sim::Data::frame:  // no pass reads it
+      break;
+  }
+}
+
 void upload(sim::Simulation& simulation, const State& state) {
-  const sim::World& world = simulation.world();
-  uploadTexels(simulation.stream(), world.velocity.now,
-               Volume<glm::vec4>::from(state.setup.grid,
-                                       [&](Cell cell) { return Vec4(state.velocity[cell], 0); }));
-  uploadTexels(simulation.stream(), world.scalars.now, state.scalars.as<glm::vec4>());
-  world.solver.pressure().upload(simulation.stream(), state.pressure.as<float>());
+  for (const sim::Data data : {sim::Data::velocity, sim::Data::scalars, sim::Data::pressure})
+    upload(simulation, data, state);
 }
 
 void download(sim::Simulation& simulation, sim::Data data, State& state) {

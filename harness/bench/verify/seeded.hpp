@@ -7,17 +7,26 @@
 
 namespace pyro::bench {
 
+// No two faces are walls in the same ones of these, so a kernel cannot take one for another.
+inline constexpr std::array tellingWalls{Walls{0b100110}, Walls{0b111000}, Walls{0b010101}};
+
 // A small scene in which every term of the step is large enough to be missed. Its grid is odd and
 // uneven, and needs more than one multigrid level.
 Setup seededSetup(const Settings& settings, Walls walls, bool obstacles);
 
-// That scene for a variant, with its iterations cut to what the CPU does quickly.
+// A larger one with a second emitter, and obstacles that overlap, leave the
+// grid, and are too thick for any fluid to be near their middle.
+Setup crowdedSetup(const Settings& settings, Walls walls);
+
+// The small scene for a variant, with its iterations cut to what the CPU does quickly.
 Setup seededSetupFor(const Setup& variant);
 
 // Fills the simulation with smooth fields plus noise, with traces of up to about `cellsPerStep`,
 // and returns exactly what it then holds.
 reference::State seed(sim::Simulation& simulation, uint64_t number, double cellsPerStep = 1.5);
 
+void upload(sim::Simulation& simulation, sim::Data data, const reference::State& state);
+// The velocity, the scalars and the pressure.
 void upload(sim::Simulation& simulation, const reference::State& state);
 void download(sim::Simulation& simulation, sim::Data data, reference::State& state);
 // The velocity and the scalars.

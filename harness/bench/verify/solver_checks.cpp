@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+#include "base/random.hpp"
+#include "bench/solve.hpp"
 #include "bench/verify/checker.hpp"
 #include "bench/verify/seeded.hpp"
 #include "reference/errors.hpp"
@@ -17,6 +19,8 @@ using reference::State;
 constexpr Grid largeGrid{45, 34, 37};
 constexpr Grid smallGrid{13, 7, 10};
 constexpr Grid regularGrid{48, 32, 32};
+// Its rows are too long for one group.
+constexpr Grid wideGrid{267, 13, 18};
 
 Setup setupFor(const Settings& settings, Grid grid, bool obstacles) {
   Setup setup = seededSetup(settings, {0b011001}, obstacles);
@@ -28,9 +32,12 @@ Setup setupFor(const Settings& settings, Grid grid, bool obstacles) {
 State seedSystem(Checker& checker, sim::Simulation& simulation) {
   State state = seed(simulation, 2);
   reference::apply(state, "divergence");
+  reference::apply(state, "remove_mean");
   simulation.world().solver.rhs().upload(simulation.stream(), state.rhs.as<float>());
   download(simulation, sim::Data::rhs, state);
   checker.forgetKernels();
+  // The solver's results depend on the faces too, so their kernels belong to its checks.
+  simulation.world().domain.update(simulation.world().launch);
   return state;
 }
 
@@ -41,22 +48,11 @@ double solveBound(const Settings& settings) {
   return settings.fixedIterations() * storesInAnIteration * roundingError(settings.halfPressure());
 }
 
-void checkSolve(Checker& checker, std::string_view name, const Setup& setup) {
-  const auto simulation = checker.simulation(setup);
-  State expected = seedSystem(checker, *simulation);
-  sim::World& world = simulation->world();
-  world.solver.solve(world.launch);
-  reference::apply(expected, "solve");
-  const auto actual = world.solver.pressure().download(simulation->stream()).as<double>();
-  checker.report(name, reference::worstError(actual.values, expected.pressure.values),
-                 solveBound(setup.settings));
-}
-
 sim::System systemOf(const sim::World& world) {
   return {&world.domain, 0, world.solver.pressure(), world.solver.rhs()};
 }
 
-void checkRestriction(Checker& checker, std::string_view name, Setup setup) {
+Measurement checkRestriction(Checker& checker, Setup setup) {
   setup.settings.preSmooth = 0;
   const auto simulation = checker.simulation(setup);
   const State state = seedSystem(checker, *simulation);
@@ -72,11 +68,11 @@ void checkRestriction(Checker& checker, std::string_view name, Setup setup) {
       fine.restrictTo(fine.coarser(symmetric), fine.residual(state.pressure, state.rhs), symmetric);
   const auto actual = coarse.rhs.download(simulation->stream()).as<double>();
   // The residual may be stored before it is summed.
-  checker.report(name, reference::worstError(actual.values, expected.values),
-                 4 * roundingError(setup.settings.halfPressure()));
+  return {reference::worstError(actual.values, expected.values),
+          4 * roundingError(setup.settings.halfPressure())};
 }
 
-void checkSmoothing(Checker& checker, const Setup& setup) {
+Measurement checkSmoothing(Checker& checker, const Setup& setup) {
   const auto simulation = checker.simulation(setup);
   State expected = seedSystem(checker, *simulation);
   sim::World& world = simulation->world();
@@ -89,64 +85,159 @@ void checkSmoothing(Checker& checker, const Setup& setup) {
   for (int half = 0; half < 2 * setup.settings.preSmooth; ++half)
     equation.relaxColour(expected.pressure, expected.rhs, half % 2, setup.settings.smootherOmega);
   const auto actual = system.pressure.download(simulation->stream()).as<double>();
-  checker.report("vcycle-smoothing", reference::worstError(actual.values, expected.pressure.values),
-                 2 * setup.settings.preSmooth * roundingError(setup.settings.halfPressure()));
+  return {reference::worstError(actual.values, expected.pressure.values),
+          2 * setup.settings.preSmooth * roundingError(setup.settings.halfPressure())};
 }
 
-void checkNorms(Checker& checker, const Setup& setup) {
+Measurement checkNorms(Checker& checker, const Setup& setup) {
   const auto simulation = checker.simulation(setup);
   const State state = seedSystem(checker, *simulation);
   const sim::Norms norms = simulation->world().solver.norms(simulation->world().launch);
   const double residual = reference::norm(state.equation().residual(state.pressure, state.rhs));
-  const double error =
-      reference::worstError({norms.residual / residual, norms.rhs / reference::norm(state.rhs),
-                             norms.pressure / reference::norm(state.pressure)},
-                            {1, 1, 1});
-  checker.report("norms", error, roundingError(false));
+  const double largest =
+      std::max(reference::largestOf(state.pressure), reference::largestOf(state.rhs));
+  const double error = reference::worstError(
+      {norms.residual / residual, norms.rhs / reference::norm(state.rhs),
+       norms.pressure / reference::norm(state.pressure), norms.largestValue / largest},
+      {1, 1, 1, 1});
+  return {error, roundingError(false)};
 }
 
-void checkSolvers(Checker& checker, Settings settings, bool obstacles) {
-  const auto with = [&](Solver solver, Grid grid) {
-    settings.solver = solver;
-    return setupFor(settings, grid, obstacles);
+// Random solids make regions of every size and shape, and each face is in turn the only open one.
+Measurement checkSealedRegions(Checker& checker, const Settings& settings) {
+  Random random(5);
+  double error = 0;
+  const auto tryMask = [&](Grid grid, Walls walls, double solidShare) {
+    const Mask solid = Mask::from(grid, [&](Cell) { return random.between(0, 1) < solidShare; });
+    gpu::Arena arena(checker.device());
+    sim::Domain domain(arena, grid, walls, sim::SolidsPlan::of(solid), Solver::rbgs);
+    const sim::Launcher launch(checker.device(), settings, true);
+    domain.setSolids(launch, sim::SolidBits(solid));
+    const sim::Array array(arena, grid, settings);
+    array.upload(launch.stream(), Volume<float>::from(grid, [&](Cell cell) {
+                   return cell.z * 0.1 + random.between(1, 3);
+                 }));
+    auto expected = array.download(launch.stream()).as<double>();
+    reference::removeSealedMeans(expected, solid, walls);
+    domain.regions().removeMeans(launch, array);
+    error =
+        std::max(error, reference::worstError(array.download(launch.stream()).as<double>().values,
+                                              expected.values));
   };
-  settings.sweeps = 3;
-  checkNorms(checker, with(Solver::rbgs, largeGrid));
-  checkSolve(checker, "jacobi", with(Solver::jacobi, largeGrid));
-  checkSolve(checker, "rbgs", with(Solver::rbgs, largeGrid));
-  checkSolve(checker, "sor", with(Solver::sor, largeGrid));
+  for (int face = 0; face < faceCount; ++face)
+    tryMask({65, 7, 6}, {Walls::all().faces ^ 1U << face}, 0.65);
+  tryMask({100, 6, 5}, Walls::all(), 0.02);
+  tryMask({5, 100, 90}, Walls::all(), 0.45);
+  return {error, roundingError(settings.halfPressure())};
+}
+
+// On a regular grid and an odd one, between each set of walls. The values are tiny, as they are in
+// air that hardly moves.
+Measurement checkWallsAndFaintValues(Checker& checker, Setup setup) {
+  setup.scene.dt = 1000;
+  setup.scene.obstacles.clear();
+  Measurement worst;
+  for (const Grid grid : {Grid(24), Grid(27, 19, 14)}) {
+    for (const Walls walls : tellingWalls) {
+      setup.grid = grid;
+      setup.scene.walls = walls;
+      const Measurement measured = checkSolve(checker, setup);
+      worst = {std::max(worst.error, measured.error), measured.bound};
+    }
+  }
+  return worst;
+}
+
+// Random solids put every arrangement of children under a coarse cell, at the grid's edges too.
+Measurement checkMaze(Checker& checker, const Setup& setup) {
+  Random random(6);
+  const Mask solid = Mask::from(setup.grid, [&](Cell) { return random.between(0, 1) < 0.35; });
+  auto rhs = reference::Scalar::from(
+      setup.grid, [&](Cell cell) { return solid[cell] ? 0 : random.between(0, 1); });
+  const Solution actual =
+      solveProblem(checker.device(), {rhs, solid, setup.scene.walls}, setup.settings, 0);
+  reference::removeSealedMeans(rhs, solid, setup.scene.walls);
+  reference::Scalar expected(setup.grid);
+  reference::Poisson(solid, setup.scene.walls, true)
+      .solve(expected, rhs, setup.settings, setup.settings.cycles);
+  return {reference::worstError(actual.pressure.values, expected.values),
+          solveBound(setup.settings)};
+}
+
+void addSolverChecks(const Settings& base, bool obstacles, std::vector<Check>& checks) {
+  const std::string group = fmt::format("solvers/{}/{}{}", nameOf(base.precision),
+                                        nameOf(base.solverImpl), obstacles ? "-obstacles" : "");
+  const auto add = [&](const std::string& name, Solver solver, Grid grid, int cycles,
+                       const std::function<Measurement(Checker&, const Setup&)>& measure) {
+    Settings settings = base;
+    settings.solver = solver;
+    settings.sweeps = 3;
+    settings.cycles = cycles;
+    checks.push_back({group, name, base.precision, [=](Checker& checker) {
+                        return measure(checker, setupFor(settings, grid, obstacles));
+                      }});
+  };
+  const auto solve = [](Checker& checker, const Setup& setup) {
+    return checkSolve(checker, setup);
+  };
+  add("norms", Solver::rbgs, largeGrid, 1, checkNorms);
+  for (const Solver solver : {Solver::jacobi, Solver::rbgs, Solver::sor})
+    add(nameOf(solver), solver, largeGrid, 1, solve);
   for (const Solver solver : {Solver::vcycle, Solver::mgpcg}) {
-    settings.cycles = 2;
-    checkRestriction(checker, nameOf(solver) + "-restriction", with(solver, largeGrid));
-    if (solver == Solver::vcycle) checkSmoothing(checker, with(solver, largeGrid));
-    checkSolve(checker, nameOf(solver) + "-small", with(solver, smallGrid));
+    add(nameOf(solver) + "-restriction", solver, largeGrid, 1, checkRestriction);
+    if (solver == Solver::vcycle) add("vcycle-smoothing", solver, largeGrid, 1, checkSmoothing);
+    add(nameOf(solver) + "-small", solver, smallGrid, 2, solve);
     // A second V-cycle would mend the faults of the first. Conjugate gradients shows in the second.
-    settings.cycles = solver == Solver::mgpcg ? 2 : 1;
-    checkSolve(checker, nameOf(solver), with(solver, largeGrid));
+    add(nameOf(solver), solver, largeGrid, solver == Solver::mgpcg ? 2 : 1, solve);
   }
   // Regular grids take a shorter path through every tuned kernel.
-  settings.cycles = 1;
-  for (const Solver solver : {Solver::jacobi, Solver::sor, Solver::vcycle, Solver::mgpcg}) {
-    checkSolve(checker, nameOf(solver) + "-regular", with(solver, regularGrid));
+  for (const Solver solver : {Solver::jacobi, Solver::sor, Solver::vcycle, Solver::mgpcg})
+    add(nameOf(solver) + "-regular", solver, regularGrid, 1, solve);
+  if (obstacles) {
+    checks.push_back({group, "sealed-regions", base.precision,
+                      [=](Checker& checker) { return checkSealedRegions(checker, base); }});
   }
+  if (base.halfPressure()) return;
+  for (const Solver solver : {Solver::vcycle, Solver::mgpcg}) {
+    if (obstacles) add(nameOf(solver) + "-maze", solver, {29, 22, 19}, 1, checkMaze);
+    if (!obstacles) add(nameOf(solver) + "-walls", solver, {}, 1, checkWallsAndFaintValues);
+  }
+  if (base.solverImpl == SolverImpl::textbook) return;
+
+  // With the walls on the other faces, too.
+  const auto solveInOtherShapes = [](Checker& checker, Setup setup) {
+    setup.scene.walls.faces ^= Walls::all().faces;
+    return checkSolve(checker, setup, Shapes::other);
+  };
+  add("sor-other-shapes", Solver::sor, largeGrid, 1, solveInOtherShapes);
+  add("vcycle-other-shapes", Solver::vcycle, obstacles ? regularGrid : wideGrid, 1,
+      solveInOtherShapes);
+  add("mgpcg-other-shapes", Solver::mgpcg, obstacles ? largeGrid - 3 : regularGrid, 3,
+      solveInOtherShapes);
 }
 
 }  // namespace
 
-std::vector<CheckGroup> solverChecks() {
-  std::vector<CheckGroup> groups;
+Measurement checkSolve(Checker& checker, const Setup& setup, Shapes shapes) {
+  const auto simulation = checker.simulation(setup, shapes);
+  State expected = seedSystem(checker, *simulation);
+  sim::World& world = simulation->world();
+  world.solver.solve(world.launch);
+  reference::apply(expected, "solve");
+  const auto actual = world.solver.pressure().download(simulation->stream()).as<double>();
+  return {reference::worstError(actual.values, expected.pressure.values),
+          solveBound(setup.settings)};
+}
+
+std::vector<Check> solverChecks() {
+  std::vector<Check> checks;
   for (const Precision precision : {Precision::fp32, Precision::fp16}) {
     for (const SolverImpl impl : {SolverImpl::tuned, SolverImpl::textbook}) {
-      for (const bool obstacles : {false, true}) {
-        const Settings settings{.precision = precision, .solverImpl = impl};
-        groups.push_back({fmt::format("solvers/{}/{}{}", nameOf(precision), nameOf(impl),
-                                      obstacles ? "-obstacles" : ""),
-                          precision,
-                          [=](Checker& checker) { checkSolvers(checker, settings, obstacles); }});
-      }
+      for (const bool obstacles : {false, true})
+        addSolverChecks({.precision = precision, .solverImpl = impl}, obstacles, checks);
     }
   }
-  return groups;
+  return checks;
 }
 
 }  // namespace pyro::bench

@@ -8,60 +8,90 @@
 #include "bench/workbench.hpp"
 
 namespace pyro::bench {
+namespace {
 
-gpu::Tunings Checker::tunings(const Setup& setup) const {
-  return tuningsFor(profile_, setup);
+using namespace codec;
+
+std::vector<Check> allChecks() {
+  std::vector<Check> checks;
+  for (const auto list : {passChecks, solverChecks, toolChecks, knownAnswers})
+    std::ranges::move(list(), std::back_inserter(checks));
+  return checks;
 }
 
-std::unique_ptr<sim::Simulation> Checker::simulation(const Setup& setup) {
-  return std::make_unique<sim::Simulation>(device_, setup, sim::Output::frameAndRadiance,
-                                           tunings(setup));
+const Codec<CheckResult>& measurementCodec() {
+  static const Codec<CheckResult> measurement = object<CheckResult>({
+      key("error", &CheckResult::error, optional(number())),
+      key("bound", &CheckResult::bound, optional(number())),
+      key("fault", &CheckResult::fault, text()),
+      key("shaders", &CheckResult::shaders, list(text())),
+  });
+  return measurement;
 }
 
-void Checker::noteDispatch(const gpu::Dispatch& dispatch) {
-  shaders_.insert(device_.shaders().find(dispatch.kernel->shader, dispatch.formats).fileName);
-}
-
-void Checker::report(std::string_view name, double error, double bound) {
-  if (shaders_.empty()) return;
-  results_.push_back({fmt::format("{}/{}", group_, name), error, bound, std::exchange(shaders_, {}),
-                      group_.starts_with("known")});
-}
-
-double Checker::filterError() const {
-  return 3 * std::ldexp(1.0, -std::min(device_.info().limits.filterBits, 8));
-}
-
-std::vector<CheckResult> verify(gpu::Device& device, const std::optional<Profile>& profile,
-                                const std::string& filter, Progress& progress) {
-  std::vector<CheckGroup> groups = passChecks();
-  std::ranges::move(solverChecks(), std::back_inserter(groups));
-  std::ranges::move(knownAnswers(), std::back_inserter(groups));
-  const std::string example = groups.front().name;
-  const Filter wanted = parseFilter(filter);
-  std::erase_if(groups, [&](const CheckGroup& group) { return !wanted(group.name); });
-  if (groups.empty())
-    throw InputError("--filter {}: no group of checks matches; names look like {}", filter,
-                     example);
-  if (!device.info().whyNoFp16.empty()) {
-    progress.notice("FP16 is not checked, because the device cannot run it: " +
-                    device.info().whyNoFp16);
-    std::erase_if(groups,
-                  [](const CheckGroup& group) { return group.precision != Precision::fp32; });
+std::vector<Check> chosenChecks(const CheckChoice& choice, const gpu::DeviceInfo& device,
+                                Progress& progress) {
+  std::vector<Check> checks = allChecks();
+  const Check example = checks.front();
+  const Filter wantedGroup = parseFilter(choice.groups);
+  std::erase_if(checks, [&](const Check& check) { return !wantedGroup(check.group); });
+  if (checks.empty()) {
+    throw InputError("--filter {}: no group of checks matches; names look like {}", choice.groups,
+                     example.group);
   }
+  const Filter wantedName = parseFilter(choice.names);
+  std::erase_if(checks, [&](const Check& check) { return !wantedName(check.fullName()); });
+  if (checks.empty())
+    throw InputError("--check {}: no check matches; names look like {}", choice.names,
+                     example.fullName());
+  if (device.whyNoFp16.empty()) return checks;
+  progress.notice("FP16 is not checked, because the device cannot run it: " + device.whyNoFp16);
+  std::erase_if(checks, [](const Check& check) { return check.precision != Precision::fp32; });
+  if (checks.empty()) throw DeviceError("{} can run none of these checks", device.name);
+  return checks;
+}
+
+}  // namespace
+
+std::vector<CheckResult> verify(const gpu::DeviceOptions& options, const gpu::DeviceInfo& device,
+                                const std::optional<Profile>& profile, const CheckChoice& choice,
+                                Progress& progress) {
+  const std::vector<Check> checks = chosenChecks(choice, device, progress);
+  Batch batch{.kind = "checks", .job = optional(profileCodec()).write(profile), .attempts = 1};
+  for (const Check& check : checks) batch.items.emplace_back(check.fullName());
 
   std::vector<CheckResult> results;
-  for (size_t i = 0; i < groups.size(); ++i) {
-    progress.update(static_cast<double>(i) / static_cast<double>(groups.size()), groups[i].name);
-    Checker checker(device, profile, groups[i].name, results);
-    const auto note = [&](const gpu::Dispatch& dispatch) {
-      checker.noteDispatch(dispatch);
-      return true;
-    };
-    device.stream().watched(note, [&] { groups[i].run(checker); });
-  }
-  device.stream().finish();
+  CheckResult current;
+  batch.began = [&](size_t item) {
+    current = {.name = checks[item].fullName(), .knownAnswer = checks[item].knownAnswer};
+    progress.update(static_cast<double>(item) / static_cast<double>(checks.size()), current.name);
+  };
+  batch.noted = [&](const Json& shaders) {
+    current.shaders = list(text()).decode(Node(shaders, "worker"));
+  };
+  batch.finished = [&](size_t /*item*/, const Json& measurement) {
+    measurementCodec().read(Node(measurement, "worker"), results.emplace_back(current));
+  };
+  batch.failed = [&](size_t /*item*/, const std::string& cause, bool /*hung*/) {
+    results.emplace_back(current).fault = cause;
+  };
+  batch.shouldStop = [&] {
+    return choice.stopAtFailure && !results.empty() && !results.back().passed();
+  };
+  runBatch(batch, options, device);
   return results;
+}
+
+ItemHandler makeCheckHandler(gpu::Device& device, const Json& job) {
+  const std::optional<Profile> profile = optional(profileCodec()).decode(Node(job, "job"));
+  return [&device, profile, checks = allChecks()](const Json& item, const SendNote& send) {
+    Checker checker(
+        device, [&](const Setup& setup) { return tuningsFor(profile, setup); },
+        [&](const std::vector<std::string>& shaders) { send(shaders); });
+    const std::string name = text().decode(Node(item, "item"));
+    return measurementCodec().write(
+        checker.run(*std::ranges::find(checks, name, &Check::fullName)));
+  };
 }
 
 std::set<std::string> suspects(const std::vector<CheckResult>& results) {
@@ -81,9 +111,10 @@ std::set<std::string> suspects(const std::vector<CheckResult>& results) {
     if (std::ranges::any_of(result->shaders,
                             [&](const auto& shader) { return found.contains(shader); }))
       continue;
-    std::set<std::string> open = result->shaders;
+    const std::set<std::string> ran(result->shaders.begin(), result->shaders.end());
+    std::set<std::string> open = ran;
     std::erase_if(open, [&](const std::string& shader) { return cleared.contains(shader); });
-    if (open.empty()) open = result->shaders;
+    if (open.empty()) open = ran;
     found.merge(open);
   }
   return found;

@@ -1,7 +1,7 @@
 "use strict";
 // The charts of one run.
 
-const TIMERS = ["frame_ms", "simulate_ms", "pressure_ms", "shadow_ms", "render_ms"];
+const TIMERS = ["frame_ms", "simulate_ms", "pressure_ms", "shadow_ms", "render_ms", "wall_ms"];
 const MOST_SERIES = 40;
 
 function gridList(run) {
@@ -69,10 +69,11 @@ function showScaling(run) {
 }
 
 function showErrors(run) {
-  const parent = section("Time against error", "Lower left is better. A variant without any error is not shown.");
-  const errors = ["projection_error", "residual", "field_error"];
-  controls(parent, [gridList(run), ["Time", TIMERS, "pressure_ms"], ["Error", errors]], (body, grid, timer, error) => {
-    const records = run.timed.filter((record) => record.grid === grid && record[error] > 0);
+  const parent = section("Time against error", "Lower left is better. A variant without any error, or that fails its check, is not shown.");
+  const errors = ["look_error", "look_error_finest", "projection_error", "residual", "field_error"]
+    .filter((error) => run.timed.some((record) => record[error] != null));
+  controls(parent, [gridList(run), ["Time", TIMERS], ["Error", errors]], (body, grid, timer, error) => {
+    const records = run.timed.filter((record) => record.grid === grid && record[error] > 0 && record.check !== "fail");
     const shapes = { vcycle: "circle", sor: "triangle", rbgs: "rect", jacobi: "rectRot", mgpcg: "star" };
     const datasets = shownVariants(body, records).map((variant, i) => ({
       ...series(variant, i, [timePoint(records[i][error], records[i], timer)]),
@@ -88,12 +89,12 @@ function showErrors(run) {
 
 function showBandwidth(run) {
   const parent = section("Distance from the bandwidth limit",
-    "Compulsory traffic over time, as a share of this run's buffer copy. A grid that fits the cache can exceed " +
+    "Compulsory traffic over time, as a share of this run's buffer copy. Data that is cached or compressed can exceed " +
     "100%; the marches and the coarse levels are bound by something else.");
   const fastest = run.fastestAt(run.grids.at(-1));
-  controls(parent, [["Case", run.timed.map((record) => record.case), fastest.case]], (body, name) => {
+  controls(parent, [["Case", run.timed.map((record) => record.case), fastest?.case]], (body, name) => {
     const passes = run.passesOf({ case: name });
-    const labels = passes.map((pass) => `${pass.pass} (${rounded(pass.ms)} ms)`);
+    const labels = passes.map((pass) => `${pass.pass} (${rounded(pass.ms)} ms${pass.cached_or_compressed ? ", cached or compressed" : ""})`);
     const datasets = [series("% of copy", 0, passes.map((pass) => pass.percent_of_copy))];
     const scales = { x: axis("% of copy bandwidth", { suggestedMax: 100 }), y: { ticks: { autoSkip: false } } };
     chart(body, 70 + 22 * labels.length, { type: "bar", data: { labels, datasets },

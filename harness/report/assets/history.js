@@ -43,7 +43,7 @@ function drawTrend(body, nights, grid, timer) {
   const datasets = shownVariants(body, records).map((variant, i) => {
     const { case: name } = records.find((record) => record.variant === variant);
     const points = nights.map((run, x) => timePoint(x, run.byCase.get(name) ?? {}, timer));
-    const first = points.find((point) => point.y).y;
+    const first = points.find((point) => point.y)?.y;
     const relative = (value) => value && (100 * value) / first;
     const data = points.map(({ x, y, low, high }) => ({ x, y: relative(y), low: relative(low), high: relative(high), ms: y }));
     return { ...series(variant, i, data), showLine: true };

@@ -12,7 +12,7 @@ function prepare(run) {
     byCase: new Map(timed.map((record) => [record.case, record])),
     grids: distinct(timed.map((record) => record.grid)).sort((a, b) => cellsOf(a) - cellsOf(b)),
     passesOf: (record) => passes.get(record.case),
-    fastestAt: (grid) => timed.filter((record) => record.grid === grid).sort((a, b) => a.frame_ms - b.frame_ms)[0],
+    fastestAt: (grid) => timed.filter((record) => record.grid === grid && record.check !== "fail").sort((a, b) => a.frame_ms - b.frame_ms)[0],
   };
 }
 
@@ -20,11 +20,15 @@ function showFindings(run) {
   const parent = section("Findings", run.title);
   const best = run.fastestAt(run.grids.at(-1));
   const known = (value, text) => (value == null ? "" : text);
+  parent.append(...run.wrong.map((line) => element("p", { className: "alert wrong" }, line)),
+    ...run.warnings.map((line) => element("p", { className: "alert" }, `Warning: ${line}.`)));
   parent.append(element("p", {}, best
     ? `At ${best.grid} the fastest variant is ${best.variant}: ${withInterval(best, "frame_ms")} ms a frame` +
       known(best.speedup, `, ${rounded(best.speedup)}× the baseline's speed`) +
-      known(best.field_error, `, with a field error of ${rounded(best.field_error)}`) + "."
-    : "No case was timed. The table of cases says why."));
+      "." +
+      known(best.look, ` It looks ${best.look === "same" ? "the same as" : "different from"} the reference: ` +
+        `${rounded(best.look_error)} levels of 255 away, where rounding alone gives ${rounded(best.look_floor)}.`)
+    : "No case was timed and right. The table of cases says why."));
   for (const { title, explanation, table } of [...run.findings].reverse()) {
     parent.append(element("h3", {}, title), faint(explanation), sortableTable(table));
   }
@@ -40,7 +44,7 @@ function show(run, runs, latest) {
   if (devices.length > 1) showDevices(devices);
   if (trends.length > 0) showTrend(trends);
   if (run.timed.length > 0) [showPassTimes, showScaling, showErrors, showBandwidth].forEach((draw) => draw(run));
-  section("Cases", "Times are in ms. Click a heading to sort.").append(sortableTable(run.cases));
+  section("Cases", "Times are in ms. Look is the whole run's distance from the reference, in levels of 255. Click a heading to sort.").append(sortableTable(run.cases));
   if (run.frames.places.length > 0) showFrames(run);
 }
 

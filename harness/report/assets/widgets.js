@@ -46,12 +46,13 @@ function controls(parent, lists, draw) {
 
 function sortableTable({ columns, rows }) {
   const textOf = (cell) => String(cell ?? "");
-  const numeric = columns.map((_, i) => rows.every((row) => /^[\d.e+x%± -]*$/.test(textOf(row[i]))));
+  const numeric = columns.map((_, i) => rows.every((row) => /^[\d.e+x%± -]*(same|different)?$/.test(textOf(row[i]))));
   const cellOf = (cell, i) => {
     const verdict = columns[i] === "verdict" ? textOf(cell).split(/\W/)[0] : "";
     return element("td", { className: numeric[i] ? "number" : verdict }, textOf(cell));
   };
-  const lines = rows.map((row) => ({ row, node: element("tr", {}, ...row.map(cellOf)) }));
+  const isWrong = (row) => textOf(row[columns.indexOf("note")]).startsWith("WRONG");
+  const lines = rows.map((row) => ({ row, node: element("tr", { className: isWrong(row) ? "wrong" : "" }, ...row.map(cellOf)) }));
   const body = element("tbody", {}, ...lines.map((line) => line.node));
 
   const headings = columns.map((name, i) => {

@@ -32,8 +32,8 @@ inline gpu::SearchSpace correctionSpace() {
   return {gpu::volumeGroups(), {{1, 1, 1}, {1, 1, 2}}, 2};
 }
 
-// Brings the solid cells, their faces and the sealed regions up to the world's time.
-void placeObstacles(World& world);
+// Writes the domain's solid words for the world's time.
+void markSolids(World& world);
 void fillSolids(World& world);
 // Overwrites the right-hand side with what is left of it in the velocity.
 void recordDivergenceAgain(World& world);

@@ -1,9 +1,5 @@
 // The operations of a step, each with a dispatch of its own.
 
-#include <glm/common.hpp>
-
-#include <algorithm>
-
 #include "sim/passes/common.hpp"
 
 namespace pyro::sim {
@@ -29,6 +25,7 @@ int stencilSharedBytes(const gpu::Tuning& tuning) {
 }
 
 const Kernel voxelize{.name = "voxelize", .fp32 = {{8, 8, 2}}, .space = {gpu::volumeGroups()}};
+const Kernel extendIntoSolids{.name = "extend_into_solids", .fp32 = {{16, 4, 2}}};
 const Kernel advect{
     .name = "advect", .fp32 = {{8, 8, 4}}, .fp16 = {{8, 4, 4}, {1, 1, 4}}, .space = blockSpace()};
 const Kernel correct{.name = "correct",
@@ -86,26 +83,28 @@ void recordCorrect(World& world) {
 }
 
 void recordEmit(World& world) {
-  const Setup& setup = world.setup;
-  shader::StepParams params = world.stepParams();
-  Vec3 low(setup.grid);
-  Vec3 high(0);
-  for (size_t i = 0; i < setup.scene.emitters.size(); ++i) {
-    if ((params.activeEmitters >> i & 1U) == 0) continue;
-    const Emitter& emitter = setup.scene.emitters[i];
-    const double reach = 1.125 * emitter.radius;
-    low = glm::min(low, (emitter.center - reach) / setup.scene.cellSize(setup.grid));
-    high = glm::max(high, (emitter.center + reach) / setup.scene.cellSize(setup.grid));
+  const std::vector<Emitter>& emitters = world.setup.scene.emitters;
+  const uint32_t active = world.stepParams().activeEmitters;
+  Box box;
+  for (size_t i = 0; i < emitters.size(); ++i) {
+    if (active >> i & 1U) box.include(emitters[i].bounds());
   }
-  params.origin = glm::max(glm::floor(low), 0.0);
-  const Grid box = Grid(glm::min(glm::ceil(high), Vec3(setup.grid))) - params.origin;
-  if (std::min({box.x, box.y, box.z}) <= 0) return;
+  world.launchOverBox(emit, {world.velocity.now, world.scalars.now}, box,
+                      4 * world.velocity.now.format.texelBytes());
+}
 
-  const uint64_t bytes = 4 * cellCount(box) * world.velocity.now.format.texelBytes();
-  gpu::Dispatch dispatch = world.overCells(emit, {world.velocity.now, world.scalars.now}, bytes);
-  dispatch.work = box;
-  dispatch.params = params;
-  world.launch(dispatch);
+// The obstacles are still where the last step left them.
+void recordExtend(World& world) {
+  const Scene& scene = world.setup.scene;
+  Box box;
+  for (const Obstacle& obstacle : scene.obstacles)
+    box.include(obstacle.bounds(world.time() - scene.dt));
+  world.launchOverBox(extendIntoSolids, {world.scalars.now}, box, 1);
+}
+
+void recordMoveObstacles(World& world) {
+  markSolids(world);
+  world.domain.update(world.launch);
 }
 
 void recordReact(World& world) {
@@ -137,7 +136,7 @@ void recordDivergence(World& world) {
 }
 
 void recordRemoveMean(World& world) {
-  world.meanRemover.apply(world.launch, world.solver.rhs());
+  world.domain.regions().removeMeans(world.launch, world.solver.rhs());
 }
 
 void recordSolve(World& world) {
@@ -157,15 +156,12 @@ bool hasObstacles(const Setup& setup) {
 
 }  // namespace
 
-void placeObstacles(World& world) {
-  if (world.domain.hasSolids()) {
-    const gpu::Buffer& words = world.domain.solidWords();
-    gpu::Dispatch dispatch = world.overCells(voxelize, {words}, words.bytes);
-    dispatch.work.x = (dispatch.work.x + 31) / 32;
-    world.launch(dispatch);
-    world.domain.updateFaces(world.launch);
-  }
-  world.meanRemover.findRegions(world.launch.stream());
+void markSolids(World& world) {
+  if (!world.domain.hasSolids()) return;
+  const gpu::Buffer& words = world.domain.solidWords();
+  gpu::Dispatch dispatch = world.overCells(voxelize, {words}, words.bytes);
+  dispatch.work.x = (dispatch.work.x + 31) / 32;
+  world.launch(dispatch);
 }
 
 void fillSolids(World& world) {
@@ -186,9 +182,10 @@ std::vector<Pass> fluidPasses() {
     return Pass{name, stage::simulate, {}, std::move(writes), std::move(enabled), record};
   };
   return {
+      pass("extend_into_solids", {scalars}, hasObstacles, recordExtend),
       pass(
           "move_obstacles", {solids},
-          [](const Setup& setup) { return setup.scene.obstaclesMove(); }, placeObstacles),
+          [](const Setup& setup) { return setup.scene.obstaclesMove(); }, recordMoveObstacles),
       pass("predict", {predicted}, usesMacCormack, recordPredict),
       pass("correct", {velocity, scalars}, usesMacCormack, recordCorrect),
       pass("advect", {velocity, scalars}, std::not_fn(usesMacCormack), recordAdvect),

@@ -27,7 +27,8 @@ const gpu::Kernel confineDiverge{
               {{1, 1, 16}, {1, 1, 32}, {1, 1, 64}, {1, 1, 256}},
               2},
     .sharedBytesPerThread = [](const gpu::Tuning& tuning) { return 32 * (1 + tuning.path); },
-    .coverage = confineCoverage};
+    .coverage = confineCoverage,
+    .hostPlansGroups = true};
 
 void recordAdvectReact(World& world) {
   const bool corrects = usesMacCormack(world.setup);

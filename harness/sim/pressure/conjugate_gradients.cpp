@@ -4,8 +4,8 @@
 namespace pyro::sim {
 namespace {
 
-const gpu::Kernel products{.name = "cg_products", .fp32 = Reduction::tuning};
-const gpu::Kernel factor{.name = "cg_factor", .fp32 = Reduction::tuning};
+const gpu::Kernel products = Reduction::kernel("cg_products");
+const gpu::Kernel factor = Reduction::kernel("cg_factor");
 const SolverKernel update({.name = "cg_update", .space = {packedGroups()}});
 
 // Conjugate gradients, preconditioned by a symmetric V-cycle. The residual is recomputed in each
@@ -29,6 +29,9 @@ class ConjugateGradients : public Method {
   void iterate(const Launcher& launch, System& system) override {
     label(launch);
     storeResidual(launch, system, impl_, correction_.rhs);
+    // Rounding leaves a mean that no pressure can remove. The cycle would amplify it without bound,
+    // and once the rest of the residual is as small, it would spoil every step.
+    system.domain->regions().removeMeans(launch, correction_.rhs);
     preconditioner_.approximate(launch, correction_);
     label(launch);
     combine(launch, newDirection, direction_, correction_.pressure);

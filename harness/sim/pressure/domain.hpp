@@ -1,56 +1,44 @@
 #pragma once
 
-#include "sim/pressure/array.hpp"
 #include "sim/pressure/regions.hpp"
+#include "sim/pressure/solid_bits.hpp"
 
 namespace pyro::sim {
 
-// Where the fluid is: the grid and its coarser levels, the walls, and the solids on every level.
+// Where the fluid is: the grid and its coarser levels, the walls, the solids on every level, and
+// the regions that they seal.
 class Domain {
  public:
   // The coarse levels depend on the solver; see kernels/pressure/coarsen_faces.comp.
-  Domain(gpu::Arena& arena, Grid grid, Walls walls, bool solids, Solver solver);
+  Domain(gpu::Arena& arena, Grid grid, Walls walls, const SolidsPlan& solids, Solver solver);
 
   const std::vector<shader::Level>& levels() const { return levels_; }
   Grid grid() const { return levels_.front().size; }
   Walls walls() const { return {levels_.front().walls}; }
   bool hasSolids() const { return solids_; }
   const gpu::Buffer& faces() const { return faces_; }
-  // For a kernel to fill, in the layout of SolidBits, before updateFaces().
+  const SealedRegions& regions() const { return regions_; }
+  // For a kernel to fill, in the layout of SolidBits.
   const gpu::Buffer& solidWords() const { return solidWords_; }
 
-  void updateFaces(const Launcher& launch) const;
-  // These two wait for the device.
-  void setSolids(const Launcher& launch, const SolidBits& solids) const;
+  // Derives the faces and the regions from the solid words.
+  void update(const Launcher& launch) const;
+  // The rest wait for the device. A domain is ready after initialize(), which is the first update,
+  // or after setSolids().
+  void initialize(const Launcher& launch);
+  void setSolids(const Launcher& launch, const SolidBits& solids);
   SolidBits solids(gpu::Stream& stream) const;
 
  private:
+  void updateFaces(const Launcher& launch) const;
+
   std::vector<shader::Level> levels_;
   bool solids_;
   bool withStrays_;
   gpu::Buffer solidWords_;
   gpu::Buffer faces_;
   gpu::Buffer strays_;  // scratch
-};
-
-// Keeps the right-hand side solvable in the sealed regions of a scene.
-class MeanRemover {
- public:
-  // Each obstacle is convex, so it splits a row of cells once at most.
-  MeanRemover(gpu::Arena& arena, const Domain& domain, size_t obstacles);
-
-  // After the solids have changed. The search runs on the host.
-  void findRegions(gpu::Stream& stream);
-  void apply(const Launcher& launch, const Array& rhs) const;
-
- private:
-  const Domain& domain_;
-  gpu::Buffer runs_;
-  gpu::Buffer firstRuns_;
-  gpu::Buffer means_;
-  int runCount_ = 0;
-  int regionCount_ = 0;
-  uint64_t sealedCells_ = 0;
+  SealedRegions regions_;
 };
 
 }  // namespace pyro::sim

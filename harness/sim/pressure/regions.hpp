@@ -1,39 +1,47 @@
 #pragma once
 
-#include <vector>
-
-#include "base/grid.hpp"
-#include "shared/params.h"
+#include "scenario/scene.hpp"
+#include "sim/pressure/array.hpp"
 
 namespace pyro::sim {
 
-// The solid cells, a bit each, with every row padded to whole words.
-struct SolidBits {
-  Grid grid{0};
-  std::vector<uint32_t> words;
+// What must be known of the solids before there are any.
+struct SolidsPlan {
+  bool present = false;
+  bool move = false;
+  int runsInARow = 1;  // the most stretches of fluid that they leave along x
 
-  explicit SolidBits(Grid size) : grid(size), words(wordCount(size)) {}
-  explicit SolidBits(const Mask& mask);
-
-  static size_t wordCount(Grid size) { return cellCount({(size.x + 31) / 32, size.y, size.z}); }
-  size_t wordOf(Cell cell) const {
-    return static_cast<size_t>((int64_t{cell.z} * grid.y + cell.y) * ((grid.x + 31) / 32) +
-                               cell.x / 32);
-  }
-  bool has(Cell cell) const { return (words[wordOf(cell)] >> cell.x % 32 & 1U) != 0; }
+  static SolidsPlan of(const Scene& scene);
+  static SolidsPlan of(const Mask& solid);
 };
 
 // The regions of fluid that touch no open face. In each, the pressure equation has a solution only
-// if the right-hand side sums to zero.
-struct SealedRegions {
-  std::vector<shader::RowRun> runs;  // region by region
-  std::vector<int> firstRuns{0};     // of each region, and then the number of runs
+// if the right-hand side sums to zero. They are found on the device; see kernels/lib/runs.glsl.
+class SealedRegions {
+ public:
+  SealedRegions(gpu::Arena& arena, Grid grid, Walls walls, const SolidsPlan& solids);
 
-  size_t count() const { return firstRuns.size() - 1; }
+  // After the solids have changed.
+  void find(const Launcher& launch, const gpu::Buffer& solidWords) const;
+  // Reads back how much is sealed, so that removeMeans() can do nothing where nothing ever is.
+  // Waits for the device.
+  void survey(gpu::Stream& stream);
+
+  void removeMeans(const Launcher& launch, const Array& values) const;
+  // The same in FP64, for values on the host. Waits for the device.
+  void removeMeans(gpu::Stream& stream, Volume<double>& values) const;
+
+ private:
+  int rows() const { return params_.size.y * params_.size.z; }
+  size_t places() const { return cellCount({params_.runsInARow, params_.size.y, params_.size.z}); }
+  // All the places, or none if nothing is sealed.
+  std::vector<shader::FluidRun> downloadRuns(gpu::Stream& stream) const;
+
+  shader::RegionParams params_;
+  bool solidsMove_;
+  gpu::Buffer runs_;
+  gpu::Buffer regions_;
+  uint64_t sealedCells_ = 0;  // at the last survey
 };
-
-SealedRegions findSealedRegions(const SolidBits& solids, Walls walls);
-
-void removeRegionMeans(Volume<double>& values, const SealedRegions& regions);
 
 }  // namespace pyro::sim

@@ -19,10 +19,15 @@ struct System {
   uint64_t faceBytes() const { return domain->hasSolids() ? cellCount(rhs.size()) : 0; }
 };
 
+// Whether packed rows need no padding, and all cells pair up under coarse ones.
+inline bool hasRegularSides(Grid grid) {
+  return grid % Grid(8, 2, 2) == Grid(0);
+}
+
 // SWITCH_REGULAR for the tuned kernels, where the system's level allows it.
 inline gpu::Switches shortcutsFor(const System& system, SolverImpl impl) {
   const shader::Level& level = system.level();
-  const bool regular = level.lastWidth == glm::vec3(1) && level.size % Grid(8, 2, 2) == Grid(0);
+  const bool regular = level.lastWidth == glm::vec3(1) && hasRegularSides(level.size);
   return gpu::Switches().with(SWITCH_REGULAR, impl == SolverImpl::tuned && regular);
 }
 

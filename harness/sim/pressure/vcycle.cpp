@@ -9,7 +9,8 @@ const SolverKernel restrictCells({.name = "restrict_cells", .space = {gpu::volum
 const gpu::Kernel prolongCells{.name = "prolong_cells", .fp32 = {{8, 8, 8}}};
 const gpu::Kernel coarseCycle{.name = "coarse_cycle",
                               .fp32 = {{8, 8, 8}},
-                              .space = {{{8, 4, 4}, {8, 8, 4}, {8, 8, 8}, {8, 16, 8}}}};
+                              .space = {{{8, 4, 4}, {8, 8, 4}, {8, 8, 8}, {8, 16, 8}}},
+                              .hostPlansGroups = true};
 
 // The cells that one group can hold, at two floats each: enough for 16^3 and below where allowed.
 int groupCapacity(const gpu::Limits& limits) {

@@ -67,7 +67,8 @@ WaveKernels waveKernels(const Defaults& fine, const Defaults& amongSolids, const
                        .fp16 = defaults.fp16.tuning(),
                        .space = waveSpace(),
                        .sharedBytesPerThread = waveSharedBytes<Halo>,
-                       .coverage = [](const gpu::Tuning&) { return glm::ivec3(1); }};
+                       .coverage = [](const gpu::Tuning&) { return glm::ivec3(1); },
+                       .hostPlansGroups = true};
   };
   return {Halo, kernel(fine), kernel(amongSolids), kernel(coarse)};
 }

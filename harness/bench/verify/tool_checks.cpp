@@ -1,0 +1,234 @@
+// The kernels with which the harness itself copies and measures.
+
+#include <glm/geometric.hpp>
+
+#include "bench/verify/checker.hpp"
+#include "bench/verify/seeded.hpp"
+#include "reference/errors.hpp"
+#include "sim/metrics.hpp"
+
+namespace pyro::bench {
+namespace {
+
+using reference::Samples;
+using reference::samplesOf;
+using reference::State;
+using reference::Vec4;
+
+// Each of the figures over what it should be.
+Measurement againstOne(const Samples& ratios, double bound) {
+  return {reference::worstError(ratios, Samples(ratios.size(), 1)), bound};
+}
+
+double worstOfFields(const State& actual, const State& expected) {
+  double error = reference::worstError(samplesOf(actual.velocity), samplesOf(expected.velocity));
+  for (int channel = 0; channel < 4; ++channel) {
+    error = std::max(error, reference::worstError(samplesOf(actual.scalars, channel),
+                                                  samplesOf(expected.scalars, channel)));
+  }
+  return error;
+}
+
+Measurement checkInitialState(Checker& checker, const Setup& setup) {
+  return {worstOfFields(downloadFields(*checker.simulation(setup)), State(setup)),
+          roundingError(setup.settings.halfFields())};
+}
+
+// From the setup's precision and layout through a snapshot into another simulation of the same.
+Measurement checkSnapshot(Checker& checker, const Setup& setup) {
+  const auto source = checker.simulation(setup);
+  const auto target = checker.simulation(setup);
+  const State expected = seed(*source, 4);
+  gpu::Arena arena(checker.device());
+  sim::Snapshot snapshot(arena, setup.grid, setup.settings);
+  checker.forgetKernels();
+  source->save(snapshot);
+  target->restore(snapshot);
+  State actual = downloadFields(*target);
+  download(*target, sim::Data::pressure, actual);
+  return {std::max(worstOfFields(actual, expected),
+                   reference::worstError(actual.pressure.values, expected.pressure.values)),
+          0};
+}
+
+Measurement checkTotals(Checker& checker, const Setup& setup) {
+  const auto simulation = checker.simulation(setup);
+  State state = seed(*simulation, 5);
+  gpu::Arena arena(checker.device());
+  const sim::Meter meter(arena, setup.grid);
+  checker.forgetKernels();
+  sim::FieldTotals expected;
+  const double volume = std::pow(state.cellSize(), 3);
+  forEachCell(setup.grid, [&](Cell cell) {
+    const double speed = glm::length(state.velocity[cell]);
+    expected.soot += volume * state.scalars[cell][reference::density];
+    expected.heat += volume * state.scalars[cell][reference::temperature];
+    expected.kineticEnergy += volume * speed * speed / 2;
+    expected.peakSpeed = std::max(expected.peakSpeed, speed);
+  });
+  const sim::FieldTotals actual = meter.totals(simulation->world());
+  Samples ratios{actual.soot / expected.soot, actual.heat / expected.heat,
+                 actual.kineticEnergy / expected.kineticEnergy,
+                 actual.peakSpeed / expected.peakSpeed, actual.fault ? 0.0 : 1.0};
+  // One bad value in any channel is a fault.
+  const double bad = setup.settings.halfFields() ? -largestHalf : std::nan("");
+  for (int channel = 0; channel < 7; ++channel) {
+    State damaged = state;
+    (channel < 4 ? damaged.scalars[setup.grid - 1][channel]
+                 : damaged.velocity[Cell(0)][channel - 4]) = bad;
+    upload(*simulation, damaged);
+    ratios.push_back(meter.totals(simulation->world()).fault ? 1 : 0);
+  }
+  return againstOne(ratios, roundingError(false));
+}
+
+// The gradient as the projection takes it.
+Samples gradientOf(State state) {
+  state.velocity = Volume<Vec3>(state.setup.grid, Vec3(0));
+  reference::apply(state, "gradient");
+  return samplesOf(state.velocity);
+}
+
+Measurement checkErrors(Checker& checker, const Setup& setup) {
+  const auto simulation = checker.simulation(setup);
+  gpu::Arena arena(checker.device());
+  const sim::Meter meter(arena, setup.grid);
+  sim::Snapshot first(arena, setup.grid, setup.settings);
+  sim::Snapshot second(arena, setup.grid, setup.settings);
+  const State expected = seed(*simulation, 6);
+  simulation->save(first);
+  const State actual = seed(*simulation, 7);
+  simulation->save(second);
+  checker.forgetKernels();
+  const sim::World& world = simulation->world();
+  return againstOne({meter.fieldError(world, first.velocity, first.scalars) /
+                         reference::stateError(actual, expected),
+                     meter.projectionError(world, second.pressure, first.pressure) /
+                         reference::relativeError(gradientOf(actual), gradientOf(expected))},
+                    roundingError(false));
+}
+
+Measurement checkDisturbance(Checker& checker, const Setup& setup) {
+  constexpr double amplitude = 0.25;
+  const auto simulation = checker.simulation(setup);
+  State expected = seed(*simulation, 8);
+  checker.forgetKernels();
+  sim::disturbField(simulation->world().launch, simulation->world().scalars.now, amplitude, 3);
+  forEachCell(setup.grid, [&](Cell cell) {
+    expected.scalars[cell] *= 1.0 + amplitude * reference::latticeValues(cell, 3);
+  });
+  return {worstOfFields(downloadFields(*simulation), expected), roundingError(false)};
+}
+
+// What one thread of a probe stores, at the binding after those of the dispatch.
+Samples resultOfProbe(Checker& checker, gpu::Dispatch dispatch, std::string_view name) {
+  const gpu::Kernel kernel{.name = name, .fp32 = {.group = {1, 1, 1}}};
+  gpu::Arena arena(checker.device());
+  const gpu::Buffer sink = arena.buffer(sizeof(glm::vec4));
+  dispatch.kernel = &kernel;
+  dispatch.bindings.emplace_back(sink);
+  checker.device().stream().dispatch(dispatch);
+  const auto values = gpu::download<float>(checker.device().stream(), sink, 4);
+  return {values.begin(), values.end()};
+}
+
+Measurement checkArithmeticProbe(Checker& checker, const Setup& /*setup*/) {
+  constexpr int repeats = 2;
+  Vec4 a(0.1, 0.2, 0.3, 0.4);
+  Vec4 b = a * a;
+  for (int i = 0; i < 32 * repeats; ++i) b -= (a += b / 4.0) / 4.0;
+  const Samples actual = resultOfProbe(
+      checker, {.params = shader::ProbeParams{{}, repeats, -NEVER_REACHED}}, "arithmetic");
+  return {reference::worstError(actual, {a.x, a.y, a.z, a.w}), 4 * roundingError(false)};
+}
+
+Measurement checkTrilinearProbe(Checker& checker, const Setup& setup) {
+  constexpr int samples = 128;
+  const auto simulation = checker.simulation(setup);
+  const State state = seed(*simulation, 9);
+  checker.forgetKernels();
+  Vec4 sum(0);
+  for (int i = 0; i < samples; ++i)
+    sum += reference::sample(state.scalars, 0.8 + i * 1e-4 * Vec3(setup.grid));
+  const Samples actual =
+      resultOfProbe(checker,
+                    {.bindings = {simulation->world().scalars.now},
+                     .params = shader::ProbeParams{setup.grid, samples, -NEVER_REACHED}},
+                    "trilinear");
+  return againstOne({actual[0] / sum.x, actual[1] / sum.y, actual[2] / sum.z, actual[3] / sum.w},
+                    checker.filterError() / 2 + roundingError(true));
+}
+
+// It fills a buffer with values that all differ, and copies them.
+Measurement checkCopyProbe(Checker& checker, const Setup& /*setup*/) {
+  static const gpu::Kernel kernel{.name = "copy_buffer"};
+  constexpr Grid size{50, 7, 1};
+  const size_t words = 4 * cellCount(size);
+  gpu::Stream& stream = checker.device().stream();
+  gpu::Arena arena(checker.device());
+  const gpu::Buffer first = arena.buffer(4 * words);
+  const gpu::Buffer second = arena.buffer(4 * words);
+  stream.dispatch({&kernel, size, {second, first}, shader::ProbeParams{size, 0}});
+  const auto noise = gpu::download<uint32_t>(stream, first, words);
+  const std::vector<uint32_t> source(noise.rbegin(), noise.rend());
+  gpu::upload(stream, first, source);
+  stream.dispatch({&kernel, size, {first, second}, shader::ProbeParams{size, 1}});
+  const bool right = std::set(noise.begin(), noise.end()).size() == words &&
+                     gpu::download<uint32_t>(stream, second, words) == source;
+  return {right ? 0.0 : 1.0, 0};
+}
+
+// With a step ten times as large its values are exact in FP16, however the device rounds.
+Measurement checkRoundingProbe(Checker& checker, const Setup& setup) {
+  static const gpu::Kernel kernel{.name = "probe_rounding", .fp32 = {.group = {1, 1, 1}}};
+  constexpr double step = 0x1p-10;
+  const bool packed = setup.settings.solverImpl == SolverImpl::tuned;
+  gpu::Stream& stream = checker.device().stream();
+  gpu::Arena arena(checker.device());
+  const gpu::Image image = arena.image(Grid(1), {4, true});
+  const gpu::Buffer buffer = arena.buffer(8);
+  stream.dispatch({.kernel = &kernel,
+                   .bindings = {packed ? gpu::Binding(buffer) : gpu::Binding(image)},
+                   .params = shader::ProbeParams{.value = 10 * step},
+                   .formats = {.packed = packed}});
+  std::vector<float> values = gpu::downloadFloats(stream, image);
+  if (packed)
+    std::ranges::transform(gpu::download<uint16_t>(stream, buffer, 4), values.begin(), fromHalf);
+  return {reference::worstError({values.begin(), values.end()},
+                                {1 + 9 * step, 1 + step, -1 - 9 * step, -1 - step}),
+          0};
+}
+
+}  // namespace
+
+std::vector<Check> toolChecks() {
+  std::vector<Check> checks;
+  for (const Precision precision : {Precision::fp32, Precision::fp16}) {
+    const auto add = [&](const std::string& name, Measurement (*measure)(Checker&, const Setup&),
+                         SolverImpl impl = SolverImpl::tuned) {
+      Setup setup = seededSetup(
+          {.precision = precision, .solver = Solver::rbgs, .solverImpl = impl}, {0b100110}, true);
+      // Longer than a reduction's groups reach along x and z.
+      setup.grid = {35, 18, 67};
+      checks.push_back({"tools/" + nameOf(precision), name, precision,
+                        [=](Checker& checker) { return measure(checker, setup); }});
+    };
+    add("initial-state", checkInitialState);
+    add("snapshot", checkSnapshot);
+    add("snapshot-textbook", checkSnapshot, SolverImpl::textbook);
+    add("totals", checkTotals);
+    add("errors", checkErrors);
+    if (precision == Precision::fp32) {
+      add("disturbance", checkDisturbance);
+      add("copy-probe", checkCopyProbe);
+      add("arithmetic-probe", checkArithmeticProbe);
+    } else {
+      add("trilinear-probe", checkTrilinearProbe);
+      add("rounding-probe", checkRoundingProbe);
+      add("rounding-probe-textbook", checkRoundingProbe, SolverImpl::textbook);
+    }
+  }
+  return checks;
+}
+
+}  // namespace pyro::bench
