@@ -195,6 +195,8 @@ void addFastObstacleChecks(std::vector<Check>& checks) {
   for (const auto& [name, sign] : {std::pair("rising", 1.0), {"falling", -1.0}}) {
     Setup setup =
         crowdedSetup({.fusion = Fusion::fused, .solver = Solver::rbgs, .sweeps = 1}, Walls::none());
+    // A row of this length needs one bit of a second word.
+    setup.grid.x = 33;
     const Vec3 velocity = sign * Vec3(70, 50, 40);
     setup.scene.obstacles = {{.center = Vec3(3.63, 2.41, 2.9) - velocity * setup.scene.dt,
                               .radius = 0.45,
