@@ -128,6 +128,16 @@ void noteSpeed(const Case& subject, double speed, Warnings& warnings) {
                                     cells, subject.name, mostCellsAStep));
 }
 
+void noteChaos(const Case& subject, double lookFloor, Warnings& warnings) {
+  // Two shadow steps cost about this much.
+  constexpr double grossFault = 10;
+  if (lookFloor <= grossFault) return;
+  warnings.add("chaos",
+               fmt::format("chaos alone moves the look by {:.0f} levels in {}, which hides "
+                           "smaller faults; judge it at earlier capture.steps",
+                           lookFloor, subject.name));
+}
+
 }  // namespace
 
 std::vector<std::string> warningsOn(const Scenario& scenario) {
@@ -150,6 +160,7 @@ std::vector<std::string> warningsOn(const Run& run) {
   for (const CaseRecord& record : run.cases) {
     if (!record.capture || record.status() != Status::ok) continue;
     noteSpeed(record.subject, record.capture->peakSpeed.value_or(0), warnings);
+    noteChaos(record.subject, record.capture->look.floor.value_or(0), warnings);
     if (record.capture->peakSoot != 0) continue;
     warnings.add(
         "empty",

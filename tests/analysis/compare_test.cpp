@@ -1,6 +1,7 @@
 #include "analysis/compare.hpp"
 
 #include "analysis/claims.hpp"
+#include "analysis/warnings.hpp"
 #include "record/folder.hpp"
 #include "report/sections.hpp"
 #include "scenario/document.hpp"
@@ -126,6 +127,13 @@ TEST(Report, NotesAFrameThatWaitsForTheHost) {
   const Table table = casesSection(run).table;
   EXPECT_EQ(table.rows[0].back(), Json("13.7 ms by the host's clock"));
   EXPECT_EQ(table.rows[1].back(), Json(""));
+}
+
+TEST(Report, WarnsOfAFloorThatHidesFaults) {
+  pyro::Run run = makeRun();
+  EXPECT_THAT(warningsOn(run), testing::IsEmpty());
+  captureOf(run).look.floor = 18.5;
+  EXPECT_THAT(warningsOn(run), ElementsAre(HasSubstr("earlier capture.steps")));
 }
 
 TEST(Compare, WhatCannotBeJudgedIsInconclusive) {
