@@ -77,7 +77,8 @@ def test_a_wrong_shader_folder_is_refused(tmp_path):
 
 
 def test_a_crash_fails_its_check_by_name_and_the_rest_go_on(tmp_path):
-    shaders = planted(tmp_path, "raymarch", "pixels[index] =", "float far[8];\n  far[index << 20] = 1.0;\n  pixels[index] = uint(far[pixel.x]) +")
+    shaders = planted(tmp_path, "raymarch", "void main() {",
+                      "shared float far[8];\nvoid main() {\n  far[gl_GlobalInvocationID.x << 24] = 1.0;\n  barrier();\n  if (far[1] == 7.0) return;")
     result = json.loads(pyrobench("verify", "--device", "llvmpipe", "--filter", "passes/fp32/split$|manufactured", "--shaders", shaders,
                                   "--json", code=1).stdout)
     failed = {check["check"]: check["fault"] for check in result["checks"] if not check["passed"]}

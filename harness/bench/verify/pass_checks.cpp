@@ -192,11 +192,12 @@ class FrameWalk {
 // Some kernels look for solids only in the groups near an obstacle. Here there is one, which is
 // small, and far from where it began.
 void addFastObstacleChecks(std::vector<Check>& checks) {
-  for (const auto& [name, sign] : {std::pair("rising", 1.0), {"falling", -1.0}}) {
+  // A row of 33 needs one bit of a second word.
+  for (const auto& [name, sign, row] :
+       {std::tuple("rising", 1.0, 39), {"falling", -1.0, 39}, {"narrow", 1.0, 33}}) {
     Setup setup =
         crowdedSetup({.fusion = Fusion::fused, .solver = Solver::rbgs, .sweeps = 1}, Walls::none());
-    // A row of this length needs one bit of a second word.
-    setup.grid.x = 33;
+    setup.grid.x = row;
     const Vec3 velocity = sign * Vec3(70, 50, 40);
     setup.scene.obstacles = {{.center = Vec3(3.63, 2.41, 2.9) - velocity * setup.scene.dt,
                               .radius = 0.45,

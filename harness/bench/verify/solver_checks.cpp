@@ -148,10 +148,8 @@ Measurement checkWallsAndFaintValues(Checker& checker, Setup setup) {
   return worst;
 }
 
-// Random solids put every arrangement of children under a coarse cell, at the grid's edges too.
-Measurement checkMaze(Checker& checker, const Setup& setup) {
-  Random random(6);
-  const Mask solid = Mask::from(setup.grid, [&](Cell) { return random.between(0, 1) < 0.35; });
+Measurement checkAmongSolids(Checker& checker, const Setup& setup, const Mask& solid,
+                             Random& random) {
   auto rhs = reference::Scalar::from(
       setup.grid, [&](Cell cell) { return solid[cell] ? 0 : random.between(0, 1); });
   const Solution actual =
@@ -162,6 +160,23 @@ Measurement checkMaze(Checker& checker, const Setup& setup) {
       .solve(expected, rhs, setup.settings, setup.settings.cycles);
   return {reference::worstError(actual.pressure.values, expected.values),
           solveBound(setup.settings)};
+}
+
+// Random solids put every arrangement of children under a coarse cell, at the grid's edges too.
+Measurement checkMaze(Checker& checker, const Setup& setup) {
+  Random random(6);
+  const Mask solid = Mask::from(setup.grid, [&](Cell) { return random.between(0, 1) < 0.35; });
+  return checkAmongSolids(checker, setup, solid, random);
+}
+
+// A thin plate across each axis parts coarse cells that are otherwise wide open.
+Measurement checkPlates(Checker& checker, const Setup& setup) {
+  Random random(7);
+  const Mask solid = Mask::from(setup.grid, [](Cell cell) {
+    return (cell.x == 21 && cell.y > 2) || (cell.y == 9 && cell.z > 2) ||
+           (cell.z == 17 && cell.x > 2);
+  });
+  return checkAmongSolids(checker, setup, solid, random);
 }
 
 void addSolverChecks(const Settings& base, bool obstacles, std::vector<Check>& checks) {
@@ -200,6 +215,9 @@ void addSolverChecks(const Settings& base, bool obstacles, std::vector<Check>& c
   if (base.halfPressure()) return;
   for (const Solver solver : {Solver::vcycle, Solver::mgpcg}) {
     if (obstacles) add(nameOf(solver) + "-maze", solver, {29, 22, 19}, 1, checkMaze);
+    if (obstacles) add(nameOf(solver) + "-plates", solver, {28, 24, 24}, 1, checkPlates);
+    // Its coarsest level is as large as one may be.
+    if (!obstacles) add(nameOf(solver) + "-coarsest", solver, Grid(16), 1, solve);
     if (!obstacles) add(nameOf(solver) + "-walls", solver, {}, 1, checkWallsAndFaintValues);
   }
   if (base.solverImpl == SolverImpl::textbook) return;

@@ -125,6 +125,7 @@ Samples resultOfProbe(Checker& checker, gpu::Dispatch dispatch, std::string_view
   const gpu::Kernel kernel{.name = name, .fp32 = {.group = {1, 1, 1}}};
   gpu::Arena arena(checker.device());
   const gpu::Buffer sink = arena.buffer(sizeof(glm::vec4));
+  gpu::upload(checker.device().stream(), sink, std::vector<float>(4));
   dispatch.kernel = &kernel;
   dispatch.bindings.emplace_back(sink);
   checker.device().stream().dispatch(dispatch);
@@ -132,13 +133,25 @@ Samples resultOfProbe(Checker& checker, gpu::Dispatch dispatch, std::string_view
   return {values.begin(), values.end()};
 }
 
+// A probe stores its result only if its `sum` is over a limit. This gives the result with a limit
+// just below that, and NaN if it also stores with a limit just above.
+Samples resultAtLimit(Checker& checker, gpu::Dispatch dispatch, shader::ProbeParams params,
+                      std::string_view name, double sum) {
+  const auto withLimit = [&](double limit) {
+    params.value = static_cast<float>(limit);
+    dispatch.params = params;
+    return resultOfProbe(checker, dispatch, name);
+  };
+  return withLimit(sum + 0.5) == Samples(4) ? withLimit(sum - 0.5) : Samples(4, std::nan(""));
+}
+
 Measurement checkArithmeticProbe(Checker& checker, const Setup& /*setup*/) {
   constexpr int repeats = 2;
   Vec4 a(0.1, 0.2, 0.3, 0.4);
   Vec4 b = a * a;
   for (int i = 0; i < 32 * repeats; ++i) b -= (a += b / 4.0) / 4.0;
-  const Samples actual = resultOfProbe(
-      checker, {.params = shader::ProbeParams{{}, repeats, -NEVER_REACHED}}, "arithmetic");
+  const Samples actual =
+      resultAtLimit(checker, {}, {{}, repeats}, "arithmetic", glm::dot(a + b, Vec4(1)));
   return {reference::worstError(actual, {a.x, a.y, a.z, a.w}), 4 * roundingError(false)};
 }
 
@@ -150,16 +163,13 @@ Measurement checkTrilinearProbe(Checker& checker, const Setup& setup) {
   Vec4 sum(0);
   for (int i = 0; i < samples; ++i)
     sum += reference::sample(state.scalars, 0.8 + i * 1e-4 * Vec3(setup.grid));
-  const Samples actual =
-      resultOfProbe(checker,
-                    {.bindings = {simulation->world().scalars.now},
-                     .params = shader::ProbeParams{setup.grid, samples, -NEVER_REACHED}},
-                    "trilinear");
+  const Samples actual = resultAtLimit(checker, {.bindings = {simulation->world().scalars.now}},
+                                       {setup.grid, samples}, "trilinear", sum.x);
   return againstOne({actual[0] / sum.x, actual[1] / sum.y, actual[2] / sum.z, actual[3] / sum.w},
                     checker.filterError() / 2 + roundingError(true));
 }
 
-// It fills a buffer with values that all differ, and copies them.
+// It fills a buffer with noise, and copies it.
 Measurement checkCopyProbe(Checker& checker, const Setup& /*setup*/) {
   static const gpu::Kernel kernel{.name = "copy_buffer"};
   constexpr Grid size{50, 7, 1};
@@ -173,8 +183,8 @@ Measurement checkCopyProbe(Checker& checker, const Setup& /*setup*/) {
   const std::vector<uint32_t> source(noise.rbegin(), noise.rend());
   gpu::upload(stream, first, source);
   stream.dispatch({&kernel, size, {first, second}, shader::ProbeParams{size, 1}});
-  const bool right = std::set(noise.begin(), noise.end()).size() == words &&
-                     gpu::download<uint32_t>(stream, second, words) == source;
+  bool right = gpu::download<uint32_t>(stream, second, words) == source;
+  for (uint32_t i = 0; i < words; ++i) right = right && noise[i] == i * 0x9E3779B9U;
   return {right ? 0.0 : 1.0, 0};
 }
 

@@ -96,12 +96,12 @@ ItemHandler makeCheckHandler(gpu::Device& device, const Json& job) {
 
 std::set<std::string> suspects(const std::vector<CheckResult>& results) {
   // A known answer runs many kernels and tests few, so passing one clears none.
-  std::set<std::string> cleared;
+  std::multiset<std::string> passes;
   std::vector<const CheckResult*> failed;
   for (const CheckResult& result : results) {
     if (!result.passed()) failed.push_back(&result);
     if (result.passed() && !result.knownAnswer)
-      cleared.insert(result.shaders.begin(), result.shaders.end());
+      passes.insert(result.shaders.begin(), result.shaders.end());
   }
   // The checks with the fewest kernels say most, and may explain the others.
   std::ranges::stable_sort(failed, {},
@@ -111,11 +111,13 @@ std::set<std::string> suspects(const std::vector<CheckResult>& results) {
     if (std::ranges::any_of(result->shaders,
                             [&](const auto& shader) { return found.contains(shader); }))
       continue;
-    const std::set<std::string> ran(result->shaders.begin(), result->shaders.end());
-    std::set<std::string> open = ran;
-    std::erase_if(open, [&](const std::string& shader) { return cleared.contains(shader); });
-    if (open.empty()) open = ran;
-    found.merge(open);
+    // A fault may spare some checks of its kernel, so the least cleared kernels are the suspects.
+    size_t fewest = results.size();
+    for (const std::string& shader : result->shaders)
+      fewest = std::min(fewest, passes.count(shader));
+    for (const std::string& shader : result->shaders) {
+      if (passes.count(shader) == fewest) found.insert(shader);
+    }
   }
   return found;
 }
