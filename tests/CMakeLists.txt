@@ -13,6 +13,10 @@ target_link_libraries(unit_tests PRIVATE pyro_tune pyro_report GTest::gmock GTes
 add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
 set_tests_properties(unit PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
 
+add_executable(gate_simulation analysis/gate_simulation.cpp)
+target_link_libraries(gate_simulation PRIVATE pyro_analysis)
+add_test(NAME gate_simulation COMMAND gate_simulation 1010)
+
 add_library(fake_nvml SHARED program/fake_nvml.cpp)
 set_target_properties(fake_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fake_nvml)

@@ -29,12 +29,12 @@ jobs:
         run: scripts/run verify --require-gpu
       - name: Measure and compare
         env:
-          PYROBENCH: build/pyrobench
           ACCEPT: ${{ inputs.accept && '--accept' || '' }}
           STORE: ${{ vars.PYROBENCH_STORE }}
+        # It annotates an inconclusive night, and labels the run with the commit.
         run: >-
-          scripts/nightly ${ACCEPT:+"$ACCEPT"} "${STORE:-$HOME/pyrobench-nightly}" results/tonight
-          matrix --grid 192,256 --rounds 10 --require-gpu
+          build/pyrobench nightly ${ACCEPT:+"$ACCEPT"} "${STORE:-$HOME/pyrobench-nightly}" results/tonight
+          matrix --grid 192,256 --require-gpu
       - uses: actions/upload-artifact@v4
         if: always()
         with:

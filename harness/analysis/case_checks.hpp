@@ -3,7 +3,7 @@
 // The parts of comparing one case that was ok and still is.
 
 #include "analysis/compare.hpp"
-#include "record/statistics.hpp"
+#include "analysis/noise.hpp"
 
 namespace pyro {
 
@@ -19,7 +19,7 @@ inline bool haveSameDriver(const Measured& before, const Measured& after) {
 // What the judging of one time takes from the comparison as a whole.
 struct Family {
   size_t comparisons = 1;
-  std::array<RunNoise, allTimers.size()> nightNoise{};
+  std::array<NightNoise, allTimers.size()> nightNoise{};
 };
 
 // `cases` holds the baselines of each case that is compared.

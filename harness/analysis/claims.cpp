@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "base/table.hpp"
+
 #include "base/text.hpp"
 
 namespace pyro {
@@ -184,6 +186,21 @@ ClaimResult test(const Run& run, const Claim& claim) {
   return result;
 }
 
+// A shard leaves its budgets to the merge, and a filter may leave a budget's cases out. A variant
+// that was skipped, or that the scenario lacks, is no such excuse.
+bool isLeftOut(const Run& run, const ClaimResult& result) {
+  const RunHeader& header = run.header;
+  if (header.shard && header.shard->count > 1) return true;
+  if (header.filter.empty() || result.verdict != ClaimVerdict::notRun) return false;
+  const Claim& claim = result.claim;
+  const auto isNamed = [&](const Case& subject) {
+    return (subject.variant == claim.of || subject.variant == claim.over) &&
+           claim.grid.value_or(subject.setup.grid) == subject.setup.grid;
+  };
+  return std::ranges::count_if(run.cases, isNamed, &CaseRecord::subject) <
+         std::ranges::count_if(expandCases(header.scenario), isNamed);
+}
+
 }  // namespace
 
 std::vector<const CaseRecord*> casesOfVariant(const Run& run, const std::string& variant) {
@@ -211,8 +228,17 @@ std::optional<Figure> growthOf(const std::vector<const CaseRecord*>& cases, Metr
 
 std::vector<ClaimResult> testClaims(const Run& run) {
   std::vector<ClaimResult> results;
-  for (const Claim& claim : run.header.scenario.claims) results.push_back(test(run, claim));
+  for (const Claim& claim : run.header.scenario.claims) {
+    ClaimResult& result = results.emplace_back(test(run, claim));
+    result.isBudget = claim.gate.value_or(false) && !isLeftOut(run, result);
+  }
   return results;
+}
+
+std::string describeOutcome(const ClaimResult& result) {
+  return nameOf(result.verdict) +
+         (result.measured ? ", at " + rounded(result.measured->value, 4) : "") +
+         (result.note.empty() ? "" : ": " + result.note);
 }
 
 }  // namespace pyro

@@ -18,10 +18,17 @@ struct ClaimResult {
   std::optional<double> errorOf{};
   std::optional<double> errorOver{};
   std::string note{};
+  // It has `gate`, and this run is one that can decide it.
+  bool isBudget = false;
+
+  bool breaksBudget() const { return isBudget && verdict != ClaimVerdict::holds; }
 };
 
 // A claim holds if its whole interval lies within its bounds, and fails if none of it does.
 std::vector<ClaimResult> testClaims(const Run& run);
+
+// "fails, at 4.31"
+std::string describeOutcome(const ClaimResult& result);
 
 // The cases of a variant, smallest grid first.
 std::vector<const CaseRecord*> casesOfVariant(const Run& run, const std::string& variant);

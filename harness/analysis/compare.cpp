@@ -5,6 +5,7 @@
 #include "analysis/case_checks.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "record/compatibility.hpp"
 #include "record/figures.hpp"
 #include "scenario/document.hpp"
 
@@ -24,17 +25,26 @@ std::vector<std::string> noticesOn(const std::vector<Run>& baselines, const Run&
     const RunHeader& old = baseline.header;
     if (!ids.insert(old.id).second)
       throw InputError("{} is given twice as a baseline", baseline.folder.string());
-    if (old.device.name != now.device.name && !crossDevice) {
+    const bool sameModel = old.device.model().isSameAs(now.device.model());
+    if (!sameModel && !crossDevice) {
       throw InputError(
           "{} ran on {} and {} on {}; times of different GPU models give no verdict. "
           "--cross-device shows their ratios",
           baseline.folder.string(), old.device.name, fresh.folder.string(), now.device.name);
     }
     if (old.id == now.id) notices.insert("a baseline and the new run are the same run");
-    if (old.device.name != now.device.name) {
+    if (old.time > now.time)
+      notices.insert(
+          fmt::format("the baseline {} is newer than the run that is judged, which comes last",
+                      baseline.folder.string()));
+    if (const auto change = describeShaderChange(old, now)) notices.insert(*change);
+    if (!sameModel) {
       notices.insert(fmt::format("the devices differ: {} -> {}", old.device.name, now.device.name));
       continue;
     }
+    if (old.device.name != now.device.name)
+      notices.insert(
+          fmt::format("the device's name changed: {} -> {}", old.device.name, now.device.name));
     if (old.driver != now.driver)
       notices.insert(fmt::format("the driver changed: {} -> {}", old.driver, now.driver));
     if (old.device.uuid != now.device.uuid)
@@ -137,15 +147,20 @@ CaseComparison compareCase(const Pairing& pairing, const CompareOptions& options
                            const Family& family) {
   const auto& [name, after, latest, before] = pairing;
   if (!latest.record) {
+    const Status status = after.record->status();
+    const bool broke =
+        after.record->setback || status == Status::failed || status == Status::diverged;
     return {.name = name,
-            .verdict = Verdict::added,
-            .reasons = {"it has no baseline, and is " + nameOf(after.record->status())}};
+            .verdict = broke ? Verdict::inconclusive : Verdict::added,
+            .reasons = {fmt::format("it has no baseline, and is {}{}", nameOf(status),
+                                    broke ? ": " + after.record->reason() : "")}};
   }
   CaseComparison result{name};
   const auto changes = after.record && before.empty()
                            ? differences(describe(latest), describe(after))
                            : std::vector<std::string>();
-  if (!changes.empty())
+  result.redefined = !changes.empty();
+  if (result.redefined)
     result.add(Verdict::inconclusive, "its scene or settings changed: " + join(changes));
   if (!latest.record->isTimed() || !after.record || !after.record->isTimed()) {
     compareStatus(*latest.record, after.record, result);
@@ -167,6 +182,19 @@ CaseComparison compareCase(const Pairing& pairing, const CompareOptions& options
   return result;
 }
 
+std::vector<ClaimComparison> compareClaims(const Run& baseline, const Run& fresh) {
+  const std::vector<ClaimResult> earlier = testClaims(baseline);
+  std::vector<ClaimComparison> claims;
+  for (ClaimResult& now : testClaims(fresh)) {
+    const auto old = std::ranges::find(earlier, now.claim.text,
+                                       [](const ClaimResult& each) { return each.claim.text; });
+    const auto before = old == earlier.end() ? std::nullopt : std::optional(old->verdict);
+    if (now.isBudget || before.value_or(now.verdict) != now.verdict)
+      claims.push_back({std::move(now), before});
+  }
+  return claims;
+}
+
 }  // namespace
 
 Comparison compareRuns(const std::vector<Run>& baselines, const Run& fresh,
@@ -186,6 +214,12 @@ Comparison compareRuns(const std::vector<Run>& baselines, const Run& fresh,
       compareChecks(pairing.latest.record, *pairing.after.record, result);
     comparison.verdict = std::min(comparison.verdict, result.verdict);
   }
+  if (!options.crossDevice) comparison.claims = compareClaims(baselines.back(), fresh);
+  for (const ClaimComparison& claim : comparison.claims) {
+    if (claim.now.breaksBudget()) comparison.verdict = Verdict::regressed;
+  }
+  for (const Run& baseline : baselines) comparison.baselines.push_back(&baseline);
+  comparison.fresh = &fresh;
   return comparison;
 }
 

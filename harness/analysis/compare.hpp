@@ -2,14 +2,15 @@
 
 // One verdict over time, picture and accuracy.
 
+#include "analysis/claims.hpp"
 #include "analysis/verdict.hpp"
-#include "record/run.hpp"
+#include "record/stopping_rule.hpp"
 
 namespace pyro {
 
 struct CompareOptions {
   double thresholdPercent = 1;
-  double floorMs = 0.02;      // a stage may change by this much, however small it is
+  double floorMs = defaultFloorMs;
   double frameTolerance = 4;  // see FrameDifference
   bool frames = true;
   bool crossDevice = false;
@@ -23,7 +24,7 @@ struct ChangedFrame {
 struct CaseComparison {
   std::string name;
   Verdict verdict = Verdict::unchanged;
-  // Of the frame time. The interval is corrected for the number of comparisons.
+  // Of the frame time. The interval is the one that its verdict rests on.
   std::optional<double> beforeMs{};
   std::optional<double> afterMs{};
   std::optional<double> changePercent{};
@@ -33,6 +34,8 @@ struct CaseComparison {
   std::optional<int> roundsToSettle{};
   std::vector<std::string> reasons{};
   std::vector<ChangedFrame> changedFrames{};
+  bool judged = false;     // its time was set against a baseline's
+  bool redefined = false;  // its scene or settings changed
 
   void add(Verdict finding, std::string reason) {
     verdict = std::min(verdict, finding);
@@ -40,14 +43,28 @@ struct CaseComparison {
   }
 };
 
+// A budget, or a claim whose verdict is no longer that of the last baseline.
+struct ClaimComparison {
+  ClaimResult now;
+  std::optional<ClaimVerdict> before{};
+};
+
 struct Comparison {
   Verdict verdict = Verdict::unchanged;
   CompareOptions options;
   std::vector<std::string> notices;
   std::vector<CaseComparison> cases;
+  std::vector<ClaimComparison> claims;
+  std::vector<const Run*> baselines;
+  const Run* fresh = nullptr;
+
+  size_t judged() const {
+    return static_cast<size_t>(std::ranges::count(cases, true, &CaseComparison::judged));
+  }
 };
 
 // Times are compared with all the baselines, and all else with the first in which the case was ok.
+// The result points to the runs.
 Comparison compareRuns(const std::vector<Run>& baselines, const Run& fresh,
                        const CompareOptions& options);
 

@@ -48,8 +48,8 @@ bool totalsHold(const Totals& before, const Totals& after) {
   return near(before.soot, after.soot) && near(before.heat, after.heat);
 }
 
-// Nothing if the two are the same picture.
-std::optional<FrameDifference> frameDifference(const ChangedFrame& files) {
+// Nothing if the two are the same picture. A file that is no picture is an error.
+std::optional<FrameDifference> frameDifference(const ChangedFrame& files, bool intact) {
   for (const Path& file : {files.before, files.after}) {
     if (!pathExists(file))
       throw InputError("{} is missing; --no-frames compares runs without their frames",
@@ -57,7 +57,7 @@ std::optional<FrameDifference> frameDifference(const ChangedFrame& files) {
   }
   const std::string oldBytes = readFile(files.before);
   const std::string newBytes = readFile(files.after);
-  if (oldBytes == newBytes) return std::nullopt;
+  if (oldBytes == newBytes && intact) return std::nullopt;
   const Picture old = decodePng(oldBytes, files.before.string());
   const Picture now = decodePng(newBytes, files.after.string());
   if (old.width != now.width || old.height != now.height) {
@@ -83,9 +83,15 @@ std::optional<double> referenceErrorOf(const Measured& measured) {
 void compareFrame(const Measured& before, const Measured& after, int step, double tolerance,
                   CaseComparison& result) {
   const Case& subject = after.record->subject;
-  const ChangedFrame files{framePath(before.run->folder, subject, step),
+  const ChangedFrame files{framePath(before.run->folder, before.record->subject, step),
                            framePath(after.run->folder, subject, step)};
-  const std::optional<FrameDifference> difference = frameDifference(files);
+  bool intact = true;
+  for (const Measured* side : {&before, &after}) {
+    const auto fault = frameFault(side->run->folder, side->record->subject, *totalsAt(*side, step));
+    if (fault) result.add(Verdict::inconclusive, *fault);
+    intact = intact && !fault;
+  }
+  const std::optional<FrameDifference> difference = frameDifference(files, intact);
   if (!difference) return;
   result.changedFrames.push_back(files);
   const std::string change =

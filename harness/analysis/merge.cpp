@@ -58,14 +58,28 @@ std::map<std::string, std::vector<Part>> partsByCase(const std::vector<Run>& run
   return parts;
 }
 
-Part standingPart(const std::vector<Part>& parts) {
-  return std::ranges::min(parts, {}, rankOf);
+std::optional<std::string> frameFaultOf(const Part& part) {
+  return frameFault(part.first->folder, *part.second);
 }
 
-void noteDifferingStatuses(const std::vector<Run>& runs, Progress& progress) {
+// Among equals, one whose frames are intact.
+Part standingPart(const std::vector<Part>& parts) {
+  return std::ranges::min(parts, {}, [](const Part& part) {
+    return std::pair(rankOf(part), frameFaultOf(part).has_value());
+  });
+}
+
+void checkStandingParts(const std::vector<Run>& runs, Progress& progress) {
   for (const auto& [name, parts] : partsByCase(runs)) {
     const auto [keptRun, kept] = standingPart(parts);
+    if (const auto fault = frameFaultOf({keptRun, kept})) {
+      throw InputError("cannot merge: {}; `pyrobench run --resume --out {}` repairs it", *fault,
+                       keptRun->folder.string());
+    }
     for (const auto& [run, record] : parts) {
+      if (const auto fault = frameFaultOf({run, record}))
+        progress.notice(
+            fmt::format("{}; the frames of {} are taken", *fault, keptRun->folder.string()));
       if (record->status() == kept->status()) continue;
       progress.notice(fmt::format("{} is {} in {}, which stands, but {} in {}", name,
                                   nameOf(kept->status()), keptRun->folder.string(),
@@ -127,7 +141,6 @@ void checkMergeable(const std::vector<Run>& runs, Progress& progress) {
       if (!record.capture) continue;
       for (const Totals& totals : record.capture->totals) {
         const Path frame = framePath(run.folder, record.subject, totals.step);
-        if (!pathExists(frame)) throw InputError("cannot merge: {} is missing", frame.string());
         const auto earlier =
             frameHashes.try_emplace({record.subject.name, totals.step}, totals.frameHash).first;
         if (earlier->second != totals.frameHash) {
@@ -140,7 +153,7 @@ void checkMergeable(const std::vector<Run>& runs, Progress& progress) {
     }
   }
   checkShards(runs);
-  noteDifferingStatuses(runs, progress);
+  checkStandingParts(runs, progress);
 }
 
 Run mergeRuns(const std::vector<Run>& runs, const Path& folder,
@@ -154,6 +167,7 @@ Run mergeRuns(const std::vector<Run>& runs, const Path& folder,
   std::vector<std::string> filters;
   for (const Run& run : runs) {
     std::ranges::copy(sourceIds(run.header), std::back_inserter(header.mergedIds));
+    header.labels.insert(run.header.labels.begin(), run.header.labels.end());
     if (std::ranges::count(filters, run.header.filter) == 0) filters.push_back(run.header.filter);
   }
   header.filter = std::ranges::count(filters, "") > 0 ? "" : join(filters, "|");

@@ -1,53 +1,143 @@
 #include "analysis/time_gate.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace pyro {
 namespace {
 
-Estimate changeOf(const Moments& after, const std::vector<Moments>& before, const TimeGate& gate) {
-  constexpr double asIfKnown = 1e6;
-  return differenceFromRuns(after, before, gate.nightNoise)
-      .addError(gate.unseenNoise * gate.unseenNoise, asIfKnown);
-}
+// One way to look at the rounds. Paired, `after` holds their differences and `before` is empty.
+struct View {
+  Moments after;
+  std::vector<Moments> before{};
+};
 
-// Bonferroni's correction.
-double marginOf(const Estimate& change, const TimeGate& gate) {
-  return change.margin(familyRisk / static_cast<double>(gate.comparisons));
-}
-
-Verdict verdictOn(double change, double margin, double threshold) {
-  if (change > threshold && change - margin > 0) return Verdict::regressed;
-  if (change < -threshold && change + margin < 0) return Verdict::improved;
-  return change + margin < threshold ? Verdict::unchanged : Verdict::inconclusive;
-}
-
-// If the change and the spread stayed as they are.
-std::optional<int> roundsToSettle(Moments after, std::vector<Moments> before,
-                                  const TimeGate& gate) {
-  const double present = after.count;
-  for (const int rounds : {5, 8, 10, 15, 20, 30, 50, 100, 200, 500, 1000}) {
-    if (rounds <= present) continue;
-    after.count = rounds;
-    if (before.size() == 1) before.front().count = std::max<double>(before.front().count, rounds);
-    const Estimate change = changeOf(after, before, gate);
-    if (verdictOn(change.value(), marginOf(change, gate), gate.threshold) != Verdict::inconclusive)
-      return rounds;
+std::vector<View> viewsOf(const RoundTimes& after, std::vector<RoundTimes> runs) {
+  std::vector<View> views{{momentsOfRounds(after), std::vector<Moments>(runs.size())}};
+  std::ranges::transform(runs, views[0].before.begin(), momentsOfRounds);
+  runs.push_back(after);
+  std::vector<std::vector<double>> paired = pairRounds(runs);
+  if (paired.empty()) return views;
+  std::vector<double> differences = paired.back();
+  paired.pop_back();
+  for (const std::vector<double>& run : paired) {
+    for (size_t i = 0; i < run.size(); ++i)
+      differences[i] -= run[i] / static_cast<double>(paired.size());
   }
-  return std::nullopt;
+  views.push_back({momentsOf(differences)});
+  return views;
 }
+
+// A few rounds can agree by luck, and --until stops just when they do. So they count as no steadier
+// than `floor`, the variance that more rounds have shown. `otherError` rests on those same rounds.
+Estimate withFloor(Estimate change, const Moments& few, double floor, double otherError,
+                   double freedom) {
+  return change.addError(floor / few.count + otherError, freedom)
+      .addError(std::max(0.0, few.variance - floor) / few.count, few.count - 1);
+}
+
+class Judge {
+ public:
+  Judge(const std::vector<RoundTimes>& before, const TimeGate& gate)
+      : gate_(gate), nights_(static_cast<double>(before.size())), spread_(spreadOf(before)) {
+    const NightNoise& noise = gate.nightNoise;
+    excess_ = std::max(
+        0.0, momentsOf(spread_.means).variance - spread_.explained - noise.common - noise.own);
+  }
+
+  TimeJudgement judge(const View& view) const {
+    const Estimate change = changeIn(view);
+    const double size = change.value();
+    if (!change.hasError()) return {.change = size};
+    // Where nights can be told apart, half the risk goes to the night as a whole. The rest is
+    // shared among the two views of each time.
+    const double commonRisk = alarmRisk / 2;
+    const double ownRisk = nights_ > 1 ? alarmRisk - commonRisk : alarmRisk;
+    const double wide =
+        marginOf(change, ownRisk / 2 / static_cast<double>(gate_.comparisons), commonRisk);
+    if (std::abs(size) > std::max(gate_.threshold, wide))
+      return {size > 0 ? Verdict::regressed : Verdict::improved, size, wide};
+    const double narrow = marginOf(change, missRisk, missRisk);
+    if (size + narrow < gate_.threshold) return {Verdict::unchanged, size, narrow};
+    return {Verdict::inconclusive, size, size > gate_.threshold ? wide : narrow};
+  }
+
+ private:
+  // Fewer than five nights count as five. Student's tails for two would be so long that a second
+  // night hid changes that the first alone, whose noise is taken as none, would have shown.
+  double nightFreedom() const { return std::max(nights_ - 1, 4.0); }
+  // A night's noise enters once for the new run, and averaged over the earlier ones.
+  double nightShare() const { return nights_ > 1 ? 1 + 1 / nights_ : 0; }
+
+  // With the error of the rounds.
+  Estimate changeOverRounds(const View& view) const {
+    const Spread old = spreadOfUnpaired(view.before);
+    const Estimate change(view.after.mean - momentsOf(old.means).mean);
+    const Moments& now = view.after;
+    if (nights_ == 1) {
+      if (view.before.empty()) return meanOf(now);
+      const auto [fewer, more] = std::ranges::minmax(now, view.before[0], {}, &Moments::count);
+      if (fewer.count == more.count) return differenceOfMeans(now, view.before[0]);
+      return withFloor(change, fewer, more.variance, more.variance / more.count, more.count - 1);
+    }
+    if (view.before.empty())
+      return withFloor(change, now, spread_.perRound * nightShare(), 0, spread_.freedom);
+    return withFloor(change, now, old.perRound, old.explained / nights_,
+                     std::max(old.freedom, 1.0));
+  }
+
+  Estimate changeIn(const View& view) const {
+    constexpr double asIfKnown = 1e6;
+    // Cases differ in their noise, so however many are pooled, the pool is no surer than this.
+    constexpr double mostPooledFreedom = 30;
+    return changeOverRounds(view)
+        .addError(gate_.nightNoise.own * nightShare(),
+                  std::clamp(gate_.nightNoise.ownFreedom, 4.0, mostPooledFreedom))
+        .addError(excess_ * nightShare(), nightFreedom())
+        .addError(gate_.unseenNoise * gate_.unseenNoise, asIfKnown);
+  }
+
+  // One-sided. What all cases share is known from the few nights alone, so it has its own quantile.
+  double marginOf(const Estimate& change, double risk, double commonRisk) const {
+    const double common = std::sqrt(gate_.nightNoise.common * nightShare());
+    return std::hypot(change.margin(2 * risk),
+                      studentQuantile(commonRisk, nightFreedom()) * common);
+  }
+
+  const TimeGate& gate_;
+  double nights_;
+  Spread spread_;
+  double excess_ = 0;  // this case's variance between nights, beyond that of the others
+};
 
 }  // namespace
 
-TimeJudgement judgeTime(const Moments& after, const std::vector<Moments>& before,
+TimeJudgement judgeTime(const RoundTimes& after, const std::vector<RoundTimes>& before,
                         const TimeGate& gate) {
-  const Estimate change = changeOf(after, before, gate);
+  const Judge judge(before, gate);
+  std::vector<TimeJudgement> judgements;
+  for (const View& view : viewsOf(after, before)) judgements.push_back(judge.judge(view));
+  return std::ranges::min(judgements, {}, [](const TimeJudgement& each) {
+    return std::tuple(each.verdict == Verdict::inconclusive, each.verdict, each.margin);
+  });
+}
+
+std::optional<int> roundsToSettle(const RoundTimes& after, const std::vector<RoundTimes>& before,
+                                  const TimeGate& gate) {
   // One round says nothing of the spread, so the advice is the usual number.
-  if (!change.hasError()) return {.change = change.value(), .roundsToSettle = 5};
-  const double margin = marginOf(change, gate);
-  const Verdict verdict = verdictOn(change.value(), margin, gate.threshold);
-  return {verdict, change.value(), margin,
-          verdict == Verdict::inconclusive ? roundsToSettle(after, before, gate) : std::nullopt};
+  if (!judgeTime(after, before, gate).margin) return 5;
+  const Judge judge(before, gate);
+  std::vector<View> views = viewsOf(after, before);
+  for (const int rounds : {5, 8, 10, 15, 20, 30, 50, 100, 200, 500, 1000}) {
+    if (rounds <= std::ssize(after)) continue;
+    for (View& view : views) {
+      view.after.count = rounds;
+      if (view.before.size() == 1)
+        view.before[0].count = std::max<double>(view.before[0].count, rounds);
+      if (judge.judge(view).verdict != Verdict::inconclusive) return rounds;
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace pyro

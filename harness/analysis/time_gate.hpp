@@ -2,18 +2,21 @@
 
 // Whether one time has changed. Everything here is a logarithm of milliseconds or of a ratio.
 
+#include "analysis/noise.hpp"
 #include "analysis/verdict.hpp"
-#include "record/statistics.hpp"
 
 namespace pyro {
 
-// The chance, over all the comparisons of a night, that an interval misses the truth.
-inline constexpr double familyRisk = 0.01;
+// The chance of a false alarm anywhere in a night.
+inline constexpr double alarmRisk = 0.001;
+// The chance that a time which has slowed by just the threshold is found unchanged. A night is
+// unchanged only if each of its times is, so this needs no correction for their number.
+inline constexpr double missRisk = 0.05;
 
 struct TimeGate {
   double threshold = 0;
   size_t comparisons = 1;
-  RunNoise nightNoise{};
+  NightNoise nightNoise{};
   // Noise between runs that their rounds cannot show, as a standard deviation.
   double unseenNoise = 0;
 };
@@ -21,12 +24,17 @@ struct TimeGate {
 struct TimeJudgement {
   Verdict verdict = Verdict::inconclusive;
   double change = 0;
+  // The one that the verdict rests on: wide for an alarm, and narrow for `unchanged`.
   std::optional<double> margin{};
-  // For an inconclusive one: the rounds on each side that would settle it, if any number would.
-  std::optional<int> roundsToSettle{};
 };
 
-TimeJudgement judgeTime(const Moments& after, const std::vector<Moments>& before,
+// Paired by round where the runs had the same orders, and unpaired too. The clearer result stands.
+TimeJudgement judgeTime(const RoundTimes& after, const std::vector<RoundTimes>& before,
                         const TimeGate& gate);
+
+// The rounds that would give a verdict if the change and the spread stayed as they are, if any
+// would.
+std::optional<int> roundsToSettle(const RoundTimes& after, const std::vector<RoundTimes>& before,
+                                  const TimeGate& gate);
 
 }  // namespace pyro

@@ -84,6 +84,16 @@ Codec<std::string> text() {
   return exactly<std::string>("string", "text in quotes");
 }
 
+Codec<std::map<std::string, std::string>> dictionary() {
+  using Map = std::map<std::string, std::string>;
+  return {[](const Node& node, Map& map) {
+            for (const auto& member : node.object())
+              map[member.first] = text().decode(node.member(member.first));
+          },
+          [](const Map& map) { return Json(Json::Object(map.begin(), map.end())); },
+          Json::Object{{"type", "object"}}};
+}
+
 Codec<int> integer(int lowest, int highest) {
   return numeric<int>(
       [=](double value) {

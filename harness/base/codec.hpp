@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <functional>
 #include <limits>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -117,6 +118,9 @@ Codec<std::vector<T>> list(const Codec<T>& item, size_t fewest = 0, size_t most 
           },
           listSchema(item.schema, fewest, most)};
 }
+
+// An object whose keys are free, with text for each.
+Codec<std::map<std::string, std::string>> dictionary();
 
 // A glm vector, as a list of exactly its length.
 template <class Vector, class T>

@@ -4,6 +4,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstring>
@@ -60,6 +61,28 @@ void removeFile(const Path& path) {
   if (error) throw WriteError("cannot remove {}: {}", path.string(), error.message());
 }
 
+void removeFolder(const Path& path) {
+  std::error_code error;
+  std::filesystem::remove_all(path, error);
+  if (error) throw WriteError("cannot remove {}: {}", path.string(), error.message());
+}
+
+void moveFolder(const Path& from, const Path& to) {
+  createFolder(to.parent_path());
+  if (rename(from.c_str(), to.c_str()) != 0) failWrite(to, errno);
+}
+
+std::vector<Path> foldersIn(const Path& path) {
+  std::vector<Path> folders;
+  std::error_code absent;
+  for (const auto& entry : std::filesystem::directory_iterator(path, absent)) {
+    if (isFolder(entry) && !entry.path().filename().string().starts_with('.'))
+      folders.push_back(entry.path());
+  }
+  std::ranges::sort(folders);
+  return folders;
+}
+
 std::string readFile(const Path& path, size_t maxBytes) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   std::string contents;
@@ -104,6 +127,11 @@ void writeFile(const Path& path, std::initializer_list<std::string_view> parts) 
 
 void writeFile(const Path& path, std::string_view bytes) {
   writeFile(path, {bytes});
+}
+
+void appendToFile(const Path& path, std::string_view bytes) {
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
+  if (file.number() < 0 || !file.writeAll(bytes)) failWrite(path, errno);
 }
 
 std::string_view wholeLines(std::string_view contents) {

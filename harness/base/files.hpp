@@ -5,6 +5,7 @@
 #include <limits>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace pyro {
 
@@ -36,10 +37,17 @@ std::string readFile(const Path& path, size_t maxBytes = std::numeric_limits<siz
 void createFolder(const Path& path);
 // A file that is not there is no error.
 void removeFile(const Path& path);
+// With all that is in it.
+void removeFolder(const Path& path);
+// In one step. Missing folders are created.
+void moveFolder(const Path& from, const Path& to);
+// The folders in `path`, in the order of their names, without hidden ones.
+std::vector<Path> foldersIn(const Path& path);
 
 // The file appears whole or not at all. Missing folders are created.
 void writeFile(const Path& path, std::initializer_list<std::string_view> parts);
 void writeFile(const Path& path, std::string_view bytes);
+void appendToFile(const Path& path, std::string_view bytes);
 // The name under which `path` is written before it appears.
 Path partialPath(const Path& path);
 

@@ -21,9 +21,17 @@ namespace pyro {
 namespace {
 
 volatile std::sig_atomic_t interrupted = 0;
+volatile std::sig_atomic_t interruptedExitCode = 0;
+
+void endNow(int /*signal*/) {
+  _exit(interruptedExitCode);
+}
 
 void noteInterrupt(int /*signal*/) {
+  constexpr unsigned graceSeconds = 2;
   interrupted = 1;
+  std::signal(SIGALRM, endNow);
+  alarm(graceSeconds);
 }
 
 [[noreturn]] void failStart(const Path& program) {
@@ -32,7 +40,8 @@ void noteInterrupt(int /*signal*/) {
 
 }  // namespace
 
-void handleSignals() {
+void handleSignals(int exitCode) {
+  interruptedExitCode = exitCode;
   struct sigaction action {};
   action.sa_handler = noteInterrupt;
   // The handler is used once: a second Ctrl-C ends the process at once.
@@ -50,6 +59,10 @@ void throwIfInterrupted() {
 Path ownProgram() {
   // The link, not its target: it stays valid when the program is rebuilt during a run.
   return "/proc/self/exe";
+}
+
+unsigned processId() {
+  return static_cast<unsigned>(getpid());
 }
 
 std::string hostName() {
@@ -177,6 +190,14 @@ ChildProcess::Exit ChildProcess::wait() {
     return {{}, false, fmt::format("crashed ({})", strsignal(WTERMSIG(status)))};
   }
   return {WEXITSTATUS(status), false, fmt::format("ended with exit code {}", WEXITSTATUS(status))};
+}
+
+ChildProcess::Exit runToEnd(const Path& program, const std::vector<std::string>& arguments,
+                            const std::function<void(const std::string& line)>& takeOutput) {
+  ChildProcess child(program, arguments);
+  while (const auto line = child.readLine(std::numeric_limits<double>::infinity()))
+    takeOutput(*line);
+  return child.wait();
 }
 
 }  // namespace pyro

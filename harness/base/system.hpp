@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,11 +13,13 @@
 
 namespace pyro {
 
-// Makes SIGINT and SIGTERM set a flag, and a closed pipe or a file size limit a write error.
-void handleSignals();
+// Makes SIGINT and SIGTERM set a flag, and a closed pipe or a file size limit a write error. A
+// process that does not heed the flag, because it waits in a driver, soon ends with `exitCode`.
+void handleSignals(int exitCode);
 void throwIfInterrupted();
 
 Path ownProgram();
+unsigned processId();
 std::string hostName();
 // The present time as 2026-01-31T23:59:59Z.
 std::string utcNow();
@@ -70,5 +73,9 @@ class ChildProcess {
   std::string unread_;
   std::optional<double> hungAfter_;
 };
+
+// Runs a program that watches its own workers, for as long as it takes.
+ChildProcess::Exit runToEnd(const Path& program, const std::vector<std::string>& arguments,
+                            const std::function<void(const std::string& line)>& takeOutput);
 
 }  // namespace pyro

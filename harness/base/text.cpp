@@ -4,6 +4,8 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <clocale>
+#include <cwctype>
 #include <numeric>
 
 namespace pyro {
@@ -155,9 +157,23 @@ std::string safeFileName(std::string_view name) {
   return safe == name && !safe.empty() ? safe : safe + "~" + hashText(name);
 }
 
+std::u32string foldedCase(std::string_view text) {
+  static auto* const unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  std::u32string folded;
+  while (!text.empty()) {
+    const auto [code, bytes] = firstCharacter(text);
+    folded += unicode ? towupper_l(code, unicode) : std::towupper(code);
+    text.remove_prefix(std::max<size_t>(bytes, 1));
+  }
+  return folded;
+}
+
 std::string escapeXml(std::string_view text) {
+  std::string allowed = validUtf8(text);
+  for (const char* noncharacter : {"\uFFFE", "\uFFFF"})
+    allowed = replaceAll(allowed, noncharacter, "\uFFFD");
   std::string escaped;
-  for (const char letter : validUtf8(text)) {
+  for (const char letter : allowed) {
     if (std::string_view("&<>\"'\n\t").find(letter) != std::string_view::npos) {
       escaped += fmt::format("&#{};", static_cast<int>(letter));
     } else {

@@ -29,6 +29,9 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& ca
 // A file name for a user's name. Different names never share one, and none leaves its folder.
 std::string safeFileName(std::string_view name);
 
+// What two names have in common if they differ in letter case alone, in any alphabet.
+std::u32string foldedCase(std::string_view text);
+
 std::string escapeXml(std::string_view text);
 std::string escapeMarkdown(std::string_view text);
 std::string base64(std::string_view bytes);

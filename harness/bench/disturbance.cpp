@@ -10,12 +10,14 @@ bool fell(std::optional<int> beforeMhz, std::optional<int> afterMhz) {
 
 std::vector<std::string> throttlingBetween(const gpu::SensorReading& before,
                                            const gpu::SensorReading& after) {
-  if (!after.throttling.empty()) return after.throttling;
-  if (!before.throttling.empty()) return before.throttling;
+  std::vector<std::string> causes = after.throttling;
+  for (const std::string& cause : before.throttling) {
+    if (std::ranges::count(causes, cause) == 0) causes.push_back(cause);
+  }
   // The driver gives no reason when it slows a card that it finds lightly loaded.
   if (fell(before.clockMhz, after.clockMhz) || fell(before.memoryClockMhz, after.memoryClockMhz))
-    return {"clock fell"};
-  return {};
+    causes.emplace_back("clock fell");
+  return causes;
 }
 
 }  // namespace
@@ -23,12 +25,13 @@ std::vector<std::string> throttlingBetween(const gpu::SensorReading& before,
 std::optional<Telemetry> DisturbanceWatch::finish() const {
   std::optional<Telemetry> telemetry;
   if (const auto after = sensors_.read(); after && before_) {
-    telemetry = {after->clockMhz,
-                 after->memoryClockMhz,
-                 after->temperatureC,
-                 after->powerW,
-                 throttlingBetween(*before_, *after),
-                 std::max(before_->otherProcesses, after->otherProcesses)};
+    telemetry = {.clockMhz = std::min(before_->clockMhz, after->clockMhz),
+                 .memoryClockMhz = std::min(before_->memoryClockMhz, after->memoryClockMhz),
+                 .temperatureC = after->temperatureC,
+                 .powerW = after->powerW,
+                 .throttling = throttlingBetween(*before_, *after),
+                 .otherProcesses = std::max(before_->otherProcesses, after->otherProcesses),
+                 .othersPercent = std::max(before_->othersPercent, after->othersPercent)};
   }
   if (!software_) return telemetry;
   // The system counts in hundredths of a second, so a couple of those are no evidence.

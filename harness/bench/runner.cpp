@@ -9,6 +9,7 @@
 #include "bench/capture.hpp"
 #include "bench/ceilings.hpp"
 #include "record/folder.hpp"
+#include "record/stopping_rule.hpp"
 #include "scenario/document.hpp"
 
 namespace pyro::bench {
@@ -61,6 +62,10 @@ class Runner {
         journal_(journalPath(run.folder)) {
     for (CaseRecord& record : run_.cases) {
       record.setback.reset();
+      if (const auto fault = frameFault(run_.folder, record)) {
+        progress_.notice(*fault + "; capturing the case again");
+        record.capture.reset();
+      }
       for (int round = captureRound; round <= measure().rounds; ++round) {
         if (needs(record, round)) remaining_ += costOf(record, round);
       }
@@ -76,8 +81,12 @@ class Runner {
       records.push_back(&run_.cases[index]);
       batch.items.emplace_back(records.back()->subject.name);
     }
-    const std::string phase =
+    std::string phase =
         round == captureRound ? "capture" : fmt::format("round {}/{}", round, measure().rounds);
+    if (round > measure().rounds) {
+      phase = fmt::format("round {}, for {}:", round, counted(records.size(), "case"));
+      for (const CaseRecord* record : records) remaining_ += costOf(*record, round);
+    }
     batch.began = [&](size_t item) {
       progress_.update(done_ / (done_ + remaining_), phase + " " + records[item]->subject.name);
     };
@@ -94,10 +103,10 @@ class Runner {
  private:
   const MeasureSettings& measure() const { return run_.header.scenario.measure; }
 
-  static bool needs(const CaseRecord& record, int round) {
+  bool needs(const CaseRecord& record, int round) const {
     if (record.setback) return false;
     if (!record.capture) return true;
-    return round != captureRound && record.capture->status == Status::ok && !record.hasRound(round);
+    return round != captureRound && !record.hasRound(round) && wantsAnotherRound(record, measure());
   }
 
   double costOf(const CaseRecord& record, int round) const {
@@ -173,11 +182,14 @@ void describeMachine(const gpu::DeviceOptions& options, RunHeader& header) {
                    nameOf(info.type),
                    info.vulkanVersion,
                    options.minimalLimits,
-                   options.memoryLimitMib};
+                   options.memoryLimitMib,
+                   info.vendorId,
+                   info.deviceId};
   header.driver = info.driver;
   header.build = {std::string(programVersion()), std::string(programCommit()),
                   hashText(readFile(ownProgram()))};
   header.shaderHash = device.shaders().hash();
+  header.kernelHashes = device.shaders().kernelHashes();
   const Ceilings ceilings = measureCeilings(device);
   header.copyGbPerS = ceilings.copyGbPerS;
   header.fp32Gflops = ceilings.fp32Gflops;
@@ -204,8 +216,11 @@ std::vector<size_t> roundOrder(const std::vector<CaseRecord>& cases, int round) 
 void completeRun(Run& run, const gpu::DeviceOptions& options, const gpu::DeviceInfo& device,
                  Progress& progress) {
   Runner runner(run, options, device, progress);
-  for (int round = captureRound; round <= run.header.scenario.measure.rounds; ++round)
-    runner.takeRound(round);
+  const auto wantsMore = [&](const CaseRecord& record) {
+    return wantsAnotherRound(record, run.header.scenario.measure);
+  };
+  runner.takeRound(captureRound);
+  for (int round = 1; std::ranges::any_of(run.cases, wantsMore); ++round) runner.takeRound(round);
 }
 
 ItemHandler makeCaseHandler(gpu::Device& device, const Json& job) {

@@ -4,16 +4,21 @@
 #include "cli/gate.hpp"
 #include "cli/runs.hpp"
 #include "record/folder.hpp"
+#include "report/comparison.hpp"
 
 namespace pyro::cli {
 namespace {
 
 ChildProcess::Exit runQuietly(const Path& program, const std::vector<std::string>& arguments) {
-  ChildProcess child(program, arguments);
-  // No patience is needed here: the program watches its own workers.
-  while (child.readLine(std::numeric_limits<double>::infinity())) {
-  }
-  return child.wait();
+  return runToEnd(program, arguments, [](const std::string& /*line*/) {});
+}
+
+bool knowsUntil(const Path& program) {
+  bool found = false;
+  runToEnd(program, {"run", "--help"}, [&](const std::string& line) {
+    found = found || line.find("--until") != std::string::npos;
+  });
+  return found;
 }
 
 class AbCommand : public Command {
@@ -28,6 +33,7 @@ class AbCommand : public Command {
   void declare(Arguments& arguments) override {
     arguments.text({"OLD_PROGRAM", "", "The pyrobench to compare with", true}, oldProgram_);
     scenario_.declare(arguments, true);
+    extras_.declare(arguments);
     arguments.text({"--out", "DIR",
                     "Gets old/, new/ and the comparison. Default: a new folder under results/"},
                    out_);
@@ -37,7 +43,9 @@ class AbCommand : public Command {
   }
 
   ExitCode run() override {
-    const Scenario scenario = scenario_.load();
+    Scenario scenario = scenario_.load();
+    extras_.applyTo(scenario.measure);
+    extras_.labels();
     filterCases(expandCases(scenario), scenario_.filter);
     if (const auto exit = runQuietly(oldProgram_, {"--version"}); exit.code != 0) {
       throw InputError("cannot run {} as a pyrobench program: with --version it {}", oldProgram_,
@@ -53,20 +61,49 @@ class AbCommand : public Command {
     }
     const gpu::DeviceInfo device = device_.choose();
     const FolderLock lock(folder_);
-    for (const char* side : {"old", "new"}) removeRun(folder_ / side);
+    clearFolder();
+    const MeasureSettings measure = scenario.measure;
+    // An older release refuses these keys.
+    scenario.measure.until.reset();
+    scenario.measure.maxRounds.reset();
     writeFile(resolved, writeMinimalScenario(scenario).pretty());
 
     // Old, new, new, old, ...: a steady drift then favours neither.
-    for (int round = 1; round <= scenario.measure.rounds; ++round) {
-      takeRound(round % 2 == 1, round, device);
-      takeRound(round % 2 == 0, round, device);
+    for (int round = 1; round <= measure.rounds || wantsMore(measure); ++round) {
+      const std::vector<std::string> rounds = flagsOfRound(round, measure);
+      takeRound(round % 2 == 1, round, rounds, device);
+      takeRound(round % 2 == 0, round, rounds, device);
       if (round == 1) requireBaseline();
+      if (round == maxRounds) break;
     }
-    const ExitCode verdict = gate_.judge({folder_ / "old"}, folder_ / "new", folder_, false);
+    const ExitCode verdict = gate_.judge({folder_ / "old"}, folder_ / "new", folder_);
     return verdict == success ? outcomeOf(loadRun(folder_ / "new")) : verdict;
   }
 
  private:
+  // Nothing is removed unless both sides are free.
+  void clearFolder() const {
+    const std::array locks{FolderLock(folder_ / "old"), FolderLock(folder_ / "new")};
+    removeComparison(folder_);
+    for (const char* side : {"old", "new"}) removeRun(folder_ / side);
+  }
+
+  bool wantsMore(const MeasureSettings& measure) const {
+    return std::ranges::any_of(loadRuns({folder_ / "old", folder_ / "new"}), [&](const Run& side) {
+      return std::ranges::any_of(
+          side.cases, [&](const CaseRecord& each) { return wantsAnotherRound(each, measure); });
+    });
+  }
+
+  // With a program that cannot choose the cases that need more, both sides take whole rounds.
+  std::vector<std::string> flagsOfRound(int round, const MeasureSettings& measure) const {
+    if (round <= measure.rounds || !knowsUntil(oldProgram_))
+      return {"--rounds", std::to_string(round)};
+    return {"--rounds",     std::to_string(measure.rounds),
+            "--until",      fmt::format("{}", measure.until.value_or(0)),
+            "--max-rounds", std::to_string(round)};
+  }
+
   void requireBaseline() const {
     const Run old = loadRun(folder_ / "old");
     if (std::ranges::any_of(old.cases, &CaseRecord::isTimed)) return;
@@ -75,19 +112,20 @@ class AbCommand : public Command {
                       oldProgram_, first.subject.name, nameOf(first.status()), first.reason());
   }
 
-  void takeRound(bool old, int round, const gpu::DeviceInfo& device) const {
+  void takeRound(bool old, int round, const std::vector<std::string>& rounds,
+                 const gpu::DeviceInfo& device) const {
     const Path side = folder_ / (old ? "old" : "new");
-    std::vector<std::string> words{
-        "run",      folder_ / "scenario.json", "--out",    side,
-        "--rounds", std::to_string(round),     "--device", std::to_string(device.index),
-        "--resume"};
+    std::vector<std::string> words{"run",      folder_ / "scenario.json",    "--out",   side,
+                                   "--device", std::to_string(device.index), "--resume"};
+    words.insert(words.end(), rounds.begin(), rounds.end());
     const gpu::DeviceOptions& options = device_.options;
     const auto pass = [&](const char* flag, const std::string& value) {
       if (!value.empty()) words.push_back(fmt::format("{}={}", flag, value));
     };
     pass("--filter", scenario_.filter);
     pass("--profile", device_.profile);
-    // These shaders belong to this build.
+    // The shaders and the labels belong to this build.
+    for (const std::string& label : extras_.labelTexts) pass("--label", old ? "" : label);
     pass("--shaders", old ? "" : options.shaderFolder);
     pass("--memory-limit", options.memoryLimitMib ? std::to_string(*options.memoryLimitMib) : "");
     pass("--hang-timeout", options.hangSeconds ? std::to_string(*options.hangSeconds) : "");
@@ -95,11 +133,11 @@ class AbCommand : public Command {
     if (options.minimalLimits) words.emplace_back("--minimal-limits");
 
     const Path program = old ? Path(oldProgram_) : ownProgram();
-    // It is written last, so a new one proves that the round was finished.
-    removeFile(side / "summary.csv");
+    markUnreported(side);
     const ChildProcess::Exit exit = runQuietly(program, words);
-    // Failed cases are for the comparison to judge.
-    if (exit.code == success || (exit.code == couldNotRun && pathExists(side / "summary.csv")))
+    // Failed cases and broken budgets are for the comparison to judge.
+    if (exit.code == success ||
+        ((exit.code == couldNotRun || exit.code == checkFailed) && hasReports(side)))
       return;
     const std::string who = old ? oldProgram_ : "this build";
     if (exit.code == badInput)
@@ -109,6 +147,7 @@ class AbCommand : public Command {
 
   std::string oldProgram_;
   ScenarioFlags scenario_;
+  RunFlags extras_;
   DeviceFlags device_;
   Gate gate_;
   std::string out_;

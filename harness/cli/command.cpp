@@ -103,13 +103,30 @@ Command* parseCommandLine(const std::vector<std::unique_ptr<Command>>& commands,
   } catch (const CLI::CallForHelp&) {
     print(app.help());
     return nullptr;
+  } catch (const InputError&) {
+    if (chosen != commands.end()) (*chosen)->removeOldVerdict();
+    throw;
   } catch (const CLI::ParseError& error) {
+    if (chosen != commands.end()) (*chosen)->removeOldVerdict();
     throw InputError("{}. See `pyrobench {}--help`", error.what(),
                      chosen == commands.end() ? "" : words[1] + " ");
   }
   if (chosen == commands.end()) throw InputError("the command comes first. See `pyrobench --help`");
   (*chosen)->commandLine = words;
+  (*chosen)->removeOldVerdict();
   return chosen->get();
+}
+
+void parseFlags(const std::string& text, const std::string& source,
+                const std::function<void(Arguments&)>& declare) {
+  CLI::App app;
+  Arguments arguments(app);
+  declare(arguments);
+  try {
+    app.parse(text);
+  } catch (const std::runtime_error& error) {
+    throw InputError("{}: {}", source, error.what());
+  }
 }
 
 }  // namespace pyro::cli

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -56,6 +57,8 @@ class Command {
   virtual Manual manual() const = 0;
   virtual void declare(Arguments& arguments) = 0;
   virtual ExitCode run() = 0;
+  // Called before run(), and also if the arguments are refused, when only some have been read.
+  virtual void removeOldVerdict() const {}
 
   // Set before run().
   std::vector<std::string> commandLine;
@@ -68,6 +71,8 @@ std::unique_ptr<Command> makeSolve();
 std::unique_ptr<Command> makeMicro();
 std::unique_ptr<Command> makeCompare();
 std::unique_ptr<Command> makeAb();
+std::unique_ptr<Command> makeNightly();
+std::unique_ptr<Command> makeHistory();
 std::unique_ptr<Command> makeTune();
 std::unique_ptr<Command> makeMerge();
 std::unique_ptr<Command> makeReport();
@@ -78,5 +83,9 @@ std::unique_ptr<Command> makeWorker();
 // printed.
 Command* parseCommandLine(const std::vector<std::unique_ptr<Command>>& commands,
                           const std::vector<std::string>& words);
+
+// Flags that come from elsewhere than the command line. `source` names that place in errors.
+void parseFlags(const std::string& text, const std::string& source,
+                const std::function<void(Arguments&)>& declare);
 
 }  // namespace pyro::cli

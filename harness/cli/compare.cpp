@@ -1,5 +1,6 @@
 #include "base/error.hpp"
 #include "cli/gate.hpp"
+#include "report/comparison.hpp"
 
 namespace pyro::cli {
 namespace {
@@ -17,22 +18,22 @@ class CompareCommand : public Command {
     arguments.texts({"RUNS", "", "The baseline run folders, and then the new one", true}, runs_);
     arguments.text({"--out", "DIR", "Write JSON, Markdown, JUnit and difference images there"},
                    out_);
-    arguments.flag("--cross-device", crossDevice_,
-                   "Give ratios between different GPU models, without a verdict");
+    gate_.declareCrossDevice(arguments);
     gate_.declare(arguments);
   }
+
+  void removeOldVerdict() const override { removeComparison(out_); }
 
   ExitCode run() override {
     if (runs_.size() < 2)
       throw InputError(
           "compare needs two run folders or more: the baselines, and then the new one");
-    return gate_.judge({runs_.begin(), runs_.end() - 1}, runs_.back(), out_, crossDevice_);
+    return gate_.judge({runs_.begin(), runs_.end() - 1}, runs_.back(), out_);
   }
 
  private:
   std::vector<std::string> runs_;
   std::string out_;
-  bool crossDevice_ = false;
   Gate gate_;
 };
 

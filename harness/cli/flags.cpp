@@ -31,13 +31,13 @@ void DeviceFlags::declare(Arguments& arguments) {
 
 gpu::DeviceInfo DeviceFlags::choose() const {
   const gpu::ShaderLibrary checked(options.shaderFolder);
-  if (!profile.empty()) loadProfile(profile, "");
+  if (!profile.empty()) loadProfile(profile, {});
   return gpu::chooseDevice(gpu::listDevices(), options);
 }
 
 std::optional<Profile> DeviceFlags::profileFor(const gpu::DeviceInfo& device) const {
   if (profile.empty()) return std::nullopt;
-  std::optional<Profile> loaded = loadProfile(profile, device.name);
+  std::optional<Profile> loaded = loadProfile(profile, device.model());
   if (!loaded) {
     warn(fmt::format("warning: {} holds no profile for {}; using the default tuning", profile,
                      device.name));
@@ -47,7 +47,7 @@ std::optional<Profile> DeviceFlags::profileFor(const gpu::DeviceInfo& device) co
     if (made != now)
       warn(fmt::format("warning: the profile was made for the {} {}, not {}", what, made, now));
   };
-  check("device", loaded->device, device.name);
+  if (!loaded->model().isSameAs(device.model())) check("device", loaded->device, device.name);
   check("driver", loaded->driver, device.driver);
   check("shaders", loaded->shaderHash, gpu::ShaderLibrary(options.shaderFolder).hash());
   return loaded;
@@ -74,6 +74,38 @@ Scenario ScenarioFlags::load() const {
 void ScenarioFlags::refuseToOverwrite(const Path& output) const {
   if (isSameFile(source, output))
     throw InputError("{} is the scenario, and would be overwritten; choose another --out", source);
+}
+
+void RunFlags::declare(Arguments& arguments) {
+  arguments.number(
+      {"--until", "PERCENT", "Add rounds to each case until it can be gated at this threshold"},
+      until, 0, 1e6);
+  arguments.integer({"--max-rounds", "N", "The most that --until may lead to. Default: 40"},
+                    mostRounds, 1, maxRounds);
+  arguments.texts({"--label", "KEY=VALUE", "Stored with the run, such as commit=1a2b3c"},
+                  labelTexts);
+}
+
+Labels RunFlags::labels() const {
+  constexpr size_t maxBytes = 1000;
+  const auto isControl = [](unsigned char letter) { return letter < ' '; };
+  Labels labels;
+  for (const std::string& typed : labelTexts) {
+    const std::string text = validUtf8(trimmed(typed));
+    const size_t equals = text.find('=');
+    if (equals == 0 || equals == std::string::npos || text.size() > maxBytes ||
+        std::ranges::any_of(text, isControl)) {
+      throw InputError("--label {}: expected KEY=VALUE, on one line of at most {} bytes",
+                       utf8Prefix(text, 80), maxBytes);
+    }
+    labels[text.substr(0, equals)] = text.substr(equals + 1);
+  }
+  return labels;
+}
+
+void RunFlags::applyTo(MeasureSettings& measure) const {
+  if (until) measure.until = until;
+  if (mostRounds) measure.maxRounds = mostRounds;
 }
 
 void declareJson(Arguments& arguments, bool& json) {

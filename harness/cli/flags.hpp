@@ -4,7 +4,7 @@
 
 #include "cli/command.hpp"
 #include "gpu/device_info.hpp"
-#include "record/profile.hpp"
+#include "record/run.hpp"
 #include "scenario/document.hpp"
 
 namespace pyro::cli {
@@ -34,6 +34,19 @@ struct ScenarioFlags {
   std::vector<std::string> assignments;
   std::optional<int> rounds;
   std::string filter;
+};
+
+// What `run` shares with the commands that call it.
+struct RunFlags {
+  void declare(Arguments& arguments);
+
+  // Fails on a malformed one.
+  Labels labels() const;
+  void applyTo(MeasureSettings& measure) const;
+
+  std::optional<double> until;
+  std::optional<int> mostRounds;
+  std::vector<std::string> labelTexts;
 };
 
 void declareJson(Arguments& arguments, bool& json);

@@ -21,23 +21,50 @@ void Gate::declare(Arguments& arguments) {
   declareJson(arguments, json_);
 }
 
-ExitCode Gate::judge(const std::vector<std::string>& baselines, const Path& fresh, const Path& out,
-                     bool crossDevice) const {
+void Gate::declareCrossDevice(Arguments& arguments) {
+  arguments.flag("--cross-device", crossDevice_,
+                 "Give ratios between different GPU models, without a verdict");
+}
+
+CompareOptions Gate::options() const {
   const CompareOptions defaults;
-  const std::vector<Run> before = loadRuns(baselines);
-  const Run after = loadFinishedRun(fresh);
-  const auto isElsewhere = [&](const Run& run) {
-    return run.header.device.name != after.header.device.name;
-  };
-  const Comparison comparison = compareRuns(
-      before, after,
-      {threshold_.value_or(defaults.thresholdPercent), floorMs_.value_or(defaults.floorMs),
-       frameTolerance_.value_or(defaults.frameTolerance), !noFrames_,
-       crossDevice && std::ranges::any_of(before, isElsewhere)});
+  return {threshold_.value_or(defaults.thresholdPercent), floorMs_.value_or(defaults.floorMs),
+          frameTolerance_.value_or(defaults.frameTolerance), !noFrames_};
+}
+
+Comparison Gate::compare(std::vector<Run>& baselines, const Run& fresh) const {
+  const auto isFresh = [&](const Run& run) { return run.header.id == fresh.header.id; };
+  const bool dropped =
+      !std::ranges::all_of(baselines, isFresh) && std::erase_if(baselines, isFresh) > 0;
+  CompareOptions chosen = options();
+  chosen.crossDevice = crossDevice_ && std::ranges::any_of(baselines, [&](const Run& run) {
+                         return !run.header.device.model().isSameAs(fresh.header.device.model());
+                       });
+  Comparison comparison = compareRuns(baselines, fresh, chosen);
+  if (dropped)
+    comparison.notices.emplace_back(
+        "the new run was also given as a baseline, and is left out of those");
+  return comparison;
+}
+
+void Gate::publish(const Comparison& comparison, const Path& out,
+                   const std::string& heading) const {
   print(json_ ? comparisonJson(comparison).pretty() : comparisonText(comparison));
-  if (!out.empty()) writeComparison(comparison, out);
+  if (!out.empty()) writeComparison(comparison, out, heading);
+}
+
+ExitCode Gate::exitCodeOf(const Comparison& comparison) const {
   if (comparison.verdict == Verdict::regressed) return checkFailed;
   return strict_ && comparison.verdict == Verdict::inconclusive ? inconclusive : success;
+}
+
+ExitCode Gate::judge(const std::vector<std::string>& baselines, const Path& fresh,
+                     const Path& out) const {
+  std::vector<Run> before = loadRuns(baselines);
+  const Run after = loadFinishedRun(fresh);
+  const Comparison comparison = compare(before, after);
+  publish(comparison, out, nameOf(comparison.verdict));
+  return exitCodeOf(comparison);
 }
 
 }  // namespace pyro::cli

@@ -7,13 +7,15 @@ namespace {
 
 ExitCode runCommandLine(const std::vector<std::string>& words) {
   std::vector<std::unique_ptr<Command>> commands;
-  for (const auto make : {makeRun, makeDevices, makeVerify, makeSolve, makeMicro, makeCompare,
-                          makeAb, makeTune, makeMerge, makeReport, makeScenario, makeWorker}) {
+  for (const auto make :
+       {makeRun, makeDevices, makeVerify, makeSolve, makeMicro, makeCompare, makeAb, makeNightly,
+        makeHistory, makeTune, makeMerge, makeReport, makeScenario, makeWorker}) {
     commands.push_back(make());
   }
   Command* command = parseCommandLine(commands, words);
   const ExitCode code = command ? command->run() : success;
   flushOutput();
+  throwIfInterrupted();
   return code;
 }
 
@@ -28,7 +30,7 @@ ExitCode fail(std::string_view message, ExitCode code) {
 int main(int count, char** words) {
   using namespace pyro::cli;
   try {
-    pyro::handleSignals();
+    pyro::handleSignals(interrupted);
     return runCommandLine({words, words + count});
   } catch (const pyro::Interrupted& error) {
     return fail(error.what(), interrupted);

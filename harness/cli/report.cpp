@@ -1,5 +1,3 @@
-#include <set>
-
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/console.hpp"
@@ -28,19 +26,9 @@ class ReportCommand : public Command {
     const std::string extension = lowercase(Path(out_).extension().string());
     if (isFolder(out_) || (extension != ".html" && extension != ".htm"))
       throw InputError("--out {}: expected a file name that ends in .html", out_);
-    const std::vector<Run> runs = loadRuns(runs_);
-    std::vector<const Run*> distinct;
-    std::set<std::string> seen;
-    for (const Run& each : runs) {
-      if (seen.insert(each.header.id + each.header.time + each.header.device.name +
-                      each.header.driver)
-              .second) {
-        distinct.push_back(&each);
-      } else {
-        warn(each.folder.string() + " is a run that was already given; it is shown once");
-      }
-    }
-    writeFile(out_, htmlReport(distinct));
+    std::vector<Run> runs = loadRuns(runs_);
+    arrangeByTime(runs);
+    writeFile(out_, htmlReport(runs));
     printLine("Report: " + out_);
     return success;
   }

@@ -24,11 +24,13 @@ class RunCommand : public Command {
             "  pyrobench run                      article on a GPU, quick on a software device\n"
             "  pyrobench run matrix --grid 128 --filter fp16 --out results/mine\n"
             "  pyrobench run fire --set precision=fp16 --set scene.forces.vorticity=5\n"
+            "  pyrobench run matrix --until 1 --label commit=1a2b3c\n"
             "  pyrobench run --resume --rounds 10 --out results/mine"};
   }
 
   void declare(Arguments& arguments) override {
     scenario_.declare(arguments, false);
+    extras_.declare(arguments);
     arguments.text({"--out", "DIR", "Default: a new folder under results/"}, out_);
     arguments.flag("--dry-run", dryRun_, "List the cases and their memory, and run nothing");
     arguments.flag("--resume", resume_, "Finish the run in --out, or extend it to more --rounds");
@@ -88,6 +90,8 @@ class RunCommand : public Command {
       plan.scenario = scenario_.load();
       warnOfEach(warningsOn(plan.scenario));
     }
+    extras_.applyTo(plan.scenario.measure);
+    for (const auto& [name, value] : extras_.labels()) plan.labels[name] = value;
     if (!scenario_.filter.empty()) plan.filter = scenario_.filter;
     if (!shard_.empty()) plan.shard = parseShard(shard_);
     plan.caseNames.clear();
@@ -104,7 +108,7 @@ class RunCommand : public Command {
                      software ? "software device" : "GPU"));
   }
 
-  static Run resumed(const Path& folder, const RunHeader& plan) {
+  Run resumed(const Path& folder, const RunHeader& plan) const {
     Run run = loadRun(folder);
     std::vector<std::string> changes = incompatibilities(run.header, plan);
     if (run.header.caseNames != plan.caseNames)
@@ -115,9 +119,24 @@ class RunCommand : public Command {
     }
     if (run.header.device.uuid != plan.device.uuid)
       warn("resuming on another card of the same model: " + plan.device.uuid);
-    int& rounds = run.header.scenario.measure.rounds;
-    rounds = std::max(rounds, plan.scenario.measure.rounds);
+    for (const auto& [name, value] : plan.labels) run.header.labels[name] = value;
+    MeasureSettings& measure = run.header.scenario.measure;
+    const MeasureSettings& wanted = plan.scenario.measure;
+    // Only the command line lowers the target, and not below what every case has.
+    const bool stated = scenario_.rounds || scenario_.source.empty();
+    measure.rounds = std::max(wanted.rounds, stated ? wholeRoundsOf(run) : measure.rounds);
+    if (wanted.until) measure.until = wanted.until;
+    if (wanted.maxRounds) measure.maxRounds = wanted.maxRounds;
     return run;
+  }
+
+  static int wholeRoundsOf(const Run& run) {
+    std::optional<int> fewest;
+    for (const CaseRecord& record : run.cases) {
+      if (record.capture && record.capture->status != Status::ok) continue;
+      fewest = std::min(fewest.value_or(maxRounds), static_cast<int>(record.rounds.size()));
+    }
+    return std::min(fewest.value_or(maxRounds), run.header.scenario.measure.rounds);
   }
 
   void measure(Run& run, const gpu::DeviceInfo& device) const {
@@ -164,6 +183,7 @@ class RunCommand : public Command {
   }
 
   ScenarioFlags scenario_;
+  RunFlags extras_;
   DeviceFlags device_;
   std::string out_;
   std::string shard_;

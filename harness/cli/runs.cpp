@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
+#include "analysis/claims.hpp"
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/console.hpp"
 #include "record/folder.hpp"
@@ -13,6 +17,30 @@ std::vector<Run> loadRuns(const std::vector<std::string>& folders) {
   runs.reserve(folders.size());
   for (const std::string& folder : folders) runs.push_back(loadFinishedRun(folder));
   return runs;
+}
+
+std::vector<Run> loadIntactRuns(const std::vector<Path>& folders) {
+  std::vector<Run> runs;
+  for (const Path& folder : folders) {
+    try {
+      runs.push_back(loadFinishedRun(folder));
+    } catch (const InputError& error) {
+      warn(fmt::format("warning: {} is skipped: {}", folder.string(), error.what()));
+    }
+  }
+  return runs;
+}
+
+void arrangeByTime(std::vector<Run>& runs) {
+  std::set<std::string> seen;
+  std::erase_if(runs, [&](const Run& run) {
+    const RunHeader& header = run.header;
+    if (seen.insert(header.id + header.time + header.device.name + header.driver).second)
+      return false;
+    warn(run.folder.string() + " is a run that was already given; it is shown once");
+    return true;
+  });
+  std::ranges::stable_sort(runs, {}, [](const Run& run) { return run.header.time; });
 }
 
 ExitCode outcomeOf(const Run& run) {
@@ -30,7 +58,13 @@ ExitCode outcomeOf(const Run& run) {
     warn("no case could run on this device: " + run.cases.front().reason());
     return couldNotRun;
   }
-  return success;
+  ExitCode code = success;
+  for (const ClaimResult& result : testClaims(run)) {
+    if (!result.breaksBudget()) continue;
+    warn(fmt::format("a budget does not hold: {}: {}", result.claim.text, describeOutcome(result)));
+    code = checkFailed;
+  }
+  return code;
 }
 
 }  // namespace pyro::cli

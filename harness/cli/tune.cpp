@@ -57,7 +57,8 @@ class TuneCommand : public Command {
     checkFlags();
     const gpu::DeviceInfo device = device_.choose();
     Profile profile{
-        device.name, device.driver, gpu::ShaderLibrary(device_.options.shaderFolder).hash(), {}};
+        device.name, device.driver,   gpu::ShaderLibrary(device_.options.shaderFolder).hash(),
+        {},          device.vendorId, device.deviceId};
     const std::vector<tune::Target> targets = findTargets(cases, wanted);
 
     warnIfSoftware(device);
@@ -165,7 +166,7 @@ class TuneCommand : public Command {
       given.kernels.clear();
     }
     if (!resume_ || !pathExists(file("profile.json"))) return given.kernels;
-    return preferring(loadProfile(file("profile.json"), device.name).value_or(Profile{}).kernels,
+    return preferring(loadProfile(file("profile.json"), device.model()).value_or(Profile{}).kernels,
                       given.kernels);
   }
 

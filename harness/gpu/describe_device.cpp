@@ -135,7 +135,9 @@ DeviceInfo describeDevice(VkPhysicalDevice device, int index) {
                   .type = typeOf(properties.deviceType),
                   .vulkanVersion = fmt::format("{}.{}.{}", version >> 22U & 0x7FU,
                                                version >> 12U & 0x3FFU, version & 0xFFFU),
-                  .memoryBytes = largestLocalHeap(device)};
+                  .memoryBytes = largestLocalHeap(device),
+                  .vendorId = static_cast<int>(properties.vendorID),
+                  .deviceId = static_cast<int>(properties.deviceID)};
   info.ownMemory = info.type == DeviceType::discrete;
   if (version < VK_API_VERSION_1_2) {
     info.whyUnusable = fmt::format("it has Vulkan {}, and 1.2 is needed", info.vulkanVersion);

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/choice.hpp"
+#include "base/gpu_model.hpp"
 
 namespace pyro::gpu {
 
@@ -48,7 +49,10 @@ struct DeviceInfo {
   // Each is empty if the device can.
   std::string whyUnusable;
   std::string whyNoFp16;
+  int vendorId = 0;
+  int deviceId = 0;
 
+  GpuModel model() const { return {name, vendorId, deviceId}; }
   bool isSoftware() const { return type == DeviceType::software; }
 };
 

@@ -175,7 +175,12 @@ ShaderLibrary::ShaderLibrary(const std::string& overrideFolder) {
     if (chosen != file.bytes) replacements_.emplace(name, parseShader(name, chosen));
   }
   std::string hashes;
-  for (const auto& [name, bytes] : files) hashes += name + hashText(bytes);
+  for (const auto& [name, bytes] : files) {
+    const std::string own = hashText(bytes);
+    hashes += name + own;
+    std::string& ofKernel = kernelHashes_[name.substr(0, name.find('.'))];
+    ofKernel = hashText(ofKernel.append(own));
+  }
   hash_ = hashText(hashes);
 }
 

@@ -33,12 +33,15 @@ class ShaderLibrary {
 
   const Shader& find(std::string_view name, Formats formats) const;
   const std::string& hash() const { return hash_; }
+  // For each kernel, over all the formats that it is compiled for.
+  const std::map<std::string, std::string>& kernelHashes() const { return kernelHashes_; }
   bool hasReplacements() const { return !replacements_.empty(); }
 
  private:
   std::multimap<std::string, Shader, std::less<>> embedded_;  // by kernel
   std::map<std::string, Shader> replacements_;                // by file
   std::string hash_;
+  std::map<std::string, std::string> kernelHashes_;
 };
 
 }  // namespace pyro::gpu

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <set>
 
 #include "base/system.hpp"
@@ -9,11 +10,16 @@
 namespace pyro::gpu {
 namespace {
 
-// Calls an NVML function. False if it is missing or fails.
+// Calls an NVML function. Its status, which is 0 for success, or nothing if it is missing.
+template <class... Args>
+std::optional<int> statusOf(const char* name, Args... args) {
+  const auto function = reinterpret_cast<int (*)(Args...)>(findFunction("libnvidia-ml.so.1", name));
+  return function ? std::optional(function(args...)) : std::nullopt;
+}
+
 template <class... Args>
 bool nvml(const char* name, Args... args) {
-  const auto function = reinterpret_cast<int (*)(Args...)>(findFunction("libnvidia-ml.so.1", name));
-  return function && function(args...) == 0;
+  return statusOf(name, args...) == 0;
 }
 
 template <class... Args>
@@ -38,7 +44,8 @@ std::vector<std::string> throttling(void* card) {
   return names;
 }
 
-std::optional<int> otherProcesses(void* card) {
+// The processes that have the card open, this one included.
+std::optional<std::set<unsigned>> usersOf(void* card) {
   struct ProcessInfo {
     unsigned id;
     uint64_t memoryBytes;
@@ -53,8 +60,41 @@ std::optional<int> otherProcesses(void* card) {
     if (!nvml(list, card, &count, processes.data())) return std::nullopt;
     for (unsigned i = 0; i < count; ++i) ids.insert(processes[i].id);
   }
-  // One is this process. In a container the ids are the host's, so it cannot be picked out.
-  return ids.empty() ? 0 : static_cast<int>(ids.size()) - 1;
+  return ids;
+}
+
+std::optional<int> percentOfOthers(void* card, const std::set<unsigned>& users) {
+  struct Usage {
+    unsigned id;
+    uint64_t microseconds;
+    unsigned shaderPercent;
+    std::array<unsigned, 3> memoryAndVideoPercent;
+  };
+  using namespace std::chrono;
+  const auto since = (system_clock::now() - 1s).time_since_epoch();
+  std::vector<Usage> samples(1024);
+  auto count = static_cast<unsigned>(samples.size());
+  const std::optional<int> status =
+      statusOf("nvmlDeviceGetProcessUtilization", card, samples.data(), &count,
+               static_cast<uint64_t>(duration_cast<microseconds>(since).count()));
+  constexpr int nothingRan = 6;
+  if (status == nothingRan) return 0;
+  if (status != 0) return std::nullopt;
+
+  std::map<unsigned, unsigned> percents;
+  for (unsigned i = 0; i < count; ++i) {
+    const Usage& sample = samples.at(i);
+    if (users.contains(sample.id) && sample.id != processId())
+      percents[sample.id] = std::max(percents[sample.id], sample.shaderPercent);
+  }
+  unsigned sum = 0;
+  unsigned busiest = 0;
+  for (const auto& [id, percent] : percents) {
+    sum += percent;
+    busiest = std::max(busiest, percent);
+  }
+  // In a container the ids are the host's, and the busiest is taken to be this process.
+  return static_cast<int>(users.contains(processId()) ? sum : sum - busiest);
 }
 
 }  // namespace
@@ -71,12 +111,16 @@ std::optional<SensorReading> Sensors::read() const {
   constexpr int memoryClock = 2;
   constexpr int dieSensor = 0;
   const std::optional<int> milliwatts = counter("nvmlDeviceGetPowerUsage", card_);
-  return SensorReading{.clockMhz = counter("nvmlDeviceGetClockInfo", card_, shaderClock),
-                       .memoryClockMhz = counter("nvmlDeviceGetClockInfo", card_, memoryClock),
-                       .temperatureC = counter("nvmlDeviceGetTemperature", card_, dieSensor),
-                       .powerW = milliwatts ? std::optional(*milliwatts / 1000.0) : std::nullopt,
-                       .throttling = throttling(card_),
-                       .otherProcesses = otherProcesses(card_)};
+  SensorReading reading{.clockMhz = counter("nvmlDeviceGetClockInfo", card_, shaderClock),
+                        .memoryClockMhz = counter("nvmlDeviceGetClockInfo", card_, memoryClock),
+                        .temperatureC = counter("nvmlDeviceGetTemperature", card_, dieSensor),
+                        .powerW = milliwatts ? std::optional(*milliwatts / 1000.0) : std::nullopt,
+                        .throttling = throttling(card_)};
+  if (const auto users = usersOf(card_)) {
+    reading.otherProcesses = std::max(static_cast<int>(users->size()) - 1, 0);
+    reading.othersPercent = users->size() > 1 ? percentOfOthers(card_, *users) : 0;
+  }
+  return reading;
 }
 
 }  // namespace pyro::gpu

@@ -13,6 +13,8 @@ struct SensorReading {
   std::optional<double> powerW{};
   std::vector<std::string> throttling;
   std::optional<int> otherProcesses{};
+  // The share of the last second in which those ran, where the driver tells it.
+  std::optional<int> othersPercent{};
 };
 
 // The sensors of an NVIDIA card, through NVML, which is loaded at run time and only read from.

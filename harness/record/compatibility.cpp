@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/text.hpp"
 #include "scenario/document.hpp"
 
 namespace pyro {
@@ -27,6 +28,8 @@ std::vector<std::string> incompatibilities(const RunHeader& first, const RunHead
 
   Scenario other = second.scenario;
   other.measure.rounds = first.scenario.measure.rounds;
+  other.measure.until = first.scenario.measure.until;
+  other.measure.maxRounds = first.scenario.measure.maxRounds;
   const std::vector<std::string> changes =
       differences(writeScenario(first.scenario), writeScenario(other));
   if (!changes.empty()) {
@@ -34,6 +37,17 @@ std::vector<std::string> incompatibilities(const RunHeader& first, const RunHead
                                 changes.size() > 1 ? ", and more" : ""));
   }
   return found;
+}
+
+std::optional<std::string> describeShaderChange(const RunHeader& before, const RunHeader& after) {
+  if (before.shaderHash == after.shaderHash) return std::nullopt;
+  std::vector<std::string> kernels;
+  for (const auto& [kernel, hash] : after.kernelHashes) {
+    const auto old = before.kernelHashes.find(kernel);
+    if (old == before.kernelHashes.end() || old->second != hash) kernels.push_back(kernel);
+  }
+  if (kernels.empty() || before.kernelHashes.empty()) return "the shaders changed";
+  return "these kernels changed: " + join(kernels);
 }
 
 }  // namespace pyro

@@ -8,4 +8,7 @@ namespace pyro {
 // The number of rounds, the choice of cases and the individual card may differ.
 std::vector<std::string> incompatibilities(const RunHeader& first, const RunHeader& second);
 
+// It names the kernels, where both runs recorded them. Nothing if the shaders are the same.
+std::optional<std::string> describeShaderChange(const RunHeader& before, const RunHeader& after);
+
 }  // namespace pyro

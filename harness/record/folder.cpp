@@ -5,6 +5,8 @@
 
 #include "base/error.hpp"
 #include "base/filter.hpp"
+#include "base/picture.hpp"
+#include "base/system.hpp"
 #include "base/text.hpp"
 
 namespace pyro {
@@ -17,8 +19,17 @@ constexpr std::array runFiles{"summary.csv", "passes.csv",    "totals.csv",     
                               "claims.csv",  "claims.md",     "benchmark.json", "trace.json",
                               "report.html", "journal.jsonl", "run.json"};
 
-std::string stemAt(const Case& subject, int step) {
-  return fmt::format("{}_{:04}", subject.fileStem(), step);
+// The first report to be written, and the last.
+constexpr std::array outerReports{"summary.csv", "report.html"};
+
+Path casePath(const Path& folder, const Case& subject, const std::string& ending) {
+  if (subject.hasNamesake) {
+    // Release 1.0 did not keep namesakes apart.
+    Case alone = subject;
+    alone.hasNamesake = false;
+    if (Path released = folder / (alone.fileStem() + ending); pathExists(released)) return released;
+  }
+  return folder / (subject.fileStem() + ending);
 }
 
 void replayJournal(Run& run) {
@@ -27,6 +38,7 @@ void replayJournal(Run& run) {
   std::unordered_map<std::string, CaseRecord*> byName;
   for (CaseRecord& record : run.cases) byName[record.subject.name] = &record;
 
+  std::map<int, std::string> orders;
   const std::string contents = readFile(path);
   std::string_view rest = wholeLines(contents);
   for (int number = 1; !rest.empty(); ++number) {
@@ -43,6 +55,12 @@ void replayJournal(Run& run) {
         (!record->second->capture || record->second->hasRound(entry.round->number))) {
       throw InputError("{}: round {} of {} is repeated, or has no capture before it", source,
                        entry.round->number, entry.caseName);
+    }
+    // A journal is in the order of timing, unless it is a merge's, which states each round's own.
+    if (entry.round && run.header.mergedIds.empty()) {
+      std::string& order = orders[entry.round->number];
+      order = hashText(fmt::format("{} {} {}", entry.round->number, order, entry.caseName));
+      entry.round->order = order;
     }
     record->second->add(std::move(entry));
   }
@@ -71,15 +89,15 @@ Path journalPath(const Path& folder) {
 }
 
 Path framePath(const Path& folder, const Case& subject, int step) {
-  return folder / "frames" / (stemAt(subject, step) + ".png");
+  return casePath(folder / "frames", subject, fmt::format("_{:04}.png", step));
 }
 
 Path fieldsPath(const Path& folder, const Case& subject, int step) {
-  return folder / "fields" / stemAt(subject, step);
+  return casePath(folder / "fields", subject, fmt::format("_{:04}", step));
 }
 
 Path solvePath(const Path& folder, const Case& subject) {
-  return folder / "solves" / subject.fileStem();
+  return casePath(folder / "solves", subject, "");
 }
 
 bool holdsRun(const Path& folder) {
@@ -114,6 +132,7 @@ Run startRun(const Path& folder, RunHeader header) {
 }
 
 Run loadRun(const Path& folder) {
+  throwIfInterrupted();
   const std::string source = headerPath(folder).string();
   if (!pathExists(source)) {
     throw InputError("{} is not a run folder: {} does not exist", folder.string(), source);
@@ -148,6 +167,40 @@ std::string readFrame(const Run& run, const CaseRecord& record, const Totals& to
   return readFile(framePath(run.folder, record.subject, totals.step));
 }
 
+std::optional<std::string> frameFault(const Path& folder, const Case& subject,
+                                      const Totals& totals) {
+  throwIfInterrupted();
+  const std::string path = framePath(folder, subject, totals.step);
+  if (!pathExists(path)) return path + " is missing";
+  try {
+    const std::string png = readFile(path);
+    // A file that was only compressed anew is still the same picture.
+    if (hashText(png) == totals.frameHash ||
+        hashText(encodePng(decodePng(png, path))) == totals.frameHash)
+      return std::nullopt;
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return path + " does not match its hash";
+}
+
+std::optional<std::string> frameFault(const Path& folder, const CaseRecord& record) {
+  if (!record.capture) return std::nullopt;
+  for (const Totals& totals : record.capture->totals) {
+    if (auto fault = frameFault(folder, record.subject, totals)) return fault;
+  }
+  return std::nullopt;
+}
+
+bool hasReports(const Path& folder) {
+  return std::ranges::all_of(outerReports,
+                             [&](const char* name) { return pathExists(folder / name); });
+}
+
+void markUnreported(const Path& folder) {
+  for (const char* name : outerReports) removeFile(folder / name);
+}
+
 void removeRun(const Path& folder) {
   // By the shape of their names, so that a run whose run.json is damaged can be replaced too.
   const auto orPartial = [](const std::string& name) {
@@ -177,6 +230,7 @@ void copyCaseFiles(const Path& from, const Path& to, const CaseRecord& record) {
   };
   const Case& subject = record.subject;
   for (const Totals& totals : record.capture->totals) {
+    throwIfInterrupted();
     writeFile(framePath(to, subject, totals.step), readFile(framePath(from, subject, totals.step)));
     copyArrays(fieldsPath(from, subject, totals.step), fieldsPath(to, subject, totals.step));
   }

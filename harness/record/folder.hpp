@@ -29,8 +29,20 @@ void writeHeader(const Run& run);
 // The bytes of a frame's PNG.
 std::string readFrame(const Run& run, const CaseRecord& record, const Totals& totals);
 
+// What is wrong with the file of a frame, with its path. Nothing if it is the picture that was
+// recorded.
+std::optional<std::string> frameFault(const Path& folder, const Case& subject,
+                                      const Totals& totals);
+// The first such fault among the frames of a case.
+std::optional<std::string> frameFault(const Path& folder, const CaseRecord& record);
+
 // Removes a run's own files, and the folders that this leaves empty.
 void removeRun(const Path& folder);
+
+// Whether the reports of a run were all written.
+bool hasReports(const Path& folder);
+// Removes what hasReports() looks for.
+void markUnreported(const Path& folder);
 
 // Copies the frames and fields of a case.
 void copyCaseFiles(const Path& from, const Path& to, const CaseRecord& record);

@@ -72,6 +72,8 @@ const Codec<Profile>& profileCodec() {
   static const Codec<Profile> profile = record<Profile>({
       formatKey<Profile>(1),
       required(key("device", &Profile::device, text())),
+      key("vendor_id", &Profile::vendorId, optional(integer())),
+      key("device_id", &Profile::deviceId, optional(integer())),
       required(key("driver", &Profile::driver, text())),
       required(key("shader_hash", &Profile::shaderHash, text())),
       required(key("kernels", &Profile::kernels, list(kernelChoiceCodec()))),
@@ -79,10 +81,10 @@ const Codec<Profile>& profileCodec() {
   return profile;
 }
 
-std::optional<Profile> loadProfile(const Path& path, const std::string& device) {
+std::optional<Profile> loadProfile(const Path& path, const GpuModel& device) {
   if (!isFolder(path)) return readProfile(path);
   for (const Path& file : profilesIn(path, 2)) {
-    if (Profile profile = readProfile(file); profile.device == device) return profile;
+    if (Profile profile = readProfile(file); profile.model().isSameAs(device)) return profile;
   }
   return std::nullopt;
 }

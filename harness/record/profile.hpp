@@ -2,6 +2,7 @@
 
 #include "base/codec.hpp"
 #include "base/files.hpp"
+#include "base/gpu_model.hpp"
 #include "scenario/scenario.hpp"
 
 namespace pyro {
@@ -24,7 +25,10 @@ struct Profile {
   std::string driver;
   std::string shaderHash;
   std::vector<KernelChoice> kernels;
+  std::optional<int> vendorId{};
+  std::optional<int> deviceId{};
 
+  GpuModel model() const { return {device, vendorId, deviceId}; }
   // For each kernel, its choice at this precision and the nearest tuned grid.
   std::vector<KernelChoice> choicesFor(Precision precision, Grid grid) const;
   bool operator==(const Profile&) const = default;
@@ -34,7 +38,7 @@ const Codec<KernelChoice>& kernelChoiceCodec();
 const Codec<Profile>& profileCodec();
 
 // `path` is a profile, or a folder in which one for `device` is looked for, two levels deep.
-std::optional<Profile> loadProfile(const Path& path, const std::string& device);
+std::optional<Profile> loadProfile(const Path& path, const GpuModel& device);
 
 // The "format" key of a stored document. A later one than `current` is refused, with the cure.
 template <class T>

@@ -1,5 +1,8 @@
 #include "record/run.hpp"
 
+#include <fmt/core.h>
+
+#include "base/text.hpp"
 #include "scenario/document.hpp"
 
 namespace pyro {
@@ -81,6 +84,7 @@ Codec<Round> roundCodec() {
       key("power_w", &Telemetry::powerW, figure()),
       key("throttling", &Telemetry::throttling, list(text())),
       key("other_processes", &Telemetry::otherProcesses, count()),
+      key("others_percent", &Telemetry::othersPercent, count()),
       key("busy_cores", &Telemetry::busyCores, figure()),
   });
   std::vector<Key<Round>> keys{required(key("number", &Round::number, integer(1))),
@@ -99,7 +103,8 @@ Codec<Round> roundCodec() {
       {key("passes", &Round::passes, list(pass)), key("timeline", &Round::timeline, list(slice)),
        key("telemetry", &Round::telemetry, optional(telemetry)),
        key("retries", &Round::retries, integer()), key("wall_ms", &Round::wallMs, list(number(0))),
-       key("iterations", &Round::iterations, list(integer()))});
+       key("iterations", &Round::iterations, list(integer())),
+       key("order", &Round::order, text())});
   return checked(record(keys), [](const Node& node, const Round& round) {
     for (const std::vector<double>& each : round.frames) {
       if (each.size() != round.frames[0].size()) node.fail("its lists of times differ in length");
@@ -129,6 +134,8 @@ const Codec<Entry>& entryCodec() {
 const Codec<RunHeader>& headerCodec() {
   static const Codec<DeviceRecord> device = record<DeviceRecord>({
       required(key("name", &DeviceRecord::name, text())),
+      key("vendor_id", &DeviceRecord::vendorId, count()),
+      key("device_id", &DeviceRecord::deviceId, count()),
       key("uuid", &DeviceRecord::uuid, text()),
       key("type", &DeviceRecord::type, text()),
       key("vulkan", &DeviceRecord::vulkanVersion, text()),
@@ -153,12 +160,14 @@ const Codec<RunHeader>& headerCodec() {
       required(key("id", &RunHeader::id, text())),
       key("merged_ids", &RunHeader::mergedIds, list(text())),
       key("time", &RunHeader::time, text()),
+      key("labels", &RunHeader::labels, dictionary()),
       key("host", &RunHeader::host, text()),
       key("command_line", &RunHeader::commandLine, list(text())),
       required(key("device", &RunHeader::device, device)),
       required(key("driver", &RunHeader::driver, text())),
       key("build", &RunHeader::build, build),
       key("shader_hash", &RunHeader::shaderHash, text()),
+      key("kernel_hashes", &RunHeader::kernelHashes, dictionary()),
       key("fp16_rounding", &RunHeader::fp16Rounding, optional(stores)),
       key("copy_gb_per_s", &RunHeader::copyGbPerS, number(0)),
       key("fp32_gflops", &RunHeader::fp32Gflops, figure()),
@@ -170,6 +179,19 @@ const Codec<RunHeader>& headerCodec() {
       required(key("scenario", &RunHeader::scenario, scenarioCodec())),
   });
   return header;
+}
+
+std::string describeLabels(const Labels& labels) {
+  std::vector<std::string> pairs;
+  pairs.reserve(labels.size());
+  for (const auto& [name, value] : labels) pairs.push_back(fmt::format("{}={}", name, value));
+  return join(pairs);
+}
+
+std::string nameRun(const Run& run) {
+  const Labels& labels = run.header.labels;
+  return fmt::format("{} ({}{}{})", run.folder.string(), run.header.time,
+                     labels.empty() ? "" : ", ", describeLabels(labels));
 }
 
 void CaseRecord::add(Entry entry) {

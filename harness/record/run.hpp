@@ -125,11 +125,19 @@ struct Telemetry {
   std::optional<double> powerW;
   std::vector<std::string> throttling;
   std::optional<int> otherProcesses;
+  std::optional<int> othersPercent;  // of the time in which those ran
 
   // On a software device: the processor cores that other programs kept busy.
   std::optional<double> busyCores;
 
-  bool disturbed() const { return !throttling.empty() || otherProcesses > 0 || busyCores > 0.25; }
+  // A desktop's idle programs are no rivals. Those whose use is unknown may be.
+  bool wasShared() const {
+    return (othersPercent ? othersPercent > 5 : otherProcesses > 0) || busyCores > 0.25;
+  }
+  // A GeForce card under load is at its power cap as a matter of routine.
+  bool disturbed() const {
+    return wasShared() || std::ranges::count(throttling, "power cap") < std::ssize(throttling);
+  }
 };
 
 // One case in one fresh process.
@@ -144,6 +152,8 @@ struct Round {
   // For each of the frames. Release 1.0 recorded neither.
   std::vector<double> wallMs;
   std::vector<int> iterations;
+  // Equal in two runs if the same cases were timed before it in this round. Empty if unknown.
+  std::string order;
 
   const std::vector<double>& times(Timer timer) const { return frames[static_cast<size_t>(timer)]; }
   bool disturbed() const { return telemetry && telemetry->disturbed(); }
@@ -169,7 +179,10 @@ struct DeviceRecord {
   std::string vulkanVersion;
   bool minimalLimits = false;
   std::optional<int> memoryLimitMib;
+  std::optional<int> vendorId;
+  std::optional<int> deviceId;
 
+  GpuModel model() const { return {name, vendorId, deviceId}; }
   bool isSoftware() const { return type == "software"; }
 };
 
@@ -184,6 +197,8 @@ struct StoreRecord {
   std::string images;
   std::string buffers;
 };
+
+using Labels = std::map<std::string, std::string>;
 
 struct RunHeader {
   std::string id;
@@ -204,6 +219,8 @@ struct RunHeader {
   std::optional<Shard> shard;
   std::vector<std::string> caseNames;
   Scenario scenario;
+  Labels labels;
+  std::map<std::string, std::string> kernelHashes;  // release 1.0 stored none
 };
 
 struct CaseRecord {
@@ -228,6 +245,11 @@ struct Run {
   RunHeader header;
   std::vector<CaseRecord> cases;
 };
+
+// "commit=1a2b3c, branch=main"
+std::string describeLabels(const Labels& labels);
+// The folder, with the run's time and labels.
+std::string nameRun(const Run& run);
 
 const Codec<RunHeader>& headerCodec();
 const Codec<Entry>& entryCodec();

@@ -6,31 +6,6 @@
 #include <cmath>
 
 namespace pyro {
-namespace {
-
-// A one-way random-effects model of several runs.
-struct Spread {
-  Moments means;
-  double explained = 0;  // the variance of those means that the rounds account for
-  double freedom = 0;    // of that
-};
-
-Spread spreadOf(const std::vector<Moments>& runs) {
-  std::vector<double> means;
-  double squares = 0;
-  double freedom = 0;
-  double meanInverseCount = 0;
-  for (const Moments& run : runs) {
-    means.push_back(run.mean);
-    squares += run.variance * (run.count - 1);
-    freedom += run.count - 1;
-    meanInverseCount += 1 / run.count / static_cast<double>(runs.size());
-  }
-  freedom = std::max(freedom, 1.0);
-  return {momentsOf(means), squares / freedom * meanInverseCount, freedom};
-}
-
-}  // namespace
 
 double median(std::vector<double> values) {
   std::ranges::sort(values);
@@ -89,36 +64,6 @@ Estimate differenceOfMeans(const Moments& after, const Moments& before) {
   return Estimate(after.mean - before.mean)
       .addError(after.variance / after.count, after.count - 1)
       .addError(before.variance / before.count, before.count - 1);
-}
-
-RunNoise poolRunNoise(const std::vector<std::vector<Moments>>& series) {
-  RunNoise noise;
-  double sum = 0;
-  for (const std::vector<Moments>& runs : series) {
-    if (runs.size() < 2) continue;
-    const Spread spread = spreadOf(runs);
-    sum += spread.means.variance - spread.explained;
-    ++noise.series;
-  }
-  if (noise.series > 0) noise.variance = std::max(0.0, sum / noise.series);
-  return noise;
-}
-
-Estimate differenceFromRuns(const Moments& after, const std::vector<Moments>& before,
-                            const RunNoise& pooled) {
-  if (before.size() == 1) return differenceOfMeans(after, before.front());
-  const auto [means, explained, freedom] = spreadOf(before);
-  // A few runs often underestimate the error that a run's rounds share, so the pool is its floor.
-  // Series move together from run to run, so however many they are, they count as two at most.
-  const double shared = std::max(pooled.variance, means.variance - explained);
-  // Fewer than five runs count as five. Student's tails for two would be so long that a second run
-  // hid changes that the first alone, whose shared error is taken as none, would have shown.
-  const double sharedFreedom = std::max(means.count - 1, 4.0) * std::clamp(pooled.series, 1, 2);
-  // It enters once for the new run, and averaged over the earlier ones.
-  return Estimate(after.mean - means.mean)
-      .addError(after.variance / after.count, after.count - 1)
-      .addError(explained / means.count, freedom)
-      .addError(shared * (1 + 1 / means.count), sharedFreedom);
 }
 
 Estimate slopeOf(const std::vector<double>& x, const std::vector<Moments>& y) {

@@ -47,16 +47,6 @@ Estimate meanOf(const Moments& sample);
 // Welch's: the two need not have the same variance.
 Estimate differenceOfMeans(const Moments& after, const Moments& before);
 
-// How much the means of whole runs differ beyond what their rounds explain, over several series.
-struct RunNoise {
-  double variance = 0;
-  int series = 0;
-};
-RunNoise poolRunNoise(const std::vector<std::vector<Moments>>& series);
-
-// differenceOfMeans() against several earlier runs, counting the noise between runs too.
-Estimate differenceFromRuns(const Moments& after, const std::vector<Moments>& before,
-                            const RunNoise& pooled);
 // The slope of the least-squares line through the means, with the error that they pass on to it.
 Estimate slopeOf(const std::vector<double>& x, const std::vector<Moments>& y);
 

@@ -14,15 +14,55 @@ size_t countOf(const Comparison& comparison, Verdict verdict) {
       std::ranges::count(comparison.cases, verdict, &CaseComparison::verdict));
 }
 
-std::string tally(const Comparison& comparison) {
-  std::vector<std::string> counts;
-  for (const Verdict verdict : {Verdict::regressed, Verdict::inconclusive, Verdict::improved,
-                                Verdict::unchanged, Verdict::added}) {
-    if (const size_t count = countOf(comparison, verdict); count > 0)
-      counts.push_back(fmt::format("{} {}", count, nameOf(verdict)));
+size_t brokenBudgets(const Comparison& comparison) {
+  return static_cast<size_t>(
+      std::ranges::count_if(comparison.claims, &ClaimResult::breaksBudget, &ClaimComparison::now));
+}
+
+// It comes before all else, because a gate that judges nothing cannot fail.
+std::optional<std::string> unjudgedWarning(const Comparison& comparison) {
+  const auto changed =
+      static_cast<size_t>(std::ranges::count(comparison.cases, true, &CaseComparison::redefined));
+  const std::string why = changed > 0
+                              ? "the scene or settings of " + counted(changed, "case") + " changed"
+                              : "no case is timed on both sides";
+  if (comparison.options.crossDevice || (changed == 0 && comparison.judged() > 0))
+    return std::nullopt;
+  if (comparison.judged() == 0) return "No time was judged: " + why + ".";
+  return fmt::format("Only {} of {} times were judged: {}.", comparison.judged(),
+                     comparison.cases.size(), why);
+}
+
+// The runs, the claims and the notices.
+std::vector<std::string> closingLines(const Comparison& comparison) {
+  std::vector<std::string> lines;
+  lines.reserve(comparison.baselines.size());
+  for (const Run* baseline : comparison.baselines)
+    lines.push_back("Baseline: " + nameRun(*baseline));
+  lines.push_back("New: " + nameRun(*comparison.fresh));
+  for (const auto& [now, before] : comparison.claims) {
+    const bool flipped = before && before != now.verdict;
+    lines.push_back(fmt::format("{}: {}: {}{}", now.isBudget ? "Budget" : "Claim", now.claim.text,
+                                flipped ? nameOf(*before) + " -> " : "", describeOutcome(now)));
   }
-  return fmt::format("{}, at a threshold of {}%", join(counts),
-                     comparison.options.thresholdPercent);
+  for (const std::string& notice : comparison.notices) lines.push_back("Note: " + notice);
+  return lines;
+}
+
+Json runJson(const Run& run) {
+  return Json::Object{{"run", run.folder.string()},
+                      {"time", run.header.time},
+                      {"labels", codec::dictionary().write(run.header.labels)}};
+}
+
+std::string junitCase(const std::string& name, double ms, Verdict verdict,
+                      const std::string& message) {
+  std::string xml = fmt::format(R"(    <testcase classname="pyrobench" name="{}" time="{:.6f}">)",
+                                escapeXml(name), ms / 1e3);
+  if (verdict == Verdict::regressed || verdict == Verdict::inconclusive)
+    xml += fmt::format(R"(<{} message="{}"/>)",
+                       verdict == Verdict::regressed ? "failure" : "skipped", escapeXml(message));
+  return xml + "</testcase>\n";
 }
 
 // The worst first.
@@ -50,7 +90,31 @@ Table casesTable(const Comparison& comparison) {
 
 }  // namespace
 
+std::string tally(const Comparison& comparison) {
+  std::vector<std::string> counts;
+  if (const size_t broken = brokenBudgets(comparison); broken > 0)
+    counts.push_back(counted(broken, "broken budget"));
+  for (const Verdict verdict : {Verdict::regressed, Verdict::inconclusive, Verdict::improved,
+                                Verdict::unchanged, Verdict::added}) {
+    if (const size_t count = countOf(comparison, verdict); count > 0)
+      counts.push_back(fmt::format("{} {}", count, nameOf(verdict)));
+  }
+  return fmt::format("{}, at a threshold of {}%", join(counts),
+                     comparison.options.thresholdPercent);
+}
+
 Json comparisonJson(const Comparison& comparison) {
+  Json::Array baselines;
+  for (const Run* baseline : comparison.baselines) baselines.push_back(runJson(*baseline));
+  Json::Array claims;
+  for (const auto& [now, before] : comparison.claims) {
+    claims.emplace_back(
+        Json::Object{{"claim", now.claim.text},
+                     {"gate", now.isBudget},
+                     {"before", before ? Json(nameOf(*before)) : Json()},
+                     {"after", nameOf(now.verdict)},
+                     {"measured", now.measured ? Json(now.measured->value) : Json()}});
+  }
   Json::Array cases;
   for (const CaseComparison& each : comparison.cases) {
     cases.emplace_back(Json::Object{{"case", each.name},
@@ -67,21 +131,28 @@ Json comparisonJson(const Comparison& comparison) {
   return Json::Object{{"verdict", nameOf(comparison.verdict)},
                       {"cases", std::move(cases)},
                       {"threshold_percent", comparison.options.thresholdPercent},
-                      {"notices", comparison.notices}};
+                      {"notices", comparison.notices},
+                      {"judged", comparison.judged()},
+                      {"claims", std::move(claims)},
+                      {"baselines", std::move(baselines)},
+                      {"new", runJson(*comparison.fresh)}};
 }
 
 std::string comparisonText(const Comparison& comparison) {
-  std::string text = casesTable(comparison).text() + "\n";
-  for (const std::string& notice : comparison.notices) text += "Note: " + notice + "\n";
-  return text + fmt::format("Verdict: {} ({})\n", nameOf(comparison.verdict), tally(comparison));
+  const std::optional<std::string> warning = unjudgedWarning(comparison);
+  return fmt::format("{}{}\n{}\nVerdict: {} ({})\n", warning ? *warning + "\n\n" : "",
+                     casesTable(comparison).text(), join(closingLines(comparison), "\n"),
+                     nameOf(comparison.verdict), tally(comparison));
 }
 
-std::string comparisonMarkdown(const Comparison& comparison) {
+std::string comparisonMarkdown(const Comparison& comparison, const std::string& heading) {
   constexpr size_t mostRows = 200;
-  std::string text =
-      fmt::format("## pyrobench: {}\n\n{}.\n\n", nameOf(comparison.verdict), tally(comparison));
-  for (const std::string& notice : comparison.notices)
-    text += "> Note: " + escapeMarkdown(notice) + "\n\n";
+  const std::optional<std::string> warning = unjudgedWarning(comparison);
+  std::string text = fmt::format("## pyrobench: {}{}\n\n{}.\n\n", heading,
+                                 warning ? ". " + *warning : "", tally(comparison));
+  for (const std::string& line : closingLines(comparison))
+    text += "- " + escapeMarkdown(line) + "\n";
+  text += "\n";
   Table table = casesTable(comparison);
   if (table.rows.size() <= mostRows) return text + table.markdown();
   const size_t omitted = table.rows.size() - mostRows;
@@ -90,32 +161,37 @@ std::string comparisonMarkdown(const Comparison& comparison) {
 }
 
 std::string comparisonJunit(const Comparison& comparison) {
-  std::string xml = fmt::format(
-      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
-      "  <testsuite name=\"pyrobench\" tests=\"{}\" failures=\"{}\" errors=\"0\" skipped=\"{}\">\n",
-      comparison.cases.size(), countOf(comparison, Verdict::regressed),
-      countOf(comparison, Verdict::inconclusive));
+  std::vector<std::string> tests;
+  tests.reserve(comparison.cases.size());
   for (const CaseComparison& each : comparison.cases) {
-    xml += fmt::format("    <testcase classname=\"pyrobench\" name=\"{}\" time=\"{:.6f}\">",
-                       escapeXml(each.name), each.afterMs.value_or(0) / 1e3);
-    const std::string message = escapeXml(join(each.reasons, "; ") +
-                                          (each.blamedPass ? "; most in " + *each.blamedPass : ""));
-    if (each.verdict == Verdict::regressed)
-      xml += fmt::format("<failure message=\"{}\"/>", message);
-    if (each.verdict == Verdict::inconclusive)
-      xml += fmt::format("<skipped message=\"{}\"/>", message);
-    xml += "</testcase>\n";
+    tests.push_back(junitCase(
+        each.name, each.afterMs.value_or(0), each.verdict,
+        join(each.reasons, "; ") + (each.blamedPass ? "; most in " + *each.blamedPass : "")));
   }
-  return xml + "  </testsuite>\n</testsuites>\n";
+  for (const auto& [now, before] : comparison.claims) {
+    if (!now.isBudget) continue;
+    tests.push_back(junitCase("budget: " + now.claim.text, 0,
+                              now.breaksBudget() ? Verdict::regressed : Verdict::unchanged,
+                              describeOutcome(now)));
+  }
+  return fmt::format(
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
+      "  <testsuite name=\"pyrobench\" tests=\"{}\" failures=\"{}\" errors=\"0\" skipped=\"{}\">\n"
+      "{}  </testsuite>\n</testsuites>\n",
+      tests.size(), countOf(comparison, Verdict::regressed) + brokenBudgets(comparison),
+      countOf(comparison, Verdict::inconclusive), join(tests, ""));
 }
 
-void writeComparison(const Comparison& comparison, const Path& folder) {
-  // Pictures from an earlier comparison would pass for this one's.
-  std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator(folder / "diff", ignored)) {
-    if (entry.path().string().ends_with(".diff.png"))
-      std::filesystem::remove(entry.path(), ignored);
+void removeComparison(const Path& folder) {
+  if (!isFolder(folder)) return;
+  for (const char* name : {"junit.xml", "compare.md", "compare.json"}) removeFile(folder / name);
+  std::error_code absent;
+  for (const auto& entry : std::filesystem::directory_iterator(folder / "diff", absent)) {
+    if (entry.path().string().ends_with(".diff.png")) removeFile(entry.path());
   }
+}
+
+void writeComparison(const Comparison& comparison, const Path& folder, const std::string& heading) {
   for (const CaseComparison& each : comparison.cases) {
     for (const auto& [before, after] : each.changedFrames) {
       const Picture sheet = sideBySide(decodePng(readFile(before), before.string()),
@@ -124,7 +200,7 @@ void writeComparison(const Comparison& comparison, const Path& folder) {
     }
   }
   writeFile(folder / "compare.json", comparisonJson(comparison).pretty());
-  writeFile(folder / "compare.md", comparisonMarkdown(comparison));
+  writeFile(folder / "compare.md", comparisonMarkdown(comparison, heading));
   writeFile(folder / "junit.xml", comparisonJunit(comparison));
 }
 

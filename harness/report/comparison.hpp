@@ -4,13 +4,18 @@
 
 namespace pyro {
 
+// "2 inconclusive, 10 unchanged, at a threshold of 1%"
+std::string tally(const Comparison& comparison);
+
 Json comparisonJson(const Comparison& comparison);
 std::string comparisonText(const Comparison& comparison);
 // Short enough for a CI job's summary, however many cases there are.
-std::string comparisonMarkdown(const Comparison& comparison);
+std::string comparisonMarkdown(const Comparison& comparison, const std::string& heading);
 std::string comparisonJunit(const Comparison& comparison);
 
 // compare.json, compare.md, junit.xml, and each changed frame beside its baseline under diff/.
-void writeComparison(const Comparison& comparison, const Path& folder);
+void writeComparison(const Comparison& comparison, const Path& folder, const std::string& heading);
+// So that the files of an earlier comparison cannot pass for those of one that does not finish.
+void removeComparison(const Path& folder);
 
 }  // namespace pyro

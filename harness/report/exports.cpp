@@ -123,7 +123,7 @@ void writeReports(const Run& run) {
               fmt::format("# Findings\n\n{}\n{}", escapeMarkdown(join(describeRun(run), " ")),
                           asMarkdown(findingSections(run))));
   }
-  writeFile(folder / "report.html", htmlReport({&run}));
+  writeFile(folder / "report.html", htmlReport({&run, 1}));
 }
 
 }  // namespace pyro

@@ -85,18 +85,20 @@ Json embedFrames(const Run& run, size_t budget, Json& pictures) {
                       {"places", std::move(places)}};
 }
 
-Json runData(const Run& run, bool detailed) {
+// `latest` is the last run of its scenario and GPU model, whose name for the model stands for all.
+Json runData(const Run& run, const Run& latest) {
   const RunHeader& header = run.header;
   Json data = Json::Object{{"scenario", header.scenario.name},
                            {"description", header.scenario.description},
-                           {"device", header.device.name},
+                           {"device", latest.header.device.name},
+                           {"labels", describeLabels(header.labels)},
                            {"driver", header.driver},
                            {"time", header.time},
                            {"commit", header.build.commit},
                            {"version", header.build.version},
                            {"lines", describeRun(run)},
                            {"summary", summaryTable(run).json()}};
-  if (!detailed) return data;
+  if (&run != &latest) return data;
   data["wrong"] = describeWrongCases(run);
   data["warnings"] = warningsOn(run);
   data["passes"] = passesTable(run).json();
@@ -120,23 +122,28 @@ std::string filled(std::string_view page,
 
 }  // namespace
 
-std::string htmlReport(std::vector<const Run*> runs) {
-  std::ranges::stable_sort(runs, {}, [](const Run* run) { return run->header.time; });
-  // The latest run of each device and scenario is shown in full, and earlier ones only in trends.
-  std::map<std::pair<std::string, std::string>, const Run*> latest;
-  for (const Run* run : runs) latest[{run->header.device.name, run->header.scenario.name}] = run;
+std::string htmlReport(std::span<const Run> runs) {
+  // The latest run of each GPU model and scenario is shown in full, and earlier ones only in
+  // trends.
+  const auto latestOf = [&](const Run& run) -> const Run& {
+    return *std::find_if(runs.rbegin(), runs.rend(), [&](const Run& other) {
+      return other.header.device.model().isSameAs(run.header.device.model()) &&
+             other.header.scenario.name == run.header.scenario.name;
+    });
+  };
+  const auto isLatest = [&](const Run& run) { return &latestOf(run) == &run; };
+  const size_t frameBytes =
+      frameBudgetBytes / static_cast<size_t>(std::ranges::count_if(runs, isLatest));
 
   Json pictures = Json::Object{};
   Json::Array list;
-  for (const Run* run : runs) {
-    const bool detailed = latest[{run->header.device.name, run->header.scenario.name}] == run;
-    list.push_back(runData(*run, detailed));
-    if (detailed)
-      list.back()["frames"] = embedFrames(*run, frameBudgetBytes / latest.size(), pictures);
+  for (const Run& run : runs) {
+    list.push_back(runData(run, latestOf(run)));
+    if (isLatest(run)) list.back()["frames"] = embedFrames(run, frameBytes, pictures);
   }
   // With no "<" in it, no name can end the script element or open a comment.
   const std::string data = replaceAll(Json(std::move(list)).dump(), "<", "\\u003c");
-  const std::string title = escapeXml(runs.back()->header.scenario.name);
+  const std::string title = escapeXml(runs.back().header.scenario.name);
   const std::string pictureData = pictures.dump();
   return filled(asset("page.html"), {{"title", title}, {"runs", data}, {"pictures", pictureData}});
 }

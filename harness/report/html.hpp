@@ -1,11 +1,13 @@
 #pragma once
 
+#include <span>
+
 #include "record/run.hpp"
 
 namespace pyro {
 
 // One file that works offline. Several runs are shown as devices side by side, and those of one
-// device as a trend.
-std::string htmlReport(std::vector<const Run*> runs);
+// device as a trend. They are in order of time.
+std::string htmlReport(std::span<const Run> runs);
 
 }  // namespace pyro

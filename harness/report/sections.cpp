@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "record/stopping_rule.hpp"
 #include "report/tables.hpp"
 
 namespace pyro {
@@ -75,6 +76,19 @@ std::vector<std::string> describeRun(const Run& run) {
                   counted(static_cast<size_t>(measure.steps), "frame"), measure.startStep,
                   measure.rounds > 1 ? "Times are in ms, with their 95% interval."
                                      : "Times are in ms. One round gives no interval.")};
+  if (const double until = measure.until.value_or(0); until > 0) {
+    const auto count = [&](const auto& test) {
+      return static_cast<size_t>(std::ranges::count_if(run.cases, test));
+    };
+    const size_t extended =
+        count([&](const CaseRecord& each) { return std::ssize(each.rounds) > measure.rounds; });
+    const size_t noisy =
+        count([&](const CaseRecord& each) { return each.isTimed() && !canBeGated(each, until); });
+    lines.push_back(
+        fmt::format("{} got more rounds, to be gated at {}%.", counted(extended, "case"), until));
+    if (noisy > 0) lines.back() += fmt::format(" For {}, --max-rounds was too few.", noisy);
+  }
+  if (!header.labels.empty()) lines.push_back("Labels: " + describeLabels(header.labels));
   if (header.device.isSoftware()) {
     lines.emplace_back(
         "These are not GPU timings: this is a software device that runs on the CPU.");

@@ -149,14 +149,14 @@ Table samplesTable(const Run& run) {
 Table claimsTable(const Run& run) {
   Table table{{"claim", "published", "metric", "of", "over", "grid", "at_least", "at_most",
                "measured", "measured_low", "measured_high", "error_metric", "error_of",
-               "error_over", "verdict", "note"}};
+               "error_over", "verdict", "note", "gate"}};
   for (const ClaimResult& result : testClaims(run)) {
     const Claim& claim = result.claim;
-    table.rows.push_back({claim.text, claim.published, nameOf(claim.metric), claim.of, claim.over,
-                          result.grids, claim.atLeast, claim.atMost, valueOf(result.measured),
-                          lowOf(result.measured), highOf(result.measured),
-                          claim.error ? Json(nameOf(*claim.error)) : Json(), result.errorOf,
-                          result.errorOver, nameOf(result.verdict), result.note});
+    table.rows.push_back(
+        {claim.text, claim.published, nameOf(claim.metric), claim.of, claim.over, result.grids,
+         claim.atLeast, claim.atMost, valueOf(result.measured), lowOf(result.measured),
+         highOf(result.measured), claim.error ? Json(nameOf(*claim.error)) : Json(), result.errorOf,
+         result.errorOver, nameOf(result.verdict), result.note, claim.gate.value_or(false)});
   }
   return table;
 }

@@ -12,7 +12,8 @@
 namespace pyro {
 
 std::string Case::fileStem() const {
-  return safeFileName(variant) + "_" + gridName(setup.grid);
+  return safeFileName(variant) + (hasNamesake ? "~" + hashText(variant) : "") + "_" +
+         gridName(setup.grid);
 }
 
 Grid finestGridOf(const Scenario& scenario) {
@@ -25,6 +26,9 @@ std::vector<Case> expandCases(const Scenario& scenario) {
   };
   const Variant& baseline = scenario.variants.front();
   const std::vector<Grid> baselineGrids = baseline.grids.value_or(scenario.grids);
+
+  std::map<std::u32string, int> spellings;
+  for (const Variant& variant : scenario.variants) ++spellings[foldedCase(variant.name)];
 
   std::vector<Grid> gridOrder = scenario.grids;
   std::vector<std::vector<Case>> byGrid(gridOrder.size());
@@ -47,6 +51,7 @@ std::vector<Case> expandCases(const Scenario& scenario) {
           .stateKey = gridName(grid) + " " + sceneHash,
           .baseline = comparable ? nameOfCase(baseline, grid) : "",
           .scenarioRender = scenario.render,
+          .hasNamesake = spellings[foldedCase(variant.name)] > 1,
       });
     }
   }

@@ -122,6 +122,10 @@ const Codec<MeasureSettings>& measureCodec() {
       key("steps", &MeasureSettings::steps, integer(1, maxStep), "Frames timed in each round."),
       key("rounds", &MeasureSettings::rounds, integer(1, maxRounds),
           "Fresh processes, each of which gives one sample."),
+      key("until", &MeasureSettings::until, optional(number(0, 1e6)),
+          "Add rounds to each case until it can be gated at this percentage. 0 adds none."),
+      key("max_rounds", &MeasureSettings::maxRounds, optional(integer(1, maxRounds)),
+          "The most rounds that `until` may lead to. By default 40."),
   });
   return measure;
 }
@@ -153,6 +157,8 @@ const Codec<Claim>& claimCodec() {
           key("at_least", &Claim::atLeast, optional(number())),
           key("at_most", &Claim::atMost, optional(number())),
           key("error", &Claim::error, optional(choice<Metric>()), "A metric to show beside it."),
+          key("gate", &Claim::gate, optional(flag()),
+              "A budget: unless it holds, the run and its comparison fail."),
       }),
       checkClaim);
   return claim;

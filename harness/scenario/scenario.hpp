@@ -31,6 +31,9 @@ struct MeasureSettings {
   int startStep = 40;
   int steps = 20;
   int rounds = 5;
+  // Rounds are added until a case can be gated at this percentage. 0 adds none.
+  std::optional<double> until{};
+  std::optional<int> maxRounds{};
 };
 
 struct CaptureSettings {
@@ -98,6 +101,8 @@ struct Claim {
   std::optional<double> atMost{};
   std::optional<Metric> error{};
   std::optional<Grid> fromGrid{};
+  // Optional so that it is written only where stated: release 1.0 refuses the key.
+  std::optional<bool> gate{};
 };
 
 // The last step that a case simulates.
@@ -140,8 +145,10 @@ struct Case {
   std::string baseline;
   // What its references are drawn with, whatever the variant overrides.
   RenderSettings scenarioRender{};
+  // Whether another variant's name differs in letter case alone.
+  bool hasNamesake = false;
 
-  // VARIANT_XxYxZ, safe as a file name.
+  // VARIANT_XxYxZ, safe as a file name, also on systems that ignore letter case.
   std::string fileStem() const;
 };
 

@@ -51,7 +51,7 @@ void Lab::beginStage(double from, double to) {
 
 std::vector<std::optional<TrialResult>> Lab::take(const std::vector<Trial>& trials) {
   std::vector<const Trial*> open;
-  bench::Batch batch{.kind = "trials", .job = job_, .attempts = 1};
+  bench::Batch batch{.kind = "trials", .job = job_};
   for (const Trial& trial : trials) {
     if (known_.contains(keyOf(trial))) continue;
     open.push_back(&trial);

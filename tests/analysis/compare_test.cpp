@@ -156,6 +156,24 @@ TEST(Compare, WhatCannotBeJudgedIsInconclusive) {
   EXPECT_EQ(after(sharedAnd(9)).verdict, Verdict::regressed);
 }
 
+TEST(Compare, OnlyRealUseAndALowerClockExcuseASlowdown) {
+  const auto verdictWith = [](double slowdown, const Telemetry& telemetry) {
+    pyro::Run before = makeRun();
+    pyro::Run fresh = makeRun();
+    setTimes(fresh.cases[0], 6 * slowdown, 3 * slowdown, 0.95, 0.05);
+    for (Round& round : before.cases[0].rounds) round.telemetry = Telemetry{.clockMhz = 1800};
+    for (Round& round : fresh.cases[0].rounds) round.telemetry = telemetry;
+    return compareRuns({before}, fresh, {}).verdict;
+  };
+  EXPECT_EQ(verdictWith(1.05, {.otherProcesses = 3, .othersPercent = 1}), Verdict::regressed);
+  EXPECT_EQ(verdictWith(2, {.otherProcesses = 1, .othersPercent = 50}), Verdict::inconclusive);
+  EXPECT_EQ(verdictWith(2, {.otherProcesses = 1, .othersPercent = 10}), Verdict::regressed);
+  EXPECT_EQ(verdictWith(1.05, {.clockMhz = 1800, .throttling = {"power cap"}}), Verdict::regressed);
+  EXPECT_EQ(verdictWith(1.2, {.clockMhz = 1500, .throttling = {"power cap"}}),
+            Verdict::inconclusive);
+  EXPECT_EQ(verdictWith(1.5, {.clockMhz = 1500, .throttling = {"power cap"}}), Verdict::regressed);
+}
+
 TEST(Compare, OnASoftwareDeviceTheDisturbedSideMayBeTheFasterOne) {
   pyro::Run shared = makeRun();
   for (Round& round : shared.cases[0].rounds) round.telemetry = Telemetry{.busyCores = 0.9};
@@ -185,7 +203,7 @@ TEST(Compare, OnASoftwareDeviceAStageMustChangeByMoreThanHalf) {
 TEST(Compare, OneThrottledRoundDoesNotHideWhatTheOthersShow) {
   const auto slowerAndThrottledOnce = [](pyro::Run& run) {
     setTimes(run.cases[0], 9, 3, 0.95, 0.05);
-    run.cases[0].rounds[2].telemetry = Telemetry{.throttling = {"power cap"}};
+    run.cases[0].rounds[2].telemetry = Telemetry{.throttling = {"power brake"}};
   };
   EXPECT_EQ(after(slowerAndThrottledOnce).verdict, Verdict::regressed);
 }

@@ -7,21 +7,27 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 import uuid
 from pathlib import Path
 
 
-def copy_as_gpu_run(measured, out, ms, spread=0, slow_pass=None):
+def copy_as_gpu_run(measured, out, ms, spread=0, slow_pass=None, sensors=False):
     """Times become `ms` in the middle round, and `spread` more in each next one. `slow_pass` takes twice as long."""
     shutil.copytree(measured, out, dirs_exist_ok=True)
     header = json.loads((out / "run.json").read_text())
     header["id"] = uuid.uuid4().hex
+    header["time"] = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
     header["device"]["type"] = "discrete"
     (out / "run.json").write_text(json.dumps(header))
     entries = [json.loads(line) for line in (out / "journal.jsonl").read_text().splitlines()]
     rounds = [entry["round"] for entry in entries if "round" in entry]
     for i, times in enumerate(rounds, start=-(len(rounds) // 2)):
-        times.pop("telemetry", None)
+        if sensors:
+            times["telemetry"].pop("busy_cores")
+        else:
+            times.pop("telemetry", None)
+        times.pop("iterations", None)
         times.update({key: [ms + spread * i] for key in times if key.endswith("_ms")})
         for each in times["passes"]:
             each["ms"] *= 2 if each["pass"] == slow_pass else 1

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from support import (PROGRAM, STORED, compare, edit_json, header, journal, planted, pyrobench, run, scenario_file, slowed,
-                     summary)
+                     summary, write_journal)
 
 MEMBERS = {"grids": [16], "measure": {"start_step": 2, "steps": 5, "rounds": 5}}
 
@@ -54,7 +54,7 @@ def test_builds_that_can_run_nothing_do_not_pass(tmp_path):
 
 def test_other_gpu_models_get_ratios_only(baseline, tmp_path):
     other = shutil.copytree(baseline, tmp_path / "other")
-    edit_json(other / "run.json", device={**header(other)["device"], "name": "Another"})
+    edit_json(other / "run.json", device={**header(other)["device"], "name": "Another", "device_id": 7})
     assert "--cross-device" in pyrobench("compare", baseline, other, code=2).stderr
     assert "1.00x" in pyrobench("compare", baseline, other, "--cross-device").stdout
 
@@ -68,6 +68,12 @@ def test_a_small_bright_patch_fails(baseline, tmp_path):
     assert ElementTree.parse(out / "junit.xml").find(".//testcase/failure") is not None
     assert "regressed" in (out / "compare.md").read_text()
 
+    def forget_errors(folder):
+        entries = journal(folder)
+        entries[0]["capture"].update({key: journal(baseline)[0]["capture"][key] for key in ("accuracy", "look", "check")})
+        write_journal(folder, entries)
+
+    forget_errors(patched)
     assert "within the tolerance" in " ".join(compare(baseline, patched, "--frame-tolerance", 100)["cases"][0]["reasons"])
     longer = run(tmp_path / "longer", "--shaders", shaders, "--rounds", 1, "--set", "measure.start_step=1", **MEMBERS)
     assert "4 pixels" in " ".join(compare(baseline, longer, code=1)["cases"][0]["reasons"])
@@ -99,7 +105,7 @@ def test_merging_differing_outcomes_does_not_depend_on_the_order(tmp_path):
         edit_json(copy / "run.json", id=name)
         entries = [each for each in journal(copy) if each["case"] != "stored/half/12x12x12"]
         entries.append({"case": "stored/half/12x12x12", **entry})
-        (copy / "journal.jsonl").write_text("".join(json.dumps(each) + "\n" for each in entries))
+        write_journal(copy, entries)
         return copy
 
     diverged = copy_with("diverged", {"capture": {"status": "diverged", "reason": "NaN"}})

@@ -1,28 +1,45 @@
+import json
 import os
+import random
+import resource
+import shutil
+import signal
+import socket
 import subprocess
+import time
 
 import pytest
 
-from support import PROGRAM, SOURCE, planted, scenario_file
+from support import PROGRAM, SOURCE, STORED_GPU, children_of, header, is_running, locked, planted, scenario_file, wait_until
+
+
+class Nightly:
+    """Calling it runs one night on a quiet GPU, and gives the exit code and the nights in the baseline."""
+
+    def __init__(self, folder):
+        self.store, self.out, self.report = folder / "store", folder / "tonight", folder / "summary.md"
+        self.scenario = scenario_file(folder, grids=[8], matrix={"precision": ["fp32", "fp16"]})
+
+    def start(self, *arguments, accept=False, ms=10, rounds=2, env=None, **options):
+        self.report.write_text("")
+        command = [SOURCE / "scripts/nightly", *(["--accept"] * accept), self.store, self.out, self.scenario,
+                   "--rounds", str(rounds), "--max-rounds", str(rounds), *arguments]
+        environment = {**os.environ, "PYROBENCH": SOURCE / "tests/program/steady_pyrobench.py", "REAL_PYROBENCH": PROGRAM,
+                       "MS": str(ms), "GITHUB_STEP_SUMMARY": self.report, **(env or {})}
+        return subprocess.Popen(command, env=environment, text=True, **{"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, **options})
+
+    def finish(self, process):
+        self.printed = process.communicate()[0]
+        self.summary = self.report.read_text()
+        return process.returncode, len(list(self.store.glob("baseline/*")))
+
+    def __call__(self, *arguments, **options):
+        return self.finish(self.start(*arguments, **options))
 
 
 @pytest.fixture
 def night(tmp_path):
-    """Runs one night, and returns its exit code and the nights in the baseline. `summary` is its text."""
-    store, report = tmp_path / "store", tmp_path / "summary.md"
-    scenario = scenario_file(tmp_path, grids=[8], matrix={"precision": ["fp32", "fp16"]})
-
-    def run(*arguments, accept=False, ms=10, rounds=2):
-        report.write_text("")
-        command = [SOURCE / "scripts/nightly", *(["--accept"] * accept), store, tmp_path / "tonight", scenario,
-                   "--rounds", str(rounds), *arguments]
-        environment = {**os.environ, "PYROBENCH": SOURCE / "tests/program/steady_pyrobench.py", "REAL_PYROBENCH": PROGRAM,
-                       "MS": str(ms), "GITHUB_STEP_SUMMARY": report}
-        code = subprocess.run(command, env=environment, capture_output=True).returncode
-        run.summary = report.read_text()
-        return code, len(list(store.glob("baseline/*")))
-
-    return run
+    return Nightly(tmp_path)
 
 
 def test_the_baseline_is_five_nights_after_an_accept(night, tmp_path):
@@ -33,15 +50,20 @@ def test_the_baseline_is_five_nights_after_an_accept(night, tmp_path):
     assert night("--shaders", broken) == (1, 1) and "is failed" in night.summary
     assert [night() for _ in range(5)] == [(0, 2), (0, 3), (0, 4), (0, 5), (0, 5)]
     assert [night(ms=ms) for ms in (10.06, 10.12)] == [(0, 5), (1, 5)], "a creep adds up"
-    assert night("--grid", "1") == (2, 5)
+    assert night(ms=10.12, env={"COMPARE_FLAGS": "--threshold 2"}) == (0, 5)
+    assert night("--grid", "1") == (2, 5) and not (night.out / "gate/junit.xml").exists()
     assert night(accept=True, ms=12) == (0, 1) and "+20.0%" in night.summary
-    assert (tmp_path / "tonight/trend.html").exists()
+    assert [line for line in night.summary.splitlines() if line.startswith("#")] == [
+        "## pyrobench: accepted as the first night of a new baseline"]
+    assert (night.out / "trend.html").exists() and len(list(night.store.glob("replaced-*/*"))) == 5
 
 
 def test_only_unchanged_nights_join_the_baseline(night):
     night(accept=True)
     assert night(ms=8) == (0, 1) and "improved" in night.summary and "1 of 5 nights" in night.summary
-    assert night("--set", "scene.dt=0.01") == (0, 1) and "inconclusive" in night.summary
+    assert "::warning" not in night.printed
+    assert night("--set", "scene.dt=0.01") == (4, 1) and "No time was judged" in night.summary.splitlines()[0]
+    assert "::warning title=pyrobench::The night is inconclusive" in night.printed
     assert night(ms=10.2) == (1, 1)
     assert night("--filter", "fp16", accept=True) == (0, 1) and "uncertain" not in night.summary
     assert night() == (0, 1) and "1 new" in night.summary and "accept again" in night.summary
@@ -52,5 +74,85 @@ def test_a_run_with_no_case_that_is_ok_is_not_accepted(night):
     assert night(*hot, accept=True) == (3, 0) and "not accepted" in night.summary
 
 
-def test_accepting_a_single_round_gets_a_warning(night):
-    assert night(accept=True, rounds=1) == (0, 1) and "more --rounds" in night.summary
+def test_a_night_has_the_commit_and_runs_until_the_threshold(night):
+    environment = {"GITHUB_SHA": "1a2b", "GITHUB_REF_NAME": "main", "COMPARE_FLAGS": "--threshold 3"}
+    assert night("--label", "branch=mine", accept=True, rounds=1, env=environment) == (0, 1) and "more --rounds" in night.summary
+    assert header(night.out)["labels"] == {"commit": "1a2b", "branch": "mine"}
+    assert header(night.out)["scenario"]["measure"]["until"] == 3
+
+
+def test_a_full_store_keeps_its_baseline(night):
+    night(accept=True)
+    kept = sorted(night.store.glob("*/*"))
+    for accept in (True, False):
+        (night.out / "summary.csv").touch()
+        process = night.start(accept=accept)
+        # Only now, so that the run itself can write.
+        wait_until(lambda: not (night.out / "summary.csv").exists())
+        wait_until(lambda: children_of(process.pid))
+        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (1000, 1000))
+        assert night.finish(process) == (3, 1) and "cannot write" in night.summary
+        assert sorted(night.store.glob("*/*")) == kept
+
+
+def test_a_damaged_night_is_skipped_and_a_store_has_one_user(night):
+    night(accept=True)
+    night()
+    for part in ("nights", "baseline"):
+        (min(night.store.glob(f"{part}/*")) / "journal.jsonl").write_text("x\n")
+    assert night()[0] == 0 and night.printed.count("is skipped") == 2 and (night.out / "trend.html").exists()
+    with locked(night.store):
+        assert night()[0] == 2 and "in use" in night.printed
+
+
+def test_it_needs_no_path_to_its_own_output(night):
+    # As under systemd.
+    reader, writer = socket.socketpair()
+    with reader, writer:
+        assert night(accept=True, env={"GITHUB_STEP_SUMMARY": ""}, stdout=writer) == (0, 1)
+        assert b"accepted" in reader.recv(1 << 20)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_stopping_the_nightly_stops_its_run(night, stop):
+    process = night.start(rounds=500, env={"PYROBENCH": PROGRAM})
+    wait_until((night.out / "journal.jsonl").exists)
+    child, = children_of(process.pid)
+    process.send_signal(stop)
+    assert night.finish(process) == (130, 0) and not is_running(child)
+
+
+def test_a_kill_at_any_moment_leaves_a_store_that_works(night):
+    night(accept=True)
+    chance = random.Random(1)
+    for attempt in range(30):
+        before = set(night.store.glob("nights/*"))
+        process = night.start(accept=attempt % 2 == 0)
+        while process.poll() is None and not (night.store / ".incoming").exists() and set(night.store.glob("nights/*")) == before:
+            pass
+        time.sleep(chance.expovariate(100))
+        process.kill()
+        process.communicate()
+        assert night()[0] == 0 and "is skipped" not in night.printed
+
+
+@pytest.mark.parametrize("old_is_moved", [False, True])
+def test_an_accept_that_was_killed_between_its_moves_is_finished(night, old_is_moved):
+    night(accept=True, ms=12)
+    new = shutil.copytree(night.store / "baseline", night.store.parent / "new")
+    night(accept=True)
+    new.rename(night.store / ".accepted")
+    if old_is_moved:
+        (night.store / "baseline").rename(night.store / "replaced-1")
+    assert night(ms=12) == (0, 2)
+
+
+def test_a_released_store_keeps_working(night, tmp_path):
+    for part in ("baseline", "nights"):
+        shutil.copytree(STORED_GPU / "run", night.store / part / "20260101T000000.000000000")
+    replay = tmp_path / "replay"
+    replay.write_text(f'#!/bin/sh\n[ "$1" = run ] || exec "{PROGRAM}" "$@"\n'
+                      f'exec "{PROGRAM}" merge "{STORED_GPU}/run" --force --out "{night.out}"\n')
+    replay.chmod(0o755)
+    assert night(env={"PYROBENCH": replay})[0] == 0
+    assert json.loads((night.out / "gate/compare.json").read_text())["judged"] == 3

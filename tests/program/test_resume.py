@@ -2,33 +2,13 @@ import os
 import resource
 import signal
 import subprocess
-import time
-from pathlib import Path
 
 import pytest
 
-from support import PROGRAM, edit_json, journal, pyrobench, run, scenario_file, slowed, summary
+from support import (PROGRAM, children_of, edit_json, frames, header, is_running, journal, pyrobench, rows, run, scenario_file,
+                     slowed, summary, wait_until, write_journal)
 
 MEMBERS = {"matrix": {"solver": ["sor", "vcycle"]}, "measure": {"start_step": 2, "steps": 2, "rounds": 2}}
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.005)
-    return result
-
-
-def workers_of(process):
-    return [int(word) for word in Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()]
-
-
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()[0] != "Z"
-    except (FileNotFoundError, ProcessLookupError):
-        return False
 
 
 def start(tmp_path, *arguments, stderr=subprocess.DEVNULL):
@@ -37,7 +17,7 @@ def start(tmp_path, *arguments, stderr=subprocess.DEVNULL):
                                stdout=subprocess.DEVNULL, stderr=stderr)
     log = tmp_path / "run/journal.jsonl"
     wait_until(lambda: log.exists() and log.stat().st_size > 0)
-    return process, wait_until(lambda: workers_of(process))[0]
+    return process, wait_until(lambda: children_of(process.pid))[0]
 
 
 def assert_resumes(tmp_path):
@@ -110,3 +90,58 @@ def test_a_finished_run_is_changed_only_when_asked(tmp_path):
     pyrobench("run", scenario, "--grid", 8, "--out", folder, "--force")
     assert {path.name for path in (folder / "frames").iterdir()} == {"mine.png", "default_8x8x8_0003.png"}
     assert (folder / "notes.txt").read_text() == "mine"
+
+
+def test_a_target_of_rounds_that_was_a_mistake_can_be_lowered(tmp_path):
+    folder = run(tmp_path, "--rounds", 3)
+    scenario = header(folder)["scenario"]
+    edit_json(folder / "run.json", scenario={**scenario, "measure": {**scenario["measure"], "rounds": 300}})
+    pyrobench("run", "--resume", "--rounds", 2, "--out", folder)
+    assert summary(folder)["default"]["rounds"] == "3" and header(folder)["scenario"]["measure"]["rounds"] == 3
+
+
+def test_until_adds_rounds_to_the_noisy_cases_alone_and_resumes(tmp_path):
+    folder = run(tmp_path, **MEMBERS)
+    entries = journal(folder)
+    for entry in entries:
+        if times := entry.get("round"):
+            ms = 10 * times["number"] if "sor" in entry["case"] else 10
+            times.update({key: [ms, ms] for key in times if key.endswith("_ms")})
+    write_journal(folder, entries)
+    for cap in (3, 4):
+        printed = pyrobench("run", "--resume", "--until", 1, "--max-rounds", cap, "--out", folder).stdout
+        assert {name: case["rounds"] for name, case in summary(folder).items()} == {"sor": str(cap), "vcycle": "2"}
+        assert "1 case got more rounds" in printed and "--max-rounds was too few" in printed
+
+
+def test_resume_repairs_frames(tmp_path):
+    folder = run(tmp_path, **MEMBERS)
+    intact = frames(folder)
+    first, second = (folder / "frames").iterdir()
+    first.unlink()
+    second.write_bytes(second.read_bytes()[:99])
+    assert pyrobench("run", "--resume", "--out", folder).stderr.count("capturing the case again") == 2
+    assert frames(folder) == intact and summary(folder)["sor"]["rounds"] == "2"
+
+
+def test_a_tuning_worker_that_is_killed_once_fails_no_shape(tmp_path):
+    process = subprocess.Popen([PROGRAM, "tune", scenario_file(tmp_path), "--kernel", "^raymarch$", "--out", tmp_path / "tuned"],
+                               stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    log = tmp_path / "tuned/trials.jsonl"
+    wait_until(lambda: log.exists() and log.read_text().count("\n") > 1)
+    os.kill(wait_until(lambda: children_of(process.pid))[0], signal.SIGKILL)
+    assert process.wait() == 0
+    assert "failed" not in {trial["status"] for trial in rows(tmp_path / "tuned/trials.csv")}
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("command", ["merge", "verify"])
+def test_a_command_that_waits_can_be_stopped(tmp_path, command, stop):
+    # Reading from this blocks, as a driver does while it compiles.
+    stuck = tmp_path / ("run.json" if command == "merge" else "profile.json")
+    os.mkfifo(stuck)
+    arguments = (tmp_path, "--out", tmp_path / "out") if command == "merge" else ("--profile", stuck)
+    process = subprocess.Popen([PROGRAM, command, *arguments])
+    with open(stuck, "w"):
+        process.send_signal(stop)
+        assert process.wait(60) == 130

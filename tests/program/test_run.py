@@ -151,7 +151,7 @@ def test_the_common_state_is_fp16_where_fp32_does_not_fit(tmp_path):
                         scene={"emitters": [BLAST]}))
     assert cases["fp32"]["status"] == "skipped"
     assert cases["fp16"]["status"] == "ok" and "FP16" in cases["fp16"]["reason"]
-    assert cases["fp16"]["field_error"] == cases["fp16"]["look"] == "" and float(cases["fp16"]["residual"]) > 0
+    assert cases["fp16"]["field_error"] == "" and float(cases["fp16"]["residual"]) > 0
 
 
 def test_names_stay_text_and_inside_the_folder(tmp_path):
@@ -218,7 +218,7 @@ def test_the_installed_program_runs_outside_the_checkout(tmp_path):
     listing = subprocess.run([tmp_path / "bin/pyrobench", "scenario"], capture_output=True, text=True, cwd=tmp_path)
     assert "article" in listing.stdout
     assert (tmp_path / "share/pyrobench/scenarios/scenario.schema.json").exists()
-    night = [tmp_path / "bin/pyrobench-nightly", "--accept", "store", "night", scenario_file(tmp_path, grids=[4])]
+    night = [tmp_path / "bin/pyrobench-nightly", "--accept", "store", "night", scenario_file(tmp_path, grids=[4]), "--max-rounds", "2"]
     subprocess.run(night, check=True, capture_output=True, cwd=tmp_path)
     assert len(list(tmp_path.glob("store/baseline/*"))) == 1
 

@@ -146,7 +146,7 @@ Samples resultAtLimit(Checker& checker, gpu::Dispatch dispatch, shader::ProbePar
 }
 
 Measurement checkArithmeticProbe(Checker& checker, const Setup& /*setup*/) {
-  constexpr int repeats = 2;
+  constexpr int repeats = 3;
   Vec4 a(0.1, 0.2, 0.3, 0.4);
   Vec4 b = a * a;
   for (int i = 0; i < 32 * repeats; ++i) b -= (a += b / 4.0) / 4.0;

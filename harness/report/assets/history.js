@@ -52,7 +52,7 @@ function drawTrend(body, nights, grid, timer) {
   const oneADay = distinct(nights.map((run) => run.time.slice(0, 10))).length === nights.length;
   const x = { min: -0.5, max: nights.length - 0.5, afterBuildTicks: (scale) => (scale.ticks = nights.map((_, value) => ({ value }))),
     ticks: { callback: (index) => nights[index].time.slice(0, oneADay ? 10 : 16).replace("T", " ") } };
-  const label = ({ dataset, raw }) => `${dataset.label}: ${rounded(raw.ms)} ms at ${nights[raw.x].commit}`;
+  const label = ({ dataset, raw }) => `${dataset.label}: ${rounded(raw.ms)} ms at ${nights[raw.x].labels || nights[raw.x].commit}`;
   const plugins = { legend: { position: "right", labels: { boxWidth: 12 } }, tooltip: { callbacks: { label } } };
   chart(body, 400, { type: "scatter", data: { datasets }, plugins: [intervalBars, driverMarks(changes)],
     options: { scales: { x, y: axis("% of the first run's time") }, plugins } });

@@ -1,0 +1,22 @@
+#pragma once
+
+// What may have caused a change in time.
+
+#include "record/run.hpp"
+
+namespace pyro {
+
+using Records = std::vector<const CaseRecord*>;
+
+// The pass, of those that the timer covers, that has gained the most time.
+std::optional<std::string> blamePass(const Records& before, const Records& after, Timer timer);
+
+// The largest change that the device's circumstances could explain, and which those were.
+struct Excuse {
+  double logRatio = 0;
+  std::string cause;
+  bool disturbed = false;  // it lies in rounds that are flagged, so the others can overrule it
+};
+Excuse excuseFor(const Records& before, const CaseRecord& after, bool slower, bool software);
+
+}  // namespace pyro

@@ -1,0 +1,98 @@
+#include "analysis/history.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <map>
+
+#include "analysis/blame.hpp"
+#include "analysis/case_checks.hpp"
+#include "analysis/change_points.hpp"
+#include "record/compatibility.hpp"
+#include "scenario/document.hpp"
+
+namespace pyro {
+namespace {
+
+void noteDifferences(const Measured& before, const Measured& after, Change& change) {
+  const RunHeader& old = before.run->header;
+  const RunHeader& now = after.run->header;
+  const auto note = [&](Cause cause, std::string text) {
+    change.cause = std::min(change.cause, cause);
+    change.differences.push_back(std::move(text));
+  };
+  const auto compare = [&](Cause cause, std::string_view what, const std::string& first,
+                           const std::string& second) {
+    if (first != second) note(cause, fmt::format("{}: {} -> {}", what, first, second));
+  };
+  if (!old.device.model().isSameAs(now.device.model()))
+    compare(Cause::device, "device", old.device.name, now.device.name);
+  for (const std::string& text :
+       differences(describeCase(before.record->subject, old.scenario.measure),
+                   describeCase(after.record->subject, now.scenario.measure)))
+    note(text.starts_with("scene.") ? Cause::scene : Cause::settings, text);
+  if (old.profile != now.profile) note(Cause::settings, "the profile changed");
+  if (old.device.minimalLimits != now.device.minimalLimits)
+    note(Cause::settings, "--minimal-limits changed");
+  compare(Cause::driver, "driver", old.driver, now.driver);
+  if (const auto shaders = describeShaderChange(old, now)) note(Cause::code, *shaders);
+  compare(Cause::code, "build", old.build.commit + " " + old.build.programHash,
+          now.build.commit + " " + now.build.programHash);
+  if (old.labels.contains("commit") && now.labels.contains("commit"))
+    compare(Cause::code, "commit", old.labels.at("commit"), now.labels.at("commit"));
+  // A pool of cards changes every night, so this is the cause only where nothing else can be.
+  if (change.differences.empty()) compare(Cause::device, "card", old.device.uuid, now.device.uuid);
+}
+
+// From a few nights on each side, short of any other change.
+std::optional<std::string> passOf(const std::vector<Measured>& nights,
+                                  const std::vector<ChangePoint>& points, size_t index) {
+  constexpr size_t reach = 5;
+  const ChangePoint& point = points[index];
+  const size_t first = std::max(index > 0 ? std::min(points[index - 1].to, point.from) : 0,
+                                point.from - std::min(point.from, reach - 1));
+  const size_t last = std::min(
+      index + 1 < points.size() ? std::max(points[index + 1].from, point.to) : nights.size() - 1,
+      point.to + reach - 1);
+  Records slow;
+  Records fast;
+  for (size_t i = first; i <= point.from; ++i) fast.push_back(nights[i].record);
+  for (size_t i = point.to; i <= last; ++i) slow.push_back(nights[i].record);
+  if (point.size < 0) std::swap(slow, fast);
+  return blamePass(fast, slow, Timer::frame);
+}
+
+}  // namespace
+
+std::vector<Change> findHistory(const std::vector<Run>& runs, double smallestPercent) {
+  std::map<std::string, std::vector<Measured>> cases;
+  for (const Run& run : runs) {
+    for (const CaseRecord& record : run.cases) {
+      if (record.isTimed()) cases[record.subject.name].push_back({&run, &record});
+    }
+  }
+  std::vector<Change> changes;
+  for (const auto& [name, nights] : cases) {
+    std::vector<RoundTimes> times;
+    for (const Measured& night : nights)
+      times.push_back(logRoundTimes(*night.record, Timer::frame));
+    const bool software = nights.back().run->header.device.isSoftware();
+    const std::vector<ChangePoint> points = findChanges(
+        times, {std::log1p(smallestPercent / 100), cases.size(), software ? softwareNoise : 0});
+    for (size_t i = 0; i < points.size(); ++i) {
+      const ChangePoint& point = points[i];
+      Change change{name,
+                    point.isCreep,
+                    nights[point.night].run,
+                    nights[point.from].run,
+                    100 * std::expm1(point.size),
+                    passOf(nights, points, i)};
+      noteDifferences(nights[point.from], nights[point.to], change);
+      changes.push_back(std::move(change));
+    }
+  }
+  std::ranges::stable_sort(changes, {}, &Change::run);
+  return changes;
+}
+
+}  // namespace pyro

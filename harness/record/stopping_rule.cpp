@@ -1,0 +1,45 @@
+#include "record/stopping_rule.hpp"
+
+#include <cmath>
+
+#include "record/figures.hpp"
+
+namespace pyro {
+
+double thresholdOf(Timer timer, double ms, double percent, double floorMs) {
+  return std::log1p(std::max(percent / 100, timer == Timer::frame ? 0 : floorMs / ms));
+}
+
+bool isPrecise(const Moments& logTimes, double threshold) {
+  if (logTimes.count < 2) return false;
+  // The 95% bound on the difference of two such runs stays under the threshold 99 times in 100.
+  const double freedom = logTimes.count - 1;
+  const double reach = studentQuantile(0.05, freedom) + studentQuantile(0.01, freedom);
+  return reach * std::sqrt(2 * logTimes.variance / logTimes.count) <= threshold;
+}
+
+bool canBeGated(const CaseRecord& record, double percent, double floorMs) {
+  return std::ranges::all_of(allTimers, [&](Timer timer) {
+    const Moments times = logMoments(record, timer);
+    return isPrecise(times, thresholdOf(timer, std::exp(times.mean), percent, floorMs));
+  });
+}
+
+bool wantsAnotherRound(int count, const MeasureSettings& measure,
+                       const std::function<bool()>& precise) {
+  constexpr int defaultMaxRounds = 40;
+  if (count < measure.rounds) return true;
+  if (measure.until.value_or(0) == 0 || count >= measure.maxRounds.value_or(defaultMaxRounds))
+    return false;
+  int look = measure.rounds;
+  while (look < count) look += (look + 1) / 2;
+  return count < look || !precise();
+}
+
+bool wantsAnotherRound(const CaseRecord& record, const MeasureSettings& measure) {
+  return record.status() == Status::ok &&
+         wantsAnotherRound(static_cast<int>(record.rounds.size()), measure,
+                           [&] { return canBeGated(record, measure.until.value_or(0)); });
+}
+
+}  // namespace pyro

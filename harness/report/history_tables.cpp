@@ -1,0 +1,88 @@
+#include "report/history_tables.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "report/sections.hpp"
+
+namespace pyro {
+namespace {
+
+const char* kindOf(const Change& change) {
+  return change.isCreep ? "creep" : "step";
+}
+
+}  // namespace
+
+Table historyTable(const std::vector<Run>& runs, const std::vector<Change>& changes) {
+  Table table{{"run", "time", "labels", "device", "driver", "case", "status", "rounds", "frame_ms",
+               "frame_ms_low", "frame_ms_high", "simulate_ms", "pressure_ms", "shadow_ms",
+               "render_ms", "change", "change_percent", "blamed_pass", "cause"}};
+  for (const Run& run : runs) {
+    const RunHeader& header = run.header;
+    for (const CaseRecord& record : run.cases) {
+      Json::Array row{run.folder.string(),     header.time,         describeLabels(header.labels),
+                      header.device.name,      header.driver,       record.subject.name,
+                      nameOf(record.status()), record.rounds.size()};
+      for (const Timer timer : allTimers) {
+        const std::optional<Figure> time = timeOf(record, timer);
+        row.push_back(time ? Json(time->value) : Json());
+        if (timer == Timer::frame)
+          row.insert(row.end(), {time.value_or(Figure{}).low, time.value_or(Figure{}).high});
+      }
+      const auto change = std::ranges::find_if(changes, [&](const Change& each) {
+        return each.run == &run && each.caseName == record.subject.name;
+      });
+      if (change != changes.end())
+        row.insert(row.end(),
+                   {kindOf(*change), change->percent, change->blamedPass, nameOf(change->cause)});
+      row.resize(table.columns.size());
+      table.rows.push_back(std::move(row));
+    }
+  }
+  return table;
+}
+
+Table timesTable(const std::vector<Run>& runs) {
+  Table table{{"run", "case", "frame ms"}};
+  for (const Run& run : runs) {
+    for (const CaseRecord& record : run.cases) {
+      table.rows.push_back(
+          {nameRun(run), record.subject.name,
+           record.isTimed() ? withError(timeOf(record, Timer::frame)) : nameOf(record.status())});
+    }
+  }
+  return table;
+}
+
+Table changesTable(const std::vector<Change>& changes) {
+  Table table{{"run", "case", "change", "blamed pass", "cause", "what differs"}};
+  for (const Change& change : changes) {
+    const std::string creep = change.isCreep ? ", a creep since " + change.since->header.time : "";
+    table.rows.push_back({nameRun(*change.run), change.caseName,
+                          fmt::format("{:+.1f}%{}", change.percent, creep), change.blamedPass,
+                          nameOf(change.cause), join(change.differences, "; ")});
+  }
+  table.dropEmptyColumns();
+  return table;
+}
+
+Json historyJson(const std::vector<Run>& runs, const std::vector<Change>& changes) {
+  Json::Array list;
+  for (const Change& change : changes) {
+    list.emplace_back(Json::Object{{"case", change.caseName},
+                                   {"run", change.run->folder.string()},
+                                   {"change_percent", change.percent},
+                                   {"blamed_pass", change.blamedPass},
+                                   {"labels", codec::dictionary().write(change.run->header.labels)},
+                                   {"time", change.run->header.time},
+                                   {"kind", kindOf(change)},
+                                   {"since", change.since->folder.string()},
+                                   {"cause", nameOf(change.cause)},
+                                   {"differences", change.differences}});
+  }
+  return Json::Object{{"changes", std::move(list)},
+                      {"rows", historyTable(runs, changes).records()}};
+}
+
+}  // namespace pyro
