@@ -5,23 +5,28 @@ function(add_part name)
   target_link_libraries(pyro_${name} ${ARGN})
 endfunction()
 
-add_part(base PUBLIC fmt::fmt glm::glm Threads::Threads
-  PRIVATE nlohmann_json::nlohmann_json PNG::PNG ZLIB::ZLIB ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS})
+add_part(base PUBLIC fmt::fmt glm::glm nlohmann_json::nlohmann_json Threads::Threads
+  PRIVATE PNG::PNG ZLIB::ZLIB ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS})
 add_part(scenario PUBLIC pyro_base)
 add_part(record PUBLIC pyro_scenario)
-add_part(gpu PUBLIC pyro_base)
-add_part(reference PUBLIC pyro_scenario)
-add_part(sim PUBLIC pyro_gpu pyro_scenario)
-add_part(bench PUBLIC pyro_sim pyro_reference pyro_record PRIVATE benchmark::benchmark)
-add_part(analysis PUBLIC pyro_record)
+add_part(gpu PUBLIC pyro_base PRIVATE spirv-cross-core)
+add_part(workload PUBLIC pyro_gpu pyro_record)
+add_part(bench PUBLIC pyro_workload PRIVATE benchmark::benchmark)
 add_part(tune PUBLIC pyro_bench)
+add_part(analysis PUBLIC pyro_record)
 add_part(report PUBLIC pyro_analysis)
+add_part(explosion PUBLIC pyro_tune pyro_report)
 
+# A JSON value becomes another type only where the code says so.
+target_compile_definitions(pyro_base PUBLIC JSON_USE_IMPLICIT_CONVERSIONS=0)
 target_include_directories(pyro_base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_include_directories(pyro_base SYSTEM PRIVATE ${STB_INCLUDE})
+target_include_directories(pyro_base SYSTEM PRIVATE ${STB_INCLUDE} ${UTFCPP_INCLUDE})
 target_include_directories(pyro_record SYSTEM PRIVATE ${BOOST_MATH_INCLUDE})
 target_include_directories(pyro_gpu SYSTEM PRIVATE ${VOLK_INCLUDE})
 target_include_directories(pyro_gpu PUBLIC ${PROJECT_SOURCE_DIR}/kernels)
+
+# It holds the body of volk, which appears only where its header is first included.
+set_source_files_properties(gpu/instance.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 compile_shaders(shaders)
 embed_files(pyro_gpu embeddedShaders ${shaders})
@@ -41,4 +46,9 @@ add_dependencies(pyro_base pyro_version)
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(pyrobench ${commands})
-target_link_libraries(pyrobench PRIVATE pyro_tune pyro_report CLI11::CLI11)
+target_link_libraries(pyrobench PRIVATE pyro_explosion CLI11::CLI11)
+
+# These mostly read and write JSON, which takes twice as long to compile at -O2 and gains nothing.
+foreach(target pyro_scenario pyro_record pyro_workload pyro_bench pyro_tune pyro_analysis pyro_report pyrobench)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()

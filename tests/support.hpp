@@ -5,12 +5,18 @@
 #include <string>
 
 #include "base/error.hpp"
+#include "explosion/workload.hpp"
+#include "scenario/document.hpp"
 
 namespace pyro {
 
 using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
+
+inline std::shared_ptr<const WorkloadInfo> theExplosion(const Json& /*document*/) {
+  return explosion::workload();
+}
 
 // The message of the error that `action` throws, or "no error".
 template <class Kind = InputError, class Action>

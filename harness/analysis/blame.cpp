@@ -37,12 +37,13 @@ std::optional<double> rivalryOf(const Telemetry& telemetry) {
 
 }  // namespace
 
-std::optional<std::string> blamePass(const Records& before, const Records& after, Timer timer) {
+std::optional<std::string> blamePass(const Records& before, const Records& after,
+                                     std::string_view timer, const WorkloadInfo& workload) {
   std::map<std::string, double> gains;
   for (const auto& [records, sign] : {std::pair(&before, -1.0), {&after, 1.0}}) {
     for (const CaseRecord* record : *records) {
       for (const PassTime& pass : passTimes(*record)) {
-        if (covers(timer, pass.stage))
+        if (workload.covers(timer, pass.stage))
           gains[pass.pass] += sign * pass.ms / static_cast<double>(records->size());
       }
     }

@@ -9,7 +9,8 @@ namespace pyro {
 using Records = std::vector<const CaseRecord*>;
 
 // The pass, of those that the timer covers, that has gained the most time.
-std::optional<std::string> blamePass(const Records& before, const Records& after, Timer timer);
+std::optional<std::string> blamePass(const Records& before, const Records& after,
+                                     std::string_view timer, const WorkloadInfo& workload);
 
 // The largest change that the device's circumstances could explain, and which those were.
 struct Excuse {

@@ -19,11 +19,11 @@ inline bool haveSameDriver(const Measured& before, const Measured& after) {
 // What the judging of one time takes from the comparison as a whole.
 struct Family {
   size_t comparisons = 1;
-  std::array<NightNoise, allTimers.size()> nightNoise{};
+  std::map<std::string, NightNoise> nightNoise{};  // by timer
 };
 
 // `cases` holds the baselines of each case that is compared.
-Family familyOf(const std::vector<std::vector<Measured>>& cases);
+Family familyOf(const std::vector<std::vector<Measured>>& cases, const WorkloadInfo& workload);
 
 void compareTimes(const std::vector<Measured>& before, const Measured& after,
                   const CompareOptions& options, const Family& family, CaseComparison& result);

@@ -11,51 +11,31 @@
 namespace pyro {
 namespace {
 
-bool isTime(Metric metric) {
-  return metric <= Metric::pressureShare;
+// The timer whose time, or whose share of the timer around it, the metric is.
+const Timer* timerOf(const WorkloadInfo& workload, const std::string& metric) {
+  const auto timer = std::ranges::find_if(workload.timers, [&](const Timer& each) {
+    return metric == each.column() || metric == each.name + "_share";
+  });
+  return timer == workload.timers.end() ? nullptr : &*timer;
 }
 
-std::optional<double> peakOf(const Capture& capture, double Totals::*figure) {
-  if (capture.totals.empty()) return std::nullopt;
-  return std::ranges::max(capture.totals, {}, figure).*figure;
-}
-
-std::optional<double> exactValue(const Capture& capture, Metric metric) {
-  switch (metric) {
-    case Metric::memoryMib:
-      return capture.memoryMib;
-    case Metric::solverMemoryMib:
-      return capture.solverMemoryMib;
-    case Metric::lookError:
-      return capture.look.error;
-    case Metric::lookErrorFinest:
-      return capture.look.errorFinest;
-    case Metric::peakSpeed:
-      return peakOf(capture, &Totals::peakSpeed);
-    case Metric::kineticEnergy:
-      return peakOf(capture, &Totals::kineticEnergy);
-    default:
-      break;
-  }
-  for (const auto& [name, member] : accuracyColumns) {
-    if (name == nameOf(metric)) return capture.accuracy.*member;
-  }
-  return std::nullopt;
+bool isTime(const WorkloadInfo& workload, const std::string& metric) {
+  return metric == common_metric::wallMs || timerOf(workload, metric);
 }
 
 // A value a round for a time, and one value for anything else. None if it was not measured.
-std::vector<double> samplesOf(const CaseRecord& record, Metric metric) {
+std::vector<double> samplesOf(const CaseRecord& record, const WorkloadInfo& workload,
+                              const std::string& metric) {
   if (!record.isTimed() || !record.capture) return {};
-  if (metric == Metric::pressureShare) {
-    std::vector<double> shares = roundTimes(record, Timer::pressure);
-    const std::vector<double> wholes = roundTimes(record, Timer::simulate);
-    for (size_t i = 0; i < shares.size(); ++i) shares[i] /= wholes[i];
-    return shares;
+  if (metric == common_metric::wallMs) return roundWallTimes(record);
+  if (const Timer* timer = timerOf(workload, metric)) {
+    std::vector<double> times = roundTimes(record, timer->name);
+    if (metric == timer->column()) return times;
+    const std::vector<double> wholes = roundTimes(record, timer->within);
+    for (size_t i = 0; i < times.size(); ++i) times[i] /= wholes[i];
+    return times;
   }
-  if (metric == Metric::wallMs) return roundWallTimes(record);
-  static_assert(static_cast<int>(Metric::renderMs) == static_cast<int>(Timer::render));
-  if (isTime(metric)) return roundTimes(record, static_cast<Timer>(metric));
-  const std::optional<double> value = exactValue(*record.capture, metric);
+  const std::optional<double> value = figureOf(*record.capture, workload, metric);
   return value ? std::vector{*value} : std::vector<double>{};
 }
 
@@ -76,12 +56,13 @@ std::optional<double> sameLookLimit(const CaseRecord& of, const CaseRecord& over
   return floor ? std::optional(std::floor(1000 * lookLimit(*floor)) / 1000) : std::nullopt;
 }
 
-std::optional<Figure> measure(Metric metric, const CaseRecord& of, const CaseRecord* over) {
-  if (metric == Metric::lookError && over) return lookBetween(of, *over);
-  const std::vector<double> above = samplesOf(of, metric);
-  const std::vector<double> below = over ? samplesOf(*over, metric) : std::vector{1.0};
+std::optional<Figure> measure(const WorkloadInfo& workload, const std::string& metric,
+                              const CaseRecord& of, const CaseRecord* over) {
+  if (metric == common_metric::lookError && over) return lookBetween(of, *over);
+  const std::vector<double> above = samplesOf(of, workload, metric);
+  const std::vector<double> below = over ? samplesOf(*over, workload, metric) : std::vector{1.0};
   if (above.empty() || below.empty()) return std::nullopt;
-  if (!isTime(metric)) return Figure{above[0] == 0 ? 0 : above[0] / below[0]};
+  if (!isTime(workload, metric)) return Figure{above[0] == 0 ? 0 : above[0] / below[0]};
   const Moments logs = momentsOf(logarithms(above));
   return figureOfLogarithm(over ? differenceOfMeans(logs, momentsOf(logarithms(below)))
                                 : meanOf(logs));
@@ -97,8 +78,8 @@ ClaimVerdict judge(const Claim& claim, const Figure& figure) {
 }
 
 const CaseRecord* atGrid(const std::vector<const CaseRecord*>& cases, Grid grid) {
-  const auto found = std::ranges::find(
-      cases, grid, [](const CaseRecord* each) { return each->subject.setup.grid; });
+  const auto found =
+      std::ranges::find(cases, grid, [](const CaseRecord* each) { return each->subject.grid; });
   return found == cases.end() ? nullptr : *found;
 }
 
@@ -108,14 +89,14 @@ bool ran(const CaseRecord* record) {
 
 // A time counts only if it bought the accuracy that was asked for, and nothing counts of a case
 // that computes the wrong thing.
-void noteDoubts(const CaseRecord* record, ClaimResult& result) {
+void noteDoubts(const WorkloadInfo& workload, const CaseRecord* record, ClaimResult& result) {
   if (!record || !record->isTimed()) return;
   if (record->failedCheck()) {
     result.note = record->subject.variant + " failed its check";
     result.verdict = ClaimVerdict::unclear;
   } else if (missedTolerance(*record) && result.verdict != ClaimVerdict::unclear) {
     result.note = record->subject.variant + " missed its tolerance";
-    if (isTime(result.claim.metric)) result.verdict = ClaimVerdict::unclear;
+    if (isTime(workload, result.claim.metric)) result.verdict = ClaimVerdict::unclear;
   }
 }
 
@@ -125,8 +106,8 @@ void testAtGrid(const Run& run, const std::string& variant, ClaimResult& result)
   const auto others = casesOfVariant(run, claim.over.value_or(variant));
   std::optional<Grid> grid = claim.grid;
   for (const CaseRecord* each : own) {
-    if (!claim.grid && ran(each) && ran(atGrid(others, each->subject.setup.grid)))
-      grid = each->subject.setup.grid;
+    if (!claim.grid && ran(each) && ran(atGrid(others, each->subject.grid)))
+      grid = each->subject.grid;
   }
   const CaseRecord* of = grid ? atGrid(own, *grid) : nullptr;
   const CaseRecord* over = grid ? atGrid(others, *grid) : nullptr;
@@ -140,22 +121,24 @@ void testAtGrid(const Run& run, const std::string& variant, ClaimResult& result)
   if (!claim.atLeast && !claim.atMost) result.claim.atMost = sameLookLimit(*of, *over);
   if (!claim.over) over = nullptr;
 
-  if (claim.atLeast || claim.atMost) result.measured = measure(claim.metric, *of, over);
+  if (claim.atLeast || claim.atMost)
+    result.measured = measure(run.workload(), claim.metric, *of, over);
   if (claim.error) {
-    if (const auto error = measure(*claim.error, *of, nullptr)) result.errorOf = error->value;
-    if (const auto error = over ? measure(*claim.error, *over, nullptr) : std::nullopt)
+    if (const auto error = measure(run.workload(), *claim.error, *of, nullptr))
+      result.errorOf = error->value;
+    if (const auto error =
+            over ? measure(run.workload(), *claim.error, *over, nullptr) : std::nullopt)
       result.errorOver = error->value;
   }
   if (result.measured) {
-    for (const CaseRecord* each : {over, of}) noteDoubts(each, result);
+    for (const CaseRecord* each : {over, of}) noteDoubts(run.workload(), each, result);
     return;
   }
   const CaseRecord* culprit = over && of->isTimed() ? over : of;
-  result.note = culprit->isTimed() ? nameOf(claim.metric) + " was not measured"
+  result.note = culprit->isTimed() ? claim.metric + " was not measured"
                                    : culprit->subject.variant + " diverged";
-  // Diverging is the highest speed there is.
-  const bool ofSpeed = claim.metric == Metric::peakSpeed || claim.metric == Metric::kineticEnergy;
-  if (ofSpeed && !of->isTimed() && (!over || over->isTimed())) {
+  const Metric* metric = findNamed(run.workload().stepMetrics, claim.metric);
+  if (metric && metric->runsAway && !of->isTimed() && (!over || over->isTimed())) {
     result.verdict = claim.atMost ? ClaimVerdict::fails : ClaimVerdict::holds;
   }
 }
@@ -163,24 +146,24 @@ void testAtGrid(const Run& run, const std::string& variant, ClaimResult& result)
 ClaimResult test(const Run& run, const Claim& claim) {
   ClaimResult result{claim};
   const RunHeader& header = run.header;
-  if (claim.metric == Metric::fp16RateRatio || !claim.of) {
+  if (claim.metric == common_metric::fp16RateRatio || !claim.of) {
     if (header.fp16Gflops && header.fp32Gflops)
       result.measured = Figure{*header.fp16Gflops / *header.fp32Gflops};
     if (!result.measured) result.note = "the device has no FP16 arithmetic";
   } else if (claim.growth) {
     auto cases = casesOfVariant(run, *claim.of);
     std::erase_if(cases, [&](const CaseRecord* each) {
-      return cellCount(each->subject.setup.grid) < cellCount(claim.fromGrid.value_or(Grid(0)));
+      return cellCount(each->subject.grid) < cellCount(claim.fromGrid.value_or(Grid(0)));
     });
-    result.measured = growthOf(cases, claim.metric);
+    result.measured = growthOf(cases, run.workload(), claim.metric);
     result.grids = claim.fromGrid ? "from " + gridName(*claim.fromGrid) : "all";
-    for (const CaseRecord* each : cases) noteDoubts(each, result);
+    for (const CaseRecord* each : cases) noteDoubts(run.workload(), each, result);
     if (!result.measured) result.note = *claim.of + " did not run at two sizes";
   } else {
     testAtGrid(run, *claim.of, result);
   }
   if (!result.measured || result.verdict == ClaimVerdict::unclear) return result;
-  const bool lacksInterval = isTime(claim.metric) && !result.measured->low;
+  const bool lacksInterval = isTime(run.workload(), claim.metric) && !result.measured->low;
   if (lacksInterval) result.note = "one round gives no interval";
   result.verdict = lacksInterval ? ClaimVerdict::unclear : judge(result.claim, *result.measured);
   return result;
@@ -195,7 +178,7 @@ bool isLeftOut(const Run& run, const ClaimResult& result) {
   const Claim& claim = result.claim;
   const auto isNamed = [&](const Case& subject) {
     return (subject.variant == claim.of || subject.variant == claim.over) &&
-           claim.grid.value_or(subject.setup.grid) == subject.setup.grid;
+           claim.grid.value_or(subject.grid) == subject.grid;
   };
   return std::ranges::count_if(run.cases, isNamed, &CaseRecord::subject) <
          std::ranges::count_if(expandCases(header.scenario), isNamed);
@@ -208,18 +191,19 @@ std::vector<const CaseRecord*> casesOfVariant(const Run& run, const std::string&
   for (const CaseRecord& record : run.cases) {
     if (record.subject.variant == variant) cases.push_back(&record);
   }
-  std::ranges::stable_sort(
-      cases, {}, [](const CaseRecord* each) { return cellCount(each->subject.setup.grid); });
+  std::ranges::stable_sort(cases, {},
+                           [](const CaseRecord* each) { return cellCount(each->subject.grid); });
   return cases;
 }
 
-std::optional<Figure> growthOf(const std::vector<const CaseRecord*>& cases, Metric metric) {
+std::optional<Figure> growthOf(const std::vector<const CaseRecord*>& cases,
+                               const WorkloadInfo& workload, const std::string& metric) {
   std::vector<double> cells;
   std::vector<Moments> values;
   for (const CaseRecord* record : cases) {
-    const std::vector<double> samples = samplesOf(*record, metric);
+    const std::vector<double> samples = samplesOf(*record, workload, metric);
     if (samples.empty()) continue;
-    cells.push_back(std::log(static_cast<double>(cellCount(record->subject.setup.grid))));
+    cells.push_back(std::log(static_cast<double>(cellCount(record->subject.grid))));
     values.push_back(momentsOf(logarithms(samples)));
   }
   if (momentsOf(cells).variance == 0) return std::nullopt;

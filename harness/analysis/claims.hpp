@@ -34,6 +34,7 @@ std::string describeOutcome(const ClaimResult& result);
 std::vector<const CaseRecord*> casesOfVariant(const Run& run, const std::string& variant);
 
 // k in a fit of the metric to cells^k over these cases. It takes two sizes of grid.
-std::optional<Figure> growthOf(const std::vector<const CaseRecord*>& cases, Metric metric);
+std::optional<Figure> growthOf(const std::vector<const CaseRecord*>& cases,
+                               const WorkloadInfo& workload, const std::string& metric);
 
 }  // namespace pyro

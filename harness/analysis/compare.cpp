@@ -13,7 +13,8 @@ namespace pyro {
 namespace {
 
 Json describe(const Measured& measured) {
-  return describeCase(measured.record->subject, measured.run->header.scenario.measure);
+  const Scenario& scenario = measured.run->header.scenario;
+  return describeCase(measured.record->subject, scenario, scenario.measure);
 }
 
 std::vector<std::string> noticesOn(const std::vector<Run>& baselines, const Run& fresh,
@@ -66,13 +67,13 @@ void compareStatus(const CaseRecord& before, const CaseRecord* after, CaseCompar
                       "it was " + was + ", and is missing");
   const std::string change = fmt::format("it was {}, and is {}{}", was, nameOf(after->status()),
                                          after->isTimed() ? "" : ": " + after->reason());
-  const bool memoryWasHeld = after->setback && after->status() == Status::skipped;
+  const bool memoryWasHeld = after->transientFailure && after->status() == Status::skipped;
   if (after->isTimed())
-    return result.add(before.setback ? Verdict::inconclusive : Verdict::improved, change);
+    return result.add(before.transientFailure ? Verdict::inconclusive : Verdict::improved, change);
   if (before.isTimed())
     return result.add(memoryWasHeld ? Verdict::inconclusive : Verdict::regressed, change);
-  result.add(after->setback || before.status() != after->status() ? Verdict::inconclusive
-                                                                  : Verdict::unchanged,
+  result.add(after->transientFailure || before.status() != after->status() ? Verdict::inconclusive
+                                                                           : Verdict::unchanged,
              change);
 }
 
@@ -87,7 +88,8 @@ std::vector<Measured> inOrderOfTrust(std::vector<Measured> before, const Measure
 void compareChanged(const Measured& before, const Measured& after, const CompareOptions& options,
                     CaseComparison& result) {
   const MeasureSettings& old = before.run->header.scenario.measure;
-  if (describe(before) != describeCase(after.record->subject, old)) return;
+  if (describe(before) != describeCase(after.record->subject, after.run->header.scenario, old))
+    return;
   if (old.startStep == after.run->header.scenario.measure.startStep)
     compareAccuracy(before, after, result);
   compareLook(before, after, result);
@@ -149,7 +151,7 @@ CaseComparison compareCase(const Pairing& pairing, const CompareOptions& options
   if (!latest.record) {
     const Status status = after.record->status();
     const bool broke =
-        after.record->setback || status == Status::failed || status == Status::diverged;
+        after.record->transientFailure || status == Status::failed || status == Status::diverged;
     return {.name = name,
             .verdict = broke ? Verdict::inconclusive : Verdict::added,
             .reasons = {fmt::format("it has no baseline, and is {}{}", nameOf(status),
@@ -207,7 +209,7 @@ Comparison compareRuns(const std::vector<Run>& baselines, const Run& fresh,
   for (const Pairing& pairing : pairings) {
     if (!pairing.before.empty()) timed.push_back(pairing.before);
   }
-  const Family family = familyOf(timed);
+  const Family family = familyOf(timed, fresh.workload());
   for (const Pairing& pairing : pairings) {
     CaseComparison& result = comparison.cases.emplace_back(compareCase(pairing, options, family));
     if (pairing.after.record && !options.crossDevice)

@@ -15,19 +15,21 @@ constexpr double sameDriverGrowth = 1.05;
 constexpr double otherDriverGrowth = 2;
 // Errors this small are FP32's own rounding.
 constexpr double negligibleError = 1e-6;
-// Soot and heat after a driver change. Speeds are too chaotic to judge by.
+// What a steady metric of a capture step may move by after a change of driver.
 constexpr double totalsTolerance = 0.1;
 
-// As a quantity that is 0 when perfect, and grows in proportion to the error.
-double asError(std::string_view column, double value) {
-  if (column == "psnr") return std::max(std::pow(10, -value / 20), 1e-4);
-  return column == "ssim" ? std::sqrt(std::max(1 - value, 1e-6)) : value;
+bool hasGrown(std::optional<double> before, std::optional<double> after, double growth,
+              double rounding = negligibleError) {
+  return before && (!after || *after > *before * growth + rounding);
 }
 
-bool isWorse(std::string_view column, const std::optional<double>& before,
-             const std::optional<double>& after, double growth, double rounding = negligibleError) {
-  return before &&
-         (!after || asError(column, *after) > asError(column, *before) * growth + rounding);
+bool isWorse(const Metric& metric, const Capture& before, const Capture& after, double growth) {
+  const auto errorIn = [&](const Capture& capture) -> std::optional<double> {
+    const std::optional<double> value = valueOf(capture.metrics, metric.name);
+    if (value && metric.asError) return metric.asError(*value);
+    return value && metric.better == Metric::Better::higher ? 1 / *value : value;
+  };
+  return metric.isGated() && hasGrown(errorIn(before), errorIn(after), growth);
 }
 
 void noteWorse(std::string_view column, std::optional<double> old, std::optional<double> now,
@@ -39,13 +41,6 @@ void noteWorse(std::string_view column, std::optional<double> old, std::optional
 
 double growthAllowed(const Measured& before, const Measured& after) {
   return haveSameDriver(before, after) ? sameDriverGrowth : otherDriverGrowth;
-}
-
-bool totalsHold(const Totals& before, const Totals& after) {
-  const auto near = [](double old, double now) {
-    return std::abs(now - old) <= totalsTolerance * std::abs(old);
-  };
-  return near(before.soot, after.soot) && near(before.heat, after.heat);
 }
 
 // Nothing if the two are the same picture. A file that is no picture is an error.
@@ -74,9 +69,25 @@ const Totals* totalsAt(const Measured& measured, int step) {
   return found == capture->totals.end() ? nullptr : &*found;
 }
 
-std::optional<double> referenceErrorOf(const Measured& measured) {
-  const std::optional<Capture>& capture = measured.record->capture;
-  return capture ? capture->accuracy.referenceError : std::nullopt;
+// The names of the workload's steady metrics, if there are some and all of them hold at the step.
+std::optional<std::string> steadyMetricsThatHold(const Measured& before, const Measured& after,
+                                                 int step) {
+  if (!before.record->capture || !after.record->capture) return std::nullopt;
+  std::vector<std::string> names;
+  for (const Metric& metric : after.run->workload().metrics) {
+    if (!metric.steady) continue;
+    if (isWorse(metric, *before.record->capture, *after.record->capture, otherDriverGrowth))
+      return std::nullopt;
+    names.push_back(metric.name);
+  }
+  for (const Metric& metric : after.run->workload().stepMetrics) {
+    if (!metric.steady) continue;
+    const double old = valueOf(totalsAt(before, step)->metrics, metric.name).value_or(0);
+    const double now = valueOf(totalsAt(after, step)->metrics, metric.name).value_or(0);
+    if (std::abs(now - old) > totalsTolerance * std::abs(old)) return std::nullopt;
+    names.push_back(metric.name);
+  }
+  return names.empty() ? std::nullopt : std::optional(join(names));
 }
 
 // Both have captured the step.
@@ -97,14 +108,11 @@ void compareFrame(const Measured& before, const Measured& after, int step, doubl
   const std::string change =
       fmt::format("the frame of step {} changed in {} pixels, by {:.3g} levels in its worst block",
                   step, difference->changedPixels, difference->worstBlock);
-  const bool physicsHolds =
-      totalsHold(*totalsAt(before, step), *totalsAt(after, step)) &&
-      !isWorse("", referenceErrorOf(before), referenceErrorOf(after), otherDriverGrowth);
+  const std::optional<std::string> holding = steadyMetricsThatHold(before, after, step);
   if (!difference->exceeds(tolerance)) {
     result.add(Verdict::unchanged, change + ", within the tolerance");
-  } else if (!haveSameDriver(before, after) && physicsHolds) {
-    result.add(Verdict::inconclusive,
-               change + "; the driver changed, and reference_error and the totals hold");
+  } else if (!haveSameDriver(before, after) && holding) {
+    result.add(Verdict::inconclusive, change + "; the driver changed, and these hold: " + *holding);
   } else {
     result.add(Verdict::regressed, change);
   }
@@ -116,10 +124,10 @@ void compareAccuracy(const Measured& before, const Measured& after, CaseComparis
   const std::optional<Capture>& first = before.record->capture;
   const std::optional<Capture>& second = after.record->capture;
   if (!first || !second) return;
-  for (const auto& [name, member] : accuracyColumns) {
-    const std::optional<double>& old = first->accuracy.*member;
-    const std::optional<double>& now = second->accuracy.*member;
-    if (isWorse(name, old, now, growthAllowed(before, after))) noteWorse(name, old, now, result);
+  for (const Metric& metric : after.run->workload().metrics) {
+    if (isWorse(metric, *first, *second, growthAllowed(before, after)))
+      noteWorse(metric.name, valueOf(first->metrics, metric.name),
+                valueOf(second->metrics, metric.name), result);
   }
   const std::optional<double>& oldMib = first->memoryMib;
   const std::optional<double>& newMib = second->memoryMib;
@@ -140,7 +148,7 @@ void compareLook(const Measured& before, const Measured& after, CaseComparison& 
   // Any change of rounding draws the chaos anew, and so moves the error by about its floor.
   const double rounding = old.floor.value_or(0) + negligibleError;
   const auto compare = [&](std::string_view column, std::optional<double> Look::*figure) {
-    if (isWorse(column, old.*figure, now.*figure, growthAllowed(before, after), rounding))
+    if (hasGrown(old.*figure, now.*figure, growthAllowed(before, after), rounding))
       noteWorse(column, old.*figure, now.*figure, result);
   };
   compare("look_error", &Look::error);

@@ -14,8 +14,8 @@ double percentOf(double logRatio) {
   return 100 * std::expm1(logRatio);
 }
 
-std::string describe(Timer timer, const TimeJudgement& judgement) {
-  std::string text = fmt::format("{} {:+.1f}%", nameOf(timer), percentOf(judgement.change));
+std::string describe(std::string_view timer, const TimeJudgement& judgement) {
+  std::string text = fmt::format("{} {:+.1f}%", timer, percentOf(judgement.change));
   if (!judgement.margin) return text + ", from one round";
   return text + fmt::format(" ({:+.1f} to {:+.1f}%)",
                             percentOf(judgement.change - *judgement.margin),
@@ -31,7 +31,7 @@ void noteFrameTime(const TimeJudgement& judgement, double afterMs, CaseCompariso
   result.highPercent = percentOf(judgement.change + *judgement.margin);
 }
 
-std::vector<RoundTimes> timesOfRuns(const std::vector<Measured>& runs, Timer timer) {
+std::vector<RoundTimes> timesOfRuns(const std::vector<Measured>& runs, std::string_view timer) {
   std::vector<RoundTimes> times;
   times.reserve(runs.size());
   for (const Measured& each : runs) times.push_back(logRoundTimes(*each.record, timer));
@@ -39,7 +39,7 @@ std::vector<RoundTimes> timesOfRuns(const std::vector<Measured>& runs, Timer tim
 }
 
 // The verdict of the undisturbed rounds alone. Inconclusive if a side has fewer than two.
-Verdict verdictOfCleanRounds(const Records& before, const CaseRecord& after, Timer timer,
+Verdict verdictOfCleanRounds(const Records& before, const CaseRecord& after, std::string_view timer,
                              const TimeGate& gate) {
   const auto clean = [&](CaseRecord record) {
     std::erase_if(record.rounds, std::mem_fn(&Round::disturbed));
@@ -54,8 +54,9 @@ Verdict verdictOfCleanRounds(const Records& before, const CaseRecord& after, Tim
 }
 
 // For a time that regressed or improved, unless the device's circumstances explain it.
-void noteChange(const std::vector<Measured>& baselines, const Measured& after, Timer timer,
-                const TimeJudgement& judgement, const TimeGate& gate, CaseComparison& result) {
+void noteChange(const std::vector<Measured>& baselines, const Measured& after,
+                std::string_view timer, const TimeJudgement& judgement, const TimeGate& gate,
+                CaseComparison& result) {
   Records before(baselines.size());
   std::ranges::transform(baselines, before.begin(), &Measured::record);
   const bool slower = judgement.change > 0;
@@ -68,7 +69,8 @@ void noteChange(const std::vector<Measured>& baselines, const Measured& after, T
                                                          describe(timer, judgement), excuse.cause));
   }
   result.add(judgement.verdict, describe(timer, judgement));
-  if (slower && !result.blamedPass) result.blamedPass = blamePass(before, {after.record}, timer);
+  if (slower && !result.blamedPass)
+    result.blamedPass = blamePass(before, {after.record}, timer, after.run->workload());
 }
 
 struct Undecided {
@@ -90,13 +92,13 @@ void noteHardest(const std::vector<Undecided>& undecided, bool oneBaseline,
 
 }  // namespace
 
-Family familyOf(const std::vector<std::vector<Measured>>& cases) {
-  Family family{std::max<size_t>(cases.size(), 1) * allTimers.size()};
-  for (const Timer timer : allTimers) {
+Family familyOf(const std::vector<std::vector<Measured>>& cases, const WorkloadInfo& workload) {
+  Family family{std::max<size_t>(cases.size(), 1) * workload.timers.size()};
+  for (const auto& [timer, meaning, within] : workload.timers) {
     std::vector<std::vector<RoundTimes>> series;
     series.reserve(cases.size());
     for (const std::vector<Measured>& runs : cases) series.push_back(timesOfRuns(runs, timer));
-    family.nightNoise[static_cast<size_t>(timer)] = nightNoiseOf(series);
+    family.nightNoise[timer] = nightNoiseOf(series);
   }
   return family;
 }
@@ -104,7 +106,7 @@ Family familyOf(const std::vector<std::vector<Measured>>& cases) {
 void compareTimes(const std::vector<Measured>& before, const Measured& after,
                   const CompareOptions& options, const Family& family, CaseComparison& result) {
   std::vector<Undecided> undecided;
-  for (const Timer timer : allTimers) {
+  for (const auto& [timer, meaning, within] : after.run->workload().timers) {
     const std::vector<RoundTimes> old = timesOfRuns(before, timer);
     RoundTimes now = logRoundTimes(*after.record, timer);
     // Paired with itself, the noisiest run would seem exact.
@@ -113,11 +115,10 @@ void compareTimes(const std::vector<Measured>& before, const Measured& after,
     }
     const double oldMs = std::exp(momentsOfRounds(old.back()).mean);
     const TimeGate gate{thresholdOf(timer, oldMs, options.thresholdPercent, options.floorMs),
-                        family.comparisons, family.nightNoise[static_cast<size_t>(timer)],
+                        family.comparisons, family.nightNoise.at(timer),
                         after.run->header.device.isSoftware() ? softwareNoise : 0};
     const TimeJudgement judgement = judgeTime(now, old, gate);
-    if (timer == Timer::frame)
-      noteFrameTime(judgement, std::exp(momentsOfRounds(now).mean), result);
+    if (timer == frameTimer) noteFrameTime(judgement, std::exp(momentsOfRounds(now).mean), result);
     if (options.crossDevice) return;
     result.judged = true;
     if (judgement.verdict == Verdict::inconclusive) {

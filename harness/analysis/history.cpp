@@ -14,6 +14,15 @@
 namespace pyro {
 namespace {
 
+// Whether the sections that decide the common state are the same.
+bool haveSameScene(const Measured& before, const Measured& after) {
+  return std::ranges::all_of(after.run->workload().sections, [&](const SectionOption& section) {
+    return section.overriding != SectionOption::Override::changesState ||
+           sectionOf(before.record->subject, before.run->header.scenario, section.name) ==
+               sectionOf(after.record->subject, after.run->header.scenario, section.name);
+  });
+}
+
 void noteDifferences(const Measured& before, const Measured& after, Change& change) {
   const RunHeader& old = before.run->header;
   const RunHeader& now = after.run->header;
@@ -27,10 +36,11 @@ void noteDifferences(const Measured& before, const Measured& after, Change& chan
   };
   if (!old.device.model().isSameAs(now.device.model()))
     compare(Cause::device, "device", old.device.name, now.device.name);
+  const Cause ofChange = haveSameScene(before, after) ? Cause::settings : Cause::scene;
   for (const std::string& text :
-       differences(describeCase(before.record->subject, old.scenario.measure),
-                   describeCase(after.record->subject, now.scenario.measure)))
-    note(text.starts_with("scene.") ? Cause::scene : Cause::settings, text);
+       differences(describeCase(before.record->subject, old.scenario, old.scenario.measure),
+                   describeCase(after.record->subject, now.scenario, now.scenario.measure)))
+    note(ofChange, text);
   if (old.profile != now.profile) note(Cause::settings, "the profile changed");
   if (old.device.minimalLimits != now.device.minimalLimits)
     note(Cause::settings, "--minimal-limits changed");
@@ -59,7 +69,7 @@ std::optional<std::string> passOf(const std::vector<Measured>& nights,
   for (size_t i = first; i <= point.from; ++i) fast.push_back(nights[i].record);
   for (size_t i = point.to; i <= last; ++i) slow.push_back(nights[i].record);
   if (point.size < 0) std::swap(slow, fast);
-  return blamePass(fast, slow, Timer::frame);
+  return blamePass(fast, slow, frameTimer, nights.back().run->workload());
 }
 
 }  // namespace
@@ -74,8 +84,7 @@ std::vector<Change> findHistory(const std::vector<Run>& runs, double smallestPer
   std::vector<Change> changes;
   for (const auto& [name, nights] : cases) {
     std::vector<RoundTimes> times;
-    for (const Measured& night : nights)
-      times.push_back(logRoundTimes(*night.record, Timer::frame));
+    for (const Measured& night : nights) times.push_back(logRoundTimes(*night.record, frameTimer));
     const bool software = nights.back().run->header.device.isSoftware();
     const std::vector<ChangePoint> points = findChanges(
         times, {std::log1p(smallestPercent / 100), cases.size(), software ? softwareNoise : 0});

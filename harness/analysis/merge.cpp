@@ -40,13 +40,13 @@ void checkShards(const std::vector<Run>& runs) {
 
 using Part = std::pair<const Run*, const CaseRecord*>;
 
-// Of a case's differing outcomes the lowest stands: a divergence is never hidden, and a setback
-// gives way to any finding.
+// Of a case's differing outcomes the lowest stands: a divergence is never hidden, and a
+// transientFailure gives way to any finding.
 int rankOf(const Part& part) {
   constexpr std::array order{Status::diverged, Status::ok, Status::skipped, Status::failed};
   const CaseRecord& record = *part.second;
   return static_cast<int>(std::ranges::find(order, record.status()) - order.begin()) +
-         (record.setback ? static_cast<int>(order.size()) : 0);
+         (record.transientFailure ? static_cast<int>(order.size()) : 0);
 }
 
 std::map<std::string, std::vector<Part>> partsByCase(const std::vector<Run>& runs) {
@@ -90,10 +90,9 @@ void checkStandingParts(const std::vector<Run>& runs, Progress& progress) {
 
 // Appends the case's entries to the journal, with its rounds numbered through. Returns their
 // number.
-int mergeCase(const std::vector<Part>& parts, const Path& folder, std::string& journal) {
-  const auto append = [&](const Entry& entry) {
-    journal += entryCodec().write(entry).dump() + "\n";
-  };
+int mergeCase(const std::vector<Part>& parts, const Path& folder, const Codec<Entry>& codec,
+              std::string& journal) {
+  const auto append = [&](const Entry& entry) { journal += oneLine(codec.write(entry)) + "\n"; };
   const Part main = standingPart(parts);
   const CaseRecord& record = *main.second;
   const std::string& name = record.subject.name;
@@ -110,7 +109,8 @@ int mergeCase(const std::vector<Part>& parts, const Path& folder, std::string& j
       }
     }
   }
-  if (record.setback) append({.caseName = name, .setback = record.setback});
+  if (record.transientFailure)
+    append({.caseName = name, .transientFailure = record.transientFailure});
   return record.isTimed() ? rounds : maxRounds;
 }
 
@@ -173,17 +173,19 @@ Run mergeRuns(const std::vector<Run>& runs, const Path& folder,
   header.filter = std::ranges::count(filters, "") > 0 ? "" : join(filters, "|");
 
   const auto parts = partsByCase(runs);
+  const Codec<Entry> codec = entryCodec(runs.front().workload());
   std::string journal;
   int fewestRounds = maxRounds;
   for (const Case& subject : expandCases(header.scenario)) {
     if (!parts.contains(subject.name)) continue;
     header.caseNames.push_back(subject.name);
-    fewestRounds = std::min(fewestRounds, mergeCase(parts.at(subject.name), folder, journal));
+    fewestRounds =
+        std::min(fewestRounds, mergeCase(parts.at(subject.name), folder, codec, journal));
   }
   if (fewestRounds < maxRounds) header.scenario.measure.rounds = fewestRounds;
   writeFile(journalPath(folder), journal);
   writeHeader({folder, header, {}});
-  return loadRun(folder);
+  return loadRun(folder, [&](const Json&) { return header.scenario.workload; });
 }
 
 }  // namespace pyro

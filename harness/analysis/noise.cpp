@@ -37,7 +37,7 @@ Spread spreadOfPaired(const std::vector<std::vector<double>>& runs) {
 
 }  // namespace
 
-RoundTimes logRoundTimes(const CaseRecord& record, Timer timer) {
+RoundTimes logRoundTimes(const CaseRecord& record, std::string_view timer) {
   const std::vector<double> values = logarithms(roundTimes(record, timer));
   RoundTimes times;
   for (size_t i = 0; i < values.size(); ++i) {

@@ -19,7 +19,7 @@ struct RoundTime {
 };
 using RoundTimes = std::vector<RoundTime>;
 
-RoundTimes logRoundTimes(const CaseRecord& record, Timer timer);
+RoundTimes logRoundTimes(const CaseRecord& record, std::string_view timer);
 Moments momentsOfRounds(const RoundTimes& rounds);
 
 // For each run, its times in the orders that all the runs had. Empty unless those are two or more.

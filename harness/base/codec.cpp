@@ -7,14 +7,14 @@
 
 namespace pyro {
 
-const Json::Array& Node::array() const {
-  const auto* array = value_->as<Json::Array>();
+const JsonArray& Node::array() const {
+  const auto* array = value_->get_ptr<const JsonArray*>();
   if (!array) refuse("a list in [ ]");
   return *array;
 }
 
-const Json::Object& Node::object() const {
-  const auto* object = value_->as<Json::Object>();
+const JsonObject& Node::object() const {
+  const auto* object = value_->get_ptr<const JsonObject*>();
   if (!object) refuse("an object in { }");
   return *object;
 }
@@ -31,7 +31,7 @@ void Node::fail(std::string_view cause) const {
 }
 
 void Node::refuse(std::string_view allowed) const {
-  const std::string found = value_->dump();
+  const std::string found = oneLine(*value_);
   const std::string_view shown = utf8Prefix(found, 60);
   fail(fmt::format("found {}{}; expected {}", shown, shown == found ? "" : "...", allowed));
 }
@@ -47,18 +47,19 @@ namespace {
 template <class T>
 Codec<T> exactly(std::string_view type, std::string_view allowed) {
   return {[allowed](const Node& node, T& value) {
-            if (!node.value().as<T>()) node.refuse(allowed);
-            value = *node.value().as<T>();
+            const T* found = node.value().get_ptr<const T*>();
+            if (!found) node.refuse(allowed);
+            value = *found;
           },
-          [](const T& value) { return Json(value); }, Json::Object{{"type", type}}};
+          [](const T& value) { return Json(value); }, JsonObject{{"type", type}}};
 }
 
 template <class T, class Test>
-Codec<T> numeric(Test isAllowed, const std::string& allowed, Json::Object schema) {
+Codec<T> numeric(Test isAllowed, const std::string& allowed, JsonObject schema) {
   return {[=](const Node& node, T& value) {
-            const auto* number = node.value().as<double>();
-            if (!number || !isAllowed(*number)) node.refuse(allowed);
-            value = static_cast<T>(*number);
+            if (!node.value().is_number() || !isAllowed(node.value().get<double>()))
+              node.refuse(allowed);
+            value = static_cast<T>(node.value().get<double>());
           },
           [](const T& value) { return Json(value); }, std::move(schema)};
 }
@@ -90,8 +91,12 @@ Codec<std::map<std::string, std::string>> dictionary() {
             for (const auto& member : node.object())
               map[member.first] = text().decode(node.member(member.first));
           },
-          [](const Map& map) { return Json(Json::Object(map.begin(), map.end())); },
-          Json::Object{{"type", "object"}}};
+          [](const Map& map) { return Json(map); }, JsonObject{{"type", "object"}}};
+}
+
+Codec<Json> anything() {
+  return {[](const Node& node, Json& value) { value = node.value(); },
+          [](const Json& value) { return value; }, Json::object()};
 }
 
 Codec<int> integer(int lowest, int highest) {
@@ -124,21 +129,26 @@ Codec<double> numberBetween(double above, double below) {
 Codec<size_t> oneOf(const std::vector<std::string>& names) {
   std::vector<std::string> spellings(names.size());
   std::ranges::transform(names, spellings.begin(), spelling);
-  return {[names, spellings](const Node& node, size_t& index) {
-            const auto* name = node.value().as<std::string>();
-            const auto match =
-                name ? std::ranges::find(spellings, spelling(*name)) : spellings.end();
-            if (match == spellings.end()) {
-              node.refuse("one of " + join(names) + (name ? suggestion(*name, names) : ""));
-            }
-            index = static_cast<size_t>(match - spellings.begin());
-          },
-          [names](const size_t& index) { return Json(names.at(index)); },
-          Json::Object{{"enum", names}}};
+  return {
+      [names, spellings](const Node& node, size_t& index) {
+        const auto* name = node.value().get_ptr<const std::string*>();
+        const auto match = name ? std::ranges::find(spellings, spelling(*name)) : spellings.end();
+        if (match == spellings.end()) {
+          node.refuse("one of " + join(names) + (name ? suggestion(*name, names) : ""));
+        }
+        index = static_cast<size_t>(match - spellings.begin());
+      },
+      [names](const size_t& index) { return Json(names.at(index)); }, JsonObject{{"enum", names}}};
+}
+
+Codec<std::string> oneNameOf(const std::vector<std::string>& names) {
+  const Codec<size_t> index = oneOf(names);
+  return {[=](const Node& node, std::string& name) { name = names[index.decode(node)]; },
+          text().write, index.schema};
 }
 
 void checkLength(const Node& list, size_t fewest, size_t most) {
-  const auto* array = list.value().as<Json::Array>();
+  const auto* array = list.value().get_ptr<const JsonArray*>();
   if (array && array->size() >= fewest && array->size() <= most) return;
   if (fewest == most) list.refuse(fmt::format("a list of {}", counted(most, "value")));
   if (!array) list.refuse("a list in [ ]");
@@ -147,7 +157,7 @@ void checkLength(const Node& list, size_t fewest, size_t most) {
 }
 
 Json listSchema(const Json& item, size_t fewest, size_t most) {
-  Json schema = Json::Object{{"type", "array"}, {"items", item}};
+  Json schema = JsonObject{{"type", "array"}, {"items", item}};
   if (fewest > 0) schema["minItems"] = fewest;
   if (most != anyLength) schema["maxItems"] = most;
   return schema;

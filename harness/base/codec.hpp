@@ -22,14 +22,15 @@ class Node {
   Node(const Json& root, std::string_view source) : value_(&root), name_(source) {}
 
   const Json& value() const { return *value_; }
+  bool has(std::string_view key) const { return value_->contains(key); }
   // The member `key`; its value is null if there is none.
-  Node member(std::string_view key) const { return {value_->at(key), this, key, noIndex}; }
+  Node member(std::string_view key) const { return {memberOf(*value_, key), this, key, noIndex}; }
   Node item(size_t index) const { return {array()[index], this, {}, index}; }
   // Another value, reported under this one's place.
   Node standIn(const Json& value) const { return {value, parent_, name_, index_}; }
 
-  const Json::Array& array() const;
-  const Json::Object& object() const;
+  const JsonArray& array() const;
+  const JsonObject& object() const;
 
   // The document and the path within it.
   std::string place() const;
@@ -70,12 +71,15 @@ inline constexpr double unbounded = std::numeric_limits<double>::max();
 
 Codec<bool> flag();
 Codec<std::string> text();
+Codec<Json> anything();
 Codec<int> integer(int lowest = 0, int highest = std::numeric_limits<int>::max());
 Codec<double> number(double lowest = -unbounded, double highest = unbounded);
 // A number strictly between the limits.
 Codec<double> numberBetween(double above, double below);
 // The index of one of `names`, whatever its letter case and separators.
 Codec<size_t> oneOf(const std::vector<std::string>& names);
+// The same, as the name in its standard spelling.
+Codec<std::string> oneNameOf(const std::vector<std::string>& names);
 
 template <Choice T>
 Codec<T> choice() {
@@ -85,19 +89,19 @@ Codec<T> choice() {
 }
 
 inline Json eitherSchema(const Json& first, const Json& second) {
-  return Json::Object{{"anyOf", Json::Array{first, second}}};
+  return JsonObject{{"anyOf", JsonArray{first, second}}};
 }
 
 template <class T>
 Codec<std::optional<T>> optional(const Codec<T>& inner) {
   return {[read = inner.read](const Node& node, std::optional<T>& value) {
-            if (node.value().isNull()) return value.reset();
+            if (node.value().is_null()) return value.reset();
             read(node, value ? *value : value.emplace());
           },
           [write = inner.write](const std::optional<T>& value) {
             return value ? write(*value) : Json();
           },
-          eitherSchema(inner.schema, Json::Object{{"type", "null"}})};
+          eitherSchema(inner.schema, JsonObject{{"type", "null"}})};
 }
 
 void checkLength(const Node& list, size_t fewest, size_t most);
@@ -112,7 +116,7 @@ Codec<std::vector<T>> list(const Codec<T>& item, size_t fewest = 0, size_t most 
             for (size_t i = 0; i < values.size(); ++i) read(node.item(i), values[i]);
           },
           [write = item.write](const std::vector<T>& values) {
-            Json::Array array;
+            JsonArray array;
             for (const T& value : values) array.push_back(write(value));
             return Json(std::move(array));
           },
@@ -131,7 +135,7 @@ Codec<Vector> vectorOf(const Codec<T>& item) {
             for (size_t i = 0; i < length; ++i)
               item.read(node.item(i), vector[static_cast<int>(i)]);
           },
-          [](const Vector& vector) { return Json(Json::Array(&vector.x, &vector.x + length)); },
+          [](const Vector& vector) { return Json(JsonArray(&vector.x, &vector.x + length)); },
           listSchema(item.schema, length, length)};
 }
 
@@ -164,6 +168,21 @@ Key<T> key(std::string_view name, Member T::*member, const Codec<Member>& codec,
            described(codec.schema, description)}};
 }
 
+// An entry of a map that is a member of T. It is not written if the map lacks it.
+template <class T, class Map>
+Key<T> entryKey(const std::string& name, Map T::*map, const std::string& entry,
+                const Codec<typename Map::mapped_type>& codec) {
+  return {name,
+          {[=, read = codec.read](const Node& node, T& owner) {
+             if (!node.value().is_null()) read(node, (owner.*map)[entry]);
+           },
+           [=, write = codec.write](const T& owner) {
+             const auto found = (owner.*map).find(entry);
+             return found == (owner.*map).end() ? Json() : write(found->second);
+           },
+           codec.schema}};
+}
+
 template <class T>
 Key<T> required(Key<T> key) {
   key.required = true;
@@ -184,7 +203,7 @@ std::vector<std::string> namesOf(const std::vector<Key<T>>& keys) {
 // Members whose value is null are not written.
 template <class T>
 Codec<T> object(const std::vector<Key<T>>& keys, UnknownKeys unknown = UnknownKeys::refuse) {
-  Json schema = Json::Object{{"type", "object"}, {"additionalProperties", false}};
+  Json schema = JsonObject{{"type", "object"}, {"additionalProperties", false}};
   std::vector<std::string> requiredNames;
   for (const Key<T>& key : keys) {
     schema["properties"][key.name] = key.codec.schema;
@@ -199,7 +218,7 @@ Codec<T> object(const std::vector<Key<T>>& keys, UnknownKeys unknown = UnknownKe
       }
     }
     for (const Key<T>& key : keys) {
-      if (node.value().find(key.name)) {
+      if (node.has(key.name)) {
         key.codec.read(node.member(key.name), value);
       } else if (key.required) {
         node.member(key.name).fail("this key is required, and missing");
@@ -207,10 +226,11 @@ Codec<T> object(const std::vector<Key<T>>& keys, UnknownKeys unknown = UnknownKe
     }
   };
   const auto write = [keys](const T& value) {
-    Json::Object members;
+    JsonObject members;
+    members.reserve(keys.size());
     for (const Key<T>& key : keys) {
       Json member = key.codec.write(value);
-      if (!member.isNull()) members.emplace_back(key.name, std::move(member));
+      if (!member.is_null()) members.emplace_back(key.name, std::move(member));
     }
     return Json(std::move(members));
   };

@@ -25,6 +25,10 @@ class DeviceError : public Error {
   using Error::Error;
 };
 
+class DeviceHung : public DeviceError {
+  using DeviceError::DeviceError;
+};
+
 class WriteError : public Error {
   using Error::Error;
 };

@@ -134,25 +134,8 @@ void appendToFile(const Path& path, std::string_view bytes) {
   if (file.number() < 0 || !file.writeAll(bytes)) failWrite(path, errno);
 }
 
-std::string_view wholeLines(std::string_view contents) {
-  return contents.substr(0, contents.rfind('\n') + 1);
-}
-
-LineLog::LineLog(Path path)
-    : path_(std::move(path)),
-      file_(open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) {
-  if (file_.number() < 0) failWrite(path_, errno);
-  const auto length = static_cast<off_t>(wholeLines(readFile(path_)).size());
-  if (ftruncate(file_.number(), length) != 0) failWrite(path_, errno);
-}
-
-void LineLog::append(std::string_view line) {
-  const off_t length = lseek(file_.number(), 0, SEEK_END);
-  if (file_.writeAll(std::string(line) + "\n")) return;
-  const int cause = errno;
-  // If this fails as well, the next opening drops the fragment.
-  [[maybe_unused]] const int result = ftruncate(file_.number(), length);
-  failWrite(path_, cause);
+void truncateFile(const Path& path, size_t length) {
+  if (truncate(path.c_str(), static_cast<off_t>(length)) != 0) failWrite(path, errno);
 }
 
 FolderLock::FolderLock(const Path& folder) {

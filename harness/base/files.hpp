@@ -48,22 +48,9 @@ std::vector<Path> foldersIn(const Path& path);
 void writeFile(const Path& path, std::initializer_list<std::string_view> parts);
 void writeFile(const Path& path, std::string_view bytes);
 void appendToFile(const Path& path, std::string_view bytes);
+void truncateFile(const Path& path, size_t length);
 // The name under which `path` is written before it appears.
 Path partialPath(const Path& path);
-
-// A file of lines that only grows. A line cut off by a crash is dropped on opening.
-class LineLog {
- public:
-  explicit LineLog(Path path);
-  void append(std::string_view line);
-
- private:
-  Path path_;
-  Descriptor file_;
-};
-
-// The whole lines of a LineLog's contents.
-std::string_view wholeLines(std::string_view contents);
 
 // Keeps other pyrobench processes out of a folder, which is created if it is missing.
 class FolderLock {

@@ -1,8 +1,6 @@
 #include "base/json.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
+#include <fmt/format.h>
 #include <cmath>
 
 #include "base/text.hpp"
@@ -10,124 +8,43 @@
 namespace pyro {
 namespace {
 
-void writeString(std::string_view text, std::string& out) {
-  out += '"';
-  for (const char letter : validUtf8(text)) {
-    if (static_cast<unsigned char>(letter) < ' ') {
-      out += fmt::format("\\u{:04x}", static_cast<int>(letter));
-      continue;
-    }
-    if (letter == '"' || letter == '\\') out += '\\';
-    out += letter;
+// A shell script can test 12, and fails on 12.0.
+void makeWholeNumbersIntegers(Json& value) {
+  if (value.is_structured()) {
+    for (Json& inner : value) makeWholeNumbersIntegers(inner);
+  } else if (const double* number = value.get_ptr<const double*>();
+             number && std::abs(*number) < 0x1p53 && *number == std::floor(*number)) {
+    value = static_cast<int64_t>(*number);
   }
-  out += '"';
 }
 
-bool isContainer(const Json& value) {
-  return value.as<Json::Array>() != nullptr || value.as<Json::Object>() != nullptr;
-}
-
-// `indent` is the line start of the value's own level, or empty for one line.
-void write(const Json& value, const std::string& indent, std::string& out) {
-  const std::string inner = indent.empty() ? indent : indent + "  ";
-  if (const auto* flag = value.as<bool>()) {
-    out += *flag ? "true" : "false";
-  } else if (const auto* number = value.as<double>(); number && std::isfinite(*number)) {
-    out += fmt::format("{}", *number);
-  } else if (const auto* text = value.as<std::string>()) {
-    writeString(*text, out);
-  } else if (const auto* array = value.as<Json::Array>()) {
-    const bool flat = std::ranges::none_of(*array, isContainer);
-    out += '[';
-    for (const Json& item : *array) {
-      if (&item != array->data()) out += flat && !indent.empty() ? ", " : ",";
-      if (!flat) out += inner;
-      write(item, inner, out);
-    }
-    out += (flat ? "" : indent) + "]";
-  } else if (const auto* object = value.as<Json::Object>()) {
-    out += '{';
-    for (const auto& member : *object) {
-      out += (&member == object->data() ? "" : ",") + inner;
-      writeString(member.first, out);
-      out += indent.empty() ? ":" : ": ";
-      write(member.second, inner, out);
-    }
-    out += (object->empty() ? "" : indent) + "}";
-  } else {
-    out += "null";
-  }
+std::string written(Json value, int indent) {
+  makeWholeNumbersIntegers(value);
+  return value.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
 }  // namespace
 
-Json::Json() = default;
-Json::Json(bool value) : value_(value) {}
-Json::Json(double value) : value_(value) {}
-Json::Json(std::string value) : value_(std::move(value)) {}
-Json::Json(std::string_view value) : value_(std::string(value)) {}
-Json::Json(const char* value) : value_(std::string(value)) {}
-Json::Json(Array value) : value_(std::move(value)) {}
-Json::Json(Object value) : value_(std::move(value)) {}
-Json::Json(const Json& other) = default;
-Json::Json(Json&& other) noexcept = default;
-Json& Json::operator=(const Json& other) = default;
-Json& Json::operator=(Json&& other) noexcept = default;
-Json::~Json() = default;
-
-bool Json::operator==(const Json& other) const {
-  return value_ == other.value_;
-}
-
-const Json* Json::find(std::string_view key) const {
-  if (const auto* object = as<Object>()) {
-    for (const auto& [name, value] : *object) {
-      if (name == key) return &value;
-    }
-  }
-  return nullptr;
-}
-
-const Json& Json::at(std::string_view key) const {
+const Json& memberOf(const Json& value, std::string_view key) {
   static const Json null;
-  const Json* member = find(key);
-  return member ? *member : null;
+  const auto member = value.find(key);
+  return member == value.end() ? null : *member;
 }
 
-Json& Json::operator[](std::string_view key) {
-  if (!as<Object>()) value_ = Object{};
-  auto& object = std::get<Object>(value_);
-  for (auto& [name, value] : object) {
-    if (name == key) return value;
-  }
-  return object.emplace_back(key, Json()).second;
+std::string oneLine(Json value) {
+  return written(std::move(value), -1);
 }
 
-void Json::erase(std::string_view key) {
-  if (auto* object = as<Object>()) {
-    std::erase_if(*object, [&](const auto& member) { return member.first == key; });
-  }
-}
-
-std::string Json::dump() const {
-  std::string out;
-  write(*this, "", out);
-  return out;
-}
-
-std::string Json::pretty() const {
-  std::string out;
-  write(*this, "\n", out);
-  return out + "\n";
+std::string indented(Json value) {
+  return written(std::move(value), 2) + "\n";
 }
 
 Json withoutDefaults(const Json& value, const Json& defaults) {
-  const auto* object = value.as<Json::Object>();
-  if (!object) return value;
-  Json::Object kept;
-  for (const auto& [key, member] : *object) {
-    if (!defaults.find(key) || member != defaults.at(key))
-      kept.emplace_back(key, withoutDefaults(member, defaults.at(key)));
+  if (!value.is_object()) return value;
+  Json kept = Json::object();
+  for (const auto& [key, member] : value.items()) {
+    if (!defaults.contains(key) || member != defaults[key])
+      kept[key] = withoutDefaults(member, memberOf(defaults, key));
   }
   return kept;
 }
@@ -139,24 +56,20 @@ std::vector<std::string> differences(const Json& before, const Json& after,
   const auto descend = [&](const Json& from, const Json& to, const std::string& inner) {
     for (std::string& line : differences(from, to, inner)) found.push_back(std::move(line));
   };
-  const auto* oldItems = before.as<Json::Array>();
-  const auto* newItems = after.as<Json::Array>();
-  if (before.as<Json::Object>() && after.as<Json::Object>()) {
+  if (before.is_object() && after.is_object()) {
     const std::string prefix = path.empty() ? path : path + ".";
-    for (const auto& [key, value] : *before.as<Json::Object>()) {
-      descend(value, after.at(key), prefix + key);
+    for (const auto& [key, value] : before.items())
+      descend(value, memberOf(after, key), prefix + key);
+    for (const auto& [key, value] : after.items()) {
+      if (!before.contains(key)) descend({}, value, prefix + key);
     }
-    for (const auto& [key, value] : *after.as<Json::Object>()) {
-      if (!before.find(key)) descend({}, value, prefix + key);
-    }
-  } else if (oldItems && newItems && oldItems->size() == newItems->size() &&
-             isContainer(oldItems->front())) {
-    for (size_t i = 0; i < oldItems->size(); ++i) {
-      descend((*oldItems)[i], (*newItems)[i], fmt::format("{}[{}]", path, i));
-    }
+  } else if (before.is_array() && after.is_array() && before.size() == after.size() &&
+             before.front().is_structured()) {
+    for (size_t i = 0; i < before.size(); ++i)
+      descend(before[i], after[i], fmt::format("{}[{}]", path, i));
   } else {
-    found.push_back(fmt::format("{}: {} -> {}", path, utf8Prefix(before.dump(), 60),
-                                utf8Prefix(after.dump(), 60)));
+    found.push_back(fmt::format("{}: {} -> {}", path, utf8Prefix(oneLine(before), 60),
+                                utf8Prefix(oneLine(after), 60)));
   }
   return found;
 }

@@ -1,4 +1,3 @@
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
@@ -17,8 +16,8 @@ namespace {
                    displayWidth(before.substr(lineStart)) + 1, cause);
 }
 
-// Builds a Json from nlohmann's events, refusing deep nesting and duplicate keys.
-class Builder : public nlohmann::json::json_sax_t {
+// The library's own builder takes any depth, and keeps one of two duplicate keys without a word.
+class Builder : public Json::json_sax_t {
  public:
   Builder(std::string_view text, std::string_view source) : text_(text), source_(source) {}
 
@@ -31,18 +30,18 @@ class Builder : public nlohmann::json::json_sax_t {
   bool number_float(double value, const std::string& /*text*/) override { return add(value); }
   bool string(std::string& value) override { return add(std::move(value)); }
   bool binary(binary_t& /*value*/) override { return false; }
-  bool start_array(size_t /*size*/) override { return open(Json::Array{}); }
+  bool start_array(size_t /*size*/) override { return open(JsonArray{}); }
   bool end_array() override { return close(); }
-  bool start_object(size_t /*size*/) override { return open(Json::Object{}); }
+  bool start_object(size_t /*size*/) override { return open(JsonObject{}); }
 
   bool key(std::string& name) override {
-    open_.back().as<Json::Object>()->emplace_back(std::move(name), Json());
+    open_.back().get_ptr<JsonObject*>()->emplace_back(std::move(name), Json());
     return true;
   }
 
   bool end_object() override {
     std::vector<std::string_view> keys;
-    for (const auto& member : *open_.back().as<Json::Object>()) keys.emplace_back(member.first);
+    for (const auto& member : *open_.back().get_ptr<JsonObject*>()) keys.emplace_back(member.first);
     std::ranges::sort(keys);
     if (const auto twice = std::ranges::adjacent_find(keys); twice != keys.end()) {
       throw InputError("{}: {}: duplicate key; give each key once", source_, pathTo(*twice));
@@ -51,7 +50,7 @@ class Builder : public nlohmann::json::json_sax_t {
   }
 
   bool parse_error(size_t position, const std::string& /*token*/,
-                   const nlohmann::json::exception& error) override {
+                   const Json::exception& error) override {
     const size_t offset = std::min(std::max<size_t>(position, 1) - 1, text_.size());
     std::string_view cause = error.what();
     const size_t detail = cause.find(" - ");
@@ -75,10 +74,10 @@ class Builder : public nlohmann::json::json_sax_t {
     if (open_.empty()) {
       root_ = std::move(value);
       complete_ = true;
-    } else if (auto* array = open_.back().as<Json::Array>()) {
+    } else if (auto* array = open_.back().get_ptr<JsonArray*>()) {
       array->push_back(std::move(value));
     } else {
-      open_.back().as<Json::Object>()->back().second = std::move(value);
+      open_.back().get_ptr<JsonObject*>()->back().second = std::move(value);
     }
     return true;
   }
@@ -100,9 +99,9 @@ class Builder : public nlohmann::json::json_sax_t {
   std::string pathTo(std::string_view key) const {
     std::string path;
     for (size_t depth = 0; depth + 1 < open_.size(); ++depth) {
-      const auto* array = open_[depth].as<Json::Array>();
+      const auto* array = open_[depth].get_ptr<const JsonArray*>();
       path += array ? fmt::format("[{}]", array->size())
-                    : "." + open_[depth].as<Json::Object>()->back().first;
+                    : "." + open_[depth].get_ptr<const JsonObject*>()->back().first;
     }
     path += fmt::format(".{}", key);
     return path.substr(path.starts_with('.') ? 1 : 0);
@@ -114,48 +113,6 @@ class Builder : public nlohmann::json::json_sax_t {
   Json root_;
   bool complete_ = false;
 };
-
-void appendUtf8(char32_t code, std::string& out) {
-  if (code < 0x80) {
-    out += static_cast<char>(code);
-    return;
-  }
-  unsigned trailing = 1U + (code >= 0x800 ? 1U : 0U) + (code >= 0x10000 ? 1U : 0U);
-  out += static_cast<char>(0xFF80U >> trailing | code >> (6 * trailing));
-  while (trailing-- > 0) out += static_cast<char>(0x80U | (code >> (6 * trailing) & 0x3FU));
-}
-
-std::string fromUtf16(std::string_view bytes, bool bigEndian, std::string_view source) {
-  if (bytes.size() % 2 != 0) throw InputError("{}: the UTF-16 text is cut off", source);
-  const auto unit = [&](size_t at) -> char32_t {
-    const auto first = static_cast<unsigned char>(bytes[at]);
-    const auto second = static_cast<unsigned char>(bytes[at + 1]);
-    return bigEndian ? first * 256U + second : second * 256U + first;
-  };
-  std::string text;
-  for (size_t at = 0; at < bytes.size(); at += 2) {
-    char32_t code = unit(at);
-    if (code >> 10U == 0x36 && at + 2 < bytes.size() && unit(at + 2) >> 10U == 0x37) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3FFU) << 10U | (unit(at) & 0x3FFU));
-    }
-    appendUtf8(code, text);
-  }
-  return text;
-}
-
-std::string toUtf8(std::string_view bytes, std::string_view source) {
-  const bool bigEndian = bytes.starts_with("\xFE\xFF") || (bytes.size() > 1 && bytes[0] == '\0');
-  const bool littleEndian = bytes.starts_with("\xFF\xFE") || (bytes.size() > 1 && bytes[1] == '\0');
-  std::string text =
-      bigEndian || littleEndian ? fromUtf16(bytes, bigEndian, source) : std::string(bytes);
-  if (text.starts_with("\uFEFF")) text.erase(0, 3);
-  // A lone CR ends a line too, and with it a comment.
-  for (size_t at = 0; at < text.size(); ++at) {
-    if (text[at] == '\r' && text[at + 1] != '\n') text[at] = '\n';
-  }
-  return text;
-}
 
 // The length of the comment or pasted wide space that starts at `at`, or 0.
 size_t fillerLength(std::string_view text, size_t at, std::string_view source) {
@@ -200,12 +157,12 @@ Json parseJson(std::string_view text, std::string_view source) {
     refuseAt(source, text, nul, "a NUL byte; this is not a JSON text file");
   }
   Builder builder(text, source);
-  nlohmann::json::sax_parse(text, &builder);
+  Json::sax_parse(text, &builder);
   return builder.take();
 }
 
 Json parseEditedJson(std::string_view bytes, std::string_view source) {
-  std::string text = toUtf8(bytes, source);
+  std::string text = editedText(bytes, source);
   blankExtensions(text, source);
   return parseJson(text, source);
 }

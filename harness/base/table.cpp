@@ -12,17 +12,18 @@ namespace pyro {
 namespace {
 
 std::string cellText(const Json& cell) {
-  if (const auto* text = cell.as<std::string>()) return validUtf8(*text);
-  if (const auto* number = cell.as<double>()) {
-    if (!std::isfinite(*number)) return "";
-    return *number == std::floor(*number) ? cell.dump() : fmt::format("{:.9g}", *number);
+  if (const auto* text = cell.get_ptr<const std::string*>()) return validUtf8(*text);
+  if (cell.is_number()) {
+    const auto number = cell.get<double>();
+    if (!std::isfinite(number)) return "";
+    return number == std::floor(number) ? oneLine(cell) : fmt::format("{:.9g}", number);
   }
-  return cell.isNull() ? "" : cell.dump();
+  return cell.is_null() ? "" : oneLine(cell);
 }
 
 std::string csvField(const Json& cell) {
   std::string text = cellText(cell);
-  if (cell.as<std::string>() && trimmed(text).find_first_of("=+-@") == 0) text.insert(0, "'");
+  if (cell.is_string() && trimmed(text).find_first_of("=+-@") == 0) text.insert(0, "'");
   if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
   return '"' + replaceAll(text, "\"", "\"\"") + '"';
 }
@@ -37,7 +38,7 @@ using Lines = std::vector<std::vector<std::string>>;
 Lines linesOf(const Table& table, std::string (*format)(const Json&)) {
   Lines lines(1);
   for (const std::string& column : table.columns) lines[0].push_back(format(column));
-  for (const Json::Array& row : table.rows) {
+  for (const JsonArray& row : table.rows) {
     std::ranges::transform(row, std::back_inserter(lines.emplace_back()), format);
   }
   return lines;
@@ -51,13 +52,22 @@ bool holdsNumbers(const Lines& lines, size_t column) {
 
 }  // namespace
 
+void Table::addColumnIfNew(const std::string& name) {
+  if (std::ranges::count(columns, name) == 0) columns.push_back(name);
+}
+
+void Table::addRecord(const Json& object) {
+  JsonArray& row = rows.emplace_back();
+  for (const std::string& column : columns) row.push_back(memberOf(object, column));
+}
+
 void Table::dropEmptyColumns() {
   for (size_t column = columns.size(); !rows.empty() && column-- > 0;) {
     if (std::ranges::any_of(rows, [&](const auto& row) { return !cellText(row[column]).empty(); }))
       continue;
     const auto offset = static_cast<std::ptrdiff_t>(column);
     columns.erase(columns.begin() + offset);
-    for (Json::Array& row : rows) row.erase(row.begin() + offset);
+    for (JsonArray& row : rows) row.erase(row.begin() + offset);
   }
 }
 
@@ -98,13 +108,13 @@ std::string Table::text() const {
 }
 
 Json Table::json() const {
-  return Json::Object{{"columns", columns}, {"rows", rows}};
+  return JsonObject{{"columns", columns}, {"rows", rows}};
 }
 
-Json::Array Table::records() const {
-  Json::Array objects;
-  for (const Json::Array& row : rows) {
-    Json::Object object;
+JsonArray Table::records() const {
+  JsonArray objects;
+  for (const JsonArray& row : rows) {
+    JsonObject object;
     for (size_t i = 0; i < columns.size(); ++i) object.emplace_back(columns[i], row[i]);
     objects.emplace_back(std::move(object));
   }
@@ -112,7 +122,7 @@ Json::Array Table::records() const {
 }
 
 Table Table::sideways() const {
-  Table turned{{}, std::vector<Json::Array>(columns.size() - 1)};
+  Table turned{{}, std::vector<JsonArray>(columns.size() - 1)};
   for (const auto& line : linesOf(*this, cellText)) {
     turned.columns.push_back(line.front());
     for (size_t i = 1; i < line.size(); ++i) turned.rows[i - 1].emplace_back(line[i]);

@@ -10,8 +10,12 @@ namespace pyro {
 // Rows of text, numbers, flags and nulls, which can be written in each output format.
 struct Table {
   std::vector<std::string> columns;
-  std::vector<Json::Array> rows;
+  std::vector<JsonArray> rows;
 
+  // Before there are rows.
+  void addColumnIfNew(const std::string& name);
+  // A row from the members that have the names of the columns.
+  void addRecord(const Json& object);
   void dropEmptyColumns();
 
   // RFC 4180. Text that a spreadsheet would take for a formula gets an apostrophe before it.
@@ -21,9 +25,16 @@ struct Table {
   std::string text() const;
   Json json() const;
   // An object a row.
-  Json::Array records() const;
+  JsonArray records() const;
   // With rows and columns exchanged, for a few rows of many columns.
   Table sideways() const;
+};
+
+// A table for people, with its heading.
+struct Section {
+  std::string title;
+  std::string explanation;
+  Table table;
 };
 
 // A number with `digits` significant digits and no exponent unless it is tiny or huge. Nothing

@@ -1,6 +1,8 @@
 #include "base/text.hpp"
+#include "base/error.hpp"
 
 #include <fmt/core.h>
+#include <utf8.h>
 #include <xxhash.h>
 
 #include <algorithm>
@@ -15,24 +17,17 @@ bool isContinuation(char byte) {
   return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
 }
 
-struct Character {
-  char32_t code = 0;
-  size_t bytes = 0;  // 0 if the text does not start with a valid character
-};
-
-Character firstCharacter(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  if (lead < 0x80) return {lead, 1};
-  const size_t bytes = 2U + (lead >= 0xE0 ? 1U : 0U) + (lead >= 0xF0 ? 1U : 0U);
-  if (lead < 0xC2 || lead > 0xF4 || text.size() < bytes) return {};
-  char32_t code = lead & (0x7FU >> bytes);
-  for (const char byte : text.substr(1, bytes - 1)) {
-    if (!isContinuation(byte)) return {};
-    code = code << 6U | (static_cast<unsigned char>(byte) & 0x3FU);
+std::string fromUtf16(std::string_view bytes, bool bigEndian, std::string_view source) {
+  if (bytes.size() % 2 != 0) throw InputError("{}: the UTF-16 text is cut off", source);
+  std::u16string units(bytes.size() / 2, 0);
+  for (size_t i = 0; i < bytes.size(); ++i)
+    units[i / 2] |= static_cast<char16_t>(static_cast<unsigned char>(bytes[i])
+                                          << ((i % 2 == 0) == bigEndian ? 8U : 0U));
+  try {
+    return utf8::utf16to8(units);
+  } catch (const utf8::exception&) {
+    throw InputError("{}: this is no text in UTF-8 or UTF-16", source);
   }
-  const bool overlong = (bytes == 3 && code < 0x800) || (bytes == 4 && code < 0x10000);
-  const bool surrogate = code >= 0xD800 && code < 0xE000;
-  return overlong || surrogate || code > 0x10FFFF ? Character{} : Character{code, bytes};
 }
 
 bool isWide(char32_t code) {
@@ -112,22 +107,28 @@ std::string_view utf8Prefix(std::string_view text, size_t maxBytes) {
 }
 
 std::string validUtf8(std::string_view text) {
-  std::string valid;
-  while (!text.empty()) {
-    const size_t bytes = firstCharacter(text).bytes;
-    valid += bytes == 0 ? "\uFFFD" : text.substr(0, bytes);
-    text.remove_prefix(std::max<size_t>(bytes, 1));
-  }
+  // The library throws on a character that the end of the text cuts off.
+  std::string valid = utf8::replace_invalid(std::string(text) + " ");
+  valid.pop_back();
   return valid;
+}
+
+std::string editedText(std::string_view bytes, std::string_view source) {
+  const bool bigEndian = bytes.starts_with("\xFE\xFF") || (bytes.size() > 1 && bytes[0] == '\0');
+  const bool littleEndian = bytes.starts_with("\xFF\xFE") || (bytes.size() > 1 && bytes[1] == '\0');
+  std::string text =
+      bigEndian || littleEndian ? fromUtf16(bytes, bigEndian, source) : std::string(bytes);
+  if (text.starts_with("\uFEFF")) text.erase(0, 3);
+  // A lone CR ends a line too, and with it a comment.
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '\r' && text[at + 1] != '\n') text[at] = '\n';
+  }
+  return text;
 }
 
 size_t displayWidth(std::string_view text) {
   size_t width = 0;
-  while (!text.empty()) {
-    const Character character = firstCharacter(text);
-    width += isWide(character.code) ? 2U : 1U;
-    text.remove_prefix(std::max<size_t>(character.bytes, 1));
-  }
+  for (const char32_t code : utf8::utf8to32(validUtf8(text))) width += isWide(code) ? 2U : 1U;
   return width;
 }
 
@@ -160,11 +161,8 @@ std::string safeFileName(std::string_view name) {
 std::u32string foldedCase(std::string_view text) {
   static auto* const unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   std::u32string folded;
-  while (!text.empty()) {
-    const auto [code, bytes] = firstCharacter(text);
+  for (const char32_t code : utf8::utf8to32(validUtf8(text)))
     folded += unicode ? towupper_l(code, unicode) : std::towupper(code);
-    text.remove_prefix(std::max<size_t>(bytes, 1));
-  }
   return folded;
 }
 

@@ -20,6 +20,8 @@ std::string counted(size_t count, std::string_view noun);
 std::string_view utf8Prefix(std::string_view text, size_t maxBytes);
 // `text` with each byte that is not part of a UTF-8 character replaced by U+FFFD.
 std::string validUtf8(std::string_view text);
+// A text file as editors save it, in UTF-8 or UTF-16 and with any line ends. Errors name `source`.
+std::string editedText(std::string_view bytes, std::string_view source);
 // Terminal columns, counting East Asian characters and emoji as two.
 size_t displayWidth(std::string_view text);
 

@@ -5,12 +5,13 @@
 
 #include "base/random.hpp"
 #include "record/statistics.hpp"
-#include "sim/simulation.hpp"
+#include "shared/params.h"
 
 namespace pyro::bench {
 namespace {
 
 const gpu::Kernel copyBuffer{.name = "copy_buffer", .fp32 = {{256, 1, 1}}};
+const gpu::Kernel copyImage{.name = "copy_field", .fp32 = {{8, 8, 8}, {1, 1, 2}}};
 const gpu::Kernel trilinear{.name = "trilinear", .fp32 = {{8, 4, 4}}};
 const gpu::Kernel multiplyAdd{.name = "arithmetic", .fp32 = {{128, 1, 1}}};
 
@@ -42,7 +43,10 @@ double billionsPerSecond(gpu::Device& device, const Load& load) {
   return load.amount / median({times.begin() + 3, times.end()}) / 1e6;
 }
 
-}  // namespace
+const gpu::Shader* shaderIn(Precision precision, const gpu::Device& device,
+                            const gpu::Kernel& kernel) {
+  return &device.shaders().find(kernel.shader, {precision == Precision::fp32 ? "f32" : "f16"});
+}
 
 Load bufferCopy(gpu::Device& device, gpu::Arena& arena) {
   const uint64_t bytes = copyBytes(device);
@@ -56,27 +60,33 @@ Load bufferCopy(gpu::Device& device, gpu::Arena& arena) {
 }
 
 Load imageCopy(gpu::Device& device, gpu::Arena& arena, Precision precision) {
-  const Settings settings{.precision = precision, .rounding = Rounding::native};
   const Grid size(256, 256, std::clamp<uint64_t>(copyBytes(device) >> 20U, 1, 256));
-  const gpu::Image source = arena.image(size, {4, settings.halfFields()});
+  const gpu::Image source = arena.image(size, {4, precision != Precision::fp32});
   const gpu::Image target = arena.image(size, source.format);
   fillWithNoise(device.stream(), source);
-  const sim::Launcher launch(device, settings, false);
-  return {[=] { sim::copyField(launch, source, target); }, 2 * static_cast<double>(source.bytes())};
+  const gpu::Dispatch copy{.kernel = &copyImage,
+                           .work = size,
+                           .bindings = {source, target},
+                           .params = size,
+                           .bytes = 2 * source.bytes(),
+                           .shader = shaderIn(precision, device, copyImage)};
+  return {[&device, copy] { device.stream().dispatch(copy); }, static_cast<double>(copy.bytes)};
 }
 
 Load trilinearSamples(gpu::Device& device, gpu::Arena& arena, Precision precision) {
   constexpr int samples = 128;
-  const Settings settings{.precision = precision};
-  const gpu::Image source = arena.image(Grid(32), {4, settings.halfFields()});
+
+  const gpu::Image source = arena.image(Grid(32), {4, precision != Precision::fp32});
   fillWithNoise(device.stream(), source);
   const glm::ivec3 threads = busyThreads(device) * glm::ivec3(1, 1, 4);
-  const gpu::Dispatch dispatch{&trilinear,
-                               threads,
-                               {source, arena.buffer(16)},
-                               shader::ProbeParams{source.size, samples, NEVER_REACHED}};
-  const sim::Launcher launch(device, settings, false);
-  return {[=] { launch(dispatch); }, static_cast<double>(cellCount(threads)) * samples};
+  const bool filters = source.format.half || device.info().limits.filtersFp32;
+  const gpu::Dispatch dispatch{.kernel = &trilinear,
+                               .work = threads,
+                               .bindings = {source, arena.buffer(16)},
+                               .params = shader::ProbeParams{source.size, samples, NEVER_REACHED},
+                               .switches = gpu::Switches().with(SWITCH_MANUAL_FILTER, !filters)};
+  return {[&device, dispatch] { device.stream().dispatch(dispatch); },
+          static_cast<double>(cellCount(threads)) * samples};
 }
 
 Load arithmetic(gpu::Device& device, gpu::Arena& arena, Precision precision) {
@@ -86,7 +96,7 @@ Load arithmetic(gpu::Device& device, gpu::Arena& arena, Precision precision) {
                                .work = busyThreads(device),
                                .bindings = {arena.buffer(16)},
                                .params = shader::ProbeParams{{}, repeats, NEVER_REACHED},
-                               .formats = {.halfFields = precision == Precision::fp16}};
+                               .shader = shaderIn(precision, device, multiplyAdd)};
   return {[&device, dispatch] { device.stream().dispatch(dispatch); },
           static_cast<double>(cellCount(dispatch.work)) * repeats * operationsInARepeat};
 }
@@ -95,6 +105,31 @@ Load emptyDispatches(gpu::Device& device, gpu::Arena& arena) {
   const gpu::Dispatch dispatch{
       &copyBuffer, glm::ivec3(1), {arena.buffer(16), arena.buffer(16)}, shader::ProbeParams{}};
   return {[&device, dispatch] { device.stream().dispatch(dispatch); }, 1};
+}
+
+}  // namespace
+
+std::vector<Benchmark> ceilingBenchmarks(gpu::Device& device) {
+  std::vector<Benchmark> all;
+  const auto add = [&](const std::string& name, const char* unit, auto make, auto... precision) {
+    all.push_back({"ceiling/" + name, unit, [=, &device] {
+                     const auto arena = std::make_shared<gpu::Arena>(device);
+                     Load load = make(device, *arena, precision...);
+                     load.prepare = [arena] {};  // keeps the memory alive
+                     return load;
+                   }});
+  };
+  add("buffer_copy", "bytes", bufferCopy);
+  add("dispatch", "items", emptyDispatches);
+  for (const Precision precision : {Precision::fp32, Precision::fp16}) {
+    const bool half = precision == Precision::fp16;
+    if (half && !device.info().whyNoFp16.empty()) continue;
+    add("image_copy/" + nameOf(precision), "bytes", imageCopy, precision);
+    add("trilinear/" + nameOf(precision), "items", trilinearSamples, precision);
+    if (!half || device.info().fp16Arithmetic)
+      add("arithmetic/" + nameOf(precision), "items", arithmetic, precision);
+  }
+  return all;
 }
 
 Ceilings measureCeilings(gpu::Device& device) {

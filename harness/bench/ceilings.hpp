@@ -2,21 +2,12 @@
 
 // Kernels that do nothing but load one part of the device.
 
-#include "sim/launcher.hpp"
+#include "workload/workload.hpp"
 
 namespace pyro::bench {
 
-// Records one run of a kernel that does `amount` bytes, samples, operations or dispatches.
-struct Load {
-  std::function<void()> record;
-  double amount = 0;
-};
-
-Load bufferCopy(gpu::Device& device, gpu::Arena& arena);
-Load imageCopy(gpu::Device& device, gpu::Arena& arena, Precision precision);
-Load trilinearSamples(gpu::Device& device, gpu::Arena& arena, Precision precision);
-Load arithmetic(gpu::Device& device, gpu::Arena& arena, Precision precision);
-Load emptyDispatches(gpu::Device& device, gpu::Arena& arena);
+// Each as a benchmark for `micro`.
+std::vector<Benchmark> ceilingBenchmarks(gpu::Device& device);
 
 struct Ceilings {
   double copyGbPerS = 0;

@@ -8,15 +8,15 @@ bool fell(std::optional<int> beforeMhz, std::optional<int> afterMhz) {
   return beforeMhz && afterMhz && *afterMhz < 0.98 * *beforeMhz;
 }
 
-std::vector<std::string> throttlingBetween(const gpu::SensorReading& before,
-                                           const gpu::SensorReading& after) {
-  std::vector<std::string> causes = after.throttling;
-  for (const std::string& cause : before.throttling) {
+std::vector<Throttle> throttlingBetween(const gpu::SensorReading& before,
+                                        const gpu::SensorReading& after) {
+  std::vector<Throttle> causes = after.throttling;
+  for (const Throttle cause : before.throttling) {
     if (std::ranges::count(causes, cause) == 0) causes.push_back(cause);
   }
   // The driver gives no reason when it slows a card that it finds lightly loaded.
   if (fell(before.clockMhz, after.clockMhz) || fell(before.memoryClockMhz, after.memoryClockMhz))
-    causes.emplace_back("clock fell");
+    causes.push_back(Throttle::clockFell);
   return causes;
 }
 

@@ -3,11 +3,12 @@
 #include <fmt/core.h>
 
 #include "base/embedded.hpp"
+#include "base/journal.hpp"
 #include "base/random.hpp"
 #include "base/system.hpp"
 #include "base/text.hpp"
-#include "bench/capture.hpp"
 #include "bench/ceilings.hpp"
+#include "bench/timing.hpp"
 #include "record/folder.hpp"
 #include "record/stopping_rule.hpp"
 #include "scenario/document.hpp"
@@ -28,15 +29,14 @@ struct CaseJob {
   std::string filter;
 };
 
-const Codec<CaseJob>& jobCodec() {
-  static const Codec<CaseJob> job = object<CaseJob>({
-      key("scenario", &CaseJob::scenario, scenarioCodec()),
+Codec<CaseJob> jobCodec(const FindWorkload& find = {}) {
+  return object<CaseJob>({
+      key("scenario", &CaseJob::scenario, scenarioCodec(find)),
       key("profile", &CaseJob::profile, optional(profileCodec())),
       key("folder", &CaseJob::folder, text()),
       key("round", &CaseJob::round, integer()),
       key("filter", &CaseJob::filter, text()),
   });
-  return job;
 }
 
 // Indices of the cases, in groups that share a common state.
@@ -61,7 +61,7 @@ class Runner {
         progress_(progress),
         journal_(journalPath(run.folder)) {
     for (CaseRecord& record : run_.cases) {
-      record.setback.reset();
+      record.transientFailure.reset();
       if (const auto fault = frameFault(run_.folder, record)) {
         progress_.notice(*fault + "; capturing the case again");
         record.capture.reset();
@@ -74,8 +74,8 @@ class Runner {
 
   void takeRound(int round) {
     std::vector<CaseRecord*> records;
-    Batch batch{"cases", jobCodec().write({run_.header.scenario, run_.header.profile, run_.folder,
-                                           round, run_.header.filter})};
+    Batch batch{WorkerKind::cases, jobCodec().write({run_.header.scenario, run_.header.profile,
+                                                     run_.folder, round, run_.header.filter})};
     for (const size_t index : roundOrder(run_.cases, round)) {
       if (!needs(run_.cases[index], round)) continue;
       records.push_back(&run_.cases[index]);
@@ -91,11 +91,12 @@ class Runner {
       progress_.update(done_ / (done_ + remaining_), phase + " " + records[item]->subject.name);
     };
     batch.finished = [&](size_t item, const Json& result) {
-      note(*records[item], round, entryCodec().decode(Node(result, "worker")));
+      note(*records[item], round, entryCodec_.decode(Node(result, "worker")));
     };
     batch.failed = [&](size_t item, const std::string& cause, bool /*hung*/) {
       note(*records[item], round,
-           {.caseName = records[item]->subject.name, .setback = Setback{Status::failed, cause}});
+           {.caseName = records[item]->subject.name,
+            .transientFailure = TransientFailure{Status::failed, cause}});
     };
     runBatch(batch, options_, device_);
   }
@@ -104,21 +105,19 @@ class Runner {
   const MeasureSettings& measure() const { return run_.header.scenario.measure; }
 
   bool needs(const CaseRecord& record, int round) const {
-    if (record.setback) return false;
+    if (record.transientFailure) return false;
     if (!record.capture) return true;
     return round != captureRound && !record.hasRound(round) && wantsAnotherRound(record, measure());
   }
 
   double costOf(const CaseRecord& record, int round) const {
-    const std::vector<int>& captured = run_.header.scenario.capture.steps;
-    const int simulated =
-        std::max(captured.empty() ? 0 : captured.back(), measure().startStep + measure().steps);
-    return estimatedCost(record.subject) *
+    const int simulated = lastStepOf(measure(), run_.header.scenario.capture);
+    return run_.workload().estimatedCost(record.subject) *
            (round == captureRound ? simulated : 2 * measure().steps + 1);
   }
 
   void note(CaseRecord& record, int round, Entry entry) {
-    journal_.append(entryCodec().write(entry).dump());
+    journal_.append(entryCodec_.write(entry));
     record.add(std::move(entry));
     done_ += costOf(record, round);
     remaining_ -= costOf(record, round);
@@ -134,7 +133,8 @@ class Runner {
   const gpu::DeviceOptions& options_;
   const gpu::DeviceInfo& device_;
   Progress& progress_;
-  LineLog journal_;
+  Journal journal_;
+  Codec<Entry> entryCodec_ = entryCodec(run_.workload());
   double done_ = 0;
   double remaining_ = 0;
 };
@@ -142,31 +142,36 @@ class Runner {
 // A worker's side of a round.
 class CaseMeasurer {
  public:
-  CaseMeasurer(gpu::Device& device, CaseJob job)
-      : job_(std::move(job)),
-        cases_(filterCases(expandCases(job_.scenario), job_.filter)),
-        workbench_(device, job_.scenario.measure, job_.profile),
-        capturer_(workbench_, job_.scenario, cases_, !job_.filter.empty()) {}
+  CaseMeasurer(gpu::Device& device, CaseJob job) : device_(device), job_(std::move(job)) {
+    session_->useProfile(job_.profile);
+  }
 
-  Entry measure(const std::string& name) {
+  Json measure(const std::string& name) {
     const Case& subject = *std::ranges::find(cases_, name, &Case::name);
+    const Fit fit = fitOf(subject, job_.scenario, device_.info());
     Entry entry{name};
-    const bool fits = !fitOf(subject.setup, workbench_.device().info()).whyNot;
-    if (const auto busy = fits ? workbench_.whyBusy(subject) : std::nullopt) {
-      entry.setback = {Status::skipped, *busy};
+    if (fit.whyNot) {
+      entry.capture = {
+          .status = Status::skipped, .reason = *fit.whyNot, .memoryMib = toMib(fit.engineBytes)};
+    } else if (const auto busy = session_->whyBusy(subject)) {
+      entry.transientFailure = {Status::skipped, *busy};
     } else if (job_.round == captureRound) {
-      entry.capture = capturer_.capture(subject, job_.folder);
+      entry.capture = session_->capture(subject, job_.folder);
+      entry.capture->memoryMib = toMib(fit.engineBytes);
     } else {
-      entry.round = workbench_.time(subject, job_.round);
+      entry.round = timer_.time(*session_->build(subject), job_.round);
     }
-    return entry;
+    return entryCodec_.write(entry);
   }
 
  private:
+  gpu::Device& device_;
   CaseJob job_;
-  std::vector<Case> cases_;
-  Workbench workbench_;
-  Capturer capturer_;
+  std::vector<Case> cases_ = expandCases(job_.scenario);
+  std::unique_ptr<Session> session_ =
+      workloadOf(job_.scenario).open(device_, job_.scenario, job_.filter);
+  RoundTimer timer_{device_, job_.scenario};
+  Codec<Entry> entryCodec_ = entryCodec(*job_.scenario.workload);
 };
 
 }  // namespace
@@ -179,7 +184,7 @@ void describeMachine(const gpu::DeviceOptions& options, RunHeader& header) {
   header.host = hostName();
   header.device = {info.name,
                    info.uuid,
-                   nameOf(info.type),
+                   info.type,
                    info.vulkanVersion,
                    options.minimalLimits,
                    options.memoryLimitMib,
@@ -223,10 +228,11 @@ void completeRun(Run& run, const gpu::DeviceOptions& options, const gpu::DeviceI
   for (int round = 1; std::ranges::any_of(run.cases, wantsMore); ++round) runner.takeRound(round);
 }
 
-ItemHandler makeCaseHandler(gpu::Device& device, const Json& job) {
-  const auto measurer = std::make_shared<CaseMeasurer>(device, jobCodec().decode(Node(job, "job")));
+ItemHandler makeCaseHandler(gpu::Device& device, const Json& job, const FindWorkload& find) {
+  const auto measurer =
+      std::make_shared<CaseMeasurer>(device, jobCodec(find).decode(Node(job, "job")));
   return [measurer](const Json& item, const SendNote& /*send*/) {
-    return entryCodec().write(measurer->measure(text().decode(Node(item, "item"))));
+    return measurer->measure(text().decode(Node(item, "item")));
   };
 }
 

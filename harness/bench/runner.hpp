@@ -14,7 +14,7 @@ void completeRun(Run& run, const gpu::DeviceOptions& options, const gpu::DeviceI
                  Progress& progress);
 
 // The worker for completeRun().
-ItemHandler makeCaseHandler(gpu::Device& device, const Json& job);
+ItemHandler makeCaseHandler(gpu::Device& device, const Json& job, const FindWorkload& find);
 
 // The order of a round: the groups that share a common state shuffled, and the cases within each.
 std::vector<size_t> roundOrder(const std::vector<CaseRecord>& cases, int round);

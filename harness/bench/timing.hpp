@@ -1,12 +1,36 @@
 #pragma once
 
-#include "record/run.hpp"
-#include "sim/simulation.hpp"
+#include "gpu/telemetry.hpp"
+#include "workload/workload.hpp"
 
 namespace pyro::bench {
 
-// Warms the pipelines, then times the same `steps` frames from `state` twice: with timestamps
-// between passes, and with timestamps between stages only, which gives the totals.
-Round timeFrames(sim::Simulation& simulation, const sim::Snapshot& state, int steps);
+struct TimedFrame {
+  std::vector<gpu::Span> spans;
+  double wallMs = 0;  // from the start of its recording until the host sees it finished
+  int iterations = 0;
+};
+
+// Runs a frame, and leaves the device at its full clock for the next.
+TimedFrame timeFrame(gpu::Device& device, Instance& instance, gpu::Granularity granularity);
+
+// Times the rounds of one process.
+class RoundTimer {
+ public:
+  RoundTimer(gpu::Device& device, const Scenario& scenario)
+      : device_(device), scenario_(scenario), sensors_(device.info().uuid) {}
+
+  // It is timed again if the GPU was disturbed meanwhile.
+  Round time(Instance& instance, int number);
+
+ private:
+  std::vector<TimedFrame> runFrames(Instance& instance, int count, gpu::Granularity granularity);
+  Round timeOnce(Instance& instance);
+
+  gpu::Device& device_;
+  const Scenario& scenario_;
+  gpu::Sensors sensors_;
+  int lastingDisturbances_ = 0;
+};
 
 }  // namespace pyro::bench

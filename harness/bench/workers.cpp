@@ -23,7 +23,7 @@ const Codec<DeviceOptions>& optionsCodec() {
 }
 
 std::string textOf(const Json& message, std::string_view name) {
-  const auto* value = message.at(name).as<std::string>();
+  const auto* value = memberOf(message, name).get_ptr<const std::string*>();
   return value ? *value : "";
 }
 
@@ -37,32 +37,32 @@ struct Ending {
 // Runs one worker over the items from `next` on, and counts `next` up as they finish.
 Ending runWorker(const Batch& batch, const DeviceOptions& options, const gpu::DeviceInfo& device,
                  size_t& next) {
-  const Json request = Json::Object{
+  const Json request = JsonObject{
       {"device", optionsCodec().write(options)},
       {"expected", device.name + device.driver},
       {"job", batch.job},
       {"items",
-       Json::Array(batch.items.begin() + static_cast<std::ptrdiff_t>(next), batch.items.end())}};
-  ChildProcess worker(ownProgram(), {"worker", batch.kind}, request.dump());
+       JsonArray(batch.items.begin() + static_cast<std::ptrdiff_t>(next), batch.items.end())}};
+  ChildProcess worker(ownProgram(), {"worker", nameOf(batch.kind)}, oneLine(request));
   // The worker notices a hung device first. This is for a worker that hangs itself.
   const double patience = options.patienceSeconds(device) * 1.25 + 1;
   Ending ending;
   while (const std::optional<std::string> line = worker.readLine(patience)) {
     const Json message = parseJson(*line, "worker");
-    if (message.find("write_error")) throw WriteError("{}", textOf(message, "write_error"));
-    if (message.find("error")) {
+    if (message.contains("write_error")) throw WriteError("{}", textOf(message, "write_error"));
+    if (message.contains("error")) {
       ending.cause = textOf(message, "error");
-      ending.hung = ending.cause.find("hung") != std::string::npos;
+      ending.hung = message.contains("hung");
       return ending;
     }
-    if (message.find("begin")) {
+    if (message.contains("begin")) {
       ending.duringItem = true;
       batch.began(next);
     }
-    if (const Json* note = message.find("note")) batch.noted(*note);
-    if (const Json* result = message.find("result")) {
+    if (message.contains("note")) batch.noted(message["note"]);
+    if (message.contains("result")) {
       ending.duringItem = false;
-      batch.finished(next++, *result);
+      batch.finished(next++, message["result"]);
     }
     if (batch.shouldStop()) return {.stopped = true};
   }
@@ -97,9 +97,7 @@ void runBatch(const Batch& batch, const DeviceOptions& options, const gpu::Devic
 
 void serveBatch(const WorkerFactory& makeHandler) {
   const Descriptor output = claimStandardOutput();
-  const auto send = [&](const Json::Object& message) {
-    output.writeAll(Json(message).dump() + "\n");
-  };
+  const auto send = [&](const JsonObject& message) { output.writeAll(oneLine(message) + "\n"); };
   try {
     const Json request = parseJson(readFile("/dev/stdin"), "request");
     const Node node(request, "request");
@@ -107,7 +105,7 @@ void serveBatch(const WorkerFactory& makeHandler) {
     Stopwatch silence;
     options.heartbeat = [&] {
       if (silence.seconds() < 0.1) return;
-      send({});
+      send(JsonObject());
       silence = {};
     };
     gpu::Device device(options);
@@ -125,6 +123,8 @@ void serveBatch(const WorkerFactory& makeHandler) {
     }
   } catch (const WriteError& error) {
     send({{"write_error", error.what()}});
+  } catch (const DeviceHung& error) {
+    send({{"error", error.what()}, {"hung", true}});
   } catch (const std::exception& error) {
     send({{"error", error.what()}});
   }

@@ -11,10 +11,15 @@
 
 namespace pyro::bench {
 
+enum class WorkerKind { cases, trials, checks };
+constexpr auto choicesOf(WorkerKind /*tag*/) {
+  return std::array{"cases", "trials", "checks"};
+}
+
 struct Batch {
-  std::string kind;  // which kind of worker; see cli/worker.cpp
-  Json job;          // what all the items share
-  Json::Array items;
+  WorkerKind kind = WorkerKind::cases;
+  Json job;  // what all the items share
+  JsonArray items;
   int attempts = 2;
 
   std::function<void(size_t item)> began = [](size_t) {};

@@ -3,6 +3,7 @@
 #include "cli/flags.hpp"
 #include "cli/gate.hpp"
 #include "cli/runs.hpp"
+#include "cli/workloads.hpp"
 #include "record/folder.hpp"
 #include "report/comparison.hpp"
 
@@ -66,7 +67,7 @@ class AbCommand : public Command {
     // An older release refuses these keys.
     scenario.measure.until.reset();
     scenario.measure.maxRounds.reset();
-    writeFile(resolved, writeMinimalScenario(scenario).pretty());
+    writeFile(resolved, indented(writeMinimalScenario(scenario)));
 
     // Old, new, new, old, ...: a steady drift then favours neither.
     for (int round = 1; round <= measure.rounds || wantsMore(measure); ++round) {
@@ -77,7 +78,7 @@ class AbCommand : public Command {
       if (round == maxRounds) break;
     }
     const ExitCode verdict = gate_.judge({folder_ / "old"}, folder_ / "new", folder_);
-    return verdict == success ? outcomeOf(loadRun(folder_ / "new")) : verdict;
+    return verdict == success ? outcomeOf(loadRun(folder_ / "new", findWorkload)) : verdict;
   }
 
  private:
@@ -85,7 +86,7 @@ class AbCommand : public Command {
   void clearFolder() const {
     const std::array locks{FolderLock(folder_ / "old"), FolderLock(folder_ / "new")};
     removeComparison(folder_);
-    for (const char* side : {"old", "new"}) removeRun(folder_ / side);
+    for (const char* side : {"old", "new"}) removeAnyRun(folder_ / side);
   }
 
   bool wantsMore(const MeasureSettings& measure) const {
@@ -105,7 +106,7 @@ class AbCommand : public Command {
   }
 
   void requireBaseline() const {
-    const Run old = loadRun(folder_ / "old");
+    const Run old = loadRun(folder_ / "old", findWorkload);
     if (std::ranges::any_of(old.cases, &CaseRecord::isTimed)) return;
     const CaseRecord& first = old.cases.at(0);
     throw DeviceError("{} could time no case, so there is nothing to compare with; {} is {}: {}",

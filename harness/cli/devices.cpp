@@ -1,7 +1,7 @@
 #include "base/table.hpp"
-#include "bench/fit.hpp"
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
+#include "explosion/measure/fit.hpp"
 
 namespace pyro::cli {
 namespace {
@@ -10,8 +10,8 @@ namespace {
 int largestCube(const gpu::DeviceInfo& device, Precision precision) {
   int fits = 0;
   for (int stride = largestSide; stride >= 1 && device.whyUnusable.empty(); stride /= 2) {
-    const Setup setup{.grid = Grid(fits + stride), .settings = {.precision = precision}};
-    if (setup.grid.x <= largestSide && !bench::fitOf(setup, device).whyNot) fits += stride;
+    const explosion::Setup setup{.grid = Grid(fits + stride), .settings = {.precision = precision}};
+    if (setup.grid.x <= largestSide && !explosion::fitOf(setup, device).whyNot) fits += stride;
   }
   return fits < smallestSide ? 0 : fits;
 }
@@ -45,7 +45,7 @@ class DevicesCommand : public Command {
                             largestCube(device, Precision::fp16), noteOn(device)});
     }
     if (json_) {
-      print(Json(table.records()).pretty());
+      print(indented(table.records()));
     } else {
       print(table.sideways().text());
     }

@@ -3,7 +3,8 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/console.hpp"
-#include "gpu/shaders.hpp"
+#include "cli/workloads.hpp"
+#include "gpu/shader_library.hpp"
 
 namespace pyro::cli {
 
@@ -68,7 +69,7 @@ Overrides ScenarioFlags::overrides() const {
 }
 
 Scenario ScenarioFlags::load() const {
-  return loadScenario(source, overrides());
+  return loadScenario(source, findWorkload, overrides());
 }
 
 void ScenarioFlags::refuseToOverwrite(const Path& output) const {

@@ -3,6 +3,7 @@
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
 #include "cli/runs.hpp"
+#include "cli/workloads.hpp"
 #include "record/folder.hpp"
 #include "report/comparison.hpp"
 
@@ -49,7 +50,7 @@ Comparison Gate::compare(std::vector<Run>& baselines, const Run& fresh) const {
 
 void Gate::publish(const Comparison& comparison, const Path& out,
                    const std::string& heading) const {
-  print(json_ ? comparisonJson(comparison).pretty() : comparisonText(comparison));
+  print(json_ ? indented(comparisonJson(comparison)) : comparisonText(comparison));
   if (!out.empty()) writeComparison(comparison, out, heading);
 }
 
@@ -61,7 +62,7 @@ ExitCode Gate::exitCodeOf(const Comparison& comparison) const {
 ExitCode Gate::judge(const std::vector<std::string>& baselines, const Path& fresh,
                      const Path& out) const {
   std::vector<Run> before = loadRuns(baselines);
-  const Run after = loadFinishedRun(fresh);
+  const Run after = loadFinishedRun(fresh, findWorkload);
   const Comparison comparison = compare(before, after);
   publish(comparison, out, nameOf(comparison.verdict));
   return exitCodeOf(comparison);

@@ -34,7 +34,7 @@ class HistoryCommand : public Command {
     const std::vector<Change> changes =
         findHistory(runs, threshold_.value_or(defaultSmallestChangePercent));
     if (json_) {
-      print(historyJson(runs, changes).pretty());
+      print(indented(historyJson(runs, changes)));
     } else if (csv_) {
       print(historyTable(runs, changes).csv());
     } else {

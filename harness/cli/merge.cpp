@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "cli/console.hpp"
 #include "cli/runs.hpp"
+#include "cli/workloads.hpp"
 #include "record/folder.hpp"
 #include "report/exports.hpp"
 
@@ -35,7 +36,7 @@ class MergeCommand : public Command {
     checkMergeable(runs, progress);
 
     const FolderLock lock(out_);
-    removeRun(out_);
+    removeAnyRun(out_);
     const Run merged = mergeRuns(runs, out_, commandLine);
     writeReports(merged);
     printLine(

@@ -2,6 +2,7 @@
 
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
+#include "cli/workloads.hpp"
 #include "scenario/overrides.hpp"
 
 namespace pyro::cli {
@@ -33,7 +34,8 @@ class MicroCommand : public Command {
     warnIfSoftware(chosen);
     gpu::Device device(device_.options);
     ConsoleProgress progress;
-    bench::runMicro(device, grids, device_.profileFor(chosen), progress);
+    bench::runMicro(
+        device, findWorkload({})->benchmarks(device, grids, device_.profileFor(chosen), progress));
     return success;
   }
 

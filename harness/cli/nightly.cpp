@@ -5,6 +5,7 @@
 #include "cli/flags.hpp"
 #include "cli/gate.hpp"
 #include "cli/runs.hpp"
+#include "cli/workloads.hpp"
 #include "record/folder.hpp"
 #include "record/store.hpp"
 #include "report/comparison.hpp"
@@ -18,7 +19,7 @@ namespace {
 class Night {
  public:
   Night(const Store& store, const Gate& gate, const Path& out, ExitCode outcome)
-      : store_(store), gate_(gate), run_(loadFinishedRun(out)), outcome_(outcome) {}
+      : store_(store), gate_(gate), run_(loadFinishedRun(out, findWorkload)), outcome_(outcome) {}
 
   void writeTrend() const {
     store_.addNight(run_);

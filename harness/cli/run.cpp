@@ -1,13 +1,12 @@
 #include <cmath>
 
-#include "analysis/warnings.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "bench/fit.hpp"
 #include "bench/runner.hpp"
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
 #include "cli/runs.hpp"
+#include "cli/workloads.hpp"
 #include "record/compatibility.hpp"
 #include "record/folder.hpp"
 #include "report/exports.hpp"
@@ -51,7 +50,8 @@ class RunCommand : public Command {
     }
     if (!dryRun_) refuseToOverwrite();
 
-    RunHeader plan = makePlan(continuing ? std::optional(loadRun(out_).header) : std::nullopt);
+    RunHeader plan =
+        makePlan(continuing ? std::optional(loadRun(out_, findWorkload).header) : std::nullopt);
     const gpu::DeviceInfo device = device_.choose();
     if (!device_.profile.empty()) plan.profile = device_.profileFor(device);
     if (dryRun_) return listCases(startRun({}, plan), device);
@@ -61,12 +61,12 @@ class RunCommand : public Command {
     const Path folder = out_.empty() ? newResultsFolder(plan.scenario.name) : Path(out_);
     const FolderLock lock(folder);
     refuseToOverwrite();
-    if (force_) removeRun(folder);
+    if (force_) removeAnyRun(folder);
     Run run = continuing ? resumed(folder, plan) : startRun(folder, plan);
     writeHeader(run);
     measure(run, device);
     printResults(run);
-    warnOfEach(warningsOn(run));
+    warnOfEach(run.workload().warningsOn(run));
     for (const std::string& line : describeWrongCases(run)) warn(line);
     return outcomeOf(run);
   }
@@ -83,8 +83,8 @@ class RunCommand : public Command {
     if (stored) plan.profile = stored->profile;
     if (stored && scenario_.source.empty()) {
       plan = *stored;
-      plan.scenario =
-          overridden(writeScenario(stored->scenario), headerPath(out_), scenario_.overrides());
+      plan.scenario = overridden(writeScenario(stored->scenario), headerPath(out_), findWorkload,
+                                 scenario_.overrides());
     } else {
       if (scenario_.source.empty()) chooseDefaultScenario();
       plan.scenario = scenario_.load();
@@ -96,7 +96,8 @@ class RunCommand : public Command {
     if (!shard_.empty()) plan.shard = parseShard(shard_);
     plan.caseNames.clear();
     const std::vector<Case> cases = filterCases(expandCases(plan.scenario), plan.filter);
-    for (const Case& subject : shardCases(cases, plan.shard.value_or(Shard{})))
+    for (const Case& subject :
+         shardCases(cases, plan.shard.value_or(Shard{}), *plan.scenario.workload))
       plan.caseNames.push_back(subject.name);
     return plan;
   }
@@ -109,7 +110,7 @@ class RunCommand : public Command {
   }
 
   Run resumed(const Path& folder, const RunHeader& plan) const {
-    Run run = loadRun(folder);
+    Run run = loadRun(folder, findWorkload);
     std::vector<std::string> changes = incompatibilities(run.header, plan);
     if (run.header.caseNames != plan.caseNames)
       changes.emplace_back("the choice of cases (--filter, --shard or --grid)");
@@ -155,9 +156,8 @@ class RunCommand : public Command {
 
   void printResults(const Run& run) const {
     if (json_)
-      return print(Json(Json::Object{{"folder", run.folder.string()},
-                                     {"cases", summaryTable(run).records()}})
-                       .pretty());
+      return print(indented(
+          JsonObject{{"folder", run.folder.string()}, {"cases", summaryTable(run).records()}}));
     printLine(join(describeRun(run), "\n"));
     for (const std::string& line : describeWrongCases(run)) printLine(line);
     print(asText({casesSection(run)}) + asText(passSections(run)) + asText(findingSections(run)));
@@ -167,13 +167,13 @@ class RunCommand : public Command {
   ExitCode listCases(const Run& run, const gpu::DeviceInfo& device) const {
     Table table{{"case", "memory_mib", "with_harness_mib", "status", "reason"}};
     for (const CaseRecord& record : run.cases) {
-      const bench::Fit fit = bench::fitOf(record.subject.setup, device);
-      table.rows.push_back({record.subject.name, std::ceil(bench::toMib(fit.engineBytes)),
-                            std::ceil(bench::toMib(fit.deviceBytes)),
-                            fit.whyNot ? "skipped" : "fits", fit.whyNot});
+      const Fit fit = fitOf(record.subject, run.header.scenario, device);
+      table.rows.push_back({record.subject.name, std::ceil(toMib(fit.engineBytes)),
+                            std::ceil(toMib(fit.deviceBytes)), fit.whyNot ? "skipped" : "fits",
+                            fit.whyNot});
     }
     if (json_) {
-      print(Json(Json::Object{{"cases", table.records()}}).pretty());
+      print(indented(JsonObject{{"cases", table.records()}}));
     } else {
       table.dropEmptyColumns();
       print(fmt::format("{}{} on {}\n", table.text(), counted(run.cases.size(), "case"),

@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/console.hpp"
+#include "cli/workloads.hpp"
 #include "record/folder.hpp"
 
 namespace pyro::cli {
@@ -15,7 +16,7 @@ namespace pyro::cli {
 std::vector<Run> loadRuns(const std::vector<std::string>& folders) {
   std::vector<Run> runs;
   runs.reserve(folders.size());
-  for (const std::string& folder : folders) runs.push_back(loadFinishedRun(folder));
+  for (const std::string& folder : folders) runs.push_back(loadFinishedRun(folder, findWorkload));
   return runs;
 }
 
@@ -23,7 +24,7 @@ std::vector<Run> loadIntactRuns(const std::vector<Path>& folders) {
   std::vector<Run> runs;
   for (const Path& folder : folders) {
     try {
-      runs.push_back(loadFinishedRun(folder));
+      runs.push_back(loadFinishedRun(folder, findWorkload));
     } catch (const InputError& error) {
       warn(fmt::format("warning: {} is skipped: {}", folder.string(), error.what()));
     }

@@ -1,8 +1,8 @@
-#include "analysis/warnings.hpp"
 #include "base/embedded.hpp"
 #include "base/table.hpp"
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
+#include "cli/workloads.hpp"
 
 namespace pyro::cli {
 namespace {
@@ -27,20 +27,20 @@ class ScenarioCommand : public Command {
     const auto embedded =
         std::ranges::find(embeddedScenarios(), source_ + ".json", &EmbeddedFile::name);
     if (schema_) {
-      print(scenarioSchema().pretty());
+      print(indented(scenarioSchema(*findWorkload({}))));
     } else if (source_.empty()) {
       Table table{{"scenario", "cases", "description"}};
       for (const std::string& name : embeddedScenarioNames()) {
-        const Scenario scenario = loadScenario(name);
+        const Scenario scenario = loadScenario(name, findWorkload);
         table.rows.push_back({name, expandCases(scenario).size(), scenario.description});
       }
       print(table.text());
     } else if (embedded != embeddedScenarios().end() && !pathExists(source_)) {
       print(embedded->bytes);
     } else {
-      const Scenario scenario = loadScenario(source_);
+      const Scenario scenario = loadScenario(source_, findWorkload);
       warnOfEach(warningsOn(scenario));
-      print(writeScenario(scenario).pretty());
+      print(indented(writeScenario(scenario)));
     }
     return success;
   }

@@ -1,13 +1,14 @@
-#include "bench/solve.hpp"
+#include "explosion/measure/solve.hpp"
 
 #include <cmath>
 
 #include "base/error.hpp"
 #include "base/npy.hpp"
 #include "base/table.hpp"
-#include "bench/workbench.hpp"
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
+#include "cli/workloads.hpp"
+#include "explosion/scene/codecs.hpp"
 #include "scenario/overrides.hpp"
 
 namespace pyro::cli {
@@ -50,15 +51,16 @@ class SolveCommand : public Command {
   }
 
   ExitCode run() override {
-    const Settings settings = parseSettings(assignments_);
-    bench::Problem problem = readProblem();
-    const Setup setup{.grid = problem.rhs.grid, .settings = settings};
+    const Json typed = parseSettings(assignments_, *findWorkload({}));
+    const explosion::Settings settings = explosion::settingsCodec().decode(Node(typed, "--set"));
+    explosion::Problem problem = readProblem();
+    const Grid grid = problem.rhs.grid;
     const gpu::DeviceInfo chosen = device_.choose();
     warnIfSoftware(chosen);
-    const gpu::Tunings tunings = bench::tuningsFor(device_.profileFor(chosen), setup);
+    const gpu::Tunings tunings = tuningsFor(device_.profileFor(chosen), settings.precision, grid);
     gpu::Device device(device_.options);
-    const bench::Solution solution =
-        bench::solveProblem(device, std::move(problem), settings, timedRuns, tunings);
+    const explosion::Solution solution =
+        explosion::solveProblem(device, std::move(problem), settings, timedRuns, tunings);
 
     const auto isFinite = [](double value) { return std::isfinite(value); };
     const bool finite =
@@ -69,9 +71,9 @@ class SolveCommand : public Command {
     const Table table{
         {"iterations", "residual", "converged", "ms", "stop", "solver", "grid", "device"},
         {{solution.result.iterations, solution.residual, converged, solution.ms,
-          nameOf(solution.result.stop), nameOf(settings.solver), gridName(setup.grid),
+          nameOf(solution.result.stop), nameOf(settings.solver), gridName(grid),
           device.info().name}}};
-    print(json_ ? table.records().front().pretty() : table.sideways().text());
+    print(json_ ? indented(table.records().front()) : table.sideways().text());
 
     if (!finite) {
       warn("the pressure overflowed its number format, so nothing was written");
@@ -85,7 +87,7 @@ class SolveCommand : public Command {
   }
 
  private:
-  bench::Problem readProblem() const {
+  explosion::Problem readProblem() const {
     if (isSameFile(out_, rhs_) || isSameFile(out_, solid_)) {
       throw InputError("--out {}: this is one of the input files, which would be lost", out_);
     }
@@ -93,7 +95,7 @@ class SolveCommand : public Command {
     if (Path(out_).extension() != ".npy" && std::filesystem::is_regular_file(out_)) {
       throw InputError("--out {}: this file exists and is no .npy file, so it is left alone", out_);
     }
-    bench::Problem problem{.walls = parseWalls(walls_)};
+    explosion::Problem problem{.walls = explosion::parseWalls(walls_)};
     problem.rhs = readNpyVolume(rhs_);
     if (solid_.empty()) return problem;
     const Mask& mask = problem.solid.emplace(readNpyMask(solid_));

@@ -2,17 +2,19 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "scenario/codecs.hpp"
+#include "tune/folder.hpp"
 
 namespace pyro::cli {
 namespace {
 
+using explosion::renderCodec, explosion::settingsCodec;
+
 // What differs from the default settings, and from the case's picture and grid.
-std::string describe(const tune::Point& point, const Setup& own) {
+std::string describe(const explosion::Point& point, const explosion::Setup& own) {
   std::vector<std::string> words;
   const auto add = [&](const std::string& prefix, const Json& changed) {
-    for (const auto& [key, value] : *changed.as<Json::Object>())
-      words.push_back(prefix + key + "=" + replaceAll(value.dump(), "\"", ""));
+    for (const auto& [key, value] : changed.items())
+      words.push_back(prefix + key + "=" + replaceAll(oneLine(value), "\"", ""));
   };
   add("", withoutDefaults(settingsCodec().write(point.settings), settingsCodec().write({})));
   add("render.",
@@ -51,18 +53,19 @@ std::string SettingsTuner::describeLimits() const {
   return join(parts, " and ");
 }
 
-std::optional<tune::Point> SettingsTuner::searchCase(tune::Lab& lab, ConsoleProgress& progress,
-                                                     const Case& subject,
-                                                     const Profile& profile) const {
-  const std::string grid = gridName(subject.setup.grid);
+std::optional<explosion::Point> SettingsTuner::searchCase(tune::TrialRunner& runner,
+                                                          ConsoleProgress& progress,
+                                                          const explosion::CaseSetup& subject,
+                                                          const Profile& profile) const {
+  const std::string grid = gridName(subject.grid);
   const double budgetMs = frameBudgetMs_.value_or(16.7);
-  const auto [front, best] = tune::tuneSettings(lab, subject, profile, limits_);
+  const auto [front, best] = explosion::tuneSettings(runner, subject, profile, limits_);
   const auto largest =
-      best ? tune::largestGridWithin(lab, subject, profile, *best, budgetMs) : std::nullopt;
+      best ? explosion::largestGridWithin(runner, subject, profile, *best, budgetMs) : std::nullopt;
   progress.erase();
 
   Table table{{"frame ms", "error", "look", "settings"}};
-  for (const tune::Point& point : front)
+  for (const explosion::Point& point : front)
     table.rows.push_back({rounded(point.ms), rounded(point.error, 2), rounded(point.look, 2),
                           describe(point, subject.setup)});
   table.dropEmptyColumns();
@@ -88,26 +91,29 @@ std::optional<tune::Point> SettingsTuner::searchCase(tune::Lab& lab, ConsoleProg
   return std::nullopt;
 }
 
-std::optional<Scenario> SettingsTuner::search(tune::Lab& lab, ConsoleProgress& progress,
+std::optional<Scenario> SettingsTuner::search(tune::TrialRunner& runner, ConsoleProgress& progress,
                                               const Scenario& scenario,
                                               const std::vector<Case>& cases,
                                               const Profile& profile) const {
-  Scenario tuned{.name = scenario.name,
-                 .description = fmt::format("{}{}.", mark, describeLimits()),
-                 .scene = scenario.scene,
-                 .render = scenario.render,
+  Scenario tuned{.workload = scenario.workload,
+                 .name = scenario.name,
+                 .description = fmt::format("{}{}.", tune::Folder::scenarioMark, describeLimits()),
+                 .sections = scenario.sections,
                  .measure = scenario.measure,
                  .capture = scenario.capture};
-  for (const Case& subject : cases) {
-    const Grid grid = subject.setup.grid;
+  for (const Case& each : cases) {
+    const explosion::CaseSetup subject = explosion::setupOf(each, scenario);
+    const Grid grid = subject.grid;
     if (std::ranges::count(tuned.grids, grid) > 0) continue;
     tuned.grids.push_back(grid);
-    const std::optional<tune::Point> best = searchCase(lab, progress, subject, profile);
+    const std::optional<explosion::Point> best = searchCase(runner, progress, subject, profile);
     if (!best) return std::nullopt;
-    tuned.variants.push_back(
-        {"tuned-" + gridName(grid), best->settings, std::vector{best->grid},
-         std::ranges::find(scenario.variants, subject.variant, &Variant::name)->scene,
-         best->render == scenario.render ? std::nullopt : std::optional(best->render)});
+    Json sections = subject.sections;
+    sections.erase("render");
+    if (best->render != subject.scenarioRender)
+      sections["render"] = renderCodec().write(best->render);
+    tuned.variants.push_back({"tuned-" + gridName(grid), standardFormOf(best->settings),
+                              std::vector{best->grid}, sections});
   }
   if (Variant& only = tuned.variants.front(); tuned.variants.size() == 1) {
     only.name = "tuned";

@@ -4,32 +4,29 @@
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "tune/settings_search.hpp"
+#include "explosion/measure/settings_search.hpp"
 
 namespace pyro::cli {
 
 class SettingsTuner {
  public:
-  // Marks a scenario that this wrote, so that no other is ever replaced or removed.
-  static constexpr std::string_view mark =
-      "The fastest settings that `pyrobench tune` found within ";
-
   void declare(Arguments& arguments);
   void checkFlags(const Scenario& scenario) const;
   bool isWanted() const { return limits_.error || limits_.look; }
 
   // Starts from the first case of each grid, and prints what it finds. Nothing if some grid has no
   // settings within the limits, or within the frame budget.
-  std::optional<Scenario> search(tune::Lab& lab, ConsoleProgress& progress,
+  std::optional<Scenario> search(tune::TrialRunner& runner, ConsoleProgress& progress,
                                  const Scenario& scenario, const std::vector<Case>& cases,
                                  const Profile& profile) const;
 
  private:
   std::string describeLimits() const;
-  std::optional<tune::Point> searchCase(tune::Lab& lab, ConsoleProgress& progress,
-                                        const Case& subject, const Profile& profile) const;
+  std::optional<explosion::Point> searchCase(tune::TrialRunner& runner, ConsoleProgress& progress,
+                                             const explosion::CaseSetup& subject,
+                                             const Profile& profile) const;
 
-  tune::ErrorLimits limits_;
+  explosion::ErrorLimits limits_;
   std::optional<double> frameBudgetMs_;
 };
 

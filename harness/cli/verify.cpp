@@ -1,4 +1,4 @@
-#include "bench/verify/verify.hpp"
+#include "bench/verify.hpp"
 
 #include <fmt/core.h>
 
@@ -6,24 +6,25 @@
 #include "base/text.hpp"
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
+#include "cli/workloads.hpp"
 
 namespace pyro::cli {
 namespace {
 
-Table tableForScripts(const std::vector<bench::CheckResult>& results) {
+Table tableForScripts(const std::vector<CheckResult>& results) {
   Table table{{"check", "error", "bound", "passed", "fault", "shaders"}};
-  for (const bench::CheckResult& each : results)
+  for (const CheckResult& each : results)
     table.rows.push_back(
         {each.name, each.error, each.bound, each.passed(), each.fault, each.shaders});
   return table;
 }
 
-Table tableForPeople(const std::vector<bench::CheckResult>& results) {
+Table tableForPeople(const std::vector<CheckResult>& results) {
   const auto figure = [](std::optional<double> value) {
     return value ? fmt::format("{:.1e}", *value) : "";
   };
   Table table{{"check", "error", "bound", "result"}};
-  for (const bench::CheckResult& each : results) {
+  for (const CheckResult& each : results) {
     const std::string failure = each.fault.empty() ? "FAILED" : "FAILED: " + each.fault;
     table.rows.push_back(
         {each.name, figure(each.error), figure(each.bound), each.passed() ? "ok" : failure});
@@ -53,20 +54,19 @@ class VerifyCommand : public Command {
   ExitCode run() override {
     const gpu::DeviceInfo device = device_.choose();
     ConsoleProgress progress;
-    const std::vector<bench::CheckResult> results =
-        bench::verify(device_.options, device, device_.profileFor(device), choice_, progress);
+    const std::vector<CheckResult> results = bench::verify(
+        *findWorkload({}), device_.options, device, device_.profileFor(device), choice_, progress);
     progress.erase();
 
     const auto failed =
-        static_cast<size_t>(std::ranges::count(results, false, &bench::CheckResult::passed));
+        static_cast<size_t>(std::ranges::count(results, false, &CheckResult::passed));
     const std::set<std::string> blamed = bench::suspects(results);
     const std::vector<std::string> suspects(blamed.begin(), blamed.end());
     if (json_) {
-      print(Json(Json::Object{{"device", device.name},
-                              {"passed", failed == 0},
-                              {"suspects", suspects},
-                              {"checks", tableForScripts(results).records()}})
-                .pretty());
+      print(indented(JsonObject{{"device", device.name},
+                                {"passed", failed == 0},
+                                {"suspects", suspects},
+                                {"checks", tableForScripts(results).records()}}));
     } else {
       print(fmt::format("{}\n{} of {} pass on {}\n", tableForPeople(results).text(),
                         results.size() - failed, counted(results.size(), "check"), device.name));

@@ -1,6 +1,7 @@
 #include "bench/runner.hpp"
-#include "bench/verify/verify.hpp"
+#include "bench/verify.hpp"
 #include "cli/command.hpp"
+#include "cli/workloads.hpp"
 #include "tune/trials.hpp"
 
 namespace pyro::cli {
@@ -16,9 +17,15 @@ class WorkerCommand : public Command {
   }
 
   ExitCode run() override {
-    bench::serveBatch(kind_ == "trials"   ? tune::makeTrialHandler
-                      : kind_ == "checks" ? bench::makeCheckHandler
-                                          : bench::makeCaseHandler);
+    const Json word = kind_;
+    const auto kind = codec::choice<bench::WorkerKind>().decode(Node(word, "worker"));
+    bench::serveBatch([kind](gpu::Device& device, const Json& job) {
+      if (kind == bench::WorkerKind::trials)
+        return tune::makeTrialHandler(device, job, findWorkload);
+      if (kind == bench::WorkerKind::checks)
+        return bench::makeCheckHandler(device, job, *findWorkload({}));
+      return bench::makeCaseHandler(device, job, findWorkload);
+    });
     return success;
   }
 

@@ -24,7 +24,7 @@ ClockKeeper::ClockKeeper(Device& device)
              .work = {1024, 512, 1},
              .bindings = {arena_.buffer(16)},
              .params = shader::ProbeParams{.repeats = 64, .value = NEVER_REACHED},
-             .formats = {.set = ShaderSet::embedded}} {
+             .shader = &device.shaders().find(probeKernel.shader, {"f32"}, ShaderSet::embedded)} {
   probeMs(1);
   fastestMs_ = probeMs(1);
 }

@@ -60,7 +60,7 @@ void Commands::showLabel(const Label& label) {
   if (!context_.instance.hasLabels() || label == shown_) return;
   shown_ = label;
   std::vector<std::string> wanted;
-  if (!label.pass.empty()) wanted = {std::string(label.stage), std::string(label.pass)};
+  if (!label.pass.empty()) wanted = {label.stage, label.pass};
   if (label.level >= 0) wanted.push_back(fmt::format("level {}", label.level));
 
   const auto common = std::ranges::mismatch(openLabels_, wanted).in1 - openLabels_.begin();
@@ -104,7 +104,7 @@ std::vector<double> Commands::submit() {
   const VkResult result = vkWaitForFences(context_.device, 1, &fence_.get(), VK_TRUE,
                                           static_cast<uint64_t>(patience * 1e9));
   context_.abandoned = result != VK_SUCCESS;
-  if (result == VK_TIMEOUT) throw DeviceError("the device hung for {} s", patience);
+  if (result == VK_TIMEOUT) throw DeviceHung("the device hung for {} s", patience);
   check(result, "finish the work");
   return readIntervals();
 }

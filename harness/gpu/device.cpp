@@ -18,10 +18,12 @@ StoreRounding probeRounding(Device& device) {
   Stream& stream = device.stream();
   const shader::ProbeParams params{.value = step};
   for (const Binding& target : {Binding(image), Binding(buffer)}) {
-    stream.dispatch({.kernel = &probe,
-                     .bindings = {target},
-                     .params = params,
-                     .formats = {.packed = !target.isImage, .set = ShaderSet::embedded}});
+    stream.dispatch(
+        {.kernel = &probe,
+         .bindings = {target},
+         .params = params,
+         .shader = &device.shaders().find(probe.shader, {target.isImage ? "image" : "packed"},
+                                          ShaderSet::embedded)});
   }
 
   const std::vector<float> nearest{1 + step, 1, -1 - step, -1};

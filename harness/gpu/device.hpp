@@ -4,7 +4,7 @@
 
 #include "gpu/clock.hpp"
 #include "gpu/device_info.hpp"
-#include "gpu/shaders.hpp"
+#include "gpu/shader_library.hpp"
 #include "gpu/stream.hpp"
 
 namespace pyro::gpu {

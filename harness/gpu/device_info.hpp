@@ -14,12 +14,6 @@
 
 namespace pyro::gpu {
 
-// In order of preference.
-enum class DeviceType { discrete, integrated, virtualGpu, other, software };
-constexpr auto choicesOf(DeviceType /*tag*/) {
-  return std::array{"discrete", "integrated", "virtual", "other", "software"};
-}
-
 // The defaults are what Vulkan guarantees.
 struct Limits {
   int groupInvocations = 128;

@@ -34,8 +34,8 @@ struct SearchSpace {
 };
 
 struct Kernel {
-  std::string_view name;
-  std::string_view shader = name;
+  std::string name;
+  std::string shader = name;
   Tuning fp32{};
   Tuning fp16 = fp32;
   SearchSpace space{};
@@ -50,18 +50,6 @@ struct Kernel {
   Tuning defaultTuning(bool half, const Limits& limits) const;
   // Whether it fits and is in the search space, to which a halved default's group belongs too.
   bool takes(const Tuning& tuning, const Limits& limits) const;
-};
-
-// A reference must not inherit the faults of the shaders that it judges, so it takes the embedded
-// ones. All else takes those that the user chose.
-enum class ShaderSet { chosen, embedded };
-
-// Selects one of a shader's compiled permutations.
-struct Formats {
-  bool halfFields = false;
-  bool halfPressure = false;
-  bool packed = true;
-  ShaderSet set = ShaderSet::chosen;
 };
 
 // The boolean specialization constants that are on, by their SWITCH_ ids.
@@ -99,6 +87,8 @@ struct Params {
   uint32_t size = 0;
 };
 
+struct Shader;
+
 struct Dispatch {
   const Kernel* kernel = nullptr;
   glm::ivec3 work{1};  // cells, or whatever the kernel counts in
@@ -107,9 +97,12 @@ struct Dispatch {
   // Compulsory traffic: each input read once and each output written once.
   uint64_t bytes = 0;
   Switches switches{};
-  Formats formats{};
+  // One of the kernel's compiled forms. Null does for a kernel that has only one.
+  const Shader* shader = nullptr;
   int capacity = 1;
   std::optional<Tuning> tuning{};
+  // In place of `work`: three counts of groups, which earlier work on the device has written.
+  Buffer groupCounts{};
 };
 
 // Of a count, or of each component of a vector.

@@ -73,7 +73,7 @@ void bindInPieces(const Context& context, const VkMemoryRequirements& needs, con
   check(vkQueueBindSparse(context.queue, 1, &info, bound.get()), "bind an image's memory");
   const auto patience = static_cast<uint64_t>(context.options.patienceSeconds(context.info) * 1e9);
   if (vkWaitForFences(context.device, 1, &bound.get(), VK_TRUE, patience) != VK_SUCCESS) {
-    throw DeviceError("the device hung while binding an image's memory");
+    throw DeviceHung("the device hung while binding an image's memory");
   }
 }
 
@@ -83,7 +83,8 @@ std::unique_ptr<Resource> createBuffer(const Context& context, uint64_t bytes,
       .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
       .size = bytes,
       .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
-               VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+               VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
+               VK_BUFFER_USAGE_TRANSFER_DST_BIT};
   auto resource = std::make_unique<Resource>();
   resource->buffer = create(context, vkCreateBuffer, vkDestroyBuffer, info, "create a buffer");
   VkMemoryRequirements needs{};

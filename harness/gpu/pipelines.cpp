@@ -80,8 +80,8 @@ Pipelines::Pipelines(const Context& context) : context_(context) {
                  "create a descriptor pool");
 }
 
-const Pipeline& Pipelines::pipelineFor(const Shader& shader, const Dispatch& dispatch,
-                                       const Tuning& tuning) {
+const Pipeline& Pipelines::pipelineFor(const Dispatch& dispatch, const Tuning& tuning) {
+  const Shader& shader = *dispatch.shader;
   Constants constants{tuning.group.x, tuning.group.y, tuning.group.z,
                       tuning.cells.x, tuning.cells.y, tuning.cells.z};
   constants[CONSTANT_PATH] = tuning.path;
@@ -100,8 +100,8 @@ Pipeline Pipelines::compile(const Shader& shader, const Constants& constants) co
   const std::string action = "compile " + shader.fileName;
   Pipeline pipeline{&shader};
   std::vector<VkDescriptorSetLayoutBinding> bindings;
-  for (const auto& [slot, kind] : shader.bindings) {
-    bindings.push_back({slot, descriptorType(kind), 1, VK_SHADER_STAGE_COMPUTE_BIT});
+  for (const auto& [slot, declared] : shader.bindings) {
+    bindings.push_back({slot, descriptorType(declared.kind), 1, VK_SHADER_STAGE_COMPUTE_BIT});
   }
   const VkDescriptorSetLayoutCreateInfo setInfo{
       .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
@@ -166,7 +166,8 @@ VkDescriptorSet Pipelines::bind(const Pipeline& pipeline, const Dispatch& dispat
   VkDescriptorSet set = VK_NULL_HANDLE;
   check(vkAllocateDescriptorSets(context_.device, &info, &set), "allocate descriptors");
 
-  for (const auto& [slot, kind] : shader.bindings) {
+  for (const auto& [slot, declared] : shader.bindings) {
+    const BindingKind kind = declared.kind;
     const bool wantsImage = kind == BindingKind::sampledImage || kind == BindingKind::storageImage;
     const Binding binding = slot < dispatch.bindings.size() ? dispatch.bindings[slot] : Binding();
     if (!binding.resource || binding.isImage != wantsImage) {

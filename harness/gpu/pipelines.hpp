@@ -5,7 +5,7 @@
 #include <array>
 #include <map>
 
-#include "gpu/shaders.hpp"
+#include "gpu/shader.hpp"
 #include "gpu/timing.hpp"
 #include "gpu/vulkan.hpp"
 
@@ -26,7 +26,7 @@ class Pipelines {
 
   explicit Pipelines(const Context& context);
 
-  const Pipeline& pipelineFor(const Shader& shader, const Dispatch& dispatch, const Tuning& tuning);
+  const Pipeline& pipelineFor(const Dispatch& dispatch, const Tuning& tuning);
   // Checks the dispatch against what the shader declares. At most maxSets between two releases.
   VkDescriptorSet bind(const Pipeline& pipeline, const Dispatch& dispatch);
   void releaseSets();

@@ -7,6 +7,7 @@
 #include "base/system.hpp"
 #include "gpu/commands.hpp"
 #include "gpu/pipelines.hpp"
+#include "gpu/shader_library.hpp"
 
 namespace pyro::gpu {
 namespace {
@@ -81,7 +82,7 @@ void Stream::open(std::string_view kernel, uint64_t bytes, const KernelUsage& us
   if (!granularity_) return;
   if (!spanIsOpen_ || !continues(spans_.back(), label_, kernel, *granularity_)) {
     commands_->writeTimestamp();
-    spans_.push_back({label_, kernel});
+    spans_.push_back({label_, std::string(kernel)});
     spanIsOpen_ = true;
   }
   spans_.back().bytes += bytes;
@@ -92,16 +93,14 @@ void Stream::endSpan() {
   if (std::exchange(spanIsOpen_, false)) commands_->writeTimestamp();
 }
 
-void Stream::dispatch(const Dispatch& dispatch) {
-  if (admit_ && !admit_(dispatch)) return;
+void Stream::dispatch(Dispatch dispatch) {
   const Kernel& kernel = *dispatch.kernel;
+  if (!dispatch.shader) dispatch.shader = &shaders_.find(kernel.shader);
+  if (admit_ && !admit_(dispatch)) return;
   const Limits& limits = context_.info.limits;
-  const Shader& shader = shaders_.find(kernel.shader, dispatch.formats);
-  const Tuning tuning =
-      shader.adapt(dispatch.tuning ? *dispatch.tuning
-                                   : kernel.defaultTuning(dispatch.formats.halfFields, limits),
-                   kernel, limits);
-  const Pipeline& pipeline = pipelines_->pipelineFor(shader, dispatch, tuning);
+  const Tuning tuning = dispatch.shader->adapt(
+      dispatch.tuning ? *dispatch.tuning : kernel.defaultTuning(false, limits), kernel, limits);
+  const Pipeline& pipeline = pipelines_->pipelineFor(dispatch, tuning);
   open(kernel.name, dispatch.bytes, pipeline.usage);
 
   VkDescriptorSet set = pipelines_->bind(pipeline, dispatch);
@@ -111,6 +110,13 @@ void Stream::dispatch(const Dispatch& dispatch) {
                           0, nullptr);
   vkCmdPushConstants(buffer, pipeline.layout.get(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
                      sizeof(Params::bytes), dispatch.params.bytes.data());
+  if (const Resource* counts = dispatch.groupCounts.resource) {
+    // The barrier after each dispatch is cheaper, and does not cover the reading of counts.
+    commands_->fullBarrier();
+    vkCmdDispatchIndirect(buffer, counts->buffer.get(), 0);
+    commands_->fullBarrier();
+    return;
+  }
   const glm::ivec3 covered =
       kernel.coverage ? kernel.coverage(tuning) : tuning.group * tuning.cells;
   const glm::uvec3 groups(groupsFor(dispatch.work, covered));

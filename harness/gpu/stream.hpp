@@ -21,7 +21,7 @@ class Stream {
   Stream(Context& context, const ShaderLibrary& shaders);
   ~Stream();
 
-  void dispatch(const Dispatch& dispatch);
+  void dispatch(Dispatch dispatch);
   void clear(const Buffer& buffer);
   void clear(const Image& image);
   // Makes a new image usable, and clears it.
@@ -37,7 +37,9 @@ class Stream {
   // finish() for destructors. An error is kept for the next call that can throw.
   void drain() noexcept;
 
-  void setLabel(const Label& label) { label_ = label; }
+  void setLabel(std::string_view stage = {}, std::string_view pass = {}, int level = -1) {
+    label_ = {std::string(stage), std::string(pass), level};
+  }
 
   // Runs `work` and returns its GPU times.
   std::vector<Span> timed(Granularity granularity, const std::function<void()>& work);

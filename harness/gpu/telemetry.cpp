@@ -28,20 +28,21 @@ std::optional<int> counter(const char* name, Args... args) {
   return nvml(name, args..., &value) ? std::optional<int>(value) : std::nullopt;
 }
 
-std::vector<std::string> throttling(void* card) {
+std::vector<Throttle> throttling(void* card) {
   // Idling and clocks that the owner has set are left out: they do not disturb a measurement.
-  constexpr std::array<std::pair<uint64_t, const char*>, 5> causes{{{0x04, "power cap"},
-                                                                    {0x08, "hardware slowdown"},
-                                                                    {0x20, "thermal cap"},
-                                                                    {0x40, "thermal slowdown"},
-                                                                    {0x80, "power brake"}}};
+  using enum Throttle;
+  constexpr std::array<std::pair<uint64_t, Throttle>, 5> causes{{{0x04, powerCap},
+                                                                 {0x08, hardwareSlowdown},
+                                                                 {0x20, thermalCap},
+                                                                 {0x40, thermalSlowdown},
+                                                                 {0x80, powerBrake}}};
   uint64_t reasons = 0;
   nvml("nvmlDeviceGetCurrentClocksThrottleReasons", card, &reasons);
-  std::vector<std::string> names;
-  for (const auto& [bit, name] : causes) {
-    if (reasons & bit) names.emplace_back(name);
+  std::vector<Throttle> found;
+  for (const auto& [bit, cause] : causes) {
+    if (reasons & bit) found.push_back(cause);
   }
-  return names;
+  return found;
 }
 
 // The processes that have the card open, this one included.

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+#include "base/gpu_model.hpp"
 
 namespace pyro::gpu {
 
@@ -11,7 +12,7 @@ struct SensorReading {
   std::optional<int> memoryClockMhz{};
   std::optional<int> temperatureC{};
   std::optional<double> powerW{};
-  std::vector<std::string> throttling;
+  std::vector<Throttle> throttling;
   std::optional<int> otherProcesses{};
   // The share of the last second in which those ran, where the driver tells it.
   std::optional<int> othersPercent{};

@@ -2,15 +2,15 @@
 
 #include <cstdint>
 #include <optional>
-#include <string_view>
+#include <string>
 #include <vector>
 
 namespace pyro::gpu {
 
-// What the work being recorded is part of. The text must outlive the stream.
+// What the work being recorded is part of.
 struct Label {
-  std::string_view stage;
-  std::string_view pass;
+  std::string stage;
+  std::string pass;
   int level = -1;  // of a multigrid hierarchy
 
   bool operator==(const Label&) const = default;
@@ -34,7 +34,7 @@ struct KernelUsage {
 // The GPU time between two timestamps. Time that the device waits for the host is in no span.
 struct Span {
   Label label;
-  std::string_view kernel;
+  std::string kernel;
   double ms = 0;
   uint64_t bytes = 0;
   KernelUsage usage{};

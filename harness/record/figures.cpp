@@ -2,18 +2,18 @@
 
 namespace pyro {
 
-std::vector<double> roundTimes(const CaseRecord& record, Timer timer) {
+std::vector<double> roundTimes(const CaseRecord& record, std::string_view timer) {
   std::vector<double> times;
   times.reserve(record.rounds.size());
   for (const Round& round : record.rounds) times.push_back(median(round.times(timer)));
   return times;
 }
 
-Moments logMoments(const CaseRecord& record, Timer timer) {
+Moments logMoments(const CaseRecord& record, std::string_view timer) {
   return momentsOf(logarithms(roundTimes(record, timer)));
 }
 
-std::optional<Figure> timeOf(const CaseRecord& record, Timer timer) {
+std::optional<Figure> timeOf(const CaseRecord& record, std::string_view timer) {
   if (!record.isTimed()) return std::nullopt;
   return figureOfLogarithm(meanOf(logMoments(record, timer)));
 }
@@ -70,6 +70,17 @@ std::optional<std::string> lookVerdict(const Look& look) {
   return *look.error <= lookLimit(*look.floor) ? "same" : "different";
 }
 
+std::optional<double> figureOf(const Capture& capture, const WorkloadInfo& workload,
+                               std::string_view name) {
+  if (name == common_metric::memoryMib) return capture.memoryMib;
+  if (name == common_metric::lookError) return capture.look.error;
+  if (name == common_metric::lookErrorFinest) return capture.look.errorFinest;
+  if (findNamed(workload.metrics, name)) return valueOf(capture.metrics, name);
+  std::optional<double> most;
+  for (const Totals& totals : capture.totals) most = std::max(most, valueOf(totals.metrics, name));
+  return most;
+}
+
 bool missedTolerance(const CaseRecord& record) {
   return record.capture &&
          (record.capture->stop == Stop::stalled || record.capture->stop == Stop::capped);
@@ -94,7 +105,7 @@ std::optional<Figure> CaseIndex::speedup(const CaseRecord& record) const {
   if (baseline->failedCheck() || record.failedCheck()) return std::nullopt;
   if (baseline == &record) return Figure{1};
   return figureOfLogarithm(
-      differenceOfMeans(logMoments(*baseline, Timer::frame), logMoments(record, Timer::frame)));
+      differenceOfMeans(logMoments(*baseline, frameTimer), logMoments(record, frameTimer)));
 }
 
 }  // namespace pyro

@@ -10,11 +10,11 @@
 namespace pyro {
 
 // One sample a round: the median of its frames.
-std::vector<double> roundTimes(const CaseRecord& record, Timer timer);
-Moments logMoments(const CaseRecord& record, Timer timer);
+std::vector<double> roundTimes(const CaseRecord& record, std::string_view timer);
+Moments logMoments(const CaseRecord& record, std::string_view timer);
 
 // The geometric mean over the rounds. Nothing unless the case is timed.
-std::optional<Figure> timeOf(const CaseRecord& record, Timer timer);
+std::optional<Figure> timeOf(const CaseRecord& record, std::string_view timer);
 
 // The frame by the host's clock. A run of release 1.0 has none.
 std::vector<double> roundWallTimes(const CaseRecord& record);
@@ -29,6 +29,10 @@ Figure timeOfPass(const CaseRecord& record, const std::string& pass);
 double lookLimit(double floor);
 // "same" or "different". Nothing if it was not judged.
 std::optional<std::string> lookVerdict(const Look& look);
+
+// A metric of the case, or else the most that one of its capture steps had.
+std::optional<double> figureOf(const Capture& capture, const WorkloadInfo& workload,
+                               std::string_view name);
 
 // Whether the solver stopped short of its tolerance, `stalled` or `capped`.
 bool missedTolerance(const CaseRecord& record);

@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/filter.hpp"
+#include "base/journal.hpp"
 #include "base/picture.hpp"
 #include "base/system.hpp"
 #include "base/text.hpp"
@@ -33,21 +34,14 @@ Path casePath(const Path& folder, const Case& subject, const std::string& ending
 }
 
 void replayJournal(Run& run) {
-  const Path path = journalPath(run.folder);
-  if (!pathExists(path)) return;
   std::unordered_map<std::string, CaseRecord*> byName;
   for (CaseRecord& record : run.cases) byName[record.subject.name] = &record;
 
   std::map<int, std::string> orders;
-  const std::string contents = readFile(path);
-  std::string_view rest = wholeLines(contents);
-  for (int number = 1; !rest.empty(); ++number) {
-    const std::string_view line = rest.substr(0, rest.find('\n'));
-    rest.remove_prefix(line.size() + 1);
-    if (trimmed(line).empty()) continue;
-    const std::string source = fmt::format("{} is damaged at line {}", path.string(), number);
-    const Json document = parseJson(line, source);
-    Entry entry = entryCodec().decode(Node(document, source));
+  const Codec<Entry> codec = entryCodec(run.workload());
+  Journal::replay(journalPath(run.folder), [&](const Node& line) {
+    const std::string source = line.place();
+    Entry entry = codec.decode(line);
     const auto record = byName.find(entry.caseName);
     if (record == byName.end())
       throw InputError("{}: run.json has no case {}", source, entry.caseName);
@@ -63,7 +57,7 @@ void replayJournal(Run& run) {
       entry.round->order = order;
     }
     record->second->add(std::move(entry));
-  }
+  });
 }
 
 // Removes the entries of `folder` whose names match, then the folder itself if that empties it.
@@ -131,20 +125,20 @@ Run startRun(const Path& folder, RunHeader header) {
   return run;
 }
 
-Run loadRun(const Path& folder) {
+Run loadRun(const Path& folder, const FindWorkload& find) {
   throwIfInterrupted();
   const std::string source = headerPath(folder).string();
   if (!pathExists(source)) {
     throw InputError("{} is not a run folder: {} does not exist", folder.string(), source);
   }
   const Json document = parseEditedJson(readFile(source), source);
-  Run run = startRun(folder, headerCodec().decode(Node(document, source)));
+  Run run = startRun(folder, headerCodec(find).decode(Node(document, source)));
   replayJournal(run);
   return run;
 }
 
-Run loadFinishedRun(const Path& folder) {
-  Run run = loadRun(folder);
+Run loadFinishedRun(const Path& folder, const FindWorkload& find) {
+  Run run = loadRun(folder, find);
   const auto isOpen = [&](const CaseRecord& each) {
     return !each.isFinished(run.header.scenario.measure.rounds);
   };
@@ -160,7 +154,7 @@ Run loadFinishedRun(const Path& folder) {
 }
 
 void writeHeader(const Run& run) {
-  writeFile(headerPath(run.folder), headerCodec().write(run.header).pretty());
+  writeFile(headerPath(run.folder), indented(headerCodec({}).write(run.header)));
 }
 
 std::string readFrame(const Run& run, const CaseRecord& record, const Totals& totals) {
@@ -201,14 +195,13 @@ void markUnreported(const Path& folder) {
   for (const char* name : outerReports) removeFile(folder / name);
 }
 
-void removeRun(const Path& folder) {
+void removeRun(const Path& folder, const std::vector<std::string>& arrays) {
   // By the shape of their names, so that a run whose run.json is damaged can be replaced too.
   const auto orPartial = [](const std::string& name) {
     return wholeMatch(R"(\.?)" + name + R"((\.partial)?)");
   };
   const std::string stem = R"(.+_\d+x\d+x\d+)";
-  const Filter array =
-      orPartial(R"((fuel|oxygen|temperature|density|velocity|rhs|pressure|solid|radiance)\.npy)");
+  const Filter array = orPartial("(" + join(arrays, "|") + R"()\.npy)");
   const auto removeArrays = [&](const Path& inner) { removeMatching(inner, array, removeFile); };
   removeMatching(folder / "frames", orPartial(stem + R"(_\d{4}\.png)"), removeFile);
   removeMatching(folder / "fields", wholeMatch(stem + R"(_\d{4})"), removeArrays);

@@ -10,7 +10,7 @@ Path headerPath(const Path& folder);
 Path journalPath(const Path& folder);
 Path framePath(const Path& folder, const Case& subject, int step);
 Path fieldsPath(const Path& folder, const Case& subject, int step);
-// The rhs and pressure behind the case's `residual`.
+// The arrays behind the case's errors.
 Path solvePath(const Path& folder, const Case& subject);
 
 bool holdsRun(const Path& folder);
@@ -21,8 +21,8 @@ void refuseToOverwriteRun(const Path& folder, std::string_view cure = "give --fo
 // A run without measurements.
 Run startRun(const Path& folder, RunHeader header);
 // The run as far as it got.
-Run loadRun(const Path& folder);
-Run loadFinishedRun(const Path& folder);
+Run loadRun(const Path& folder, const FindWorkload& find);
+Run loadFinishedRun(const Path& folder, const FindWorkload& find);
 
 void writeHeader(const Run& run);
 
@@ -37,7 +37,8 @@ std::optional<std::string> frameFault(const Path& folder, const Case& subject,
 std::optional<std::string> frameFault(const Path& folder, const CaseRecord& record);
 
 // Removes a run's own files, and the folders that this leaves empty.
-void removeRun(const Path& folder);
+// `arrays` are the names that its .npy files may have.
+void removeRun(const Path& folder, const std::vector<std::string>& arrays);
 
 // Whether the reports of a run were all written.
 bool hasReports(const Path& folder);

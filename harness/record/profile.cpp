@@ -55,6 +55,18 @@ std::vector<KernelChoice> Profile::choicesFor(Precision precision, Grid grid) co
   return choices;
 }
 
+std::vector<KernelChoice> preferring(std::vector<KernelChoice> first,
+                                     const std::vector<KernelChoice>& second) {
+  for (const KernelChoice& choice : second) {
+    const auto isSame = [&](const KernelChoice& other) {
+      return other.kernel == choice.kernel && other.precision == choice.precision &&
+             other.grid == choice.grid;
+    };
+    if (std::ranges::none_of(first, isSame)) first.push_back(choice);
+  }
+  return first;
+}
+
 const Codec<KernelChoice>& kernelChoiceCodec() {
   static const Codec<glm::ivec3> shape = vectorOf<glm::ivec3>(integer(1, 1024));
   static const Codec<KernelChoice> choiceCodec = object<KernelChoice>({

@@ -34,6 +34,10 @@ struct Profile {
   bool operator==(const Profile&) const = default;
 };
 
+// `first`, and those of `second` for other kernels, precisions or grids.
+std::vector<KernelChoice> preferring(std::vector<KernelChoice> first,
+                                     const std::vector<KernelChoice>& second);
+
 const Codec<KernelChoice>& kernelChoiceCodec();
 const Codec<Profile>& profileCodec();
 

@@ -18,22 +18,21 @@ Codec<std::optional<int>> count() {
   return optional(integer());
 }
 
-Codec<Capture> captureRecordCodec() {
-  std::vector<Key<Accuracy>> accuracy;
-  accuracy.reserve(accuracyColumns.size());
-  for (const auto& [name, member] : accuracyColumns)
-    accuracy.push_back(key(name, member, figure()));
-  const Codec<Totals> totals = record<Totals>({
-      required(key("step", &Totals::step, integer(0, maxStep))),
-      key("soot", &Totals::soot, number()),
-      key("heat", &Totals::heat, number()),
-      key("kinetic_energy", &Totals::kineticEnergy, number()),
-      key("peak_speed", &Totals::peakSpeed, number()),
-      key("residual", &Totals::residual, figure()),
-      key("frame_hash", &Totals::frameHash, text()),
-      key("look_error", &Totals::lookError, figure()),
-      key("look_floor", &Totals::lookFloor, figure()),
-  });
+template <class T>
+Key<T> metricKey(const Metric& metric) {
+  return entryKey(metric.name, &T::metrics, metric.name, number());
+}
+
+Codec<Totals> totalsCodec(const WorkloadInfo& workload) {
+  std::vector<Key<Totals>> keys{required(key("step", &Totals::step, integer(0, maxStep)))};
+  for (const Metric& metric : workload.stepMetrics) keys.push_back(metricKey<Totals>(metric));
+  keys.push_back(key("frame_hash", &Totals::frameHash, text()));
+  keys.push_back(key("look_error", &Totals::lookError, figure()));
+  keys.push_back(key("look_floor", &Totals::lookFloor, figure()));
+  return record(keys);
+}
+
+Codec<Capture> captureRecordCodec(const WorkloadInfo& workload) {
   const Codec<Look::FromVariant> fromVariant = record<Look::FromVariant>({
       required(key("variant", &Look::FromVariant::variant, text())),
       required(key("error", &Look::FromVariant::error, number(0))),
@@ -44,24 +43,28 @@ Codec<Capture> captureRecordCodec() {
       key("error_finest", &Look::errorFinest, figure()),
       key("from_variants", &Look::fromVariants, list(fromVariant)),
   });
-  return record<Capture>({
+  std::vector<Key<Capture>> keys{
       required(key("status", &Capture::status, choice<Status>())),
       key("reason", &Capture::reason, text()),
       key("memory_mib", &Capture::memoryMib, figure()),
-      key("solver_memory_mib", &Capture::solverMemoryMib, figure()),
+
       key("iterations_used", &Capture::iterationsUsed, count()),
       key("stop", &Capture::stop, optional(choice<Stop>())),
-      key("accuracy", &Capture::accuracy, record(accuracy)),
-      key("totals", &Capture::totals, list(totals)),
+
+      key("totals", &Capture::totals, list(totalsCodec(workload))),
       key("look", &Capture::look, look),
       key("check", &Capture::check, optional(choice<CheckVerdict>())),
       key("check_fault", &Capture::checkFault, text()),
-      key("peak_soot", &Capture::peakSoot, figure()),
-      key("peak_speed", &Capture::peakSpeed, figure()),
-  });
+  };
+  // Format 1 keeps the metrics that are gated in an object of their own.
+  std::vector<Key<Capture>> gated;
+  for (const Metric& metric : workload.metrics)
+    (metric.isGated() ? gated : keys).push_back(metricKey<Capture>(metric));
+  keys.push_back({"accuracy", record(gated)});
+  return record(keys);
 }
 
-Codec<Round> roundCodec() {
+Codec<Round> roundCodec(const WorkloadInfo& workload) {
   const Codec<PassTime> pass = record<PassTime>({
       required(key("stage", &PassTime::stage, text())),
       required(key("pass", &PassTime::pass, text())),
@@ -82,22 +85,16 @@ Codec<Round> roundCodec() {
       key("memory_clock_mhz", &Telemetry::memoryClockMhz, count()),
       key("temperature_c", &Telemetry::temperatureC, count()),
       key("power_w", &Telemetry::powerW, figure()),
-      key("throttling", &Telemetry::throttling, list(text())),
+      key("throttling", &Telemetry::throttling, list(choice<Throttle>())),
       key("other_processes", &Telemetry::otherProcesses, count()),
       key("others_percent", &Telemetry::othersPercent, count()),
       key("busy_cores", &Telemetry::busyCores, figure()),
   });
   std::vector<Key<Round>> keys{required(key("number", &Round::number, integer(1))),
                                key("uuid", &Round::uuid, text())};
-  const Codec<std::vector<double>> times = list(number(0), 1);
-  for (const Timer timer : allTimers) {
-    const auto slot = static_cast<size_t>(timer);
-    keys.push_back({nameOf(timer) + "_ms",
-                    {[=](const Node& node, Round& round) { times.read(node, round.frames[slot]); },
-                     [=](const Round& round) { return times.write(round.frames[slot]); },
-                     {}},
-                    true});
-  }
+  for (const Timer& timer : workload.timers)
+    keys.push_back(
+        required(entryKey(timer.column(), &Round::frames, timer.name, list(number(0), 1))));
   keys.insert(
       keys.end(),
       {key("passes", &Round::passes, list(pass)), key("timeline", &Round::timeline, list(slice)),
@@ -105,39 +102,46 @@ Codec<Round> roundCodec() {
        key("retries", &Round::retries, integer()), key("wall_ms", &Round::wallMs, list(number(0))),
        key("iterations", &Round::iterations, list(integer())),
        key("order", &Round::order, text())});
-  return checked(record(keys), [](const Node& node, const Round& round) {
-    for (const std::vector<double>& each : round.frames) {
-      if (each.size() != round.frames[0].size()) node.fail("its lists of times differ in length");
-    }
-    for (const size_t length : {round.wallMs.size(), round.iterations.size()}) {
-      if (length != 0 && length != round.frames[0].size()) node.fail("its lists differ in length");
-    }
-  });
+  return checked(record(keys),
+                 [timers = workload.timers.size()](const Node& node, const Round& round) {
+                   if (round.frames.size() != timers) node.fail("it lacks a list of times");
+                   const size_t frames = round.times(frameTimer).size();
+                   for (const auto& [timer, times] : round.frames) {
+                     if (times.size() != frames) node.fail("its lists of times differ in length");
+                   }
+                   for (const size_t length : {round.wallMs.size(), round.iterations.size()}) {
+                     if (length != 0 && length != frames) node.fail("its lists differ in length");
+                   }
+                 });
 }
 
 }  // namespace
 
-const Codec<Entry>& entryCodec() {
-  static const Codec<Setback> setback = record<Setback>({
-      required(key("status", &Setback::status, choice<Status>())),
-      key("reason", &Setback::reason, text()),
-  });
-  static const Codec<Entry> entry = record<Entry>({
-      required(key("case", &Entry::caseName, text())),
-      key("capture", &Entry::capture, optional(captureRecordCodec())),
-      key("round", &Entry::round, optional(roundCodec())),
-      key("setback", &Entry::setback, optional(setback)),
-  });
-  return entry;
+std::optional<double> valueOf(const MetricValues& values, std::string_view metric) {
+  const auto found = values.find(metric);
+  return found == values.end() ? std::nullopt : std::optional(found->second);
 }
 
-const Codec<RunHeader>& headerCodec() {
+Codec<Entry> entryCodec(const WorkloadInfo& workload) {
+  static const Codec<TransientFailure> transientFailure = record<TransientFailure>({
+      required(key("status", &TransientFailure::status, choice<Status>())),
+      key("reason", &TransientFailure::reason, text()),
+  });
+  return record<Entry>({
+      required(key("case", &Entry::caseName, text())),
+      key("capture", &Entry::capture, optional(captureRecordCodec(workload))),
+      key("round", &Entry::round, optional(roundCodec(workload))),
+      key("setback", &Entry::transientFailure, optional(transientFailure)),
+  });
+}
+
+Codec<RunHeader> headerCodec(const FindWorkload& find) {
   static const Codec<DeviceRecord> device = record<DeviceRecord>({
       required(key("name", &DeviceRecord::name, text())),
       key("vendor_id", &DeviceRecord::vendorId, count()),
       key("device_id", &DeviceRecord::deviceId, count()),
       key("uuid", &DeviceRecord::uuid, text()),
-      key("type", &DeviceRecord::type, text()),
+      key("type", &DeviceRecord::type, choice<DeviceType>()),
       key("vulkan", &DeviceRecord::vulkanVersion, text()),
       key("minimal_limits", &DeviceRecord::minimalLimits, flag()),
       key("memory_limit_mib", &DeviceRecord::memoryLimitMib, count()),
@@ -155,7 +159,7 @@ const Codec<RunHeader>& headerCodec() {
       required(key("index", &Shard::index, integer(1, maxCases))),
       required(key("count", &Shard::count, integer(1, maxCases))),
   });
-  static const Codec<RunHeader> header = record<RunHeader>({
+  return record<RunHeader>({
       formatKey<RunHeader>(1),
       required(key("id", &RunHeader::id, text())),
       key("merged_ids", &RunHeader::mergedIds, list(text())),
@@ -176,9 +180,8 @@ const Codec<RunHeader>& headerCodec() {
       key("filter", &RunHeader::filter, text()),
       key("shard", &RunHeader::shard, optional(shard)),
       required(key("cases", &RunHeader::caseNames, list(text()))),
-      required(key("scenario", &RunHeader::scenario, scenarioCodec())),
+      required(key("scenario", &RunHeader::scenario, scenarioCodec(find))),
   });
-  return header;
 }
 
 std::string describeLabels(const Labels& labels) {
@@ -195,7 +198,7 @@ std::string nameRun(const Run& run) {
 }
 
 void CaseRecord::add(Entry entry) {
-  setback = std::move(entry.setback);
+  transientFailure = std::move(entry.transientFailure);
   if (entry.capture) capture = std::move(entry.capture);
   if (entry.round) rounds.push_back(std::move(*entry.round));
 }
@@ -205,17 +208,17 @@ bool CaseRecord::hasRound(int number) const {
 }
 
 bool CaseRecord::isFinished(int plannedRounds) const {
-  return setback ||
+  return transientFailure ||
          (capture && (capture->status != Status::ok || std::ssize(rounds) >= plannedRounds));
 }
 
 Status CaseRecord::status() const {
-  if (setback) return setback->status;
+  if (transientFailure) return transientFailure->status;
   return capture ? capture->status : Status::failed;
 }
 
 std::string CaseRecord::reason() const {
-  if (setback) return setback->reason;
+  if (transientFailure) return transientFailure->reason;
   return capture ? capture->reason : "";
 }
 

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "record/profile.hpp"
+#include "record/stop.hpp"
 
 namespace pyro {
 
@@ -13,43 +14,9 @@ constexpr auto choicesOf(Status /*tag*/) {
   return std::array{"ok", "skipped", "diverged", "failed"};
 }
 
-// The frame and its stages. `simulate` includes `pressure`.
-enum class Timer { frame, simulate, pressure, shadow, render };
-constexpr auto choicesOf(Timer /*tag*/) {
-  return std::array{"frame", "simulate", "pressure", "shadow", "render"};
-}
-inline constexpr std::array allTimers{Timer::frame, Timer::simulate, Timer::pressure, Timer::shadow,
-                                      Timer::render};
-
-// Whether a timer includes the passes of a stage.
-inline bool covers(Timer timer, std::string_view stage) {
-  return timer == Timer::frame || stage == nameOf(timer) ||
-         (timer == Timer::simulate && stage == nameOf(Timer::pressure));
-}
-
-struct Accuracy {
-  std::optional<double> residual;
-  std::optional<double> projectionError;
-  std::optional<double> divergence;
-  std::optional<double> fieldError;
-  std::optional<double> psnr;
-  std::optional<double> ssim;
-  std::optional<double> referenceError;
-};
-
-struct AccuracyColumn {
-  const char* name;
-  std::optional<double> Accuracy::*member;
-};
-inline constexpr std::array<AccuracyColumn, 7> accuracyColumns{{
-    {"residual", &Accuracy::residual},
-    {"projection_error", &Accuracy::projectionError},
-    {"divergence", &Accuracy::divergence},
-    {"field_error", &Accuracy::fieldError},
-    {"psnr", &Accuracy::psnr},
-    {"ssim", &Accuracy::ssim},
-    {"reference_error", &Accuracy::referenceError},
-}};
+// By the names of the workload's metrics. One that was not measured has no entry.
+using MetricValues = std::map<std::string, double, std::less<>>;
+std::optional<double> valueOf(const MetricValues& values, std::string_view metric);
 
 // How far a whole run looks from others, in levels of 255, at the capture step where that is most.
 struct Look {
@@ -72,11 +39,7 @@ constexpr auto choicesOf(CheckVerdict /*tag*/) {
 // A capture step.
 struct Totals {
   int step = 0;
-  double soot = 0;
-  double heat = 0;
-  double kineticEnergy = 0;
-  double peakSpeed = 0;
-  std::optional<double> residual;
+  MetricValues metrics;
   std::string frameHash;  // of the PNG file
   std::optional<double> lookError;
   std::optional<double> lookFloor;
@@ -87,17 +50,14 @@ struct Capture {
   Status status = Status::ok;
   std::string reason;
   std::optional<double> memoryMib;
-  std::optional<double> solverMemoryMib;
+
   std::optional<int> iterationsUsed;
   std::optional<Stop> stop;
-  Accuracy accuracy;
+  MetricValues metrics;
   std::vector<Totals> totals;
   Look look;
   std::optional<CheckVerdict> check;
   std::string checkFault;
-  // Over the whole run, not only its capture steps.
-  std::optional<double> peakSoot;
-  std::optional<double> peakSpeed;
 };
 
 struct PassTime {
@@ -123,7 +83,7 @@ struct Telemetry {
   std::optional<int> memoryClockMhz;
   std::optional<int> temperatureC;
   std::optional<double> powerW;
-  std::vector<std::string> throttling;
+  std::vector<Throttle> throttling;
   std::optional<int> otherProcesses;
   std::optional<int> othersPercent;  // of the time in which those ran
 
@@ -136,7 +96,8 @@ struct Telemetry {
   }
   // A GeForce card under load is at its power cap as a matter of routine.
   bool disturbed() const {
-    return wasShared() || std::ranges::count(throttling, "power cap") < std::ssize(throttling);
+    return wasShared() ||
+           std::ranges::count(throttling, Throttle::powerCap) < std::ssize(throttling);
   }
 };
 
@@ -144,9 +105,9 @@ struct Telemetry {
 struct Round {
   int number = 0;  // from 1
   std::string uuid;
-  std::array<std::vector<double>, allTimers.size()> frames;  // milliseconds, by Timer
-  std::vector<PassTime> passes;                              // medians over the frames
-  std::vector<Slice> timeline;                               // of the first round only
+  std::map<std::string, std::vector<double>, std::less<>> frames;  // milliseconds, by timer
+  std::vector<PassTime> passes;                                    // medians over the frames
+  std::vector<Slice> timeline;                                     // of the first round only
   std::optional<Telemetry> telemetry;
   int retries = 0;  // after disturbances
   // For each of the frames. Release 1.0 recorded neither.
@@ -155,12 +116,14 @@ struct Round {
   // Equal in two runs if the same cases were timed before it in this round. Empty if unknown.
   std::string order;
 
-  const std::vector<double>& times(Timer timer) const { return frames[static_cast<size_t>(timer)]; }
+  const std::vector<double>& times(std::string_view timer) const {
+    return frames.find(timer)->second;
+  }
   bool disturbed() const { return telemetry && telemetry->disturbed(); }
 };
 
 // Something that may not happen again, so --resume retries it.
-struct Setback {
+struct TransientFailure {
   Status status = Status::failed;  // or skipped, when others held the memory
   std::string reason;
 };
@@ -169,13 +132,13 @@ struct Entry {
   std::string caseName;
   std::optional<Capture> capture{};
   std::optional<Round> round{};
-  std::optional<Setback> setback{};
+  std::optional<TransientFailure> transientFailure{};
 };
 
 struct DeviceRecord {
   std::string name;
   std::string uuid;
-  std::string type;
+  DeviceType type = DeviceType::other;
   std::string vulkanVersion;
   bool minimalLimits = false;
   std::optional<int> memoryLimitMib;
@@ -183,7 +146,7 @@ struct DeviceRecord {
   std::optional<int> deviceId;
 
   GpuModel model() const { return {name, vendorId, deviceId}; }
-  bool isSoftware() const { return type == "software"; }
+  bool isSoftware() const { return type == DeviceType::software; }
 };
 
 struct BuildRecord {
@@ -227,7 +190,7 @@ struct CaseRecord {
   Case subject;
   std::optional<Capture> capture{};
   std::vector<Round> rounds{};
-  std::optional<Setback> setback{};
+  std::optional<TransientFailure> transientFailure{};
 
   void add(Entry entry);
   bool hasRound(int number) const;
@@ -244,6 +207,8 @@ struct Run {
   Path folder;
   RunHeader header;
   std::vector<CaseRecord> cases;
+
+  const WorkloadInfo& workload() const { return *header.scenario.workload; }
 };
 
 // "commit=1a2b3c, branch=main"
@@ -251,7 +216,7 @@ std::string describeLabels(const Labels& labels);
 // The folder, with the run's time and labels.
 std::string nameRun(const Run& run);
 
-const Codec<RunHeader>& headerCodec();
-const Codec<Entry>& entryCodec();
+Codec<RunHeader> headerCodec(const FindWorkload& find);
+Codec<Entry> entryCodec(const WorkloadInfo& workload);
 
 }  // namespace pyro

@@ -6,8 +6,8 @@
 
 namespace pyro {
 
-double thresholdOf(Timer timer, double ms, double percent, double floorMs) {
-  return std::log1p(std::max(percent / 100, timer == Timer::frame ? 0 : floorMs / ms));
+double thresholdOf(std::string_view timer, double ms, double percent, double floorMs) {
+  return std::log1p(std::max(percent / 100, timer == frameTimer ? 0 : floorMs / ms));
 }
 
 bool isPrecise(const Moments& logTimes, double threshold) {
@@ -19,10 +19,12 @@ bool isPrecise(const Moments& logTimes, double threshold) {
 }
 
 bool canBeGated(const CaseRecord& record, double percent, double floorMs) {
-  return std::ranges::all_of(allTimers, [&](Timer timer) {
-    const Moments times = logMoments(record, timer);
-    return isPrecise(times, thresholdOf(timer, std::exp(times.mean), percent, floorMs));
-  });
+  return !record.rounds.empty() &&
+         std::ranges::all_of(record.rounds.front().frames, [&](const auto& timed) {
+           const std::string& timer = timed.first;
+           const Moments times = logMoments(record, timer);
+           return isPrecise(times, thresholdOf(timer, std::exp(times.mean), percent, floorMs));
+         });
 }
 
 bool wantsAnotherRound(int count, const MeasureSettings& measure,

@@ -11,7 +11,7 @@ namespace pyro {
 inline constexpr double defaultFloorMs = 0.02;
 
 // The logarithm of the smallest slowdown that counts, for a timer that takes `ms`.
-double thresholdOf(Timer timer, double ms, double percent, double floorMs);
+double thresholdOf(std::string_view timer, double ms, double percent, double floorMs);
 
 // Whether two runs with rounds like these would all but surely be found unchanged.
 bool isPrecise(const Moments& logTimes, double threshold);

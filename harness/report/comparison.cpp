@@ -50,9 +50,9 @@ std::vector<std::string> closingLines(const Comparison& comparison) {
 }
 
 Json runJson(const Run& run) {
-  return Json::Object{{"run", run.folder.string()},
-                      {"time", run.header.time},
-                      {"labels", codec::dictionary().write(run.header.labels)}};
+  return JsonObject{{"run", run.folder.string()},
+                    {"time", run.header.time},
+                    {"labels", codec::dictionary().write(run.header.labels)}};
 }
 
 std::string junitCase(const std::string& name, double ms, Verdict verdict,
@@ -104,38 +104,38 @@ std::string tally(const Comparison& comparison) {
 }
 
 Json comparisonJson(const Comparison& comparison) {
-  Json::Array baselines;
+  JsonArray baselines;
   for (const Run* baseline : comparison.baselines) baselines.push_back(runJson(*baseline));
-  Json::Array claims;
+  JsonArray claims;
   for (const auto& [now, before] : comparison.claims) {
     claims.emplace_back(
-        Json::Object{{"claim", now.claim.text},
-                     {"gate", now.isBudget},
-                     {"before", before ? Json(nameOf(*before)) : Json()},
-                     {"after", nameOf(now.verdict)},
-                     {"measured", now.measured ? Json(now.measured->value) : Json()}});
+        JsonObject{{"claim", now.claim.text},
+                   {"gate", now.isBudget},
+                   {"before", before ? Json(nameOf(*before)) : Json()},
+                   {"after", nameOf(now.verdict)},
+                   {"measured", now.measured ? Json(now.measured->value) : Json()}});
   }
-  Json::Array cases;
+  JsonArray cases;
   for (const CaseComparison& each : comparison.cases) {
-    cases.emplace_back(Json::Object{{"case", each.name},
-                                    {"verdict", nameOf(each.verdict)},
-                                    {"change_percent", each.changePercent},
-                                    {"blamed_pass", each.blamedPass},
-                                    {"reasons", each.reasons},
-                                    {"change_percent_low", each.lowPercent},
-                                    {"change_percent_high", each.highPercent},
-                                    {"before_ms", each.beforeMs},
-                                    {"after_ms", each.afterMs},
-                                    {"rounds_to_settle", each.roundsToSettle}});
+    cases.emplace_back(JsonObject{{"case", each.name},
+                                  {"verdict", nameOf(each.verdict)},
+                                  {"change_percent", each.changePercent},
+                                  {"blamed_pass", each.blamedPass},
+                                  {"reasons", each.reasons},
+                                  {"change_percent_low", each.lowPercent},
+                                  {"change_percent_high", each.highPercent},
+                                  {"before_ms", each.beforeMs},
+                                  {"after_ms", each.afterMs},
+                                  {"rounds_to_settle", each.roundsToSettle}});
   }
-  return Json::Object{{"verdict", nameOf(comparison.verdict)},
-                      {"cases", std::move(cases)},
-                      {"threshold_percent", comparison.options.thresholdPercent},
-                      {"notices", comparison.notices},
-                      {"judged", comparison.judged()},
-                      {"claims", std::move(claims)},
-                      {"baselines", std::move(baselines)},
-                      {"new", runJson(*comparison.fresh)}};
+  return JsonObject{{"verdict", nameOf(comparison.verdict)},
+                    {"cases", std::move(cases)},
+                    {"threshold_percent", comparison.options.thresholdPercent},
+                    {"notices", comparison.notices},
+                    {"judged", comparison.judged()},
+                    {"claims", std::move(claims)},
+                    {"baselines", std::move(baselines)},
+                    {"new", runJson(*comparison.fresh)}};
 }
 
 std::string comparisonText(const Comparison& comparison) {
@@ -199,7 +199,7 @@ void writeComparison(const Comparison& comparison, const Path& folder, const std
       writeFile(folder / "diff" / (after.stem().string() + ".diff.png"), encodePng(sheet));
     }
   }
-  writeFile(folder / "compare.json", comparisonJson(comparison).pretty());
+  writeFile(folder / "compare.json", indented(comparisonJson(comparison)));
   writeFile(folder / "compare.md", comparisonMarkdown(comparison, heading));
   writeFile(folder / "junit.xml", comparisonJunit(comparison));
 }

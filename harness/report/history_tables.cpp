@@ -1,6 +1,7 @@
 #include "report/history_tables.hpp"
 
 #include <fmt/core.h>
+#include <span>
 
 #include "base/text.hpp"
 #include "report/sections.hpp"
@@ -16,18 +17,20 @@ const char* kindOf(const Change& change) {
 
 Table historyTable(const std::vector<Run>& runs, const std::vector<Change>& changes) {
   Table table{{"run", "time", "labels", "device", "driver", "case", "status", "rounds", "frame_ms",
-               "frame_ms_low", "frame_ms_high", "simulate_ms", "pressure_ms", "shadow_ms",
-               "render_ms", "change", "change_percent", "blamed_pass", "cause"}};
+               "frame_ms_low", "frame_ms_high"}};
+  const std::vector<Timer>& timers = runs.back().workload().timers;
+  for (const Timer& stage : std::span(timers).subspan(1)) table.columns.push_back(stage.column());
+  table.columns.insert(table.columns.end(), {"change", "change_percent", "blamed_pass", "cause"});
   for (const Run& run : runs) {
     const RunHeader& header = run.header;
     for (const CaseRecord& record : run.cases) {
-      Json::Array row{run.folder.string(),     header.time,         describeLabels(header.labels),
-                      header.device.name,      header.driver,       record.subject.name,
-                      nameOf(record.status()), record.rounds.size()};
-      for (const Timer timer : allTimers) {
-        const std::optional<Figure> time = timeOf(record, timer);
+      JsonArray row{run.folder.string(),     header.time,         describeLabels(header.labels),
+                    header.device.name,      header.driver,       record.subject.name,
+                    nameOf(record.status()), record.rounds.size()};
+      for (const Timer& timer : timers) {
+        const std::optional<Figure> time = timeOf(record, timer.name);
         row.push_back(time ? Json(time->value) : Json());
-        if (timer == Timer::frame)
+        if (timer.name == frameTimer)
           row.insert(row.end(), {time.value_or(Figure{}).low, time.value_or(Figure{}).high});
       }
       const auto change = std::ranges::find_if(changes, [&](const Change& each) {
@@ -49,7 +52,7 @@ Table timesTable(const std::vector<Run>& runs) {
     for (const CaseRecord& record : run.cases) {
       table.rows.push_back(
           {nameRun(run), record.subject.name,
-           record.isTimed() ? withError(timeOf(record, Timer::frame)) : nameOf(record.status())});
+           record.isTimed() ? withError(timeOf(record, frameTimer)) : nameOf(record.status())});
     }
   }
   return table;
@@ -68,21 +71,20 @@ Table changesTable(const std::vector<Change>& changes) {
 }
 
 Json historyJson(const std::vector<Run>& runs, const std::vector<Change>& changes) {
-  Json::Array list;
+  JsonArray list;
   for (const Change& change : changes) {
-    list.emplace_back(Json::Object{{"case", change.caseName},
-                                   {"run", change.run->folder.string()},
-                                   {"change_percent", change.percent},
-                                   {"blamed_pass", change.blamedPass},
-                                   {"labels", codec::dictionary().write(change.run->header.labels)},
-                                   {"time", change.run->header.time},
-                                   {"kind", kindOf(change)},
-                                   {"since", change.since->folder.string()},
-                                   {"cause", nameOf(change.cause)},
-                                   {"differences", change.differences}});
+    list.emplace_back(JsonObject{{"case", change.caseName},
+                                 {"run", change.run->folder.string()},
+                                 {"change_percent", change.percent},
+                                 {"blamed_pass", change.blamedPass},
+                                 {"labels", codec::dictionary().write(change.run->header.labels)},
+                                 {"time", change.run->header.time},
+                                 {"kind", kindOf(change)},
+                                 {"since", change.since->folder.string()},
+                                 {"cause", nameOf(change.cause)},
+                                 {"differences", change.differences}});
   }
-  return Json::Object{{"changes", std::move(list)},
-                      {"rows", historyTable(runs, changes).records()}};
+  return JsonObject{{"changes", std::move(list)}, {"rows", historyTable(runs, changes).records()}};
 }
 
 }  // namespace pyro

@@ -3,7 +3,6 @@
 #include <map>
 #include <set>
 
-#include "analysis/warnings.hpp"
 #include "base/embedded.hpp"
 #include "base/error.hpp"
 #include "base/picture.hpp"
@@ -23,11 +22,11 @@ std::string_view asset(std::string_view name) {
 }
 
 Json sectionsOf(const std::vector<Section>& sections) {
-  Json::Array list;
+  JsonArray list;
   for (const Section& section : sections) {
-    list.emplace_back(Json::Object{{"title", section.title},
-                                   {"explanation", section.explanation},
-                                   {"table", section.table.json()}});
+    list.emplace_back(JsonObject{{"title", section.title},
+                                 {"explanation", section.explanation},
+                                 {"table", section.table.json()}});
   }
   return list;
 }
@@ -51,7 +50,7 @@ std::vector<FrameFile> framesOf(const Run& run) {
     }
   }
   std::ranges::stable_sort(frames, std::greater(), [](const FrameFile& each) {
-    return cellCount(each.record->subject.setup.grid);
+    return cellCount(each.record->subject.grid);
   });
   return frames;
 }
@@ -63,44 +62,64 @@ Json embedFrames(const Run& run, size_t budget, Json& pictures) {
   for (const FrameFile& frame : frames) total += frame.bytes;
   const int shrink = total > budget ? 2 : 1;
 
-  Json::Array places;
+  JsonArray places;
   size_t used = 0;
   for (const auto& [record, totals, bytes] : frames) {
     if (used > budget) break;
     std::string png = readFrame(run, *record, *totals);
     const std::string id = hashText(png) + std::to_string(shrink);
-    if (!pictures.find(id)) {
+    if (!pictures.contains(id)) {
       const std::string source = framePath(run.folder, record->subject, totals->step);
       if (shrink > 1) png = encodePng(shrunk(decodePng(png, source), shrink));
       used += png.size();
       pictures[id] = base64(png);
     }
-    places.emplace_back(Json::Object{{"variant", record->subject.variant},
-                                     {"grid", gridName(record->subject.setup.grid)},
-                                     {"step", totals->step},
-                                     {"picture", id}});
+    places.emplace_back(JsonObject{{"variant", record->subject.variant},
+                                   {"grid", gridName(record->subject.grid)},
+                                   {"step", totals->step},
+                                   {"picture", id}});
   }
-  return Json::Object{{"shrink", shrink},
-                      {"omitted", frames.size() - places.size()},
-                      {"places", std::move(places)}};
+  return JsonObject{{"shrink", shrink},
+                    {"omitted", frames.size() - places.size()},
+                    {"places", std::move(places)}};
+}
+
+Json stagesOf(const WorkloadInfo& workload) {
+  Json stages = Json::array();
+  for (const Timer& timer : workload.timers) {
+    if (timer.name != frameTimer) stages.push_back(timer.name);
+  }
+  return stages;
+}
+
+// The metrics that time is plotted against.
+Json errorsOf(const WorkloadInfo& workload) {
+  JsonArray errors{common_metric::lookError, common_metric::lookErrorFinest};
+  for (const Metric& metric : workload.metrics) {
+    if (metric.better == Metric::Better::lower && !metric.heading.empty())
+      errors.emplace_back(metric.name);
+  }
+  return errors;
 }
 
 // `latest` is the last run of its scenario and GPU model, whose name for the model stands for all.
 Json runData(const Run& run, const Run& latest) {
   const RunHeader& header = run.header;
-  Json data = Json::Object{{"scenario", header.scenario.name},
-                           {"description", header.scenario.description},
-                           {"device", latest.header.device.name},
-                           {"labels", describeLabels(header.labels)},
-                           {"driver", header.driver},
-                           {"time", header.time},
-                           {"commit", header.build.commit},
-                           {"version", header.build.version},
-                           {"lines", describeRun(run)},
-                           {"summary", summaryTable(run).json()}};
+  Json data = JsonObject{{"scenario", header.scenario.name},
+                         {"description", header.scenario.description},
+                         {"device", latest.header.device.name},
+                         {"labels", describeLabels(header.labels)},
+                         {"driver", header.driver},
+                         {"time", header.time},
+                         {"commit", header.build.commit},
+                         {"version", header.build.version},
+                         {"lines", describeRun(run)},
+                         {"stages", stagesOf(run.workload())},
+                         {"errors", errorsOf(run.workload())},
+                         {"summary", summaryTable(run).json()}};
   if (&run != &latest) return data;
   data["wrong"] = describeWrongCases(run);
-  data["warnings"] = warningsOn(run);
+  data["warnings"] = run.workload().warningsOn(run);
   data["passes"] = passesTable(run).json();
   data["findings"] = sectionsOf(findingSections(run));
   data["cases"] = casesSection(run).table.json();
@@ -135,16 +154,16 @@ std::string htmlReport(std::span<const Run> runs) {
   const size_t frameBytes =
       frameBudgetBytes / static_cast<size_t>(std::ranges::count_if(runs, isLatest));
 
-  Json pictures = Json::Object{};
-  Json::Array list;
+  Json pictures = JsonObject{};
+  JsonArray list;
   for (const Run& run : runs) {
     list.push_back(runData(run, latestOf(run)));
     if (isLatest(run)) list.back()["frames"] = embedFrames(run, frameBytes, pictures);
   }
   // With no "<" in it, no name can end the script element or open a comment.
-  const std::string data = replaceAll(Json(std::move(list)).dump(), "<", "\\u003c");
+  const std::string data = replaceAll(oneLine(std::move(list)), "<", "\\u003c");
   const std::string title = escapeXml(runs.back().header.scenario.name);
-  const std::string pictureData = pictures.dump();
+  const std::string pictureData = oneLine(std::move(pictures));
   return filled(asset("page.html"), {{"title", title}, {"runs", data}, {"pictures", pictureData}});
 }
 

@@ -13,7 +13,7 @@ namespace {
 std::optional<double> largeWallTime(const CaseRecord& record) {
   constexpr double usualGapMs = 0.5;
   const std::optional<Figure> wall = wallTimeOf(record);
-  const std::optional<Figure> frame = timeOf(record, Timer::frame);
+  const std::optional<Figure> frame = timeOf(record, frameTimer);
   if (!wall || !frame || wall->value < std::max(1.25 * frame->value, frame->value + usualGapMs))
     return std::nullopt;
   return wall->value;
@@ -31,7 +31,7 @@ std::string noteOn(const CaseRecord& record) {
     notes.push_back(
         fmt::format("{} after {}", nameOf(*capture->stop), capture->iterationsUsed.value_or(0)));
   }
-  if (!record.reason().empty()) notes.emplace_back("FP16 common state");
+  if (!record.reason().empty()) notes.push_back(record.reason());
   if (const size_t count = disturbedRounds(record); count > 0)
     notes.push_back(counted(count, "disturbed round"));
   return join(notes);
@@ -117,26 +117,38 @@ std::string describeLook(const CaseRecord& record) {
   return fmt::format("{:.1f} {}", look.error.value_or(0), lookVerdict(look).value_or(""));
 }
 
+std::string describeMetric(const CaseRecord& record, std::string_view metric) {
+  return record.capture ? rounded(valueOf(record.capture->metrics, metric), 2) : "";
+}
+
 Section casesSection(const Run& run) {
-  Section section{
-      "Cases",
-      "Look is the whole run's distance from the reference, in levels of 255.",
-      {{"variant", "grid", "frame", "simulate", "pressure", "shadow", "render", "speed-up", "MiB",
-        "residual", "proj. error", "field error", "look", "to finest", "note"}}};
+  const WorkloadInfo& workload = run.workload();
+  std::vector<Metric> shown = workload.metrics;
+  std::erase_if(shown, [](const Metric& metric) { return metric.heading.empty(); });
+  Section section{"Cases",
+                  "Look is the whole run's distance from the reference, in levels of 255.",
+                  {{"variant", "grid"}}};
+  std::vector<std::string>& columns = section.table.columns;
+  for (const Timer& timer : workload.timers) columns.push_back(timer.name);
+  columns.insert(columns.end(), {"speed-up", "MiB"});
+  for (const Metric& metric : shown) columns.push_back(metric.heading);
+  columns.insert(columns.end(), {"look", "to finest", "note"});
+
   const CaseIndex index(run);
   const Grid finest = finestGridOf(run.header.scenario);
   for (const CaseRecord& record : run.cases) {
     const Capture capture = record.capture.value_or(Capture{});
-    const Accuracy& accuracy = capture.accuracy;
-    const Grid grid = record.subject.setup.grid;
-    Json::Array row{record.subject.variant, gridName(grid)};
-    for (const Timer timer : allTimers) row.emplace_back(withError(timeOf(record, timer)));
+    const Grid grid = record.subject.grid;
+    JsonArray row{record.subject.variant, gridName(grid)};
+    for (const Timer& timer : workload.timers)
+      row.emplace_back(withError(timeOf(record, timer.name)));
     const auto speedup = index.speedup(record);
     row.insert(row.end(),
-               {speedup ? rounded(speedup->value) + "x" : "", rounded(capture.memoryMib),
-                rounded(accuracy.residual, 2), rounded(accuracy.projectionError, 2),
-                rounded(accuracy.fieldError, 2), describeLook(record),
-                grid == finest ? "" : rounded(capture.look.errorFinest, 2), noteOn(record)});
+               {speedup ? rounded(speedup->value) + "x" : "", rounded(capture.memoryMib)});
+    for (const Metric& metric : shown) row.emplace_back(describeMetric(record, metric.name));
+    row.insert(row.end(),
+               {describeLook(record), grid == finest ? "" : rounded(capture.look.errorFinest, 2),
+                noteOn(record)});
     section.table.rows.push_back(std::move(row));
   }
   section.table.dropEmptyColumns();
@@ -145,10 +157,9 @@ Section casesSection(const Run& run) {
 
 std::vector<Section> passSections(const Run& run) {
   const auto rank = [](const CaseRecord& record) {
-    const auto frame = timeOf(record, Timer::frame);
-    return frame && !record.failedCheck()
-               ? std::pair(cellCount(record.subject.setup.grid), -frame->value)
-               : std::pair(size_t{0}, 0.0);
+    const auto frame = timeOf(record, frameTimer);
+    return frame && !record.failedCheck() ? std::pair(cellCount(record.subject.grid), -frame->value)
+                                          : std::pair(size_t{0}, 0.0);
   };
   const auto fastest = std::ranges::max_element(run.cases, {}, rank);
   if (fastest == run.cases.end() || !fastest->isTimed() || fastest->failedCheck()) return {};

@@ -7,12 +7,6 @@
 
 namespace pyro {
 
-struct Section {
-  std::string title;
-  std::string explanation;
-  Table table;
-};
-
 // "1.234 ±0.2%", with half the 95% interval.
 std::string withError(const std::optional<Figure>& figure);
 
@@ -25,10 +19,17 @@ std::vector<std::string> describeWrongCases(const Run& run);
 // "1.2 same": look_error with its verdict.
 std::string describeLook(const CaseRecord& record);
 
+// To two digits. Empty if it was not measured.
+std::string describeMetric(const CaseRecord& record, std::string_view metric);
+// The case of each variant at the largest grid that timed them all.
+std::vector<const CaseRecord*> atLargestCommonGrid(const Run& run,
+                                                   const std::vector<std::string>& variants);
+
 Section casesSection(const Run& run);
 // The baseline and the fastest case of the largest grid, pass by pass.
 std::vector<Section> passSections(const Run& run);
-// The ladder, the solvers and the claims, each if the scenario has more than a row for it.
+// The ladder, the workload's own tables and the claims, each if the scenario has more than a row
+// for it.
 std::vector<Section> findingSections(const Run& run);
 
 std::string asText(const std::vector<Section>& sections);

@@ -3,76 +3,54 @@
 #include <span>
 
 #include "analysis/claims.hpp"
-#include "scenario/codecs.hpp"
+#include "scenario/paths.hpp"
 
 namespace pyro {
 namespace {
 
-// The settings of the first release stand after `grid`. Later ones go last, like any new column.
-constexpr size_t leadingSettings = 16;
-
-Json valueOf(const std::optional<Figure>& figure) {
-  return figure ? Json(figure->value) : Json();
+// NAME, NAME_low and NAME_high.
+void addFigure(Json& row, const std::string& name, const std::optional<Figure>& figure) {
+  row[name] = figure ? Json(figure->value) : Json();
+  row[name + "_low"] = figure.value_or(Figure{}).low;
+  row[name + "_high"] = figure.value_or(Figure{}).high;
 }
 
-Json lowOf(const std::optional<Figure>& figure) {
-  return figure ? Json(figure->low) : Json();
+// The columns that follow from what the workload declares.
+Json declaredValues(const CaseRecord& record, const Run& run) {
+  Json row = shownValues(record.subject.sections, run.header.scenario);
+  for (const Option& setting : run.workload().settings)
+    row[setting.name] = memberOf(record.subject.settings, setting.name);
+  for (const Timer& timer : run.workload().timers)
+    addFigure(row, timer.column(), timeOf(record, timer.name));
+  for (const Metric& metric : run.workload().metrics)
+    row[metric.name] =
+        record.capture ? valueOf(record.capture->metrics, metric.name) : std::nullopt;
+  return row;
 }
 
-Json highOf(const std::optional<Figure>& figure) {
-  return figure ? Json(figure->high) : Json();
-}
-
-Json::Object summaryRow(const CaseRecord& record, const Run& run, const CaseIndex& index) {
-  const Case& subject = record.subject;
+// Those, and the columns that any workload may list.
+Json summaryValues(const CaseRecord& record, const Run& run, const CaseIndex& index) {
   const Capture capture = record.capture.value_or(Capture{});
-  Json::Object row{{"case", subject.name},
-                   {"scenario", run.header.scenario.name},
-                   {"variant", subject.variant},
-                   {"grid", gridName(subject.setup.grid)}};
-  const auto addSettings = [&](size_t first, size_t end) {
-    for (size_t i = first; i < end; ++i) {
-      row.emplace_back(settingKeys()[i].name, settingKeys()[i].codec.write(subject.setup.settings));
-    }
-  };
-  addSettings(0, leadingSettings);
-  const auto frame = timeOf(record, Timer::frame);
-  const auto speedup = index.speedup(record);
-  row.insert(row.end(), {{"status", nameOf(record.status())},
-                         {"reason", record.reason()},
-                         {"frame_ms", valueOf(frame)},
-                         {"frame_ms_low", lowOf(frame)},
-                         {"frame_ms_high", highOf(frame)}});
-  const auto stages = std::span(allTimers).subspan(1);
-  for (const Timer stage : stages)
-    row.emplace_back(nameOf(stage) + "_ms", valueOf(timeOf(record, stage)));
-  row.insert(row.end(), {{"speedup", valueOf(speedup)},
-                         {"memory_mib", capture.memoryMib},
-                         {"iterations_used", capture.iterationsUsed},
-                         {"stop", capture.stop ? Json(nameOf(*capture.stop)) : Json()}});
-  for (const auto& [name, member] : accuracyColumns)
-    row.emplace_back(name, capture.accuracy.*member);
-  for (const Timer stage : stages) {
-    row.emplace_back(nameOf(stage) + "_ms_low", lowOf(timeOf(record, stage)));
-    row.emplace_back(nameOf(stage) + "_ms_high", highOf(timeOf(record, stage)));
-  }
-  row.insert(row.end(), {{"speedup_low", lowOf(speedup)},
-                         {"speedup_high", highOf(speedup)},
-                         {"rounds", record.rounds.size()},
-                         {"disturbed_rounds", disturbedRounds(record)}});
-  const auto wall = wallTimeOf(record);
-  row.insert(row.end(), {{"look_error", capture.look.error},
-                         {"look_floor", capture.look.floor},
-                         {"look", lookVerdict(capture.look)},
-                         {"look_error_finest", capture.look.errorFinest},
-                         {"check", capture.check ? Json(nameOf(*capture.check)) : Json()},
-                         {"check_fault", capture.checkFault},
-                         {"wall_ms", valueOf(wall)},
-                         {"wall_ms_low", lowOf(wall)},
-                         {"wall_ms_high", highOf(wall)},
-                         {"samples_per_cell", subject.setup.render.samplesPerCell},
-                         {"shadow_steps", subject.setup.render.shadowSteps}});
-  addSettings(leadingSettings, settingKeys().size());
+  Json row = declaredValues(record, run);
+  row.update(JsonObject{{"case", record.subject.name},
+                        {"scenario", run.header.scenario.name},
+                        {"variant", record.subject.variant},
+                        {"grid", gridName(record.subject.grid)},
+                        {"status", nameOf(record.status())},
+                        {"reason", record.reason()},
+                        {"memory_mib", capture.memoryMib},
+                        {"iterations_used", capture.iterationsUsed},
+                        {"stop", capture.stop ? Json(nameOf(*capture.stop)) : Json()},
+                        {"rounds", record.rounds.size()},
+                        {"disturbed_rounds", disturbedRounds(record)},
+                        {"look_error", capture.look.error},
+                        {"look_floor", capture.look.floor},
+                        {"look", lookVerdict(capture.look)},
+                        {"look_error_finest", capture.look.errorFinest},
+                        {"check", capture.check ? Json(nameOf(*capture.check)) : Json()},
+                        {"check_fault", capture.checkFault}});
+  addFigure(row, "speedup", index.speedup(record));
+  addFigure(row, "wall_ms", wallTimeOf(record));
   return row;
 }
 
@@ -86,12 +64,10 @@ Bandwidth bandwidthOf(const PassTime& pass, const RunHeader& header) {
 
 Table summaryTable(const Run& run) {
   const CaseIndex index(run);
-  Table table;
-  for (const auto& column : summaryRow({}, run, index)) table.columns.push_back(column.first);
-  for (const CaseRecord& record : run.cases) {
-    Json::Array& row = table.rows.emplace_back();
-    for (auto& column : summaryRow(record, run, index)) row.push_back(std::move(column.second));
-  }
+  Table table{run.workload().summaryColumns};
+  const Json declared = declaredValues({}, run);
+  for (const auto& column : declared.items()) table.addColumnIfNew(column.key());
+  for (const CaseRecord& record : run.cases) table.addRecord(summaryValues(record, run, index));
   return table;
 }
 
@@ -111,13 +87,17 @@ Table passesTable(const Run& run) {
 }
 
 Table totalsTable(const Run& run) {
-  Table table{{"case", "step", "soot", "heat", "kinetic_energy", "peak_speed", "residual",
-               "look_error", "look_floor"}};
+  Table table{run.workload().totalsColumns};
+  for (const Metric& metric : run.workload().stepMetrics) table.addColumnIfNew(metric.name);
   for (const CaseRecord& record : run.cases) {
     if (!record.capture) continue;
     for (const Totals& at : record.capture->totals) {
-      table.rows.push_back({record.subject.name, at.step, at.soot, at.heat, at.kineticEnergy,
-                            at.peakSpeed, at.residual, at.lookError, at.lookFloor});
+      Json row = JsonObject{{"case", record.subject.name},
+                            {"step", at.step},
+                            {"look_error", at.lookError},
+                            {"look_floor", at.lookFloor}};
+      row.update(at.metrics);
+      table.addRecord(row);
     }
   }
   return table;
@@ -125,16 +105,17 @@ Table totalsTable(const Run& run) {
 
 Table samplesTable(const Run& run) {
   Table table{{"case", "round", "step"}};
-  for (const Timer timer : allTimers) table.columns.push_back(nameOf(timer) + "_ms");
+  for (const Timer& timer : run.workload().timers) table.columns.push_back(timer.column());
   table.columns.insert(table.columns.end(), {"disturbed", "clock_mhz", "temperature_c", "power_w",
                                              "wall_ms", "iterations"});
   for (const CaseRecord& record : run.cases) {
     for (const Round& round : record.rounds) {
       const Telemetry sensors = round.telemetry.value_or(Telemetry{});
-      for (size_t i = 0; i < round.times(Timer::frame).size(); ++i) {
+      for (size_t i = 0; i < round.times(frameTimer).size(); ++i) {
         const int step = run.header.scenario.measure.startStep + 1 + static_cast<int>(i);
-        Json::Array row{record.subject.name, round.number, step};
-        for (const Timer timer : allTimers) row.emplace_back(round.times(timer)[i]);
+        JsonArray row{record.subject.name, round.number, step};
+        for (const Timer& timer : run.workload().timers)
+          row.emplace_back(round.times(timer.name)[i]);
         row.insert(row.end(), {round.telemetry ? Json(round.disturbed()) : Json(), sensors.clockMhz,
                                sensors.temperatureC, sensors.powerW,
                                round.wallMs.empty() ? Json() : Json(round.wallMs[i]),
@@ -152,11 +133,12 @@ Table claimsTable(const Run& run) {
                "error_over", "verdict", "note", "gate"}};
   for (const ClaimResult& result : testClaims(run)) {
     const Claim& claim = result.claim;
-    table.rows.push_back(
-        {claim.text, claim.published, nameOf(claim.metric), claim.of, claim.over, result.grids,
-         claim.atLeast, claim.atMost, valueOf(result.measured), lowOf(result.measured),
-         highOf(result.measured), claim.error ? Json(nameOf(*claim.error)) : Json(), result.errorOf,
-         result.errorOver, nameOf(result.verdict), result.note, claim.gate.value_or(false)});
+    const Figure measured = result.measured.value_or(Figure{});
+    table.rows.push_back({claim.text, claim.published, claim.metric, claim.of, claim.over,
+                          result.grids, claim.atLeast, claim.atMost,
+                          result.measured ? Json(measured.value) : Json(), measured.low,
+                          measured.high, claim.error, result.errorOf, result.errorOver,
+                          nameOf(result.verdict), result.note, claim.gate.value_or(false)});
   }
   return table;
 }

@@ -11,9 +11,30 @@
 
 namespace pyro {
 
+namespace {
+
+// Empty if the variant starts from the scenario's own state.
+std::string stateHashOf(const Variant& variant, const WorkloadInfo& workload) {
+  std::string own;
+  for (const SectionOption& section : workload.sections) {
+    if (section.overriding == SectionOption::Override::changesState &&
+        variant.sections.contains(section.name))
+      own += oneLine(variant.sections[section.name]);
+  }
+  return own.empty() ? "" : hashText(own);
+}
+
+}  // namespace
+
 std::string Case::fileStem() const {
   return safeFileName(variant) + (hasNamesake ? "~" + hashText(variant) : "") + "_" +
-         gridName(setup.grid);
+         gridName(grid);
+}
+
+Precision Case::precision() const {
+  const Node node(settings, name);
+  return node.has("precision") ? codec::choice<Precision>().decode(node.member("precision"))
+                               : Precision::fp32;
 }
 
 Grid finestGridOf(const Scenario& scenario) {
@@ -27,14 +48,14 @@ std::vector<Case> expandCases(const Scenario& scenario) {
   const Variant& baseline = scenario.variants.front();
   const std::vector<Grid> baselineGrids = baseline.grids.value_or(scenario.grids);
 
+  const bool sharesBaseline = stateHashOf(baseline, *scenario.workload).empty();
   std::map<std::u32string, int> spellings;
   for (const Variant& variant : scenario.variants) ++spellings[foldedCase(variant.name)];
 
   std::vector<Grid> gridOrder = scenario.grids;
   std::vector<std::vector<Case>> byGrid(gridOrder.size());
   for (const Variant& variant : scenario.variants) {
-    const Scene& scene = variant.scene ? *variant.scene : scenario.scene;
-    const std::string sceneHash = variant.scene ? hashText(sceneCodec().write(scene).dump()) : "";
+    const std::string stateHash = stateHashOf(variant, *scenario.workload);
     for (const Grid grid : variant.grids.value_or(scenario.grids)) {
       const auto slot = static_cast<size_t>(std::ranges::find(gridOrder, grid) - gridOrder.begin());
       if (slot == gridOrder.size()) {
@@ -42,15 +63,16 @@ std::vector<Case> expandCases(const Scenario& scenario) {
         byGrid.emplace_back();
       }
       const bool comparable =
-          !variant.scene && !baseline.scene && std::ranges::count(baselineGrids, grid) > 0;
+          stateHash.empty() && sharesBaseline && std::ranges::count(baselineGrids, grid) > 0;
       byGrid[slot].push_back({
           .name = nameOfCase(variant, grid),
           .variant = variant.name,
-          .setup = {grid, scene, variant.render.value_or(scenario.render), variant.settings,
-                    scenario.capture.size},
-          .stateKey = gridName(grid) + " " + sceneHash,
+          .grid = grid,
+          .settings = variant.settings,
+          .sections = variant.sections,
+          .stateKey = gridName(grid) + " " + stateHash,
           .baseline = comparable ? nameOfCase(baseline, grid) : "",
-          .scenarioRender = scenario.render,
+
           .hasNamesake = spellings[foldedCase(variant.name)] > 1,
       });
     }
@@ -71,23 +93,6 @@ std::vector<Case> filterCases(std::vector<Case> cases, const std::string& patter
   return cases;
 }
 
-double estimatedCost(const Case& subject) {
-  const Settings& settings = subject.setup.settings;
-  // In sweeps of the tuned solver.
-  const int iterationsToConverge = settings.multigrid() ? 4 : subject.setup.grid.x * 2;
-  const double iterations = settings.tolerance
-                                ? std::min(settings.maxIterations, iterationsToConverge)
-                                : settings.fixedIterations();
-  const double perIteration =
-      settings.multigrid() ? 3 + settings.preSmooth + settings.postSmooth : 1;
-  const double solver =
-      iterations * perIteration * (settings.solverImpl == SolverImpl::textbook ? 4 : 1);
-  const double rest = 40 + (settings.shadow == Shadow::full ? 20 : 0);
-  constexpr double overheadInCells = 200'000;
-  return (static_cast<double>(cellCount(subject.setup.grid)) + overheadInCells) * (solver + rest) *
-         (settings.halfFields() ? 0.5 : 1);
-}
-
 Shard parseShard(const std::string& text) {
   const auto read = [](std::string_view digits, int& value) {
     const auto [rest, error] = std::from_chars(digits.begin(), digits.end(), value);
@@ -102,17 +107,20 @@ Shard parseShard(const std::string& text) {
   return shard;
 }
 
-std::vector<Case> shardCases(const std::vector<Case>& cases, Shard shard) {
+std::vector<Case> shardCases(const std::vector<Case>& cases, Shard shard,
+                             const WorkloadInfo& workload) {
+  std::vector<double> costs(cases.size());
+  for (size_t i = 0; i < cases.size(); ++i) costs[i] = workload.estimatedCost(cases[i]);
   std::vector<size_t> dearestFirst(cases.size());
   std::iota(dearestFirst.begin(), dearestFirst.end(), size_t{0});
   std::ranges::stable_sort(dearestFirst, std::greater(),
-                           [&](size_t index) { return estimatedCost(cases[index]); });
+                           [&](size_t index) { return costs[index]; });
 
   std::vector<double> loads(static_cast<size_t>(shard.count));
   std::vector<size_t> own;
   for (const size_t index : dearestFirst) {
     const auto lightest = std::ranges::min_element(loads);
-    *lightest += estimatedCost(cases[index]);
+    *lightest += costs[index];
     if (lightest - loads.begin() == shard.index - 1) own.push_back(index);
   }
   std::ranges::sort(own);

@@ -1,6 +1,7 @@
 #include "scenario/document.hpp"
 
 #include <glm/geometric.hpp>
+#include <set>
 
 #include "base/embedded.hpp"
 #include "base/error.hpp"
@@ -22,47 +23,43 @@ Key<Scenario> passedOver(const std::string& name, const Json& schema) {
   return {name, {[](const Node&, Scenario&) {}, [](const Scenario&) { return Json(); }, schema}};
 }
 
-Codec<Scenario> makeDocumentCodec() {
+Key<Scenario> sectionKey(const SectionOption& section) {
+  return {
+      section.name,
+      {[&section](const Node& node, Scenario& scenario) {
+         scenario.sections[section.name] = section.read(node, section.standard);
+       },
+       [&section](const Scenario& scenario) { return memberOf(scenario.sections, section.name); },
+       section.schema}};
+}
+
+Codec<Scenario> documentCodec(const WorkloadInfo& workload) {
   std::vector<Key<Scenario>> keys{
       passedOver("$schema", text().schema),
       {"schema",
        {[](const Node&, Scenario&) {}, [](const Scenario&) { return Json(schemaVersion); },
-        Json::Object{{"const", schemaVersion}}}},
+        JsonObject{{"const", schemaVersion}}}},
       required(key("name", &Scenario::name, nameCodec())),
       key("description", &Scenario::description, text()),
       required(key("grids", &Scenario::grids, gridsCodec(), "Each n, or [x, y, z].")),
-      key("scene", &Scenario::scene, sceneCodec()),
-      key("render", &Scenario::render, renderCodec()),
-      key("measure", &Scenario::measure, measureCodec()),
-      key("capture", &Scenario::capture, captureCodec()),
-      key("claims", &Scenario::claims, list(claimCodec(), 0, 200), "Statements that a run tests."),
-      key("ladder", &Scenario::ladder, list(text(), 0, 200),
-          "Variants from the naive to the fastest, each adding to the one before."),
   };
-  for (const auto& [name, schema] : variantSchemas()) keys.push_back(passedOver(name, schema));
+  for (const SectionOption& section : workload.sections) keys.push_back(sectionKey(section));
+  keys.push_back(key("measure", &Scenario::measure, measureCodec()));
+  keys.push_back(key("capture", &Scenario::capture, captureCodec()));
+  keys.push_back(key("claims", &Scenario::claims, list(claimCodec(workload), 0, 200),
+                     "Statements that a run tests."));
+  keys.push_back(key("ladder", &Scenario::ladder, list(text(), 0, 200),
+                     "Variants from the naive to the fastest, each adding to the one before."));
+  for (const char* name : variantKeys) keys.push_back(passedOver(name, {}));
   return object(keys);
 }
 
-const Codec<Scenario>& documentCodec() {
-  static const Codec<Scenario> document = makeDocumentCodec();
-  return document;
-}
-
-// What can only be judged of a scene once the grid is known.
-void checkScene(const Node& node, const Scene& scene, const std::vector<Grid>& grids,
-                int lastStep) {
-  for (const Grid grid : grids) {
-    if (glm::distance(scene.cameraPosition(grid), scene.cameraTarget(grid)) < 1e-9) {
-      node.member("camera").fail("position and target are the same point; move one of them");
-    }
-    for (int step = 0; step <= (scene.obstaclesMove() ? lastStep : 0); ++step) {
-      if (!scene.isFilled(grid, step * scene.dt)) continue;
-      node.member("obstacles")
-          .fail(fmt::format(
-              "the obstacles fill the whole {} grid{} and leave no fluid; make them smaller",
-              gridName(grid), step > 0 ? fmt::format(" at step {}", step) : ""));
-    }
-  }
+// Every value has its default.
+Scenario emptyScenario(std::shared_ptr<const WorkloadInfo> workload) {
+  Scenario scenario{std::move(workload)};
+  for (const SectionOption& section : scenario.workload->sections)
+    scenario.sections[section.name] = section.standard;
+  return scenario;
 }
 
 Json parseSource(const std::string& source) {
@@ -81,80 +78,86 @@ Json parseSource(const std::string& source) {
 
 }  // namespace
 
-Scenario readScenario(const Node& document) {
+Scenario readScenario(const Node& document, const FindWorkload& find) {
   // First, because a later schema may have keys that this release would call unknown.
-  if (const Json* version = document.value().find("schema"); version && *version != schemaVersion) {
-    document.member("schema").refuse(version->as<double>()
-                                         ? "1; a later schema needs a newer pyrobench"
-                                         : "the number 1, without quotes");
+  if (const Node version = document.member("schema");
+      document.has("schema") && version.value() != schemaVersion) {
+    version.refuse(version.value().is_number() ? "1; a later schema needs a newer pyrobench"
+                                               : "the number 1, without quotes");
   }
-  Scenario scenario = documentCodec().decode(document);
+  Scenario scenario = emptyScenario(find(document.value()));
+  documentCodec(*scenario.workload).read(document, scenario);
   scenario.variants = readVariants(document, scenario);
-  const Node scene = document.member("scene");
-  const int lastStep = lastStepOf(scenario.measure, scenario.capture);
-  checkScene(scene, scenario.scene, scenario.grids, lastStep);
-  for (const Variant& variant : scenario.variants) {
-    if (!variant.scene && !variant.grids) continue;
-    checkScene(scene, variant.scene.value_or(scenario.scene),
-               variant.grids.value_or(scenario.grids), lastStep);
-  }
+  scenario.workload->check(document, scenario);
   return scenario;
 }
 
 Json writeScenario(const Scenario& scenario) {
-  Json document = documentCodec().write(scenario);
-  Json::Array variants;
-  for (const Variant& variant : scenario.variants) variants.push_back(writeVariant(variant));
-  document["variants"] = std::move(variants);
+  Json document = documentCodec(*scenario.workload).write(scenario);
+  Json& variants = document["variants"] = Json::array();
+  for (const Variant& variant : scenario.variants)
+    variants.push_back(writeVariant(variant, *scenario.workload));
   return document;
 }
 
 Json writeMinimalScenario(const Scenario& scenario) {
-  const auto minimalScene = [](const Json& scene, const Scene& base) {
-    const Json defaults = sceneCodec().write({.emitters = {Emitter{}}});
-    Json emitterDefaults = defaults.at("emitters").as<Json::Array>()->front();
-    emitterDefaults.erase("center");
-    Json minimal = withoutDefaults(scene, sceneCodec().write(base));
-    if (minimal.find("emitters")) {
-      for (Json& emitter : *minimal["emitters"].as<Json::Array>()) {
-        emitter = withoutDefaults(emitter, emitterDefaults);
-      }
+  const WorkloadInfo& workload = *scenario.workload;
+  Json document =
+      withoutDefaults(writeScenario(scenario), writeScenario(emptyScenario(scenario.workload)));
+  for (Json& variant : document["variants"])
+    variant = withoutDefaults(variant, workload.defaultSettings());
+  for (const SectionOption& section : workload.sections) {
+    const std::string& name = section.name;
+    if (document.contains(name))
+      document[name] = section.shortest(document[name], section.standard);
+    for (Json& variant : document["variants"]) {
+      if (variant.contains(name))
+        variant[name] = section.shortest(variant[name], scenario.sections[name]);
     }
-    return minimal;
-  };
-  Json document = withoutDefaults(writeScenario(scenario), writeScenario({}));
-  if (document.find("scene")) document["scene"] = minimalScene(document.at("scene"), {});
-  for (Json& variant : *document["variants"].as<Json::Array>()) {
-    variant = withoutDefaults(variant, writeVariant({}));
-    if (variant.find("scene")) variant["scene"] = minimalScene(variant.at("scene"), scenario.scene);
-    if (variant.find("render"))
-      variant["render"] =
-          withoutDefaults(variant.at("render"), renderCodec().write(scenario.render));
   }
   return document;
 }
 
-Codec<Scenario> scenarioCodec() {
-  return {[](const Node& node, Scenario& scenario) { scenario = readScenario(node); },
-          writeScenario, Json::Object{}};
+Codec<Scenario> scenarioCodec(const FindWorkload& find) {
+  return {[find](const Node& node, Scenario& scenario) { scenario = readScenario(node, find); },
+          writeScenario, JsonObject{}};
 }
 
-Json describeCase(const Case& subject, const MeasureSettings& measure) {
-  const Setup& setup = subject.setup;
-  Json description = settingsCodec().write(setup.settings);
-  description["scene"] = sceneCodec().write(setup.scene);
-  description["render"] = renderCodec().write(setup.render);
-  description["measure"] =
-      Json::Object{{"start_step", measure.startStep}, {"steps", measure.steps}};
-  description["capture"]["size"] = Json::Array{setup.frameSize.x, setup.frameSize.y};
+Json describeCase(const Case& subject, const Scenario& scenario, const MeasureSettings& measure) {
+  Json description = subject.settings;
+  for (const SectionOption& section : scenario.workload->sections)
+    description[section.name] = sectionOf(subject, scenario, section.name);
+  description["measure"] = JsonObject{{"start_step", measure.startStep}, {"steps", measure.steps}};
+  description["capture"]["size"] = JsonArray{scenario.capture.size.x, scenario.capture.size.y};
   return description;
 }
 
-Json scenarioSchema() {
-  Json::Object schema{{"$schema", "http://json-schema.org/draft-07/schema#"},
-                      {"title", "pyrobench scenario"}};
-  for (const auto& member : *documentCodec().schema.as<Json::Object>()) schema.push_back(member);
+Json scenarioSchema(const WorkloadInfo& workload) {
+  Json schema = JsonObject{{"$schema", "http://json-schema.org/draft-07/schema#"},
+                           {"title", "pyrobench scenario"}};
+  schema.update(documentCodec(workload).schema);
+  schema["properties"].update(variantSchemas(workload));
   return schema;
+}
+
+std::vector<std::string> warningsOn(const Scenario& scenario) {
+  std::vector<std::string> warnings = scenario.workload->warningsOn(scenario);
+  std::set<std::string> unknown(scenario.ladder.begin(), scenario.ladder.end());
+  for (const Claim& claim : scenario.claims) {
+    if (claim.of) unknown.insert(*claim.of);
+    if (claim.over) unknown.insert(*claim.over);
+  }
+  std::vector<std::string> names;
+  for (const Variant& variant : scenario.variants) {
+    unknown.erase(variant.name);
+    if (names.size() < 20) names.push_back(variant.name);
+  }
+  if (unknown.empty()) return warnings;
+  warnings.insert(warnings.begin(),
+                  fmt::format("the claims or the ladder name {}, but the variants are {}{}",
+                              join({unknown.begin(), unknown.end()}, ", "), join(names, ", "),
+                              names.size() < scenario.variants.size() ? " and more" : ""));
+  return warnings;
 }
 
 std::vector<std::string> embeddedScenarioNames() {
@@ -163,17 +166,22 @@ std::vector<std::string> embeddedScenarioNames() {
   return names;
 }
 
-Scenario loadScenario(const std::string& source, const Overrides& overrides) {
-  return overridden(parseSource(source), source, overrides);
+Scenario loadScenario(const std::string& source, const FindWorkload& find,
+                      const Overrides& overrides) {
+  return overridden(parseSource(source), source, find, overrides);
 }
 
-Scenario overridden(Json document, const std::string& source, const Overrides& overrides) {
+Scenario overridden(Json document, const std::string& source, const FindWorkload& find,
+                    const Overrides& overrides) {
   Node(document, source).object();
-  for (const std::string& assignment : overrides.assignments) assign(document, assignment);
-  if (overrides.rounds) assign(document, fmt::format("measure.rounds={}", *overrides.rounds));
+  const auto workload = find(document);
+  for (const std::string& assignment : overrides.assignments)
+    assign(document, assignment, *workload);
+  if (overrides.rounds)
+    assign(document, fmt::format("measure.rounds={}", *overrides.rounds), *workload);
   if (overrides.grids) replaceGrids(document, parseGrids(*overrides.grids));
   const std::string name = overrides.assignments.empty() ? source : source + " with --set";
-  return readScenario(Node(document, name));
+  return readScenario(Node(document, name), find);
 }
 
 }  // namespace pyro

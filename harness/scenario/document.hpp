@@ -9,18 +9,21 @@ namespace pyro {
 
 inline constexpr size_t maxScenarioBytes = size_t{8} << 20U;
 
-Scenario readScenario(const Node& document);
+Scenario readScenario(const Node& document, const FindWorkload& find);
 
 // A document that states every value, and reads back as the same scenario.
 Json writeScenario(const Scenario& scenario);
 // The same without default values, which an older release may not know.
 Json writeMinimalScenario(const Scenario& scenario);
-Codec<Scenario> scenarioCodec();
+Codec<Scenario> scenarioCodec(const FindWorkload& find);
 
 // All that decides a case's results, for finding what changed between two runs.
-Json describeCase(const Case& subject, const MeasureSettings& measure);
+Json describeCase(const Case& subject, const Scenario& scenario, const MeasureSettings& measure);
 
-Json scenarioSchema();
+Json scenarioSchema(const WorkloadInfo& workload);
+
+// What is allowed but probably not meant, as far as it shows before anything runs.
+std::vector<std::string> warningsOn(const Scenario& scenario);
 
 std::vector<std::string> embeddedScenarioNames();
 
@@ -31,9 +34,11 @@ struct Overrides {
   std::optional<int> rounds{};
 };
 
-Scenario overridden(Json document, const std::string& source, const Overrides& overrides);
+Scenario overridden(Json document, const std::string& source, const FindWorkload& find,
+                    const Overrides& overrides);
 
 // `source` is a file, or the name of an embedded scenario.
-Scenario loadScenario(const std::string& source, const Overrides& overrides = {});
+Scenario loadScenario(const std::string& source, const FindWorkload& find,
+                      const Overrides& overrides = {});
 
 }  // namespace pyro

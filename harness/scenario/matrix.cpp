@@ -16,57 +16,87 @@ using namespace codec;
 // The cross is built before exclusions apply, so it has a limit of its own.
 constexpr size_t maxCombinations = 10 * maxCases;
 
-Codec<Variant> makeVariantCodec() {
-  std::vector<Key<Variant>> keys{required(key("name", &Variant::name, nameCodec()))};
-  for (const Key<Settings>& setting : settingKeys()) {
-    keys.push_back(key(setting.name, &Variant::settings, setting.codec));
-  }
+Key<Variant> settingKey(const Option& setting) {
+  return {setting.name,
+          {[&setting](const Node& node, Variant& variant) {
+             variant.settings[setting.name] = setting.read(node, {});
+           },
+           [&setting](const Variant& variant) { return memberOf(variant.settings, setting.name); },
+           setting.schema}};
+}
+
+std::vector<Key<Variant>> settingKeysOf(const WorkloadInfo& workload) {
+  std::vector<Key<Variant>> keys(workload.settings.size());
+  std::ranges::transform(workload.settings, keys.begin(), settingKey);
+  return keys;
+}
+
+// A variant's section starts from the one in `inherited`.
+Codec<Variant> variantCodec(const WorkloadInfo& workload, const Json& inherited) {
+  std::vector<Key<Variant>> keys = settingKeysOf(workload);
+  keys.insert(keys.begin(), required(key("name", &Variant::name, nameCodec())));
   keys.push_back(key("grids", &Variant::grids, optional(gridsCodec()), "Replaces the scenario's."));
-  keys.push_back(key("scene", &Variant::scene, optional(sceneCodec()),
-                     "Overrides parts of the scenario's. Such a variant has no speed-up."));
-  keys.push_back(key("render", &Variant::render, optional(renderCodec()),
-                     "Overrides parts of the scenario's."));
+  for (const SectionOption& section : workload.sections) {
+    if (section.overriding == SectionOption::Override::never) continue;
+    const auto read = [&section, before = memberOf(inherited, section.name)](const Node& node,
+                                                                             Variant& variant) {
+      if (!node.value().is_null()) variant.sections[section.name] = section.read(node, before);
+    };
+    const bool alone = section.overriding == SectionOption::Override::changesState;
+    keys.push_back(
+        {section.name,
+         {read, nullptr,
+          described(eitherSchema(section.schema, JsonObject{{"type", "null"}}),
+                    alone ? "Overrides parts of the scenario's. Such a variant has no speed-up."
+                          : "Overrides parts of the scenario's.")}});
+  }
   return object(keys);
 }
 
-const Codec<Variant>& variantCodec() {
-  static const Codec<Variant> variant = makeVariantCodec();
-  return variant;
+// The names of the sections that variants can override, each followed by `ending`.
+std::vector<std::string> overridableSections(const WorkloadInfo& workload,
+                                             const std::string& ending) {
+  std::vector<std::string> names;
+  for (const SectionOption& section : workload.sections) {
+    if (section.overriding != SectionOption::Override::never)
+      names.push_back(section.name + ending);
+  }
+  return names;
 }
 
 // How a variant is changed and read at one key of the matrix: a setting, or a dotted path.
 Codec<Variant> axisOf(const Node& object, const std::string& name, const Scenario& scenario) {
-  if (isVariantPath(name)) {
-    return {
-        [&scenario, name](const Node& value, Variant& variant) {
-          setAtPath(variant, scenario, name, value);
-        },
-        [&scenario, name](const Variant& variant) { return valueAtPath(variant, scenario, name); }};
+  const WorkloadInfo& workload = *scenario.workload;
+  if (workload.sectionOfPath(name)) {
+    return {[&scenario, name](const Node& value, Variant& variant) {
+              setAtPath(variant, scenario, name, value);
+            },
+            [&scenario, name](const Variant& variant) {
+              return valueAtPath(variant.sections, scenario, name);
+            }};
   }
-  for (const Key<Settings>& setting : settingKeys()) {
-    if (setting.name == name) return key(name, &Variant::settings, setting.codec).codec;
-  }
-  std::vector<std::string> allowed = namesOf(settingKeys());
-  allowed.insert(allowed.end(), {"scene.KEY", "render.KEY"});
+  if (const Option* setting = findNamed(workload.settings, name)) return settingKey(*setting).codec;
+  std::vector<std::string> allowed = workload.settingNames();
+  std::ranges::move(overridableSections(workload, ".KEY"), std::back_inserter(allowed));
   object.refuseKey(name, allowed);
 }
 
 // The values that a node gives an axis, checked on a variant and in their standard spelling.
-Json::Array readValues(const Node& node, const std::string& name, const Codec<Variant>& axis,
-                       const Variant& example) {
+JsonArray readValues(const Node& node, const std::string& name, const Codec<Variant>& axis,
+                     const Variant& example, const WorkloadInfo& workload) {
   const auto standard = [&](const Node& value) {
     Variant variant = example;
     axis.read(value, variant);
     return axis.write(variant);
   };
-  const bool several = node.value().as<Json::Array>() ||
-                       (isVariantPath(name) ? isAxis(name, node.value())
-                                            : node.value().as<Json::Object>() != nullptr);
-  if (!several) return {standard(node)};
+  const bool several = node.value().is_array() ||
+                       (workload.sectionOfPath(name) ? isAxis(name, node.value(), workload)
+                                                     : node.value().is_object());
+  if (!several) return JsonArray(1, standard(node));
   const Json listed = readListOrRange(node);
   const Node list = node.standIn(listed);
   checkLength(list, 1, maxCases);
-  Json::Array values;
+  JsonArray values;
   for (size_t i = 0; i < list.array().size(); ++i) values.push_back(standard(list.item(i)));
   return values;
 }
@@ -77,37 +107,40 @@ std::string labelOf(const std::string& name, const Json& value, size_t index) {
   const bool endsInIndex = parts.back().find_first_not_of("0123456789") == std::string::npos;
   const std::string stem =
       endsInIndex ? fmt::format("{}.{}_", parts[parts.size() - 2], parts.back()) : parts.back();
-  if (const auto* choice = value.as<std::string>()) return *choice;
-  if (const auto* number = value.as<double>()) return fmt::format("{}{:.6g}", stem, *number);
-  if (value.isNull()) return stem + "none";
-  return stem + (value.as<bool>() ? value.dump() : std::to_string(index + 1));
+  if (const auto* choice = value.get_ptr<const std::string*>()) return *choice;
+  if (value.is_number()) return fmt::format("{}{:.6g}", stem, value.get<double>());
+  if (value.is_null()) return stem + "none";
+  return stem + (value.is_boolean() ? oneLine(value) : std::to_string(index + 1));
 }
 
-void readVariant(const Node& entry, const Scenario& scenario, Variant& variant) {
-  Json::Object named = entry.object();
-  std::erase_if(named, [](const auto& member) { return isVariantPath(member.first); });
-  if (entry.value().find("scene")) variant.scene = scenario.scene;
-  if (entry.value().find("render")) variant.render = scenario.render;
-  variantCodec().read(entry.standIn(named), variant);
+void readVariant(const Node& entry, const Scenario& scenario, const Codec<Variant>& codec,
+                 Variant& variant) {
+  JsonObject named;
   for (const auto& member : entry.object()) {
-    if (isVariantPath(member.first))
+    if (!scenario.workload->sectionOfPath(member.first)) named.push_back(member);
+  }
+  codec.read(entry.standIn(named), variant);
+  for (const auto& member : entry.object()) {
+    if (scenario.workload->sectionOfPath(member.first))
       setAtPath(variant, scenario, member.first, entry.member(member.first));
   }
 }
 
 std::vector<Variant> readListed(const Node& document, const Scenario& scenario) {
-  Variant start;
-  if (document.value().find("base")) settingsCodec().read(document.member("base"), start.settings);
-  if (!document.value().find("variants")) return {start};
+  const WorkloadInfo& workload = *scenario.workload;
+  Variant start{.settings = workload.defaultSettings()};
+  if (document.has("base")) object(settingKeysOf(workload)).read(document.member("base"), start);
+  if (!document.has("variants")) return {start};
 
   const Node list = document.member("variants");
   checkLength(list, 0, maxCases);
+  const Codec<Variant> codec = variantCodec(workload, scenario.sections);
   std::vector<Variant> variants;
   std::set<std::string> names;
   for (size_t i = 0; i < list.array().size(); ++i) {
     const Node entry = list.item(i);
     Variant& variant = variants.emplace_back(start);
-    readVariant(entry, scenario, variant);
+    readVariant(entry, scenario, codec, variant);
     if (!names.insert(variant.name).second) {
       entry.member("name").fail(fmt::format("duplicate variant name \"{}\"", variant.name));
     }
@@ -120,7 +153,7 @@ std::vector<Variant> crossed(const std::vector<Variant>& variants, const Node& m
                              const std::string& name, const Scenario& scenario) {
   const Codec<Variant> setting = axisOf(matrix, name, scenario);
   const Node axis = matrix.member(name);
-  const Json::Array values = readValues(axis, name, setting, variants.front());
+  const JsonArray values = readValues(axis, name, setting, variants.front(), *scenario.workload);
   if (variants.size() * values.size() > maxCombinations) {
     axis.fail(fmt::format("the matrix makes at least {} variants; the limit is {} cases",
                           variants.size() * values.size(), maxCases));
@@ -139,11 +172,11 @@ std::vector<Variant> crossed(const std::vector<Variant>& variants, const Node& m
 // Drops the variants that have one of the listed values in every setting that the rule names.
 void exclude(const Node& rule, const Scenario& scenario, std::vector<Variant>& variants) {
   if (rule.object().empty()) rule.refuse("at least one setting");
-  std::vector<std::pair<Codec<Variant>, Json::Array>> conditions;
+  std::vector<std::pair<Codec<Variant>, JsonArray>> conditions;
   for (const auto& member : rule.object()) {
     const Codec<Variant> axis = axisOf(rule, member.first, scenario);
-    conditions.emplace_back(
-        axis, readValues(rule.member(member.first), member.first, axis, variants.front()));
+    conditions.emplace_back(axis, readValues(rule.member(member.first), member.first, axis,
+                                             variants.front(), *scenario.workload));
   }
   std::erase_if(variants, [&](const Variant& variant) {
     return std::ranges::all_of(conditions, [&](const auto& condition) {
@@ -158,11 +191,11 @@ void exclude(const Node& rule, const Scenario& scenario, std::vector<Variant>& v
 std::vector<Variant> readVariants(const Node& document, const Scenario& scenario) {
   std::vector<Variant> variants = readListed(document, scenario);
   const Node matrix = document.member("matrix");
-  if (document.value().find("matrix")) {
+  if (document.has("matrix")) {
     for (const auto& axis : matrix.object())
       variants = crossed(variants, matrix, axis.first, scenario);
   }
-  if (document.value().find("exclude")) {
+  if (document.has("exclude")) {
     const Node rules = document.member("exclude");
     checkLength(rules, 0, 100);
     for (size_t i = 0; i < rules.array().size(); ++i) exclude(rules.item(i), scenario, variants);
@@ -184,29 +217,33 @@ std::vector<Variant> readVariants(const Node& document, const Scenario& scenario
   return variants;
 }
 
-Json writeVariant(const Variant& variant) {
-  Json entry = variantCodec().write(variant);
-  if (variant.scene) {
-    // A camera left to its default is stated as null, or it would inherit the scenario's.
-    entry["scene"]["camera"]["position"];
-    entry["scene"]["camera"]["target"];
+Json writeVariant(const Variant& variant, const WorkloadInfo& workload) {
+  Json entry = JsonObject{{"name", variant.name}};
+  for (const auto& [name, value] : variant.settings.items()) {
+    if (!value.is_null()) entry[name] = value;
+  }
+  if (variant.grids) entry["grids"] = gridsCodec().write(*variant.grids);
+  for (const SectionOption& section : workload.sections) {
+    if (variant.sections.contains(section.name))
+      section.stateNulls(entry[section.name] = variant.sections[section.name]);
   }
   return entry;
 }
 
-Json::Object variantSchemas() {
-  Json axes = settingsCodec().schema;
-  for (auto& [name, schema] : *axes["properties"].as<Json::Object>()) {
+Json variantSchemas(const WorkloadInfo& workload) {
+  const Json settings = object(settingKeysOf(workload)).schema;
+  Json axes = settings;
+  for (Json& schema : axes["properties"]) {
     Json value = schema;
     value.erase("description");
     schema = eitherSchema(listOrRangeSchema(value), value);
   }
-  Json variant = variantCodec().schema;
-  const Json paths =
-      Json::Object{{R"(^(scene|render)\.)", described(Json::Object{}, "A dotted path.")}};
-  axes["patternProperties"] = variant["patternProperties"] = paths;
-  return {
-      {"base", described(settingsCodec().schema, "Settings that every variant starts from.")},
+  Json variant = variantCodec(workload, {}).schema;
+  const std::string path = fmt::format(R"(^({})\.)", join(overridableSections(workload, ""), "|"));
+  axes["patternProperties"] = variant["patternProperties"] =
+      JsonObject{{path, described(JsonObject{}, "A dotted path.")}};
+  return JsonObject{
+      {"base", described(settings, "Settings that every variant starts from.")},
       {"variants", described(listSchema(variant, 0, maxCases), "The first is the baseline.")},
       {"matrix", described(axes, "Values of settings or dotted paths, crossed with the variants.")},
       {"exclude", described(listSchema(axes, 0, anyLength), "Combinations to leave out.")},

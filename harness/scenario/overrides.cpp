@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "scenario/codecs.hpp"
+#include "scenario/document.hpp"
 #include "scenario/paths.hpp"
 
 namespace pyro {
@@ -15,7 +16,7 @@ Json parseValue(std::string_view typed) {
   const std::string_view text = trimmed(typed);
   if (text.find_first_of("[{\"") == 0) return parseEditedJson(text, fmt::format("--set {}", text));
   if (text.find(',') != std::string_view::npos) {
-    Json::Array values;
+    JsonArray values;
     for (const std::string& part : split(text, ',')) values.push_back(parseValue(part));
     return values;
   }
@@ -34,11 +35,7 @@ struct Assignment {
   Json value;
 };
 
-bool isSetting(const std::string& key) {
-  return std::ranges::count(codec::namesOf(settingKeys()), key) > 0;
-}
-
-Assignment parseAssignment(const std::string& text) {
+Assignment parseAssignment(const std::string& text, const WorkloadInfo& workload) {
   const size_t equals = text.find('=');
   const std::string key(trimmed(std::string_view(text).substr(0, equals)));
   if (equals == std::string::npos || key.empty()) {
@@ -47,10 +44,10 @@ Assignment parseAssignment(const std::string& text) {
   const std::string typed = text.substr(equals + 1);
   if (key == "name" || key == "description") return {key, validUtf8(typed)};
   if (typed.find_first_of("[{\"") == std::string::npos) {
-    if (key.ends_with("walls")) return {key, wallsCodec().write(parseWalls(typed))};
+    if (const auto own = workload.parseTyped(key, typed)) return {key, *own};
     if (key.ends_with("grids")) return {key, gridsCodec().write(parseGrids(typed))};
-    if (key == "capture.steps" && parseValue(typed).as<double>()) {
-      return {key, Json::Array{parseValue(typed)}};
+    if (key == "capture.steps" && parseValue(typed).is_number()) {
+      return {key, JsonArray{parseValue(typed)}};
     }
   }
   return {key, parseValue(typed)};
@@ -58,45 +55,44 @@ Assignment parseAssignment(const std::string& text) {
 
 }  // namespace
 
-void assign(Json& document, const std::string& assignment) {
-  const auto [key, value] = parseAssignment(assignment);
+void assign(Json& document, const std::string& assignment, const WorkloadInfo& workload) {
+  const auto [key, value] = parseAssignment(assignment, workload);
   const std::string place = "--set " + key;
-  if (const std::string path = dottedPath(key);
-      isVariantPath(path) && (document.at("matrix").find(path) || isAxis(path, value))) {
-    locate(document, "matrix", place)[path] = isAxis(path, value) ? value : Json::Array(1, value);
-    return;
+  const Json& matrix = memberOf(document, "matrix");
+  if (const std::string path = dottedPath(key); workload.sectionOfPath(path)) {
+    if (const bool several = isAxis(path, value, workload); several || matrix.contains(path)) {
+      if (const Node root(document, place); !matrix.is_null()) root.member("matrix").object();
+      document["matrix"][path] = several ? value : Json(JsonArray(1, value));
+      return;
+    }
   }
-  if (isSetting(key)) {
-    const bool axis =
-        document.at("matrix").find(key) || value.as<Json::Array>() || value.as<Json::Object>();
+  if (findNamed(workload.settings, key)) {
+    const bool axis = matrix.contains(key) || value.is_structured();
     locate(document, (axis ? "matrix." : "base.") + key, place) = value;
     return;
   }
-  if (key.find_first_of(".[") == std::string::npos && !document.find(key)) {
+  if (key.find_first_of(".[") == std::string::npos && !document.contains(key) &&
+      !scenarioSchema(workload)["properties"].contains(key)) {
     // The reader would suggest top-level keys only.
-    const std::string hint = suggestion(key, codec::namesOf(settingKeys()));
-    const std::vector<std::string> sections{
-        "name",   "description", "grids",   "scene",   "render", "base",  "variants",
-        "matrix", "exclude",     "measure", "capture", "claims", "ladder"};
-    if (std::ranges::count(sections, key) == 0) {
-      throw InputError("--set {}: unknown key{}; give a dotted path such as scene.dt, or one of {}",
-                       key, hint, join(codec::namesOf(settingKeys())));
-    }
+    const std::vector<std::string> names = workload.settingNames();
+    throw InputError(
+        "--set {}: unknown key{}; give a dotted path such as measure.steps, or one of {}", key,
+        suggestion(key, names), join(names));
   }
   locate(document, key, place) = value;
 }
 
-Settings parseSettings(const std::vector<std::string>& assignments) {
-  Json values = Json::Object{};
+Json parseSettings(const std::vector<std::string>& assignments, const WorkloadInfo& workload) {
+  Json values = JsonObject{};
   for (const std::string& assignment : assignments) {
-    const auto [key, value] = parseAssignment(assignment);
+    const auto [key, value] = parseAssignment(assignment, workload);
     values[key.starts_with("base.") ? key.substr(5) : key] = value;
   }
-  return settingsCodec().decode(Node(values, "--set"));
+  return values;
 }
 
 std::vector<Grid> parseGrids(const std::string& text) {
-  Json::Array grids;
+  JsonArray grids;
   for (const std::string& grid : split(replaceAll(lowercase(text), "\u00D7", "x"), ',')) {
     grids.push_back(parseValue(replaceAll(grid, "x", ",")));
   }
@@ -107,15 +103,10 @@ std::vector<Grid> parseGrids(const std::string& text) {
 
 void replaceGrids(Json& document, const std::vector<Grid>& grids) {
   document["grids"] = gridsCodec().write(grids);
-  if (!document.at("variants").as<Json::Array>()) return;
-  for (Json& variant : *document["variants"].as<Json::Array>()) variant.erase("grids");
-}
-
-Walls parseWalls(const std::string& text) {
-  const std::string word = lowercase(trimmed(text));
-  const Json value = word == "all" || word == "none" ? Json(word) : Json(split(text, ','));
-  const std::string source = "walls " + text;
-  return wallsCodec().decode(Node(value, source));
+  if (!memberOf(document, "variants").is_array()) return;
+  for (Json& variant : document["variants"]) {
+    if (variant.is_object()) variant.erase("grids");
+  }
 }
 
 }  // namespace pyro

@@ -9,17 +9,14 @@ namespace pyro {
 
 // Applies KEY=VALUE to a scenario document. KEY is a dotted path, or a variant setting: that
 // goes into `base`. A list makes a matrix axis, and any value replaces the axis of its name.
-void assign(Json& document, const std::string& assignment);
+void assign(Json& document, const std::string& assignment, const WorkloadInfo& workload);
 
-// Variant settings alone, from the defaults.
-Settings parseSettings(const std::vector<std::string>& assignments);
+// Variant settings alone, as an object that has not been checked.
+Json parseSettings(const std::vector<std::string>& assignments, const WorkloadInfo& workload);
 
 // 64,96x128x96
 std::vector<Grid> parseGrids(const std::string& text);
 // Gives every variant these grids, also those that have their own.
 void replaceGrids(Json& document, const std::vector<Grid>& grids);
-
-// y-,x+ or all or none
-Walls parseWalls(const std::string& text);
 
 }  // namespace pyro

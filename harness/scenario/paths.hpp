@@ -13,16 +13,18 @@ std::string dottedPath(const std::string& typed);
 // The value at a path, with missing objects created on the way. Errors start with `place`.
 Json& locate(Json& document, const std::string& path, const std::string& place);
 
-// Whether variants can differ at this path, which then leads into `scene` or `render`.
-bool isVariantPath(const std::string& path);
+// The rest take paths into a section that variants can override; see WorkloadInfo::sectionOfPath().
 
-// Whether the value gives such a path several values. Three numbers for a vector are one value.
-bool isAxis(const std::string& path, const Json& value);
-
-// Gives the variant a scene or render settings of its own, with the value at this path.
+// Whether the value gives the path several values. Three numbers for a vector are one value.
+bool isAxis(const std::string& path, const Json& value, const WorkloadInfo& workload);
+// Gives the variant a section of its own, with the value at this path.
 void setAtPath(Variant& variant, const Scenario& scenario, const std::string& path,
                const Node& value);
-// Null if there is none.
-Json valueAtPath(const Variant& variant, const Scenario& scenario, const std::string& path);
+// From the sections that a variant or a case overrides, or else the scenario's. Null if there is
+// none.
+Json valueAtPath(const Json& ownSections, const Scenario& scenario, const std::string& path);
+
+// The same at each of the workload's shownPaths, by the names of their columns.
+Json shownValues(const Json& ownSections, const Scenario& scenario);
 
 }  // namespace pyro

@@ -50,10 +50,10 @@ void checkName(const Node& node, const std::string& name) {
 }
 
 void checkClaim(const Node& node, const Claim& claim) {
-  const bool hasOwnTest = claim.metric == Metric::lookError && !claim.growth;
+  const bool hasOwnTest = claim.metric == common_metric::lookError && !claim.growth;
   if (!claim.atLeast && !claim.atMost && !hasOwnTest)
     node.fail("a claim needs at_least, at_most or both");
-  if (!claim.of && claim.metric != Metric::fp16RateRatio) {
+  if (!claim.of && claim.metric != common_metric::fp16RateRatio) {
     node.fail("a claim needs \"of\", the variant that it speaks of");
   }
   if (claim.growth && (claim.over || claim.grid || claim.error))
@@ -64,9 +64,9 @@ void checkClaim(const Node& node, const Claim& claim) {
 
 }  // namespace
 
-Json::Array readListOrRange(const Node& node) {
-  if (!node.value().as<Json::Object>()) {
-    if (!node.value().as<Json::Array>()) node.refuse(R"(a list, or {"from", "to", "step"})");
+JsonArray readListOrRange(const Node& node) {
+  if (!node.value().is_object()) {
+    if (!node.value().is_array()) node.refuse(R"(a list, or {"from", "to", "step"})");
     return node.array();
   }
   const Range range = rangeCodec().decode(node);
@@ -75,7 +75,7 @@ Json::Array readListOrRange(const Node& node) {
   if (count > static_cast<double>(maxCases)) {
     node.fail(fmt::format("the range has {:.0f} values; the limit is {}", count, maxCases));
   }
-  Json::Array values;
+  JsonArray values;
   for (int i = 0; i < static_cast<int>(count); ++i) {
     // Twelve digits turn 1.6500000000000001 back into what was meant.
     values.push_back(parseJson(fmt::format("{:.12g}", range.from + i * range.step), "range"));
@@ -96,8 +96,9 @@ const Codec<Grid>& gridCodec() {
   static const Codec<int> side = integer(smallestSide, largestSide);
   static const Codec<Grid> sides = vectorOf<Grid>(side);
   static const Codec<Grid> grid{[](const Node& node, Grid& value) {
-                                  value = node.value().as<Json::Array>() ? sides.decode(node)
-                                                                         : Grid(side.decode(node));
+                                  value = node.value().get_ptr<const JsonArray*>()
+                                              ? sides.decode(node)
+                                              : Grid(side.decode(node));
                                 },
                                 sides.write, eitherSchema(side.schema, sides.schema)};
   return grid;
@@ -141,12 +142,13 @@ const Codec<CaptureSettings>& captureCodec() {
   return capture;
 }
 
-const Codec<Claim>& claimCodec() {
-  static const Codec<Claim> claim = checked(
+Codec<Claim> claimCodec(const WorkloadInfo& workload) {
+  const Codec<std::string> metric = oneNameOf(workload.claimMetrics());
+  return checked(
       object<Claim>({
           required(key("text", &Claim::text, nameCodec())),
           key("published", &Claim::published, text(), "The figure as its source gives it."),
-          required(key("metric", &Claim::metric, choice<Metric>())),
+          required(key("metric", &Claim::metric, metric)),
           key("of", &Claim::of, optional(text()), "The variant that is measured."),
           key("over", &Claim::over, optional(text()),
               "A variant to divide by, or for look_error to compare with."),
@@ -156,12 +158,11 @@ const Codec<Claim>& claimCodec() {
               "The smallest grid of that fit."),
           key("at_least", &Claim::atLeast, optional(number())),
           key("at_most", &Claim::atMost, optional(number())),
-          key("error", &Claim::error, optional(choice<Metric>()), "A metric to show beside it."),
+          key("error", &Claim::error, optional(metric), "A metric to show beside it."),
           key("gate", &Claim::gate, optional(flag()),
               "A budget: unless it holds, the run and its comparison fail."),
       }),
       checkClaim);
-  return claim;
 }
 
 }  // namespace pyro

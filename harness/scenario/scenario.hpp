@@ -7,9 +7,9 @@
 #include <optional>
 #include <string>
 #include <vector>
-
-#include "scenario/scene.hpp"
-#include "scenario/settings.hpp"
+#include "base/grid.hpp"
+#include "base/precision.hpp"
+#include "scenario/workload_info.hpp"
 
 namespace pyro {
 
@@ -21,10 +21,9 @@ inline constexpr int largestSide = 2048;
 
 struct Variant {
   std::string name;
-  Settings settings{};
+  Json settings;  // each of the workload's, in its order
   std::optional<std::vector<Grid>> grids{};
-  std::optional<Scene> scene{};
-  std::optional<RenderSettings> render{};
+  Json sections = Json::object();  // those that it overrides, each whole
 };
 
 struct MeasureSettings {
@@ -43,63 +42,19 @@ struct CaptureSettings {
   bool look = true;
 };
 
-// A figure of a case that claims can speak of.
-enum class Metric {
-  frameMs,
-  simulateMs,
-  pressureMs,
-  shadowMs,
-  renderMs,
-  wallMs,
-  pressureShare,
-  memoryMib,
-  solverMemoryMib,
-  residual,
-  projectionError,
-  fieldError,
-  psnr,
-  ssim,
-  lookError,
-  lookErrorFinest,
-  peakSpeed,
-  kineticEnergy,
-  fp16RateRatio
-};
-constexpr auto choicesOf(Metric /*tag*/) {
-  return std::array{"frame_ms",
-                    "simulate_ms",
-                    "pressure_ms",
-                    "shadow_ms",
-                    "render_ms",
-                    "wall_ms",
-                    "pressure_share",
-                    "memory_mib",
-                    "solver_memory_mib",
-                    "residual",
-                    "projection_error",
-                    "field_error",
-                    "psnr",
-                    "ssim",
-                    "look_error",
-                    "look_error_finest",
-                    "peak_speed",
-                    "kinetic_energy",
-                    "fp16_rate_ratio"};
-}
-
 // A statement to test: a metric of one variant, or its ratio to another's, lies within bounds.
 // look_error is no ratio: with `over` it is taken between the frames of the two.
 struct Claim {
   std::string text;
   std::string published;
-  Metric metric = Metric::frameMs;
+  std::string metric = "frame_ms";
   std::optional<std::string> of{};
   std::optional<std::string> over{};
   std::optional<Grid> grid{};
   bool growth = false;
   std::optional<double> atLeast{};
   std::optional<double> atMost{};
-  std::optional<Metric> error{};
+  std::optional<std::string> error{};
   std::optional<Grid> fromGrid{};
   // Optional so that it is written only where stated: release 1.0 refuses the key.
   std::optional<bool> gate{};
@@ -113,11 +68,11 @@ inline int lastStepOf(const MeasureSettings& measure, const CaptureSettings& cap
 
 // A scenario with its base and matrix resolved into a plain list of variants.
 struct Scenario {
+  std::shared_ptr<const WorkloadInfo> workload;
   std::string name;
   std::string description;
   std::vector<Grid> grids;
-  Scene scene{};
-  RenderSettings render{};
+  Json sections;
   std::vector<Variant> variants;
   MeasureSettings measure{};
   CaptureSettings capture{};
@@ -125,32 +80,31 @@ struct Scenario {
   std::vector<std::string> ladder;
 };
 
-// All that decides what one simulation computes.
-struct Setup {
-  Grid grid{0};
-  Scene scene{};
-  RenderSettings render{};
-  Settings settings{};
-  glm::ivec2 frameSize{960, 540};
-};
-
 // One variant at one grid.
 struct Case {
   std::string name;
   std::string variant;
-  Setup setup;
-  // Cases with the same key start from the same common state.
+  Grid grid{0};
+  Json settings;
+  Json sections = Json::object();  // those that its variant overrides
+                                   // Cases with the same key start from the same common state.
   std::string stateKey;
   // The case that speed-ups are relative to. Empty if there is none.
   std::string baseline;
-  // What its references are drawn with, whatever the variant overrides.
-  RenderSettings scenarioRender{};
   // Whether another variant's name differs in letter case alone.
   bool hasNamesake = false;
 
   // VARIANT_XxYxZ, safe as a file name, also on systems that ignore letter case.
   std::string fileStem() const;
+  // Its setting `precision`, by which a profile is looked up. FP32 if the workload has none.
+  Precision precision() const;
 };
+
+// The variant's or the case's own section of this name, or else the scenario's.
+template <class VariantOrCase>
+const Json& sectionOf(const VariantOrCase& owner, const Scenario& scenario, std::string_view name) {
+  return memberOf(owner.sections.contains(name) ? owner.sections : scenario.sections, name);
+}
 
 // Of the scenario's `grids`, the first with the most cells.
 Grid finestGridOf(const Scenario& scenario);
@@ -161,9 +115,6 @@ std::vector<Case> expandCases(const Scenario& scenario);
 // The cases in whose names `pattern` is found. None is an error.
 std::vector<Case> filterCases(std::vector<Case> cases, const std::string& pattern);
 
-// A rough relative cost, from the settings alone, so that it is the same on every machine.
-double estimatedCost(const Case& subject);
-
 struct Shard {
   int index = 1;
   int count = 1;
@@ -173,6 +124,7 @@ struct Shard {
 
 Shard parseShard(const std::string& text);
 // The shard's part of a split into parts of nearly equal cost.
-std::vector<Case> shardCases(const std::vector<Case>& cases, Shard shard);
+std::vector<Case> shardCases(const std::vector<Case>& cases, Shard shard,
+                             const WorkloadInfo& workload);
 
 }  // namespace pyro

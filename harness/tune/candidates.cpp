@@ -15,21 +15,21 @@ using gpu::Tuning;
 namespace {
 
 void propose(Search& search, const Tuning& tuning, const gpu::Limits& limits) {
-  if (search.target->kernel->takes(tuning, limits) &&
+  if (search.target->kernel.takes(tuning, limits) &&
       std::ranges::count(search.candidates, tuning, &Candidate::tuning) == 0) {
     search.candidates.push_back({tuning});
   }
 }
 
 void varyGroups(Search& search, Tuning tuning, const gpu::Limits& limits) {
-  for (const glm::ivec3 group : search.target->kernel->space.groups) {
+  for (const glm::ivec3 group : search.target->kernel.space.groups) {
     tuning.group = group;
     propose(search, tuning, limits);
   }
 }
 
 void varyCellsAndPaths(Search& search, Tuning tuning, const gpu::Limits& limits) {
-  const gpu::SearchSpace& space = search.target->kernel->space;
+  const gpu::SearchSpace& space = search.target->kernel.space;
   for (tuning.path = 0; tuning.path < space.paths; ++tuning.path) {
     for (const glm::ivec3 cells : space.cells) {
       tuning.cells = cells;
@@ -92,29 +92,19 @@ const Candidate& Search::winner() const {
 }
 
 KernelChoice choiceOf(const Target& target, const Tuning& tuning) {
-  const Setup& setup = target.subject.setup;
-  return {std::string(target.kernel->name),
-          setup.settings.precision,
-          setup.grid,
-          tuning.group,
-          tuning.cells,
-          tuning.path};
+  return {target.kernel.name,  target.subject.precision(),
+          target.subject.grid, tuning.group,
+          tuning.cells,        tuning.path};
 }
 
 Trial trialOf(TrialKind kind, const std::string& phase, const Case& subject,
               std::vector<KernelChoice> choices) {
   const std::string kernel = kind == TrialKind::kernel ? choices.front().kernel : "";
-  return {kind,
-          phase,
-          subject.name,
-          subject.setup.grid,
-          subject.setup.settings,
-          kernel,
-          std::move(choices)};
+  return {kind, phase, subject.name, subject.grid, subject.settings, kernel, std::move(choices)};
 }
 
 std::string phaseOf(std::string_view stage, int round, const std::vector<KernelChoice>& rivals) {
-  const std::string key = codec::list(kernelChoiceCodec()).write(rivals).dump();
+  const std::string key = oneLine(codec::list(kernelChoiceCodec()).write(rivals));
   return fmt::format("{} {} of {}", stage, round, hashText(key).substr(0, 6));
 }
 

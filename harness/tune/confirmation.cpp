@@ -25,7 +25,7 @@ struct Group {
     if (cases.empty() || cases.back()->name != target.subject.name)
       cases.push_back(&target.subject);
     choices[plain].push_back(
-        choiceOf(target, {{8, 8, 8}, target.kernel->space.cells.front(), target.standard.path}));
+        choiceOf(target, {{8, 8, 8}, target.kernel.space.cells.front(), target.standard.path}));
     if (&search.winner() != search.candidates.data())
       choices[tuned].push_back(choiceOf(target, search.winner().tuning));
   }
@@ -42,7 +42,7 @@ struct Group {
   }
 };
 
-void confirmOnFrames(Lab& lab, std::vector<Group>& groups, int round) {
+void confirmOnFrames(TrialRunner& runner, std::vector<Group>& groups, int round) {
   std::vector<Trial> trials;
   const std::array<std::string, 3> names{"8x8x8", "default", "tuned"};
   for (const Group& group : groups) {
@@ -54,7 +54,7 @@ void confirmOnFrames(Lab& lab, std::vector<Group>& groups, int round) {
       }
     }
   }
-  const auto results = lab.take(trials);
+  const auto results = runner.take(trials);
   auto result = results.begin();
   for (Group& group : groups) {
     std::array<double, 3> sums{};
@@ -81,7 +81,7 @@ std::string gainText(const std::vector<double>& before, const std::vector<double
 }
 
 void conclude(const Group& group, KernelTuning& result) {
-  const Setup& setup = group.cases.front()->setup;
+  const Case& subject = *group.cases.front();
   const bool kept = group.isConfirmed() && !group.choices[Group::tuned].empty();
   for (const Search* search : group.searches) {
     const Candidate& standard = search->candidates.front();
@@ -92,18 +92,18 @@ void conclude(const Group& group, KernelTuning& result) {
       result.choices.push_back(choiceOf(*search->target, chosen.tuning));
     if (!search->defaultFault.empty() && search->leaders(1).empty()) {
       result.faults.push_back(fmt::format("no shape of {} works in {}; its default is {}",
-                                          search->target->kernel->name,
-                                          search->target->subject.name, search->defaultFault));
+                                          search->target->kernel.name, search->target->subject.name,
+                                          search->defaultFault));
     }
-    result.kernels.rows.push_back({search->target->kernel->name, nameOf(setup.settings.precision),
-                                   gridName(setup.grid), gridName(chosen.tuning.group),
+    result.kernels.rows.push_back({search->target->kernel.name, nameOf(subject.precision()),
+                                   gridName(subject.grid), gridName(chosen.tuning.group),
                                    gridName(chosen.tuning.cells), chosen.tuning.path,
                                    medianText(standard.finalMs), medianText(chosen.finalMs),
                                    gainText(standard.finalMs, chosen.finalMs)});
   }
   const auto& [plain, standard, tuned] = group.frameMs;
   const std::vector<double>& chosen = kept ? tuned : standard;
-  result.frames.rows.push_back({nameOf(setup.settings.precision), gridName(setup.grid),
+  result.frames.rows.push_back({nameOf(subject.precision()), gridName(subject.grid),
                                 medianText(plain), medianText(standard), medianText(chosen),
                                 gainText(plain, chosen), gainText(standard, chosen),
                                 kept ? "confirmed" : "no gain was confirmed; the defaults stay"});
@@ -111,19 +111,20 @@ void conclude(const Group& group, KernelTuning& result) {
 
 }  // namespace
 
-KernelTuning confirmChoices(Lab& lab, const std::vector<Search>& searches, const SearchPlan& plan) {
+KernelTuning confirmChoices(TrialRunner& runner, const std::vector<Search>& searches,
+                            const SearchPlan& plan) {
   std::vector<Group> groups;
   for (const Search& search : searches) {
-    const Setup& setup = search.target->subject.setup;
+    const Case& subject = search.target->subject;
     auto group = std::ranges::find_if(groups, [&](const Group& each) {
-      const Setup& other = each.cases.front()->setup;
-      return other.grid == setup.grid && other.settings.precision == setup.settings.precision;
+      const Case& other = *each.cases.front();
+      return other.grid == subject.grid && other.precision() == subject.precision();
     });
     (group == groups.end() ? groups.emplace_back() : *group).add(search);
   }
   for (int round = 0; round < plan.rounds; ++round) {
-    lab.beginStage(plan.share * (0.85 + 0.15 * round / plan.rounds), plan.share);
-    confirmOnFrames(lab, groups, round + 1);
+    runner.beginStage(plan.share * (0.85 + 0.15 * round / plan.rounds), plan.share);
+    confirmOnFrames(runner, groups, round + 1);
   }
 
   KernelTuning result{.kernels = {{"kernel", "precision", "grid", "group", "cells", "path",

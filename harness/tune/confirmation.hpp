@@ -5,6 +5,7 @@
 namespace pyro::tune {
 
 // Keeps the winners of a precision and grid only if its whole frames are faster with them.
-KernelTuning confirmChoices(Lab& lab, const std::vector<Search>& searches, const SearchPlan& plan);
+KernelTuning confirmChoices(TrialRunner& runner, const std::vector<Search>& searches,
+                            const SearchPlan& plan);
 
 }  // namespace pyro::tune

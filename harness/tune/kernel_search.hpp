@@ -1,19 +1,19 @@
 #pragma once
 
 #include "base/filter.hpp"
-#include "tune/lab.hpp"
+#include "tune/trial_runner.hpp"
 
 namespace pyro::tune {
 
 // A kernel at one precision and grid, with the first case that runs it.
 struct Target {
-  const gpu::Kernel* kernel = nullptr;
+  gpu::Kernel kernel;
   Case subject;
   gpu::Tuning standard;
 };
 
-std::vector<Target> findTargets(gpu::Device& device, const std::vector<Case>& cases,
-                                const Filter& wanted);
+std::vector<Target> findTargets(gpu::Device& device, const Scenario& scenario,
+                                const std::vector<Case>& cases, const Filter& wanted);
 
 // Fewer cannot tell a gain from chance.
 inline constexpr int fewestRounds = 3;
@@ -21,7 +21,7 @@ inline constexpr int fewestRounds = 3;
 struct SearchPlan {
   bool exhaustive = false;
   int rounds = fewestRounds;  // fresh processes for the finalists, and again for whole frames
-  double share = 1;           // of the lab's budget
+  double share = 1;           // of the runner's budget
 };
 
 struct KernelTuning {
@@ -35,6 +35,7 @@ struct KernelTuning {
 
 // Tunes each kernel on its own, measures the finalists again, and keeps the choices for a precision
 // and grid only if its whole frames are then faster.
-KernelTuning tuneKernels(Lab& lab, const std::vector<Target>& targets, const SearchPlan& plan);
+KernelTuning tuneKernels(TrialRunner& runner, const std::vector<Target>& targets,
+                         const SearchPlan& plan);
 
 }  // namespace pyro::tune

@@ -3,7 +3,7 @@
 // One measurement of the search, and the worker that takes it.
 
 #include "bench/workers.hpp"
-#include "record/profile.hpp"
+#include "workload/workload.hpp"
 
 namespace pyro::tune {
 
@@ -23,10 +23,13 @@ struct Trial {
   std::string phase;  // trials that differ only in this are samples from different processes
   std::string caseName;
   Grid grid{0};
-  Settings settings;
+  Json settings;
   std::string kernel;
   std::vector<KernelChoice> choices;
-  std::optional<RenderSettings> render{};  // in place of the case's
+  Json sections{};       // those in place of the case's
+  bool mayDrop = false;  // it may end early if it is clearly slower than another
+
+  Case applyTo(Case subject) const;
 };
 
 enum class Outcome { ok, dropped, wrong, failed, hung, diverged, skipped };
@@ -38,16 +41,13 @@ struct TrialResult {
   Outcome outcome = Outcome::ok;
   std::string reason;
   std::optional<double> ms;
-  std::optional<double> projectionError;
-  std::optional<double> fieldError;
-  std::optional<double> peakSpeed;
-  std::optional<double> lookError;
+  MetricValues figures;  // those of the workload's trialColumns
 };
 
 const Codec<Trial>& trialCodec();
-const Codec<TrialResult>& resultCodec();
+Codec<TrialResult> resultCodec(const WorkloadInfo& workload);
 
 // The worker for batches whose job is a scenario and whose items are trials.
-bench::ItemHandler makeTrialHandler(gpu::Device& device, const Json& job);
+bench::ItemHandler makeTrialHandler(gpu::Device& device, const Json& job, const FindWorkload& find);
 
 }  // namespace pyro::tune

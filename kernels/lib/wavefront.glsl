@@ -52,7 +52,7 @@ struct Planes {
   int count;
 };
 
-struct Seat {
+struct Placement {
   ivec2 place;  // y counts bands
   int below;    // the threads of the bands beside this one
   int above;
@@ -84,7 +84,7 @@ struct Wave {
 #define FOR_EACH_STEP while (wave.stepsLeft > 0) [[unroll]] for (int turn = 0; turn < 2; ++turn)
 
 // The pressures that are new in a step.
-struct Arrivals {
+struct LoadedRows {
   Band first;  // at z
   Band ahead;  // of the second colour
 };
@@ -158,7 +158,7 @@ Planes planesWithinGrid(int first, int end, bool present) {
   return Planes(first, present ? min(end, solver.level.size.z) - first : 0);
 }
 
-void takeSeat(int firstPlane, int endPlane) {
+void takePlacement(int firstPlane, int endPlane) {
   ivec2 extent = runExtent(solver.level).xy;
   ivec2 tile = waveTile(extent.x, solver.tileQuads, GROUP_THREADS, ROWS);
   ivec2 halo = ivec2((tile.x - solver.tileQuads) >> 1, haloBands(HALO, ROWS));
@@ -178,7 +178,7 @@ void beginWave() {
   int march = int(DIRECTION > 0 ? gl_WorkGroupID.z : gl_NumWorkGroups.z - 1u - gl_WorkGroupID.z);
   int firstPlane = march * solver.planes;
   int endPlane = min(firstPlane + solver.planes, (solver.level.size.z + 1) & ~1);
-  takeSeat(firstPlane, endPlane);
+  takePlacement(firstPlane, endPlane);
   wave.z = DIRECTION > 0 ? firstPlane - (HALO - 1) : endPlane + HALO - 2;
   wave.zParity = (DIRECTION > 0 ? HALO - 1 : HALO) & 1;
   wave.quads = packedQuad(solver.level.size, ivec3(placeOf(0), wave.z), 0) +
@@ -232,19 +232,19 @@ void relax(int row, int dz, int colour, uint faces, Neighbourhood around, vec4 r
 
 // An NVIDIA thread that awaits one load awaits all that it has begun, the newest too. So the next
 // step's addresses get a 0 that is made from this step's inputs, and its loads begin after the wait.
-Arrivals beginStep() {
+LoadedRows beginStep() {
   wave.zero = bitsOf(wave.inputs[0].first) & solver.level.zero;
   wave.quads += wave.zero;
-  Arrivals arrivals = Arrivals(Band(0.0), Band(0.0));
+  LoadedRows loaded = LoadedRows(Band(0.0), Band(0.0));
   FOR_EACH_ROW {
-    arrivals.first[row] = unpacked(wave.inputs[row].first);
-    arrivals.ahead[row] = unpacked(wave.inputs[row].second);
+    loaded.first[row] = unpacked(wave.inputs[row].first);
+    loaded.ahead[row] = unpacked(wave.inputs[row].second);
   }
-  return arrivals;
+  return loaded;
 }
 
 // Relaxes the first colour at wave.z and the second one behind.
-void relaxPlanes(Arrivals arrivals, out Relaxation first, out Relaxation second) {
+void relaxPlanes(LoadedRows loaded, out Relaxation first, out Relaxation second) {
   Inputs inputs[2] = wave.inputs;
   loadInputs(DIRECTION);
   share(SECONDS_PLANE, wave.seconds[1]);
@@ -253,14 +253,14 @@ void relaxPlanes(Arrivals arrivals, out Relaxation first, out Relaxation second)
 
   first = second = Relaxation(Band(0.0), Band(0.0), Band(0.0), uvec2(0u));
   FOR_EACH_ROW {
-    Neighbourhood around = aroundIn(SECONDS_PLANE, row, runAt(row, 0, FIRST), arrivals.first[row],
-                                    wave.seconds[0], wave.seconds[1], arrivals.ahead);
+    Neighbourhood around = aroundIn(SECONDS_PLANE, row, runAt(row, 0, FIRST), loaded.first[row],
+                                    wave.seconds[0], wave.seconds[1], loaded.ahead);
     relax(row, 0, FIRST, inputs[row].firstFaces, around, unpacked(inputs[row].firstRhs), first);
     around = aroundIn(FIRSTS_PLANE, row, runAt(row, -DIRECTION, SECOND), wave.seconds[0][row],
                       wave.firsts[0], wave.firsts[1], first.value);
     relax(row, -DIRECTION, SECOND, inputs[row].secondFaces, around, unpacked(inputs[row].secondRhs), second);
   }
-  wave.seconds = Band[](wave.seconds[1], arrivals.ahead);
+  wave.seconds = Band[](wave.seconds[1], loaded.ahead);
   wave.firsts = Band[](wave.firsts[1], first.value);
 }
 

@@ -46,13 +46,13 @@ void main() {
   climb(0);
   wave.seconds[1] = corrected(0, SECOND, wave.seconds[1]);
   FOR_EACH_STEP {
-    Arrivals arrivals = beginStep();
-    arrivals.first = corrected(0, FIRST, arrivals.first);
+    LoadedRows loaded = beginStep();
+    loaded.first = corrected(0, FIRST, loaded.first);
     climb(1);
-    arrivals.ahead = corrected(1, SECOND, arrivals.ahead);
+    loaded.ahead = corrected(1, SECOND, loaded.ahead);
     Relaxation first;
     Relaxation second;
-    relaxPlanes(arrivals, first, second);
+    relaxPlanes(loaded, first, second);
     endStep(first, second);
   }
 }

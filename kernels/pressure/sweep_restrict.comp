@@ -54,11 +54,11 @@ void main() {
   vec4 sums[2] = {vec4(0.0), vec4(0.0)};
   beginWave();
   FOR_EACH_STEP {
-    Arrivals arrivals = beginStep();
+    LoadedRows loaded = beginStep();
     share(CHANGES_PLANE, changes[1]);
     Relaxation first;
     Relaxation second;
-    relaxPlanes(arrivals, first, second);
+    relaxPlanes(loaded, first, second);
 
     Band laplacian = Band(0.0);
     FOR_EACH_ROW {

@@ -1,7 +1,6 @@
 #include "analysis/compare.hpp"
 
 #include "analysis/claims.hpp"
-#include "analysis/warnings.hpp"
 #include "record/folder.hpp"
 #include "report/sections.hpp"
 #include "scenario/document.hpp"
@@ -16,27 +15,29 @@ void setTimes(CaseRecord& record, double advect, double smooth, double shadow, d
   for (int number = 1; number <= 5; ++number) {
     const double noise = 1 + 2e-4 * (number - 3);
     const auto times = [&](double ms) { return std::vector{ms * noise}; };
-    record.rounds.push_back(
-        {.number = number,
-         .frames = {times(advect + smooth + shadow + render), times(advect + smooth), times(smooth),
-                    times(shadow), times(render)},
-         .passes = {{"simulate", "advect", advect},
-                    {"pressure", "smooth", smooth},
-                    {"shadow", "march", shadow},
-                    {"render", "rays", render}}});
+    record.rounds.push_back({.number = number,
+                             .frames = {{"frame", times(advect + smooth + shadow + render)},
+                                        {"simulate", times(advect + smooth)},
+                                        {"pressure", times(smooth)},
+                                        {"shadow", times(shadow)},
+                                        {"render", times(render)}},
+                             .passes = {{"simulate", "advect", advect},
+                                        {"pressure", "smooth", smooth},
+                                        {"shadow", "march", shadow},
+                                        {"render", "rays", render}}});
   }
 }
 
 Run makeRun() {
   RunHeader header{.id = newRunId(),
-                   .device = {.name = "A", .type = "discrete"},
+                   .device = {.name = "A", .type = DeviceType::discrete},
                    .driver = "1",
                    .caseNames = {"quick/baseline/8x8x8", "quick/fp16/8x8x8"},
-                   .scenario = loadScenario("quick", {.grids = "8"})};
+                   .scenario = loadScenario("quick", theExplosion, {.grids = "8"})};
   Run run = startRun("folder", header);
   for (CaseRecord& record : run.cases) {
-    record.capture =
-        Capture{.memoryMib = 100, .accuracy = {.residual = 0.01, .psnr = 50}, .look = {2, 0.5, 8}};
+    record.capture = Capture{
+        .memoryMib = 100, .metrics = {{"residual", 0.01}, {"psnr", 50}}, .look = {2, 0.5, 8}};
     setTimes(record, 6, 3, 0.95, 0.05);
   }
   return run;
@@ -68,11 +69,11 @@ TEST(Compare, GatesEachStageAndBlamesItsPass) {
 }
 
 TEST(Compare, WorseResultsAreRegressions) {
-  EXPECT_EQ(after([](pyro::Run& run) { captureOf(run).accuracy.residual = 0.012; }).verdict,
+  EXPECT_EQ(after([](pyro::Run& run) { captureOf(run).metrics["residual"] = 0.012; }).verdict,
             Verdict::regressed);
-  EXPECT_EQ(after([](pyro::Run& run) { captureOf(run).accuracy.residual = 0.005; }).verdict,
+  EXPECT_EQ(after([](pyro::Run& run) { captureOf(run).metrics["residual"] = 0.005; }).verdict,
             Verdict::unchanged);
-  EXPECT_EQ(after([](pyro::Run& run) { captureOf(run).accuracy.psnr = 48; }).verdict,
+  EXPECT_EQ(after([](pyro::Run& run) { captureOf(run).metrics["psnr"] = 48; }).verdict,
             Verdict::regressed);
   EXPECT_EQ(after([](pyro::Run& run) { captureOf(run).memoryMib = 101; }).verdict,
             Verdict::regressed);
@@ -81,7 +82,7 @@ TEST(Compare, WorseResultsAreRegressions) {
   EXPECT_EQ(after([](pyro::Run& run) { captureOf(run).status = Status::skipped; }).verdict,
             Verdict::regressed);
   EXPECT_EQ(after([](pyro::Run& run) {
-              run.cases[0].setback = {Status::failed, ""};
+              run.cases[0].transientFailure = {Status::failed, ""};
             }).verdict,
             Verdict::regressed);
   const auto dropFirst = [](pyro::Run& run) {
@@ -114,7 +115,7 @@ TEST(Compare, AWrongCaseRegressesEvenIfItIsNewOrChanged) {
   pyro::Run without = makeRun();
   without.cases.erase(without.cases.begin());
   EXPECT_EQ(compareRuns({without}, wrong, {}).verdict, Verdict::regressed);
-  wrong.cases[0].subject.setup.settings.sweeps = 30;
+  wrong.cases[0].subject.settings["sweeps"] = 30;
   EXPECT_EQ(compareRuns({makeRun()}, wrong, {}).verdict, Verdict::regressed);
   EXPECT_FALSE(CaseIndex(wrong).speedup(wrong.cases[1]))
       << "nothing is faster than a wrong baseline";
@@ -131,18 +132,18 @@ TEST(Report, NotesAFrameThatWaitsForTheHost) {
 
 TEST(Report, WarnsOfAFloorThatHidesFaults) {
   pyro::Run run = makeRun();
-  EXPECT_THAT(warningsOn(run), testing::IsEmpty());
+  EXPECT_THAT(run.workload().warningsOn(run), testing::IsEmpty());
   captureOf(run).look.floor = 18.5;
-  EXPECT_THAT(warningsOn(run), ElementsAre(HasSubstr("earlier capture.steps")));
+  EXPECT_THAT(run.workload().warningsOn(run), ElementsAre(HasSubstr("earlier capture.steps")));
 }
 
 TEST(Compare, WhatCannotBeJudgedIsInconclusive) {
   EXPECT_EQ(after([](pyro::Run& run) {
-              run.cases[0].setback = {Status::skipped, "held"};
+              run.cases[0].transientFailure = {Status::skipped, "held"};
             }).verdict,
             Verdict::inconclusive);
   const CaseComparison changed =
-      after([](pyro::Run& run) { run.cases[0].subject.setup.settings.sweeps = 30; });
+      after([](pyro::Run& run) { run.cases[0].subject.settings["sweeps"] = 30; });
   EXPECT_EQ(changed.verdict, Verdict::inconclusive);
   EXPECT_THAT(changed.reasons, ElementsAre(HasSubstr("sweeps: 24 -> 30")));
 
@@ -168,10 +169,12 @@ TEST(Compare, OnlyRealUseAndALowerClockExcuseASlowdown) {
   EXPECT_EQ(verdictWith(1.05, {.otherProcesses = 3, .othersPercent = 1}), Verdict::regressed);
   EXPECT_EQ(verdictWith(2, {.otherProcesses = 1, .othersPercent = 50}), Verdict::inconclusive);
   EXPECT_EQ(verdictWith(2, {.otherProcesses = 1, .othersPercent = 10}), Verdict::regressed);
-  EXPECT_EQ(verdictWith(1.05, {.clockMhz = 1800, .throttling = {"power cap"}}), Verdict::regressed);
-  EXPECT_EQ(verdictWith(1.2, {.clockMhz = 1500, .throttling = {"power cap"}}),
+  EXPECT_EQ(verdictWith(1.05, {.clockMhz = 1800, .throttling = {Throttle::powerCap}}),
+            Verdict::regressed);
+  EXPECT_EQ(verdictWith(1.2, {.clockMhz = 1500, .throttling = {Throttle::powerCap}}),
             Verdict::inconclusive);
-  EXPECT_EQ(verdictWith(1.5, {.clockMhz = 1500, .throttling = {"power cap"}}), Verdict::regressed);
+  EXPECT_EQ(verdictWith(1.5, {.clockMhz = 1500, .throttling = {Throttle::powerCap}}),
+            Verdict::regressed);
 }
 
 TEST(Compare, OnASoftwareDeviceTheDisturbedSideMayBeTheFasterOne) {
@@ -180,7 +183,7 @@ TEST(Compare, OnASoftwareDeviceTheDisturbedSideMayBeTheFasterOne) {
   pyro::Run calm = makeRun();
   setTimes(calm.cases[0], 6, 3, 1.9, 0.05);
   EXPECT_EQ(compareRuns({shared}, calm, {}).verdict, Verdict::regressed);
-  shared.header.device.type = calm.header.device.type = "software";
+  shared.header.device.type = calm.header.device.type = DeviceType::software;
   EXPECT_EQ(compareRuns({shared}, calm, {}).verdict, Verdict::inconclusive);
   for (Round& round : calm.cases[0].rounds) round.telemetry = Telemetry{.busyCores = 0.9};
   EXPECT_EQ(compareRuns({shared}, calm, {}).verdict, Verdict::inconclusive);
@@ -191,7 +194,7 @@ TEST(Compare, OnASoftwareDeviceAStageMustChangeByMoreThanHalf) {
   const auto verdictAt = [](double ratio) {
     pyro::Run before = makeRun();
     pyro::Run fresh = makeRun();
-    before.header.device.type = fresh.header.device.type = "software";
+    before.header.device.type = fresh.header.device.type = DeviceType::software;
     setTimes(fresh.cases[0], 6, 3, 0.95 * ratio, 0.05);
     return compareRuns({before}, fresh, {}).verdict;
   };
@@ -203,14 +206,14 @@ TEST(Compare, OnASoftwareDeviceAStageMustChangeByMoreThanHalf) {
 TEST(Compare, OneThrottledRoundDoesNotHideWhatTheOthersShow) {
   const auto slowerAndThrottledOnce = [](pyro::Run& run) {
     setTimes(run.cases[0], 9, 3, 0.95, 0.05);
-    run.cases[0].rounds[2].telemetry = Telemetry{.throttling = {"power brake"}};
+    run.cases[0].rounds[2].telemetry = Telemetry{.throttling = {Throttle::powerBrake}};
   };
   EXPECT_EQ(after(slowerAndThrottledOnce).verdict, Verdict::regressed);
 }
 
 TEST(Compare, AChangedCaseThatDivergesHasRegressed) {
   const CaseComparison changed = after([](pyro::Run& run) {
-    run.cases[0].subject.setup.scene.dt = 1;
+    run.header.scenario.sections["scene"]["dt"] = 1;
     captureOf(run).status = Status::diverged;
   });
   EXPECT_EQ(changed.verdict, Verdict::regressed);
@@ -221,7 +224,7 @@ TEST(Compare, AccuracyIsStillJudgedIfOnlyTheTimedStepsChanged) {
   const auto worseAndChanged = [](int MeasureSettings::*member) {
     return [=](pyro::Run& run) {
       ++(run.header.scenario.measure.*member);
-      captureOf(run).accuracy.residual = 0.02;
+      captureOf(run).metrics["residual"] = 0.02;
     };
   };
   EXPECT_EQ(after(worseAndChanged(&MeasureSettings::steps)).verdict, Verdict::regressed);
@@ -231,8 +234,8 @@ TEST(Compare, AccuracyIsStillJudgedIfOnlyTheTimedStepsChanged) {
 TEST(Compare, SmallLossesOfAccuracyAddUp) {
   std::vector<pyro::Run> nights{makeRun(), makeRun()};
   pyro::Run fresh = makeRun();
-  captureOf(nights[1]).accuracy.residual = 0.0104;
-  captureOf(fresh).accuracy.residual = 0.0108;
+  captureOf(nights[1]).metrics["residual"] = 0.0104;
+  captureOf(fresh).metrics["residual"] = 0.0108;
   EXPECT_EQ(compareRuns({nights[1]}, fresh, {}).verdict, Verdict::unchanged);
   EXPECT_EQ(compareRuns(nights, fresh, {}).verdict, Verdict::regressed);
 }
@@ -284,17 +287,16 @@ TEST(Claims, HoldFailOrSayWhyNot) {
 }
 
 TEST(Claims, GrowthIsFittedFromAGridOnAndTestedOnBothSides) {
-  RunHeader header{.scenario = loadScenario("quick", {.grids = "8,64,128"})};
+  RunHeader header{.scenario = loadScenario("quick", theExplosion, {.grids = "8,64,128"})};
   for (const char* grid : {"8x8x8", "64x64x64", "128x128x128"})
     header.caseNames.push_back(std::string("quick/sor/") + grid);
   pyro::Run run = startRun("folder", header);
   for (CaseRecord& record : run.cases) {
     record.capture.emplace();
     // A latency of 1 ms, and then a time in proportion to the cells.
-    setTimes(record, 1, 1 + static_cast<double>(cellCount(record.subject.setup.grid)) / 2e4, 1, 1);
+    setTimes(record, 1, 1 + static_cast<double>(cellCount(record.subject.grid)) / 2e4, 1, 1);
   }
-  Claim claim{
-      .metric = Metric::pressureMs, .of = "sor", .growth = true, .atLeast = 0.8, .atMost = 1.2};
+  Claim claim{.metric = "pressure_ms", .of = "sor", .growth = true, .atLeast = 0.8, .atMost = 1.2};
   run.header.scenario.claims = {claim};
   claim.fromGrid = Grid(64);
   run.header.scenario.claims.push_back(claim);
@@ -306,7 +308,7 @@ TEST(Claims, GrowthIsFittedFromAGridOnAndTestedOnBothSides) {
 TEST(Claims, ATimeNeedsItsIntervalAndItsTolerance) {
   pyro::Run run = makeRun();
   run.header.scenario.claims = {{.of = "baseline", .atLeast = 1},
-                                {.metric = Metric::residual, .of = "baseline", .atMost = 1e-6}};
+                                {.metric = "residual", .of = "baseline", .atMost = 1e-6}};
   ASSERT_EQ(testClaims(run)[0].verdict, ClaimVerdict::holds);
   captureOf(run).stop = Stop::capped;
   EXPECT_EQ(testClaims(run)[0].verdict, ClaimVerdict::unclear);

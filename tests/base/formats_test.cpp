@@ -15,7 +15,7 @@ std::string jsonError(const std::string& text) {
 }
 
 TEST(Json, ReadsWhatPeopleSave) {
-  const Json expected = Json::Object{{"a", Json::Array{1, 2}}, {"b", "//,]"}};
+  const Json expected = JsonObject{{"a", JsonArray{1, 2}}, {"b", "//,]"}};
   EXPECT_EQ(parseEditedJson(
                 "\uFEFF{\"a\": [1, 2.0,], // caf\xE9\r\n \"b\":\u00A0\"//,]\", /* x */}", "f"),
             expected);

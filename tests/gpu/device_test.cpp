@@ -1,6 +1,6 @@
 #include "gpu/device.hpp"
 
-#include "bench/fit.hpp"
+#include "shared/params.h"
 #include "support.hpp"
 
 namespace pyro::gpu {
@@ -61,29 +61,23 @@ TEST(Stream, TransfersImagesLargerThanItsStagingBuffer) {
   }
 }
 
-TEST(Fit, NamesTheLimitAndFallsBackForLargeGrids) {
-  const DeviceInfo card{.memoryBytes = uint64_t{81559} << 20U,
-                        .ownMemory = true,
-                        .limits = {.imageSide = 16384,
-                                   .bufferRange = 0xFFFFFFFF,
-                                   .allocationBytes = uint64_t{4094} << 20U,
-                                   .sparseBinding = true}};
-  const Settings lean{
-      .precision = Precision::fp16, .shadow = Shadow::half, .fusion = Fusion::fused};
-  EXPECT_LE(bench::fitOf({.grid = Grid(512), .settings = lean}, card).engineBytes,
-            56 * cellCount(Grid(512)));
-  EXPECT_TRUE(bench::planState({.grid = Grid(768)}, card).hasReference());
-  EXPECT_FALSE(bench::planState({.grid = Grid(1024)}, card).hasReference());
-  // Every round restores the state, so it stays on the device when the reference has to leave.
-  const bench::StatePlan tight = bench::planState({.grid = Grid(744)}, card);
-  EXPECT_EQ(tight.state.placement, gpu::Placement::device);
-  EXPECT_EQ(tight.reference.placement, gpu::Placement::host);
-  EXPECT_FALSE(
-      bench::fitOf({.grid = Grid(1024), .settings = {.precision = Precision::fp16}}, card).whyNot);
-  EXPECT_THAT(bench::fitOf({.grid = Grid(2048)}, card).whyNot.value_or(""),
-              HasSubstr("memory heap"));
-  EXPECT_THAT(bench::fitOf({.grid = {300, 4, 4}}, {.memoryBytes = 1U << 30U}).whyNot.value_or(""),
-              HasSubstr("maxImageDimension3D"));
+TEST(Stream, TakesTheGroupsOfADispatchFromTheDevice) {
+  Device device({});
+  Arena arena(device);
+  const Kernel copy{.name = "copy_buffer", .fp32 = {{2, 1, 1}}};
+  const Buffer counts = arena.buffer(12);
+  const Buffer source = arena.buffer(160);
+  const Buffer target = arena.buffer(160);
+  const Buffer planned = arena.buffer(12);
+  upload(device.stream(), planned, std::vector<uint32_t>{3, 1, 1});
+  upload(device.stream(), source, std::vector<uint32_t>(40, 7));
+  device.stream().dispatch(
+      {&copy, {1, 1, 1}, {planned, counts}, shader::ProbeParams{{1, 1, 1}, 1}});
+  device.stream().dispatch({.kernel = &copy,
+                            .bindings = {source, target},
+                            .params = shader::ProbeParams{{10, 1, 1}, 1},
+                            .groupCounts = counts});
+  EXPECT_EQ(std::ranges::count(download<uint32_t>(device.stream(), target, 40), 7), 3 * 2 * 4);
 }
 
 }  // namespace

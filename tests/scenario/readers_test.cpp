@@ -28,12 +28,14 @@ TEST(Readers, ADamagedScenarioIsRefusedByNameOrReadsBackTheSame) {
       Json written;
       const std::string text = damaged(original, original.size());
       const std::string error = errorOf([&] {
-        written = writeScenario(readScenario(Node(parseEditedJson(text, "f.json"), "f.json")));
+        written = writeScenario(
+            readScenario(Node(parseEditedJson(text, "f.json"), "f.json"), theExplosion));
       });
-      if (written.isNull()) {
+      if (written.is_null()) {
         RC_ASSERT(error.starts_with("f.json"));
       } else {
-        RC_ASSERT(writeScenario(readScenario(Node(written, "again"))).dump() == written.dump());
+        RC_ASSERT(oneLine(writeScenario(readScenario(Node(written, "again"), theExplosion))) ==
+                  oneLine(written));
       }
     }
   }));

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "base/files.hpp"
+#include "explosion/scene/codecs.hpp"
 #include "scenario/document.hpp"
 #include "scenario/overrides.hpp"
 #include "support.hpp"
@@ -12,8 +13,9 @@ namespace {
 Scenario scenarioWith(const std::string& members,
                       const std::vector<std::string>& assignments = {}) {
   Json document = parseEditedJson(R"({"name": "s", "grids": [8], )" + members + "}", "s.json");
-  for (const std::string& assignment : assignments) assign(document, assignment);
-  return readScenario(Node(document, "s.json"));
+  for (const std::string& assignment : assignments)
+    assign(document, assignment, *explosion::workload());
+  return readScenario(Node(document, "s.json"), theExplosion);
 }
 
 std::string refusal(const std::string& members) {
@@ -95,15 +97,16 @@ TEST(Scenario, SetReplacesAnAxisOrGoesIntoTheBase) {
       R"("matrix": {"fusion": ["split", "fused"]}, "scene": {"emitters": [{"center": [1, 1, 1], "radius": 1}]})",
       {"fusion=FUSED", "sweeps=7", "scene.emitters[0].radius=2", "scene.walls=x-,y+"});
   EXPECT_THAT(namesOf(scenario), ElementsAre("fused"));
-  EXPECT_EQ(scenario.variants[0].settings.sweeps, 7);
-  EXPECT_EQ(scenario.scene.emitters[0].radius, 2);
-  EXPECT_EQ(scenario.scene.walls.faces, 0b1001);
+  const explosion::Setup setup = explosion::setupsOf(scenario).front().setup;
+  EXPECT_EQ(setup.settings.sweeps, 7);
+  EXPECT_EQ(setup.scene.emitters[0].radius, 2);
+  EXPECT_EQ(setup.scene.walls.faces, 0b1001);
   EXPECT_THAT(parseGrids("64, 96X128x96"), ElementsAre(Grid(64), Grid(96, 128, 96)));
   EXPECT_THAT(errorOf([] { scenarioWith("", {"solvr=sor"}); }), HasSubstr("\"solver\"?"));
 }
 
 TEST(Scenario, AVariantWithItsOwnSceneStandsAlone) {
-  const auto cases = expandCases(scenarioWith(
+  const auto cases = explosion::setupsOf(scenarioWith(
       R"("scene": {"dt": 0.5}, "variants": [{"name": "a"}, {"name": "b", "grids": [8, 12]}, {"name": "c", "scene": {"width": 3}}])"));
   ASSERT_EQ(cases.size(), 4);
   EXPECT_EQ(cases[1].baseline, "s/a/8x8x8");
@@ -116,10 +119,11 @@ TEST(Scenario, AVariantWithItsOwnSceneStandsAlone) {
 
 TEST(Scenario, AnyPathIntoTheSceneOrTheRenderIsAnAxis) {
   const auto casesWith = [](const std::vector<std::string>& assignments) {
-    const Scenario scenario = loadScenario("fire", {assignments});
+    const Scenario scenario = loadScenario("fire", theExplosion, {assignments});
     for (const Json& written : {writeScenario(scenario), writeMinimalScenario(scenario)})
-      EXPECT_EQ(writeScenario(readScenario(Node(written, "written"))), writeScenario(scenario));
-    return expandCases(scenario);
+      EXPECT_EQ(writeScenario(readScenario(Node(written, "written"), theExplosion)),
+                writeScenario(scenario));
+    return explosion::setupsOf(scenario);
   };
   const auto steps = casesWith({"render.shadow_steps=2,64",
                                 R"(exclude=[{"render.shadow_steps": 64, "precision": "fp16"}])"});
@@ -144,14 +148,14 @@ TEST(Scenario, AnyPathIntoTheSceneOrTheRenderIsAnAxis) {
 
   const auto own = casesWith(
       {R"(variants=[{"name": "a", "render": {"blur": 0}, "render.exposure": 2, "scene.forces.weight": 7}])"});
-  EXPECT_EQ(own.at(0).setup.render, (RenderSettings{.exposure = 2, .blur = 0}));
+  EXPECT_EQ(own.at(0).setup.render, (explosion::RenderSettings{.exposure = 2, .blur = 0}));
   EXPECT_EQ(own.at(0).setup.scene.forces.weight, 7);
   EXPECT_EQ(own.at(0).setup.scene.forces.vorticity, 6);
 }
 
 TEST(Scenario, AWrongPathIsNamed) {
   const auto refusal = [](const std::string& assignment) {
-    return errorOf([&] { loadScenario("fire", {{assignment}}); });
+    return errorOf([&] { loadScenario("fire", theExplosion, {{assignment}}); });
   };
   EXPECT_THAT(refusal("render.shadow_step=2,4"), HasSubstr(R"(did you mean "shadow_steps")"));
   EXPECT_THAT(refusal("render.shadow_steps=2,0"),
@@ -163,21 +167,22 @@ TEST(Scenario, AWrongPathIsNamed) {
 TEST(Scenario, WrittenFormsReadBackTheSame) {
   std::vector<Scenario> scenarios{scenarioWith(
       R"("scene": {"camera": {"position": [1, 2, 30]}}, "variants": [{"name": "a", "scene": {"camera": {"position": null}}}])")};
-  for (const std::string& name : embeddedScenarioNames()) scenarios.push_back(loadScenario(name));
+  for (const std::string& name : embeddedScenarioNames())
+    scenarios.push_back(loadScenario(name, theExplosion));
   for (const Scenario& scenario : scenarios) {
     for (const Json& written : {writeScenario(scenario), writeMinimalScenario(scenario)}) {
-      EXPECT_THAT(
-          differences(writeScenario(readScenario(Node(written, "f"))), writeScenario(scenario)),
-          ElementsAre())
+      EXPECT_THAT(differences(writeScenario(readScenario(Node(written, "f"), theExplosion)),
+                              writeScenario(scenario)),
+                  ElementsAre())
           << scenario.name;
     }
   }
-  EXPECT_THAT(writeMinimalScenario(loadScenario("matrix")).dump(),
+  EXPECT_THAT(oneLine(writeMinimalScenario(loadScenario("matrix", theExplosion))),
               testing::Not(HasSubstr("omega")));
 }
 
 TEST(Scenario, EmbeddedClaimsNameVariantsThatExist) {
-  const Scenario article = loadScenario("article");
+  const Scenario article = loadScenario("article", theExplosion);
   std::vector<std::string> named = article.ladder;
   for (const Claim& claim : article.claims)
     named.insert(named.end(), {claim.of.value_or("naive"), claim.over.value_or("naive")});
@@ -185,18 +190,19 @@ TEST(Scenario, EmbeddedClaimsNameVariantsThatExist) {
 }
 
 TEST(Scenario, TheShippedSchemaIsTheReaders) {
-  EXPECT_EQ(readFile(SOURCE_FOLDER "/scenarios/scenario.schema.json"), scenarioSchema().pretty())
+  EXPECT_EQ(readFile(SOURCE_FOLDER "/scenarios/scenario.schema.json"),
+            indented(scenarioSchema(*explosion::workload())))
       << "run: build/pyrobench scenario --schema > scenarios/scenario.schema.json";
 }
 
 TEST(Shards, SplitEveryCaseOnceAndEvenly) {
-  const auto cases = expandCases(loadScenario("matrix"));
+  const auto cases = expandCases(loadScenario("matrix", theExplosion));
   std::multiset<std::string> seen;
   std::vector<double> costs(3);
   for (int index = 1; index <= 3; ++index) {
-    for (const Case& each : shardCases(cases, {index, 3})) {
+    for (const Case& each : shardCases(cases, {index, 3}, *explosion::workload())) {
       seen.insert(each.name);
-      costs[static_cast<size_t>(index) - 1] += estimatedCost(each);
+      costs[static_cast<size_t>(index) - 1] += explosion::workload()->estimatedCost(each);
     }
   }
   for (const Case& each : cases) EXPECT_EQ(seen.count(each.name), 1);

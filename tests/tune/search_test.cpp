@@ -21,7 +21,7 @@ double msOf(const Tuning& tuning) {
 class ShapeSearch : public testing::Test {
  protected:
   tune::Search from(const Tuning& standard, bool exhaustive) {
-    target_ = {&kernel_, {}, standard};
+    target_ = {kernel_, {}, standard};
     tune::Search search{&target_, {{standard}}};
     for (size_t stage = 0; stage < 3; ++stage) {
       search.widen(stage, exhaustive, {.groupInvocations = 768});

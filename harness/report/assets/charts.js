@@ -1,8 +1,11 @@
 "use strict";
 // The charts of one run.
 
-const TIMERS = ["frame_ms", "simulate_ms", "pressure_ms", "shadow_ms", "render_ms", "wall_ms"];
 const MOST_SERIES = 40;
+
+function timerList(run) {
+  return ["Time", ["frame", ...run.stages, "wall"].map((timer) => `${timer}_ms`)];
+}
 
 function gridList(run) {
   return ["Grid", run.grids, run.grids.at(-1)];
@@ -37,12 +40,12 @@ function showPassTimes(run) {
     const labels = shownVariants(body, atGrid);
     const passes = atGrid.slice(0, labels.length).map((record) => run.passesOf(record));
     // A hue a stage, and a shade a pass.
-    const hues = { simulate: 212, pressure: 18, shadow: 275, render: 140 };
-    const datasets = Object.entries(hues).flatMap(([stage, hue]) =>
+    const hues = [212, 18, 275, 140, 48, 330];
+    const datasets = run.stages.flatMap((stage, s) =>
       mergedOrder(passes.map((list) => list.filter((pass) => pass.stage === stage).map((pass) => pass.pass))).map((name, i) => ({
         label: name,
         data: passes.map((list) => list.find((pass) => pass.pass === name)?.ms ?? 0),
-        backgroundColor: `hsl(${hue + ((i * 13) % 30) - 10} 65% ${[42, 68, 54, 78, 32][i % 5]}%)`,
+        backgroundColor: `hsl(${hues[s % hues.length] + ((i * 13) % 30) - 10} 65% ${[42, 68, 54, 78, 32][i % 5]}%)`,
       })));
     const scales = { x: axis("ms", { stacked: true }), y: { stacked: true, ticks: { autoSkip: false } } };
     const plugins = { legend: { position: "bottom", labels: { boxWidth: 12 } } };
@@ -52,7 +55,7 @@ function showPassTimes(run) {
 
 function showScaling(run) {
   const parent = section("Scaling with the grid", "Both axes are logarithmic. Bars are 95% intervals.");
-  controls(parent, [["Time", TIMERS]], (body, timer) => {
+  controls(parent, [timerList(run)], (body, timer) => {
     const datasets = shownVariants(body, run.timed).map((variant, i) => {
       const records = run.timed.filter((record) => record.variant === variant);
       const points = records.map((record) => timePoint(cellsOf(record.grid), record, timer));
@@ -70,9 +73,8 @@ function showScaling(run) {
 
 function showErrors(run) {
   const parent = section("Time against error", "Lower left is better. A variant without any error, or that fails its check, is not shown.");
-  const errors = ["look_error", "look_error_finest", "projection_error", "residual", "field_error"]
-    .filter((error) => run.timed.some((record) => record[error] != null));
-  controls(parent, [gridList(run), ["Time", TIMERS], ["Error", errors]], (body, grid, timer, error) => {
+  const errors = run.errors.filter((error) => run.timed.some((record) => record[error] != null));
+  controls(parent, [gridList(run), timerList(run), ["Error", errors]], (body, grid, timer, error) => {
     const records = run.timed.filter((record) => record.grid === grid && record[error] > 0 && record.check !== "fail");
     const shapes = { vcycle: "circle", sor: "triangle", rbgs: "rect", jacobi: "rectRot", mgpcg: "star" };
     const datasets = shownVariants(body, records).map((variant, i) => ({

@@ -6,7 +6,7 @@ function showDevices(runs) {
   const names = distinct(runs.flatMap((run) => run.timed.map((record) => record.case)));
   const grids = distinct(runs.flatMap((run) => run.grids)).sort((a, b) => cellsOf(a) - cellsOf(b));
   const shared = grids.findLast((grid) => runs.every((run) => run.grids.includes(grid)));
-  controls(parent, [["Grid", grids, shared ?? grids.at(-1)], ["Time", TIMERS]], (body, grid, timer) => {
+  controls(parent, [["Grid", grids, shared ?? grids.at(-1)], timerList(runs[0])], (body, grid, timer) => {
     const cases = names.filter((name) => name.endsWith(`/${grid}`));
     const labels = cases.slice(0, MOST_SERIES);
     if (labels.length < cases.length) body.append(faint(`The chart has the first ${MOST_SERIES} of ${cases.length} cases.`));
@@ -64,6 +64,6 @@ function showTrend(histories) {
   const titles = histories.map((nights) => nights[0].title);
   controls(parent, [["Runs of", titles]], (outer, title) => {
     const nights = histories[titles.indexOf(title)];
-    controls(outer, [gridList(nights.at(-1)), ["Time", TIMERS]], (body, grid, timer) => drawTrend(body, nights, grid, timer));
+    controls(outer, [gridList(nights.at(-1)), timerList(nights.at(-1))], (body, grid, timer) => drawTrend(body, nights, grid, timer));
   });
 }

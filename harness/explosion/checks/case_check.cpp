@@ -1,0 +1,96 @@
+#include "explosion/checks/case_check.hpp"
+
+#include <fmt/core.h>
+
+#include "base/system.hpp"
+#include "explosion/checks/seeded.hpp"
+#include "explosion/measure/expected_frame.hpp"
+#include "explosion/scene/codecs.hpp"
+
+namespace pyro::explosion {
+namespace {
+
+template <class T, class Compute>
+const T& remembered(std::map<std::string, T>& known, const std::string& key,
+                    const Compute& compute) {
+  const auto found = known.find(key);
+  return found != known.end() ? found->second : known[key] = compute();
+}
+
+}  // namespace
+
+std::string CaseChecker::keyOf(const Setup& seeded, const Setup& own) const {
+  return oneLine(settingsCodec().write(seeded.settings)) +
+         oneLine(sceneCodec().write(seeded.scene)) + gridName(seeded.grid) +
+         (builder_.tunings(own).empty() ? "" : gridName(own.grid));
+}
+
+// The first that is outside the bound that `verify` gives it, in the case's own shapes.
+CaseChecker::Fault CaseChecker::faultOf(const std::vector<Check>& checks, const Setup& own) {
+  Checker checker(builder_.device(), [&](Precision, Grid) { return builder_.tunings(own); });
+  for (const Check& check : checks) {
+    const CheckResult result = checker.run(check);
+    if (result.passed()) continue;
+    if (!result.error || !result.bound) return fmt::format("in {}, {}", check.name, result.fault);
+    return fmt::format("{} is {:.2g} from the CPU reference, where {:.2g} is allowed", check.name,
+                       *result.error, *result.bound);
+  }
+  return std::nullopt;
+}
+
+CaseChecker::Fault CaseChecker::faultOfPasses(Setup seeded, const Setup& own) {
+  // Of the solver, the other passes see only the layout of its arrays.
+  seeded.settings.useSolverOf(
+      {.solver = Solver::rbgs, .solverImpl = own.settings.solverImpl, .sweeps = 2});
+  return remembered(passFaults_, keyOf(seeded, own),
+                    [&] { return faultOf(checksOfFrame("", seeded), own); });
+}
+
+CaseChecker::Fault CaseChecker::faultOfSolver(Setup seeded, const Setup& own) {
+  // Its kernels take a path of their own on regular grids.
+  if (hasRegularSides(own.grid)) seeded.grid = {24, 18, 14};
+  const Check solve{.name = "solve",
+                    .measure = [&](Checker& checker) { return checkSolve(checker, seeded); }};
+  return remembered(solverFaults_, keyOf(seeded, own), [&] { return faultOf({solve}, own); });
+}
+
+// A fault may show only on a large grid, where the CPU is too slow. There the user's shaders and
+// shapes are held to the embedded ones.
+CaseChecker::Fault CaseChecker::faultAtOwnGrid(const CaseSetup& subject) {
+  gpu::Device& device = builder_.device();
+  if (!device.shaders().hasReplacements() && builder_.tunings(subject.setup).empty())
+    return std::nullopt;
+  gpu::Arena tally;
+  const Snapshot copy(tally, subject.setup);
+  const Snapshot& state = builder_.commonState(subject);
+  if (tally.footprint().bytes > availableHostMemory() / 2) return std::nullopt;
+
+  auto simulation = std::make_unique<Simulation>(device, subject.setup, Output::frame,
+                                                 gpu::Tunings(), gpu::ShaderSet::embedded);
+  simulation->restore(state);
+  simulation->frame();
+  // On the host, because the case's memory was planned without it.
+  const ExpectedFrame expected(*simulation, gpu::Placement::host);
+  simulation.reset();
+  simulation = builder_.simulation(subject);
+  simulation->restore(state);
+  simulation->frame();
+  // A right kernel that filters or sums in another way flips the limiter in some cells.
+  return expected.faultOf(*simulation, {.fieldError = 0.02, .leastPsnr = 45},
+                          "the embedded shaders'");
+}
+
+void CaseChecker::check(const CaseSetup& subject, Capture& capture) {
+  const Setup& own = subject.setup;
+  const Setup seeded = seededSetupFor(own);
+  capture.metrics["reference_error"] = remembered(referenceErrors_, keyOf(seeded, own), [&] {
+    return referenceError(builder_.device(), seeded, builder_.tunings(own));
+  });
+  Fault fault = faultOfPasses(seeded, own);
+  if (!fault) fault = faultOfSolver(seeded, own);
+  if (!fault) fault = faultAtOwnGrid(subject);
+  capture.check = fault ? CheckVerdict::fail : CheckVerdict::pass;
+  capture.checkFault = fault.value_or("");
+}
+
+}  // namespace pyro::explosion

@@ -1,0 +1,33 @@
+// What the lists of checks share.
+#pragma once
+
+#include "base/half.hpp"
+#include "explosion/sim/simulation.hpp"
+#include "workload/checker.hpp"
+
+namespace pyro::explosion {
+
+// `other` takes for each kernel a shape and a path that its default does not, as a tuning might.
+enum class Shapes { tuned, other };
+
+std::unique_ptr<Simulation> simulationFor(Checker& checker, const Setup& setup,
+                                          Shapes shapes = Shapes::tuned);
+
+// What a kernel's few dozen FP32 operations, and then its store, can lose.
+inline double roundingError(bool half) {
+  return 64 * floatRoundoff + (half ? halfRoundoff : 0);
+}
+
+// Each pass of the setup's frame but the solve, in the group of this name.
+std::vector<Check> checksOfFrame(const std::string& group, const Setup& setup,
+                                 Shapes shapes = Shapes::tuned);
+// The setup's solver against the same iterations on the CPU.
+Measurement checkSolve(Checker& checker, const Setup& setup, Shapes shapes = Shapes::tuned);
+
+// All that `verify` checks.
+std::vector<Check> passChecks();
+std::vector<Check> solverChecks();
+std::vector<Check> toolChecks();
+std::vector<Check> knownAnswers();
+
+}  // namespace pyro::explosion

@@ -1,0 +1,247 @@
+// Each pass of a frame against the CPU reference of the operations that it stands for.
+
+#include <fmt/core.h>
+
+#include <iterator>
+#include <set>
+
+#include "explosion/checks/checks.hpp"
+#include "explosion/checks/seeded.hpp"
+#include "explosion/measure/survey.hpp"
+#include "explosion/reference/errors.hpp"
+
+namespace pyro::explosion {
+namespace {
+
+using reference::Samples;
+using reference::samplesOf;
+using reference::State;
+using reference::Tie;
+
+// The error of each value of a field, relative to the largest of its part.
+void addErrors(std::string_view name, const State& actual, const State& expected, Samples& errors) {
+  const Volume<reference::Vec4> found = actual.field(name);
+  const Volume<reference::Vec4> wanted = expected.field(name);
+  int first = 0;
+  for (const Field::Part& part : fieldNamed(name).parts) {
+    std::ranges::copy(reference::scaledErrors(samplesOf(found, first, part.channels),
+                                              samplesOf(wanted, first, part.channels)),
+                      std::back_inserter(errors));
+    first += part.channels;
+  }
+}
+
+bool does(const PlannedPass& planned, std::initializer_list<std::string_view> names) {
+  return std::ranges::find_first_of(planned.operations, names) != planned.operations.end();
+}
+
+// Relative to the largest value.
+double boundOf(const PlannedPass& planned, const Settings& settings, const Checker& checker) {
+  const bool half = settings.halfFields();
+  // A store that is left to the device may truncate, which doubles its error.
+  double bound = roundingError(half) * (settings.rounding == Rounding::native ? 2 : 1);
+  if (does(planned, {"predict", "correct", "advect", "soot", "shadow_march", "raymarch"})) {
+    // Neighbours in the seeded fields differ by half their largest value at most. The filter may
+    // also round its result to the format of the image.
+    bound += checker.filterError() / 2 + roundingError(half);
+  }
+  // Its direction is a ratio of differences, which amplifies FP32 rounding.
+  if (does(planned, {"confine"})) bound += 16 * roundingError(false);
+  // The table of colours is FP16, and linear between its entries.
+  if (does(planned, {"raymarch"})) bound += 0.002 + halfRoundoff;
+  return bound;
+}
+
+// Every way in which the pass's close decisions can fall, those with the fewest tipped first.
+std::vector<std::vector<Tie>> outcomesOf(const PlannedPass& planned) {
+  using enum Tie;
+  if (does(planned, {"shadow_march", "raymarch"})) return {{}, {grazingHit}, {grazingMiss}};
+  std::vector<Tie> ties;
+  if (does(planned, {"correct"}))
+    ties = {fuelLimiter, oxygenLimiter, temperatureLimiter, densityLimiter, velocityLimiter};
+  if (does(planned, {"react"})) ties.push_back(ignition);
+  std::vector<std::vector<Tie>> outcomes(size_t{1} << ties.size());
+  for (size_t set = 0; set < outcomes.size(); ++set) {
+    for (size_t i = 0; i < ties.size(); ++i) {
+      if (set >> i & 1U) outcomes[set].push_back(ties[i]);
+    }
+  }
+  std::ranges::stable_sort(outcomes, {}, [](const auto& tipped) { return tipped.size(); });
+  return outcomes;
+}
+
+// The worst error of any value. None is set aside: one that lies at a threshold must match what
+// the other side of it gives. `errorsIf` gives each value's error for one outcome.
+Measurement worstOverOutcomes(const PlannedPass& planned, double bound,
+                              const std::function<Samples(const reference::Ties&)>& errorsIf) {
+  Samples least;
+  for (const std::vector<Tie>& tipped : outcomesOf(planned)) {
+    const Samples errors = errorsIf({bound, tipped});
+    if (least.empty()) least = errors;
+    for (size_t i = 0; i < least.size(); ++i) least[i] = std::min(least[i], errors[i]);
+    if (std::ranges::max(least) <= bound) break;
+  }
+  return {std::ranges::max(least), bound};
+}
+
+// Takes a seeded frame through the CPU reference, and can run any one of its passes on the device
+// from the reference's values. Its passes are checked in their order.
+class FrameWalk {
+ public:
+  FrameWalk(Setup setup, Shapes shapes) : setup_(std::move(setup)), shapes_(shapes) {}
+
+  const std::vector<PlannedPass>& plan() const { return plan_; }
+
+  Measurement checkPass(Checker& checker, size_t index) {
+    const PlannedPass& planned = plan_[index];
+    const auto [before, after] = runPass(checker, index);
+    const auto errorsIf = [&, &before = before, &after = after](const reference::Ties& ties) {
+      State expected = before;
+      expected.ties = ties;
+      for (const std::string& operation : planned.operations) reference::apply(expected, operation);
+      Samples errors;
+      for (const std::string& field : planned.pass->writes)
+        addErrors(field, after, expected, errors);
+      return errors;
+    };
+    return worstOverOutcomes(planned, boundOf(planned, setup_.settings, checker), errorsIf);
+  }
+
+  // The background and the tone map, from the radiance that the device found.
+  Measurement checkPixels(Checker& checker) {
+    State state = runPass(checker, plan_.size() - 1).second;
+    const Picture picture = simulation_->picture();
+    const auto errorsIf = [&](const reference::Ties& ties) {
+      state.ties = ties;
+      Samples errors = samplesOf(reference::toneMap(state));
+      for (size_t i = 0; i < errors.size(); ++i)
+        errors[i] = std::abs(picture.bytes[i] / 255.0 - errors[i]);
+      return errors;
+    };
+    // Vulkan may round to either neighbouring level. An obstacle's light is a filtered read.
+    const double bound =
+        1.0 / 255 + (setup_.scene.obstacles.empty() ? 0 : checker.filterError() / 4);
+    return worstOverOutcomes(plan_.back(), bound, errorsIf);
+  }
+
+ private:
+  // What the device holds before the pass and after it.
+  std::pair<State, State> runPass(Checker& checker, size_t index) {
+    if (!simulation_) {
+      simulation_ = simulationFor(checker, setup_, shapes_);
+      state_ = seed(*simulation_, 1);
+      state_.step = ++simulation_->world().step;
+      for (const Field& field : allFields()) {
+        if (field.role == Field::Role::state) inputs_.emplace_back(field.name);
+      }
+    }
+    for (; done_ < index; ++done_) {
+      for (const std::string& operation : plan_[done_].operations)
+        reference::apply(state_, operation);
+      // Some share their memory, so they are uploaded in the order of their last writing.
+      for (const std::string& field : plan_[done_].pass->writes) {
+        std::erase(inputs_, field);
+        inputs_.push_back(field);
+      }
+    }
+    State before = state_;
+    for (const std::string& field : inputs_) {
+      upload(*simulation_, field, before);
+      download(*simulation_, field, before);
+    }
+    checker.forgetKernels();
+    simulation_->record(*plan_[index].pass);
+    State after = before;
+    for (const std::string& field : plan_[index].pass->writes) download(*simulation_, field, after);
+    return {std::move(before), std::move(after)};
+  }
+
+  Setup setup_;
+  Shapes shapes_;
+  std::vector<PlannedPass> plan_ = planFrame(setup_);
+  std::unique_ptr<Simulation> simulation_;
+  State state_{Setup{.grid = Grid(1)}};  // after the first `done_` passes
+  size_t done_ = 0;
+  std::vector<std::string> inputs_;
+};
+
+// Some kernels look for solids only in the groups near an obstacle. Here there is one, which is
+// small, and far from where it began.
+void addFastObstacleChecks(std::vector<Check>& checks) {
+  // A row of 33 needs one bit of a second word.
+  for (const auto& [name, sign, row] :
+       {std::tuple("rising", 1.0, 39), {"falling", -1.0, 39}, {"narrow", 1.0, 33}}) {
+    Setup setup =
+        crowdedSetup({.fusion = Fusion::fused, .solver = Solver::rbgs, .sweeps = 1}, Walls::none());
+    setup.grid.x = row;
+    const Vec3 velocity = sign * Vec3(70, 50, 40);
+    setup.scene.obstacles = {{.center = Vec3(3.63, 2.41, 2.9) - velocity * setup.scene.dt,
+                              .radius = 0.45,
+                              .velocity = velocity}};
+    for (Check& check :
+         checksOfFrame(fmt::format("passes/fp32/fused-{}-obstacle", name), setup, Shapes::other)) {
+      if (check.name == "move_obstacles" || check.name == "confine_diverge")
+        checks.push_back(std::move(check));
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Check> checksOfFrame(const std::string& group, const Setup& setup, Shapes shapes) {
+  const auto walk = std::make_shared<FrameWalk>(setup, shapes);
+  const Precision precision = setup.settings.precision;
+  const bool canBeSealed = setup.scene.walls == Walls::all() || setup.scene.obstaclesMove();
+  std::vector<Check> checks;
+  for (size_t i = 0; i < walk->plan().size(); ++i) {
+    const std::string name(walk->plan()[i].pass->name);
+    if (name == "solve" || (name == "remove_mean" && !canBeSealed)) continue;
+    checks.push_back(
+        {group, name, precision, [=](Checker& checker) { return walk->checkPass(checker, i); }});
+  }
+  checks.push_back(
+      {group, "pixels", precision, [=](Checker& checker) { return walk->checkPixels(checker); }});
+  return checks;
+}
+
+std::vector<Check> passChecks() {
+  const auto& [someWalls, otherWalls, thirdWalls] = tellingWalls;
+  std::vector<Check> checks;
+  for (const Precision precision : {Precision::fp32, Precision::fp16, Precision::hybrid}) {
+    std::set<std::string> checkedPasses;
+    const auto add = [&](const std::string& name, const Setup& setup, Shapes shapes = Shapes::tuned,
+                         bool newPassesOnly = false) {
+      for (Check& check :
+           checksOfFrame(fmt::format("passes/{}/{}", nameOf(precision), name), setup, shapes)) {
+        if (checkedPasses.insert(check.name).second || !newPassesOnly)
+          checks.push_back(std::move(check));
+      }
+    };
+    for (const Fusion fusion : {Fusion::split, Fusion::fused}) {
+      const Settings base{
+          .precision = precision, .fusion = fusion, .solver = Solver::rbgs, .sweeps = 2};
+      Settings other = base;
+      other.advection = Advection::semiLagrangian;
+      other.shadow = Shadow::half;
+      other.solverImpl = SolverImpl::textbook;
+      add(nameOf(fusion), seededSetup(base, someWalls, false));
+      add(nameOf(fusion) + "-semi_lagrangian-half-textbook-closed",
+          seededSetup(other, Walls::all(), false));
+      if (precision == Precision::hybrid) continue;
+      add(nameOf(fusion) + "-obstacles", seededSetup(base, otherWalls, true));
+      if (precision == Precision::fp32)
+        add(nameOf(fusion) + "-other-shapes", crowdedSetup(base, thirdWalls), Shapes::other);
+
+      // Any other setting that brings a pass of its own.
+      for (const Alternative& alternative : alternativesTo(base)) {
+        if (alternative.settings.fusion != fusion) continue;
+        add(nameOf(fusion) + "-" + alternative.change,
+            seededSetup(alternative.settings, someWalls, false), Shapes::tuned, true);
+      }
+    }
+  }
+  addFastObstacleChecks(checks);
+  return checks;
+}
+
+}  // namespace pyro::explosion

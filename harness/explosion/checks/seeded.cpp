@@ -1,0 +1,180 @@
+#include "explosion/checks/seeded.hpp"
+
+#include <glm/geometric.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/random.hpp"
+#include "explosion/reference/errors.hpp"
+
+namespace pyro::explosion {
+namespace {
+
+using reference::Scalar;
+using reference::State;
+using reference::Vec4;
+
+// From `low` to `high`: a slanted wave, and noise of a fifth of the range.
+Scalar seededField(Grid grid, Random& random, double low, double high) {
+  const Vec3 waves{random.between(0.2, 0.5), random.between(0.2, 0.5), random.between(0.2, 0.5)};
+  const double phase = random.between(0, 6);
+  return Scalar::from(grid, [&](Cell cell) {
+    const double unit =
+        0.5 + 0.4 * std::sin(glm::dot(waves, Vec3(cell)) + phase) + random.between(-0.1, 0.1);
+    return low + (high - low) * unit;
+  });
+}
+
+}  // namespace
+
+Setup seededSetup(const Settings& settings, Walls walls, bool obstacles) {
+  Setup setup{.grid = {27, 18, 13}, .settings = settings, .frameSize = {40, 30}};
+  setup.scene = {.width = 5.4,
+                 .dt = 0.05,
+                 .walls = walls,
+                 .initial = {.fuel = 0.1,
+                             .oxygen = 0.9,
+                             .temperature = 200,
+                             .density = 0.3,
+                             .velocity = {1, -2, 1.5}},
+                 .combustion = {.ignition = 500,
+                                .burnRate = 8,
+                                .oxygenUse = 3,
+                                .heat = 1500,
+                                .smoke = 2,
+                                .cooling = 3,
+                                .expansion = 2},
+                 .forces = {.buoyancy = 0.01, .weight = 10, .vorticity = 8},
+                 .emitters = {{.center = {3.6, 1.5, 1.2},
+                               .radius = 1.3,
+                               .fuel = 0.6,
+                               .temperature = 1000,
+                               .density = 0.7,
+                               .velocity = {1, 3, -1},
+                               .noise = 0.5,
+                               .seed = 7}},
+                 .camera = {.position = Vec3(4.5, 3.5, 8)}};
+  if (obstacles) {
+    setup.scene.obstacles = {
+        {.center = {1.2, 2.3, 1.4}, .radius = 0.73, .velocity = {2, 1, 0}},
+        {.shape = ObstacleShape::box, .center = {5.2, 0.4, 1.1}, .size = {1.5, 1.1, 0.9}},
+        {.shape = ObstacleShape::capsule,
+         .from = {2.6, 3.1, 0.3},
+         .to = {4.4, 2.8, 2.2},
+         .radius = 0.31},
+        // One cell thick, so that it cuts through coarse cells.
+        {.shape = ObstacleShape::box, .center = {2.5, 1, 1.3}, .size = {0.2, 1.7, 1.9}}};
+  }
+  setup.render = {.absorption = 0.5, .scattering = 0.7, .shadowSteps = 12, .blur = 0.3};
+  return setup;
+}
+
+Setup crowdedSetup(const Settings& settings, Walls walls) {
+  Setup setup = seededSetup(settings, walls, true);
+  // The depth is a whole number of any group's cells, so that no spare thread covers for another.
+  setup.grid = {39, 22, 24};
+  Scene& scene = setup.scene;
+  scene.width = 7.8;
+  scene.light = {.direction = {0.5, -0.6, 0.2}, .intensity = 2.5, .ambient = 0.3};
+  scene.camera = {.position = Vec3(-1.5, 5.5, 8)};
+  // With little glow, the scattered light shows, and the fuel runs out before the oxygen in places.
+  setup.render = {.absorption = 0.05,
+                  .scattering = 0.5,
+                  .exposure = 0.7,
+                  .samplesPerCell = 0.7,
+                  .shadowSteps = 5,
+                  .blur = 0.1};
+  scene.combustion.burnRate = 30;
+  scene.emitters.push_back({.center = {0.4, 3.9, 3.8},
+                            .radius = 0.9,
+                            .oxygen = 1.2,
+                            .velocity = {2, 0, 0},
+                            .noise = 0.3});
+  scene.obstacles.push_back({.shape = ObstacleShape::box,
+                             .center = {6.83, 3.41, 0.47},
+                             .size = {4.1, 3.9, 4.3},
+                             .velocity = {-3, 2, 5}});
+  scene.obstacles.push_back({.shape = ObstacleShape::capsule,
+                             .from = {6.1, 0.6, 3.3},
+                             .to = {3.2, 1.4, 3.6},
+                             .radius = 0.52,
+                             .velocity = {9, -4, -2}});
+  return setup;
+}
+
+Setup seededSetupFor(const Setup& variant) {
+  Settings settings = variant.settings;
+  settings.tolerance.reset();
+  settings.sweeps = std::min(settings.sweeps, 32);
+  settings.cycles = std::min(settings.cycles, 4);
+  return seededSetup(settings, variant.scene.walls, !variant.scene.obstacles.empty());
+}
+
+State seed(Simulation& simulation, uint64_t number, double cellsPerStep) {
+  State state(simulation.world().setup);
+  const Grid grid = state.setup.grid;
+  Random random(number);
+  const double speed = cellsPerStep * state.cellSize() / state.setup.scene.dt;
+  for (int axis = 0; axis < 3; ++axis) {
+    const Scalar component = seededField(grid, random, -speed, speed);
+    forEachCell(grid, [&](Cell cell) { state.velocity[cell][axis] = component[cell]; });
+  }
+  for (int channel = 0; channel < 4; ++channel) {
+    const Scalar values =
+        seededField(grid, random, 0, channel == reference::temperature ? 1500 : 1);
+    forEachCell(grid, [&](Cell cell) { state.scalars[cell][channel] = values[cell]; });
+  }
+  const Scalar pressure = seededField(grid, random, -speed, speed);
+  forEachCell(grid,
+              [&](Cell cell) { state.pressure[cell] = state.solid[cell] ? 0 : pressure[cell]; });
+
+  upload(simulation, state);
+  for (const Field& field : allFields()) {
+    if (field.role == Field::Role::state) download(simulation, field.name, state);
+  }
+  return state;
+}
+
+void upload(Simulation& simulation, std::string_view name, const State& state) {
+  const Field& field = fieldNamed(name);
+  std::vector<float> floats;
+  for (const Vec4& texel : state.field(name).values) {
+    for (int i = 0; i < field.channels; ++i) floats.push_back(static_cast<float>(texel[i]));
+  }
+  simulation.world().write(field, floats);
+}
+
+void upload(Simulation& simulation, const State& state) {
+  for (const Field& field : allFields()) {
+    if (field.role == Field::Role::state) upload(simulation, field.name, state);
+  }
+}
+
+void download(Simulation& simulation, std::string_view name, State& state) {
+  const Field& field = fieldNamed(name);
+  const std::vector<float> floats = simulation.world().read(field);
+  Volume<Vec4> texels(simulation.world().extent(name));
+  const auto channels = static_cast<size_t>(field.channels);
+  for (size_t i = 0; i < floats.size(); ++i)
+    texels.values[i / channels][static_cast<int>(i % channels)] = floats[i];
+  state.setField(name, texels);
+}
+
+State downloadFields(Simulation& simulation) {
+  State state(simulation.world().setup);
+  download(simulation, "velocity", state);
+  download(simulation, "scalars", state);
+  return state;
+}
+
+double referenceError(gpu::Device& device, const Setup& seeded, const gpu::Tunings& tunings,
+                      uint64_t number) {
+  Simulation simulation(device, seeded, Output::none, tunings);
+  State expected = seed(simulation, number);
+  simulation.step();
+  reference::step(expected);
+  return reference::stateError(downloadFields(simulation), expected);
+}
+
+}  // namespace pyro::explosion

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "workload/workload.hpp"
+
+namespace pyro::explosion {
+
+// Each kernel and each solver, in a frame of the scenes of these scenarios.
+std::vector<Benchmark> benchmarksOf(const std::vector<Scenario>& scenarios, gpu::Device& device,
+                                    const std::vector<Grid>& grids,
+                                    const std::optional<Profile>& profile, Progress& progress);
+
+}  // namespace pyro::explosion

@@ -1,0 +1,107 @@
+#include "explosion/measure/case_builder.hpp"
+
+#include <fmt/core.h>
+
+#include "base/system.hpp"
+#include "explosion/measure/field_files.hpp"
+#include "explosion/measure/metrics.hpp"
+
+namespace pyro::explosion {
+namespace {
+
+Setup withSettings(Setup setup, const Settings& settings) {
+  setup.settings = settings;
+  return setup;
+}
+
+}  // namespace
+
+CaseBuilder::Shared::Shared(gpu::Device& device, const CaseSetup& subject, int step)
+    : key(subject.stateKey),
+      plan(planState(subject.setup, device.info())),
+      arena(device, plan.state.placement),
+      state(arena, withSettings(subject.setup, plan.settings)) {
+  Simulation maker(device, withSettings(subject.setup, plan.settings), Output::none, {},
+                   gpu::ShaderSet::embedded);
+  maker.stepTo(step);
+  maker.save(state);
+}
+
+CaseBuilder::CaseBuilder(gpu::Device& device, MeasureSettings measure,
+                         std::optional<Profile> profile)
+    : device_(device), measure_(measure), profile_(std::move(profile)) {}
+
+void CaseBuilder::dropUnsuitableState(const CaseSetup& subject) {
+  if (shared_ && (shared_->key != subject.stateKey ||
+                  !shared_->plan.placesLike(planState(subject.setup, device_.info())))) {
+    shared_.reset();
+  }
+}
+
+std::optional<std::string> CaseBuilder::whyBusy(const CaseSetup& subject) {
+  dropUnsuitableState(subject);
+  const Fit fit = fitOf(subject.setup, device_.info());
+  if (const uint64_t budget = device_.memoryBudget(); fit.deviceBytes > budget) {
+    return fmt::format(
+        "needs {:.0f} MiB; other programs hold the memory, and heapBudget is {:.0f} MiB",
+        toMib(fit.deviceBytes), toMib(budget));
+  }
+  if (!shared_ && fit.hostBytes > availableHostMemory()) {
+    return fmt::format("needs {:.0f} MiB of host memory, and {:.0f} MiB are free",
+                       toMib(fit.hostBytes), toMib(availableHostMemory()));
+  }
+  return std::nullopt;
+}
+
+bool CaseBuilder::makeRoomFor(const Setup& setup) {
+  const gpu::Footprint needed = Simulation::footprint(setup, Output::frame);
+  const uint64_t room = device_.memoryBudget() / 100 * 95;
+  if (exceededLimit(needed, device_.info()) || needed.bytes > room) return false;
+  if (shared_ && onDevice(needed, shared_->plan).bytes > room) shared_.reset();
+  return true;
+}
+
+const Snapshot& CaseBuilder::commonState(const CaseSetup& subject) {
+  dropUnsuitableState(subject);
+  if (!shared_) shared_.emplace(device_, subject, measure_.startStep);
+  return shared_->state;
+}
+
+ReferenceStep* CaseBuilder::referenceStep(const CaseSetup& subject) {
+  const Snapshot& state = commonState(subject);
+  if (!shared_->plan.hasReference()) return nullptr;
+  Setup setup = subject.setup;
+  setup.render = subject.scenarioRender;
+  if (!shared_->referenceStep)
+    shared_->referenceStep.emplace(device_, setup, state, shared_->plan.reference.placement);
+  return &*shared_->referenceStep;
+}
+
+std::unique_ptr<Simulation> CaseBuilder::simulation(const CaseSetup& subject, Output output) {
+  return std::make_unique<Simulation>(device_, subject.setup, output, tunings(subject.setup));
+}
+
+void CaseBuilder::assess(const CaseSetup& subject, Capture& capture,
+                         const std::optional<Path>& solveFolder) {
+  ReferenceStep* reference = referenceStep(subject);
+  const auto variant = simulation(subject);
+  World& world = variant->world();
+  variant->restore(commonState(subject));
+  variant->frame();
+
+  gpu::Arena arena(device_);
+  if (const auto fault = Meter(arena, subject.setup.grid).totals(world).fault) {
+    capture.status = Status::diverged;
+    capture.reason = fmt::format("{} by step {}, from the common state", *fault, world.step);
+    return;
+  }
+  capture.iterationsUsed = world.lastSolve.iterations;
+  capture.stop = world.lastSolve.stop;
+  if (solveFolder) writeSolve(*solveFolder, world);
+  if (!reference)
+    capture.reason = "FP32 does not fit the device, so the common state was made in FP16";
+  measureCase({world, variant->picture(), world.solver.norms(world.launch), reference},
+              capture.metrics);
+}
+
+}  // namespace pyro::explosion

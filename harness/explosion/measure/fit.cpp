@@ -1,0 +1,77 @@
+#include "explosion/measure/fit.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "explosion/measure/reference_step.hpp"
+
+namespace pyro::explosion {
+namespace {
+
+// Moves copies to the host until the simulation has room. The state is read in every round, so it
+// is the last to go.
+void makeRoom(StatePlan& plan, const gpu::Footprint& simulation, const gpu::DeviceInfo& device) {
+  // Some stays free for the driver's padding and for other programs.
+  const uint64_t room = device.memoryBytes / 100 * 95;
+  for (Copies* copies : {&plan.reference, &plan.state}) {
+    if (device.ownMemory && onDevice(simulation, plan).bytes > room)
+      copies->placement = gpu::Placement::host;
+  }
+}
+
+StatePlan planIn(Precision precision, Setup setup, const gpu::DeviceInfo& device) {
+  StatePlan plan{.settings = {.precision = precision}};
+  setup.settings = plan.settings;
+  gpu::Arena stateTally;
+  const Snapshot state(stateTally, setup);
+  plan.state.footprint = stateTally.footprint();
+  if (plan.hasReference()) {
+    gpu::Arena copies;
+    gpu::Arena scratch;
+    const ReferenceStep::Storage storage(copies, scratch, setup);
+    plan.reference.footprint = copies.footprint();
+    plan.scratch = scratch.footprint();
+    setup.settings = convergedSettings(!setup.scene.obstacles.empty());
+  }
+  plan.maker = Simulation::footprint(setup, plan.hasReference() ? Output::frame : Output::none);
+  makeRoom(plan, plan.maker, device);
+  return plan;
+}
+
+}  // namespace
+
+gpu::Footprint onDevice(const gpu::Footprint& simulation, const StatePlan& plan) {
+  gpu::Footprint all = simulation + plan.scratch + plan.state.footprint + plan.reference.footprint;
+  all.bytes -= plan.state.hostBytes() + plan.reference.hostBytes();
+  return all;
+}
+
+StatePlan planState(const Setup& setup, const gpu::DeviceInfo& device) {
+  const StatePlan full = planIn(Precision::fp32, setup, device);
+  const bool fits = !exceededLimit(onDevice(full.maker, full), device);
+  StatePlan plan =
+      fits || !device.whyNoFp16.empty() ? full : planIn(Precision::fp16, setup, device);
+  makeRoom(plan, Simulation::footprint(setup, Output::frameAndRadiance), device);
+  return plan;
+}
+
+Fit fitOf(const Setup& setup, const gpu::DeviceInfo& device) {
+  const StatePlan plan = planState(setup, device);
+  const gpu::Footprint own = onDevice(Simulation::footprint(setup, Output::frameAndRadiance), plan);
+  const gpu::Footprint maker = onDevice(plan.maker, plan);
+  Fit fit{.engineBytes = Simulation::footprint(setup, Output::frame).bytes,
+          .deviceBytes = std::max(own.bytes, maker.bytes),
+          .hostBytes = plan.state.hostBytes() + plan.reference.hostBytes(),
+          .whyNot = exceededLimit(own, device)};
+  const bool makerNeedsMore = maker.bytes > own.bytes && own.longestSide <= device.limits.imageSide;
+  if (const auto limit = exceededLimit(maker, device); limit && (!fit.whyNot || makerNeedsMore)) {
+    fit.whyNot = "its common state " + *limit;
+  }
+  if (setup.settings.halfFields() && !device.whyNoFp16.empty()) {
+    fit.whyNot = "the device has no FP16 storage: " + device.whyNoFp16;
+  }
+  return fit;
+}
+
+}  // namespace pyro::explosion

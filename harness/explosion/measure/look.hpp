@@ -1,0 +1,52 @@
+#pragma once
+
+// How a whole run looks beside a reference that shares none of its shortcuts.
+
+#include <list>
+
+#include "explosion/measure/case_builder.hpp"
+
+namespace pyro::explosion {
+
+// A run's frames at the steps that are judged. Empty if it diverged, or does not fit the device.
+using Film = std::vector<Picture>;
+
+// The capture steps, or as many as are judged, spread evenly over them.
+std::vector<int> judgedSteps(const CaptureSettings& capture);
+
+// It runs simulations of its own, so the case's must be gone by then. It keeps the references of
+// the last few grids and scenes.
+class LookJudge {
+ public:
+  LookJudge(CaseBuilder& builder, const CaptureSettings& capture)
+      : builder_(builder), steps_(judgedSteps(capture)) {}
+
+  // Fills in the error and the floor, of the whole run and of each step.
+  void judge(const CaseSetup& subject, const Film& film, Capture& capture);
+  // Against the reference of the case's scene at a grid.
+  std::optional<double> errorAt(Grid grid, const CaseSetup& subject, const Film& film);
+  // Against another case's frames.
+  std::optional<double> errorFrom(const Film& other, const CaseSetup& subject, const Film& film);
+
+ private:
+  using Errors = std::vector<std::optional<double>>;  // by step
+
+  struct Reference {
+    std::string key;
+    Setup setup;
+    Film film;
+    Film backdrop;                                // the same frames without the smoke and the fire
+    std::array<std::optional<Errors>, 2> floors;  // in FP32 and in FP16
+  };
+
+  Reference& referenceAt(Grid grid, const CaseSetup& subject);
+  // `rounding` disturbs every value at every step, by up to that share of itself.
+  Film filmOf(const Setup& setup, double rounding, Film* backdrop);
+  static Errors errorsOf(const Film& first, const Film& second, const Film& backdrop);
+
+  CaseBuilder& builder_;
+  std::vector<int> steps_;
+  std::list<Reference> references_;  // the latest first
+};
+
+}  // namespace pyro::explosion

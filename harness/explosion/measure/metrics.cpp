@@ -1,0 +1,142 @@
+#include "explosion/measure/metrics.hpp"
+
+#include "workload/fit.hpp"
+
+namespace pyro::explosion {
+namespace {
+
+using Better = Metric::Better;
+using Value = std::optional<double>;
+
+template <class Subject>
+struct MeasuredMetric {
+  Metric metric;
+  std::function<Value(const Subject&)> measure{};
+};
+
+// Nothing where there is no reference.
+template <class Compare>
+auto againstReference(Compare compare) {
+  return [=](const AssessedFrame& frame) {
+    return frame.reference ? Value(compare(frame, *frame.reference)) : std::nullopt;
+  };
+}
+
+Value divergenceLeft(const AssessedFrame& frame) {
+  for (const char* pass : {"divergence", "remove_mean"}) launchPass(frame.world, basicPass(pass));
+  const double after = frame.world.solver.norms(frame.world.launch).rhs;
+  return ratioOfNorms(after * after, frame.norms.rhs * frame.norms.rhs);
+}
+
+const std::vector<MeasuredMetric<AssessedFrame>>& caseTable() {
+  using Frame = const AssessedFrame&;
+  static const std::vector<MeasuredMetric<AssessedFrame>> table{
+      {{"residual", "share", Better::lower, "What the solve leaves of its right-hand side.",
+        "residual"},
+       [](Frame frame) { return frame.norms.relativeResidual(); }},
+      {{"projection_error", "share", Better::lower,
+        "The error of the pressure's gradient, against a converged solve.", "proj. error"},
+       againstReference(
+           [](Frame frame, ReferenceStep& exact) { return exact.projectionError(frame.world); })},
+      {{"field_error", "share", Better::lower,
+        "The largest error of a field after one step, against FP32 and a converged solve.",
+        "field error"},
+       againstReference(
+           [](Frame frame, ReferenceStep& exact) { return exact.fieldError(frame.world); })},
+      {{.name = "psnr",
+        .unit = "dB",
+        .better = Better::higher,
+        .meaning = "The frame after that step, against the reference's.",
+        .asError = [](double decibels) { return std::max(std::pow(10, -decibels / 20), 1e-4); }},
+       againstReference(
+           [](Frame frame, ReferenceStep& exact) { return psnr(frame.picture, exact.picture()); })},
+      {{.name = "ssim",
+        .unit = "index",
+        .better = Better::higher,
+        .meaning = "The structural similarity of the same two frames.",
+        .asError = [](double similarity) { return std::sqrt(std::max(1 - similarity, 1e-6)); }},
+       againstReference(
+           [](Frame frame, ReferenceStep& exact) { return ssim(frame.picture, exact.picture()); })},
+      {{"solver_memory_mib", "MiB", Better::neither, "The pressure and the solver's own arrays."},
+       [](Frame frame) { return toMib(frame.world.solver.workingBytes()); }},
+      // After all that need the right-hand side, which this overwrites.
+      {{"divergence", "share", Better::lower,
+        "What the projection leaves of the velocity's divergence."},
+       divergenceLeft},
+
+      // The check measures the first of these, and the run from step 0 the others.
+      {{.name = "reference_error",
+        .unit = "share",
+        .better = Better::lower,
+        .meaning = "The largest error of a field after a seeded step, against the CPU.",
+        .steady = true}},
+      {{"peak_soot", "soot m3", Better::neither, "The most soot in the box over the whole run."}},
+      {{"top_speed", "m/s", Better::neither, "The highest speed over the whole run."}},
+  };
+  return table;
+}
+
+const std::vector<MeasuredMetric<CapturedStep>>& stepTable() {
+  using Step = const CapturedStep&;
+  static const std::vector<MeasuredMetric<CapturedStep>> table{
+      {{.name = "soot", .unit = "soot m3", .meaning = "The soot in the box.", .steady = true},
+       [](Step step) { return step.totals.soot; }},
+      {{.name = "heat",
+        .unit = "K m3",
+        .meaning = "The temperature above the ambient, over the box.",
+        .steady = true},
+       [](Step step) { return step.totals.heat; }},
+      {{.name = "kinetic_energy",
+        .unit = "m5/s2",
+        .meaning = "Of the air in the box, at unit density.",
+        .runsAway = true},
+       [](Step step) { return step.totals.kineticEnergy; }},
+      {{.name = "peak_speed",
+        .unit = "m/s",
+        .meaning = "The highest speed in any cell.",
+        .runsAway = true},
+       [](Step step) { return step.totals.peakSpeed; }},
+      {{.name = "residual",
+        .unit = "share",
+        .meaning = "What this step's solve leaves of its right-hand side."},
+       [](Step step) { return step.world.solver.norms(step.world.launch).relativeResidual(); }},
+  };
+  return table;
+}
+
+template <class Subject>
+std::vector<Metric> metricsIn(const std::vector<MeasuredMetric<Subject>>& table) {
+  std::vector<Metric> metrics(table.size());
+  std::ranges::transform(table, metrics.begin(), &MeasuredMetric<Subject>::metric);
+  return metrics;
+}
+
+template <class Subject>
+void measureAll(const std::vector<MeasuredMetric<Subject>>& table, const Subject& subject,
+                MetricValues& values) {
+  for (const auto& [metric, measure] : table) {
+    if (const Value value = measure ? measure(subject) : std::nullopt) values[metric.name] = *value;
+  }
+}
+
+}  // namespace
+
+std::vector<Metric> caseMetrics() {
+  return metricsIn(caseTable());
+}
+
+std::vector<Metric> stepMetrics() {
+  return metricsIn(stepTable());
+}
+
+void measureCase(const AssessedFrame& frame, MetricValues& values) {
+  measureAll(caseTable(), frame, values);
+}
+
+MetricValues measureStep(const CapturedStep& step) {
+  MetricValues values;
+  measureAll(stepTable(), step, values);
+  return values;
+}
+
+}  // namespace pyro::explosion

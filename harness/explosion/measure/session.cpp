@@ -1,0 +1,81 @@
+#include "explosion/measure/session.hpp"
+
+#include "explosion/measure/capture.hpp"
+#include "explosion/measure/expected_frame.hpp"
+#include "explosion/measure/survey.hpp"
+
+namespace pyro::explosion {
+namespace {
+
+class SimulationInstance : public Instance {
+ public:
+  SimulationInstance(CaseBuilder& builder, const CaseSetup& subject)
+      : state_(builder.commonState(subject)), simulation_(builder.simulation(subject)) {}
+
+  void restore() override { simulation_->restore(state_); }
+  void recordFrame() override { simulation_->frame(); }
+  int iterations() const override { return simulation_->world().lastSolve.iterations; }
+
+  void retune(gpu::Tunings tunings) override {
+    simulation_->world().launch.retune(std::move(tunings));
+  }
+  void clearScratch() override { simulation_->world().clearScratch(simulation_->stream()); }
+  void keepResults() override {
+    kept_ = std::make_unique<ExpectedFrame>(*simulation_, gpu::Placement::device);
+  }
+  std::optional<std::string> differenceFromKept() override {
+    // Another shape may order the arithmetic differently, which flips the limiter in a few cells.
+    const double bound = simulation_->world().setup.settings.halfFields() ? 1e-3 : 1e-4;
+    return kept_->faultOf(*simulation_, {bound, 60}, "the default's");
+  }
+
+ private:
+  const Snapshot& state_;
+  std::unique_ptr<Simulation> simulation_;
+  std::unique_ptr<ExpectedFrame> kept_;
+};
+
+class ExplosionSession : public Session {
+ public:
+  ExplosionSession(gpu::Device& device, const Scenario& scenario, std::string filter)
+      : scenario_(scenario), filter_(std::move(filter)), builder_(device, scenario.measure) {}
+
+  void useProfile(std::optional<Profile> profile) override {
+    builder_.setProfile(std::move(profile));
+  }
+  std::optional<std::string> whyBusy(const Case& subject) override {
+    return builder_.whyBusy(setupOf(subject, scenario_));
+  }
+  std::unique_ptr<Instance> build(const Case& subject) override {
+    return std::make_unique<SimulationInstance>(builder_, setupOf(subject, scenario_));
+  }
+  Capture capture(const Case& subject, const Path& folder) override {
+    return capturer().capture(setupOf(subject, scenario_), folder);
+  }
+  Capture assess(const Case& subject, Assessment depth, Grid referenceGrid) override {
+    return capturer().assess(setupOf(subject, scenario_), depth, referenceGrid);
+  }
+  std::vector<KernelUse> kernelsOf(const Case& subject) override {
+    return explosion::kernelsOf(builder_.device(), setupOf(subject, scenario_).setup);
+  }
+
+ private:
+  // A process that only times has no need of it.
+  Capturer& capturer() {
+    return capturer_ ? *capturer_ : capturer_.emplace(builder_, scenario_, filter_);
+  }
+
+  const Scenario& scenario_;
+  std::string filter_;
+  CaseBuilder builder_;
+  std::optional<Capturer> capturer_;
+};
+
+}  // namespace
+
+std::unique_ptr<Session> openSession(gpu::Device& device, const Scenario& scenario,
+                                     const std::string& filter) {
+  return std::make_unique<ExplosionSession>(device, scenario, filter);
+}
+
+}  // namespace pyro::explosion

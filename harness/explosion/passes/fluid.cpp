@@ -1,0 +1,180 @@
+// The operations of a step, each with a dispatch of its own.
+
+#include "explosion/passes/common.hpp"
+
+namespace pyro::explosion {
+namespace {
+
+gpu::SearchSpace blockSpace() {
+  return {gpu::volumeGroups(), gpu::cellBlocks()};
+}
+
+// For the kernels that use lib/neighbours.glsl.
+gpu::SearchSpace stencilSpace() {
+  gpu::SearchSpace space = blockSpace();
+  space.cells.emplace_back(1, 1, 8);
+  space.paths = 2;
+  return space;
+}
+
+template <int BytesPerCell>
+int stencilSharedBytes(const gpu::Tuning& tuning) {
+  return tuning.path == 0 ? 0 : BytesPerCell * tuning.cells.x * tuning.cells.y * tuning.cells.z;
+}
+
+bool hasObstacles(const Setup& setup) {
+  return !setup.scene.obstacles.empty();
+}
+
+// Narrows the dispatch to the cells that the box touches, each of which moves `bytesPerCell`.
+void coverOnly(const Box& box, uint64_t bytesPerCell, const World& world, gpu::Dispatch& dispatch) {
+  const auto inCells = [&](Vec3 metres) {
+    return glm::clamp(metres / world.setup.scene.cellSize(dispatch.work), Vec3(0),
+                      Vec3(dispatch.work));
+  };
+  shader::StepParams params = world.stepParams(dispatch.work);
+  params.origin = glm::floor(inCells(box.low));
+  dispatch.work = glm::max(Grid(glm::ceil(inCells(box.high))) - params.origin, 0);
+  dispatch.params = params;
+  dispatch.bytes = bytesPerCell * cellCount(dispatch.work);
+}
+
+void coverActiveEmitters(const World& world, gpu::Dispatch& dispatch) {
+  Box box;
+  for (const Emitter& emitter : world.setup.scene.emitters) {
+    if (world.isActive(emitter)) box.include(emitter.bounds());
+  }
+  // It reads what it writes.
+  coverOnly(box, 2 * dispatch.bytes / cellCount(dispatch.work), world, dispatch);
+}
+
+// They are still where the last step left them.
+void coverObstacles(const World& world, gpu::Dispatch& dispatch) {
+  const Scene& scene = world.setup.scene;
+  Box box;
+  for (const Obstacle& obstacle : scene.obstacles)
+    box.include(obstacle.bounds(world.time() - scene.dt));
+  coverOnly(box, 1, world, dispatch);
+}
+
+// Most cells only have their faces read.
+void countAByteACell(const World& /*world*/, gpu::Dispatch& dispatch) {
+  dispatch.bytes = cellCount(dispatch.work);
+}
+
+}  // namespace
+
+void markSolids(World& world) {
+  static const Pass voxelize{
+      .writes = {"solids"},
+      .kernel = {.name = "voxelize", .fp32 = {{8, 8, 2}}, .space = {gpu::volumeGroups()}},
+      .adjust = [](const World&, gpu::Dispatch& dispatch) {
+        dispatch.work.x = gpu::groupsFor(dispatch.work.x, 32);
+      }};
+  if (world.domain.hasSolids()) launchPass(world, voxelize);
+}
+
+std::vector<Pass> fluidPasses() {
+  const gpu::Kernel advect{
+      .name = "advect", .fp32 = {{8, 8, 4}}, .fp16 = {{8, 4, 4}, {1, 1, 4}}, .space = blockSpace()};
+  return {
+      {.name = "extend_into_solids",
+       .enabled = hasObstacles,
+       .writes = {"scalars"},
+       .kernel = {.name = "extend_into_solids", .fp32 = {{16, 4, 2}}},
+       .adjust = coverObstacles},
+      {.name = "move_obstacles",
+       .enabled = [](const Setup& setup) { return setup.scene.obstaclesMove(); },
+       .writes = {"solids"},
+       .record =
+           [](World& world) {
+             markSolids(world);
+             world.domain.update(world.launch);
+           }},
+      {.name = "predict",
+       .enabled = usesMacCormack,
+       .reads = {"velocity", "scalars"},
+       .writes = {"predicted_velocity", "predicted_scalars"},
+       .kernel = advect},
+      {.name = "correct",
+       .enabled = usesMacCormack,
+       .reads = correctionInputs(true),
+       .writes = {"velocity", "scalars"},
+       .kernel = {.name = "correct",
+                  .fp32 = {{16, 4, 4}, {1, 1, 1}, 1},
+                  .fp16 = {{8, 8, 8}},
+                  .space = correctionSpace()}},
+      {.name = "advect",
+       .enabled = std::not_fn(usesMacCormack),
+       .reads = {"velocity", "scalars"},
+       .writes = {"velocity", "scalars"},
+       .kernel = advect},
+      {.name = "emit",
+       .writes = {"velocity", "scalars"},
+       .kernel = {.name = "emit", .fp32 = {{8, 4, 4}}},
+       .adjust = coverActiveEmitters},
+      {.name = "react",
+       .reads = {"scalars"},
+       .writes = {"scalars", "burn"},
+       .kernel = {.name = "react",
+                  .fp32 = {{32, 4, 1}},
+                  .fp16 = {{8, 8, 8}, {1, 1, 2}},
+                  .space = blockSpace()}},
+      {.name = "buoyancy",
+       .reads = {"velocity", "scalars", "burn"},
+       .writes = {"velocity", "carried_burn"},
+       .kernel = {.name = "buoyancy",
+                  .fp32 = {{32, 4, 1}, {1, 1, 2}},
+                  .fp16 = {{8, 8, 8}, {1, 1, 2}},
+                  .space = blockSpace()}},
+      {.name = "fill_solids",
+       .enabled = hasObstacles,
+       .writes = {"velocity", "scalars", "carried_burn"},
+       .kernel = {.name = "fill_solids", .fp32 = {{32, 4, 1}, {1, 1, 4}}, .space = blockSpace()},
+       .adjust = countAByteACell},
+      {.name = "curl",
+       .reads = {"velocity"},
+       .writes = {"curl"},
+       .kernel = {.name = "curl",
+                  .fp32 = {{8, 8, 4}, {1, 1, 4}, 1},
+                  .fp16 = {{8, 8, 2}, {1, 1, 4}, 1},
+                  .space = stencilSpace(),
+                  .sharedBytesPerThread = stencilSharedBytes<16>}},
+      {.name = "confine",
+       .reads = {"velocity", "curl"},
+       .writes = {"velocity", "carried_burn"},
+       .kernel = {.name = "confine",
+                  .fp32 = {{32, 8, 1}, {1, 1, 4}, 1},
+                  .fp16 = {{8, 8, 2}, {1, 1, 8}, 1},
+                  .space = stencilSpace(),
+                  .sharedBytesPerThread = stencilSharedBytes<4>}},
+      {.name = "divergence",
+       .reads = {"velocity", "carried_burn"},
+       .writes = {"rhs"},
+       .kernel = {.name = "divergence",
+                  .fp32 = {{32, 8, 1}, {1, 1, 4}, 1},
+                  .fp16 = {{32, 8, 1}, {1, 2, 4}, 1},
+                  .space = stencilSpace(),
+                  .sharedBytesPerThread = stencilSharedBytes<8>}},
+      {.name = "remove_mean",
+       .reads = {"rhs"},
+       .writes = {"rhs"},
+       .record =
+           [](World& world) {
+             world.domain.regions().removeMeans(world.launch, world.solver.rhs());
+           }},
+      {.name = "solve",
+       .reads = {"rhs", "pressure"},
+       .writes = {"pressure"},
+       .record = [](World& world) { world.lastSolve = world.solver.solve(world.launch); }},
+      {.name = "gradient",
+       .reads = {"velocity", "pressure"},
+       .writes = {"velocity"},
+       .kernel = {.name = "gradient",
+                  .fp32 = {{16, 4, 4}, {1, 1, 4}},
+                  .fp16 = {{16, 8, 2}, {1, 1, 2}},
+                  .space = blockSpace()}},
+  };
+}
+
+}  // namespace pyro::explosion

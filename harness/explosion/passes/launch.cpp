@@ -1,0 +1,33 @@
+// Turns a pass's declaration into a dispatch.
+
+#include <set>
+
+#include "explosion/sim/world.hpp"
+
+namespace pyro::explosion {
+
+void launchPass(World& world, const Pass& pass) {
+  if (pass.record) return pass.record(world);
+
+  gpu::Dispatch dispatch{
+      .kernel = &pass.kernel, .work = world.extent(pass.writes.front()), .bindings = {world.scene}};
+  dispatch.params = pass.params ? pass.params(world) : world.stepParams(dispatch.work);
+  if (pass.stage == stage::simulate) dispatch.bindings.emplace_back(world.domain.faces());
+  const auto isBound = [](const std::string& name) {
+    return fieldNamed(name).storage != Field::Storage::lastChannel;
+  };
+  std::set<std::string_view> counted;
+  for (const auto& [name, filter] : pass.reads) {
+    if (isBound(name)) dispatch.bindings.push_back(world.binding(name, filter));
+    if (counted.insert(name).second) dispatch.bytes += world.bytes(name);
+  }
+  for (const std::string& name : pass.writes) {
+    if (pass.readsField(name)) world.swap(name);
+    if (isBound(name)) dispatch.bindings.push_back(world.binding(name));
+    dispatch.bytes += world.bytes(name);
+  }
+  if (pass.adjust) pass.adjust(world, dispatch);
+  if (cellCount(dispatch.work) > 0) world.launch(dispatch);
+}
+
+}  // namespace pyro::explosion

@@ -1,0 +1,77 @@
+// Passes that do the work of basic ones, faster.
+
+#include "explosion/passes/common.hpp"
+#include "explosion/sim/marches.hpp"
+
+namespace pyro::explosion {
+namespace {
+
+// The threads at a group's border only help the others.
+constexpr int confineHalo = 3;
+
+glm::ivec3 confineCoverage(const gpu::Tuning& tuning) {
+  return {glm::ivec2(tuning.group) - 2 * confineHalo, 1};
+}
+
+// A group marches through cells.z planes at most.
+const gpu::Kernel confineDiverge{
+    .name = "confine_diverge",
+    .fp32 = {{32, 16, 1}, {1, 1, 32}},
+    .fp16 = {{32, 24, 1}, {1, 1, 64}, 1},
+    .space = {{{16, 16, 1}, {32, 16, 1}, {16, 32, 1}, {32, 24, 1}, {32, 32, 1}, {64, 16, 1}},
+              {{1, 1, 16}, {1, 1, 32}, {1, 1, 64}, {1, 1, 256}},
+              2},
+    .sharedBytesPerThread = [](const gpu::Tuning& tuning) { return 32 * (1 + tuning.path); },
+    .coverage = confineCoverage,
+    .hostPlansGroups = true};
+
+void planConfineMarches(const World& world, gpu::Dispatch& dispatch) {
+  const gpu::Tuning tuning = world.launch.tuningOf(confineDiverge);
+  const glm::ivec3 tiles = gpu::groupsFor(dispatch.work, confineCoverage(tuning));
+  dispatch.work.z = planMarches({.tiles = tiles.x * tiles.y,
+                                 .depth = tiles.z,
+                                 .repeatedPlanes = 2 * confineHalo,
+                                 .mostPlanes = tuning.cells.z},
+                                world.launch.processors())
+                        .count;
+}
+
+bool isFused(const Setup& setup) {
+  return setup.settings.fusion == Fusion::fused;
+}
+
+Pass advectReact(bool corrects) {
+  return {
+      .name = "advect_react",
+      .replaces = {"correct", "advect", "emit", "react", "buoyancy", "fill_solids"},
+      .enabled =
+          [=](const Setup& setup) { return isFused(setup) && usesMacCormack(setup) == corrects; },
+      .reads = correctionInputs(corrects),
+      .writes = {"velocity", "scalars", "carried_burn"},
+      .kernel = {.name = "advect_react",
+                 .fp32 = {{8, 8, 2}, {1, 1, 2}, 1},
+                 .fp16 = {{8, 8, 4}, {1, 1, 2}},
+                 .space = correctionSpace()},
+      .adjust =
+          [=](const World&, gpu::Dispatch& dispatch) {
+            dispatch.switches = dispatch.switches.with(SWITCH_MACCORMACK, corrects);
+          }};
+}
+
+}  // namespace
+
+std::vector<Pass> optimizations() {
+  return {
+      advectReact(true),
+      advectReact(false),
+      {.name = "confine_diverge",
+       .replaces = {"curl", "confine", "divergence"},
+       .enabled = isFused,
+       .reads = {"velocity", "carried_burn"},
+       .writes = {"velocity", "carried_burn", "rhs"},
+       .kernel = confineDiverge,
+       .adjust = planConfineMarches},
+  };
+}
+
+}  // namespace pyro::explosion

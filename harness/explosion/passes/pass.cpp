@@ -1,0 +1,63 @@
+#include "explosion/passes/pass.hpp"
+
+#include "base/error.hpp"
+
+namespace pyro::explosion {
+namespace {
+
+using Passes = std::vector<std::shared_ptr<const Pass>>;
+
+Passes shared(const std::vector<std::vector<Pass>>& lists) {
+  Passes passes;
+  for (const std::vector<Pass>& list : lists) {
+    for (const Pass& pass : list) passes.push_back(std::make_shared<Pass>(pass));
+  }
+  return passes;
+}
+
+const Passes& basicPasses() {
+  static const Passes passes = shared({fluidPasses(), renderPasses()});
+  return passes;
+}
+
+void substitute(const std::shared_ptr<const Pass>& optimization, std::vector<PlannedPass>& plan) {
+  for (const std::string& name : optimization->replaces) basicPass(name);
+  const auto overlaps = [&](const PlannedPass& each) {
+    return std::ranges::find_first_of(each.operations, optimization->replaces) !=
+           each.operations.end();
+  };
+  const auto first = std::ranges::find_if(plan, overlaps);
+  const auto end = std::find_if_not(first, plan.end(), overlaps);
+  if (std::any_of(end, plan.end(), overlaps)) {
+    throw Error("the pass {} replaces passes that are not consecutive", optimization->name);
+  }
+  const bool taken =
+      std::any_of(first, end, [](const auto& each) { return !each.pass->replaces.empty(); });
+  if (first == end || taken) return;
+
+  PlannedPass merged{optimization, {}};
+  for (auto each = first; each != end; ++each) merged.operations.push_back(each->pass->name);
+  plan.insert(plan.erase(first, end), merged);
+}
+
+}  // namespace
+
+const Pass& basicPass(std::string_view name) {
+  const auto found = std::ranges::find(basicPasses(), name, &Pass::name);
+  if (found == basicPasses().end()) throw Error("no basic pass is named {}", name);
+  return **found;
+}
+
+std::vector<PlannedPass> planFrame(const Setup& setup) {
+  static const Passes declared = shared({optimizations()});
+  std::vector<PlannedPass> plan;
+  for (const auto& pass : basicPasses()) {
+    if (pass->enabled(setup)) plan.push_back({pass, {pass->name}});
+  }
+  std::for_each(declared.rbegin(), declared.rend(), [&](const auto& pass) {
+    if (pass->enabled(setup)) substitute(pass, plan);
+  });
+  return plan;
+}
+
+}  // namespace pyro::explosion

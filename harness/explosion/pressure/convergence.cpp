@@ -1,0 +1,41 @@
+#include "explosion/pressure/convergence.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/half.hpp"
+
+namespace pyro::explosion {
+
+int ConvergenceWatch::iterationsToNextCheck(int done) const {
+  // A check costs almost a sweep, so sweeps are checked in batches that overshoot by 6% at most.
+  const int batch = settings_.multigrid() ? 1 : std::max(4, done / 16);
+  return std::min(batch, settings_.maxIterations - done);
+}
+
+std::optional<Stop> ConvergenceWatch::judge(int done, const Norms& norms) {
+  history_.push_back(norms);
+  if (norms.relativeResidual() <= settings_.tolerance) return Stop::converged;
+  if (!std::isfinite(norms.residual) || hasStalled()) return Stop::stalled;
+  if (done >= settings_.maxIterations) return Stop::capped;
+  return std::nullopt;
+}
+
+// Slow is not stalled: SOR's residual first rises, and RBGS gains very little in a sweep. A solve
+// has stalled only when rounding explains its residual, and neither that nor the pressure moves.
+bool ConvergenceWatch::hasStalled() const {
+  const std::ptrdiff_t window = settings_.multigrid() ? 2 : 8;
+  if (std::ssize(history_) < 2 * window) return false;
+  const auto recent = history_.end() - window;
+  const auto lowest = [&](auto first) {
+    return std::ranges::min_element(first, first + window, {}, &Norms::residual)->residual;
+  };
+  const Norms& now = history_.back();
+  // Rounding the pressure leaves about 3 roundoffs; over-relaxation amplifies that.
+  const double floor =
+      64 * (settings_.halfPressure() ? halfRoundoff : floatRoundoff) * now.pressure;
+  const bool pressureMoves = std::abs(now.pressure - (recent - 1)->pressure) > 0.01 * now.pressure;
+  return now.residual < floor && !pressureMoves && lowest(recent) > 0.999 * lowest(recent - window);
+}
+
+}  // namespace pyro::explosion

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "explosion/pressure/convergence.hpp"
+#include "explosion/pressure/system.hpp"
+#include "explosion/sim/reduction.hpp"
+
+namespace pyro::explosion {
+
+struct SolveResult {
+  int iterations = 0;
+  Stop stop = Stop::fixed;
+};
+
+// The pressure and its right-hand side, and the solver that the settings name.
+class PressureSolver {
+ public:
+  PressureSolver(gpu::Arena& arena, const Domain& domain, const Settings& settings);
+
+  const Array& pressure() const { return system_.pressure; }
+  const Array& rhs() const { return system_.rhs; }
+  // The memory of the pressure and the method's own arrays.
+  uint64_t workingBytes() const { return workingBytes_; }
+
+  // With a tolerance, this waits for the device at each check.
+  SolveResult solve(const Launcher& launch);
+  // Recomputed from the stored arrays. Waits for the device.
+  Norms norms(const Launcher& launch) const;
+
+ private:
+  SolveResult solveToTolerance(const Launcher& launch);
+
+  Settings settings_;
+  System system_;
+  Reduction reduction_;
+  uint64_t workingBytes_ = 0;
+  std::unique_ptr<Method> method_;
+};
+
+// Settings that solve as well as FP32 can.
+Settings convergedSettings(bool solids);
+
+}  // namespace pyro::explosion

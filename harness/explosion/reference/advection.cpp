@@ -1,0 +1,127 @@
+#include <algorithm>
+
+#include "explosion/reference/state.hpp"
+
+namespace pyro::explosion::reference {
+namespace {
+
+// Where the fluid at a cell's centre will be a step later (+1), or was a step ago (-1), in cells.
+Vec3 trace(const State& state, Cell cell, double direction) {
+  return Vec3(cell) + 0.5 +
+         direction * state.velocity[cell] * state.setup.scene.dt / state.cellSize();
+}
+
+// How far a position lies outside a face, in cells. Negative inside.
+double depthBeyond(const State& state, Vec3 position, int face) {
+  const int axis = face / 2;
+  return face % 2 == 0 ? -position[axis] : position[axis] - state.setup.grid[axis];
+}
+
+template <class T>
+Volume<T> semiLagrangian(const State& state, const Volume<T>& field, T entering) {
+  return Volume<T>::from(field.grid, [&](Cell cell) {
+    const Vec3 source = trace(state, cell, -1);
+    // The cells beyond an open face hold the entering air.
+    double inner = 1;
+    for (int face = 0; face < faceCount; ++face) {
+      if (state.setup.scene.walls.has(face)) continue;
+      inner *= std::clamp(0.5 - depthBeyond(state, source, face), 0.0, 1.0);
+    }
+    return inner * sample(field, source) + (1 - inner) * entering;
+  });
+}
+
+// How far a trace in FP32 may end from its place, in cells.
+constexpr double traceRounding = 1e-4;
+
+// `ties` names the limiter of each channel.
+template <class T>
+Volume<T> corrected(const State& state, const Volume<T>& field, const Volume<T>& predicted,
+                    const std::array<Tie, T::length()>& ties) {
+  const T margin = state.ties.margin * largestOf(field);
+  return Volume<T>::from(field.grid, [&](Cell cell) {
+    const Vec3 source = trace(state, cell, -1);
+    const Vec3 target = trace(state, cell, +1);
+    double outside = -1;
+    for (int face = 0; face < faceCount; ++face) {
+      if (state.setup.scene.walls.has(face)) continue;
+      outside =
+          std::max({outside, depthBeyond(state, source, face), depthBeyond(state, target, face)});
+    }
+    const Vec3 offCentre = glm::abs(source - 0.5 - glm::round(source - 0.5));
+    const bool traceIsClose =
+        std::min({std::abs(outside), offCentre.x, offCentre.y, offCentre.z}) < traceRounding;
+
+    const T candidate = predicted[cell] + 0.5 * (field[cell] - sample(predicted, target));
+    const Cell first(glm::floor(source - 0.5));
+    T low = clamped(field, first);
+    T high = low;
+    forEachCell(Grid(2), [&](Cell offset) {
+      low = glm::min(low, clamped(field, first + offset));
+      high = glm::max(high, clamped(field, first + offset));
+    });
+    T result = predicted[cell];
+    for (int i = 0; i < T::length(); ++i) {
+      const double room = std::min(candidate[i] - low[i], high[i] - candidate[i]);
+      const bool close = traceIsClose || (outside <= 0 && std::abs(room) < margin[i]);
+      const bool tipped = close && state.ties.tips(ties[static_cast<size_t>(i)]);
+      if ((outside <= 0 && room >= 0) != tipped) result[i] = candidate[i];
+    }
+    return result;
+  });
+}
+
+// The offsets at which a solid cell looks for fluid, ring by ring.
+std::vector<std::vector<Cell>> searchRings() {
+  constexpr int reach = 8;
+  std::vector<std::vector<Cell>> rings;
+  for (int cells = 1; cells <= reach; ++cells) {
+    rings.emplace_back();
+    for (int face = 0; face < faceCount; ++face)
+      rings.back().push_back(cells * neighbourAcross(Cell(0), face));
+    if (cells > 1) continue;
+    rings.emplace_back();
+    forEachCell(Grid(3), [&](Cell corner) { rings.back().push_back(corner - 1); });
+  }
+  return rings;
+}
+
+Vec4 cleaner(Vec4 first, Vec4 second) {
+  Vec4 cleanest = glm::min(first, second);
+  cleanest[oxygen] = std::max(first[oxygen], second[oxygen]);
+  return cleanest;
+}
+
+}  // namespace
+
+void extendIntoSolids(State& state) {
+  const std::vector<std::vector<Cell>> rings = searchRings();
+  forEachCell(state.setup.grid, [&](Cell cell) {
+    if (!state.solid[cell]) return;
+    std::optional<Vec4> nearest;
+    for (auto ring = rings.begin(); ring != rings.end() && !nearest; ++ring) {
+      for (const Cell offset : *ring) {
+        if (!contains(state.setup.grid, cell + offset) || state.solid[cell + offset]) continue;
+        const Vec4 gas = state.scalars[cell + offset];
+        nearest = cleaner(nearest.value_or(gas), gas);
+      }
+    }
+    state.scalars[cell] = nearest.value_or(scalarsOf(state.setup.scene.initial));
+  });
+}
+
+void predict(State& state) {
+  const Air& air = state.setup.scene.initial;
+  state.predictedVelocity = semiLagrangian(state, state.velocity, air.velocity);
+  state.predictedScalars = semiLagrangian(state, state.scalars, scalarsOf(air));
+}
+
+void correct(State& state) {
+  using enum Tie;
+  state.scalars = corrected(state, state.scalars, state.predictedScalars,
+                            {fuelLimiter, oxygenLimiter, temperatureLimiter, densityLimiter});
+  state.velocity = corrected(state, state.velocity, state.predictedVelocity,
+                             {velocityLimiter, velocityLimiter, velocityLimiter});
+}
+
+}  // namespace pyro::explosion::reference

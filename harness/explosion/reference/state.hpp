@@ -1,0 +1,125 @@
+#pragma once
+
+// The whole frame in FP64 on the CPU. It shares no code with the kernels, and is written to be
+// read.
+
+#include <glm/common.hpp>
+#include <glm/vec4.hpp>
+
+#include <algorithm>
+#include <map>
+#include <string_view>
+
+#include "explosion/reference/poisson.hpp"
+#include "explosion/scene/setup.hpp"
+
+namespace pyro::explosion::reference {
+
+using Vec4 = glm::dvec4;
+
+// The channels of the scalars.
+enum Channel { fuel, oxygen, temperature, density };
+
+// The decisions of a frame at which rounding may tip a value to either side of a threshold.
+enum class Tie {
+  fuelLimiter,
+  oxygenLimiter,
+  temperatureLimiter,
+  densityLimiter,
+  velocityLimiter,
+  ignition,
+  grazingHit,
+  grazingMiss
+};
+
+// Makes decisions that are close go the other way, to find what else a right kernel may compute.
+struct Ties {
+  double margin = 0;  // what counts as close, relative to a field's largest value
+  std::vector<Tie> tipped{};
+
+  bool tips(Tie tie) const { return std::ranges::count(tipped, tie) > 0; }
+};
+
+struct State {
+  // The scene's initial state.
+  explicit State(const Setup& chosen);
+
+  double cellSize() const { return setup.scene.cellSize(setup.grid); }
+  double time() const { return step * setup.scene.dt; }
+  Vec3 metres(Cell cell) const { return (Vec3(cell) + 0.5) * cellSize(); }
+  Poisson equation() const { return {solid, setup.scene.walls, !setup.scene.obstacles.empty()}; }
+
+  // By the name of the device's field, with unused channels 0.
+  Volume<Vec4> field(std::string_view name) const;
+  void setField(std::string_view name, const Volume<Vec4>& values);
+
+  Setup setup;
+  int step = 0;  // the one being computed, or just finished
+  int iterations = setup.settings.fixedIterations();
+  Ties ties;
+  Mask solid;
+  Volume<Vec3> velocity;
+  Volume<Vec4> scalars;
+  Volume<Vec3> predictedVelocity;
+  Volume<Vec4> predictedScalars;
+  Scalar burn;
+  Volume<Vec4> curl;  // vorticity times cell size, and its magnitude
+  Scalar rhs;
+  Scalar pressure;
+  Scalar shadow;
+  Volume<Vec4> radiance;  // a plane of pixels: linear RGB, and transmittance
+  // The fields that have no member above.
+  std::map<std::string, Volume<Vec4>, std::less<>> others;
+};
+
+// Does the work of the basic pass of this name.
+void apply(State& state, std::string_view operation);
+
+void step(State& state);
+
+template <class T>
+const T& clamped(const Volume<T>& field, Cell cell) {
+  return field[glm::clamp(cell, Cell(0), field.grid - 1)];
+}
+
+// Trilinear and clamped to the edge, at a position in cells.
+template <class T>
+T sample(const Volume<T>& field, Vec3 position) {
+  const Vec3 corner = glm::floor(position - 0.5);
+  T sum(0);
+  forEachCell(Grid(2), [&](Cell offset) {
+    const Vec3 weight = 1.0 - glm::abs(position - 0.5 - corner - Vec3(offset));
+    sum += weight.x * weight.y * weight.z * clamped(field, Cell(corner) + offset);
+  });
+  return sum;
+}
+
+// The operations of advection.
+void extendIntoSolids(State& state);
+void predict(State& state);
+void correct(State& state);
+
+inline Vec4 scalarsOf(const Air& air) {
+  return {air.fuel, air.oxygen, air.temperature, air.density};
+}
+
+// Four values from -1 to 1 for a point of the lattice of the noise.
+Vec4 latticeValues(Cell point, int seed);
+
+// The largest magnitude of each channel.
+template <class T>
+T largestOf(const Volume<T>& field) {
+  T largest(0);
+  for (const T& value : field.values) largest = glm::max(largest, glm::abs(value));
+  return largest;
+}
+
+// The operations of the picture.
+void extractSoot(State& state);
+void marchShadow(State& state);
+void blurShadow(State& state, int axis);
+void marchRays(State& state);
+// The frame that the state's radiance makes before its background: sRGB, from 0 to 1.
+Volume<Vec3> toneMap(const State& state);
+
+}  // namespace pyro::explosion::reference

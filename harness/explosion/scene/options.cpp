@@ -1,0 +1,65 @@
+#include "explosion/scene/options.hpp"
+
+#include <fmt/format.h>
+
+namespace pyro::explosion {
+namespace {
+
+// Each emitter, too, loses the values that it has by default.
+Json shortestScene(const Json& scene, const Json& before) {
+  Json emitter = sceneCodec().write({.emitters = {Emitter{}}})["emitters"].front();
+  emitter.erase("center");
+  Json shortest = withoutDefaults(scene, before);
+  if (shortest.contains("emitters")) {
+    for (Json& each : shortest["emitters"]) each = withoutDefaults(each, emitter);
+  }
+  return shortest;
+}
+
+void stateCameraNulls(Json& scene) {
+  for (const char* point : {"position", "target"}) scene["camera"].emplace(point, nullptr);
+}
+
+void checkScene(const Node& node, const Json& value, const std::vector<Grid>& grids, int lastStep) {
+  const Scene scene = sceneCodec().decode(node.standIn(value));
+  for (const Grid grid : grids) {
+    if (glm::distance(scene.cameraPosition(grid), scene.cameraTarget(grid)) < 1e-9) {
+      node.member("camera").fail("position and target are the same point; move one of them");
+    }
+    for (int step = 0; step <= (scene.obstaclesMove() ? lastStep : 0); ++step) {
+      if (!scene.isFilled(grid, step * scene.dt)) continue;
+      node.member("obstacles")
+          .fail(fmt::format(
+              "the obstacles fill the whole {} grid{} and leave no fluid; make them smaller",
+              gridName(grid), step > 0 ? fmt::format(" at step {}", step) : ""));
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Option> settingOptions() {
+  std::vector<Option> options;
+  for (const codec::Key<Settings>& setting : settingKeys())
+    options.push_back(optionOf(setting.name, setting.codec));
+  return options;
+}
+
+std::vector<SectionOption> sectionOptions() {
+  using enum SectionOption::Override;
+  return {{optionOf("scene", sceneCodec()), changesState, shortestScene, stateCameraNulls},
+          {optionOf("render", renderCodec()), keepsState}};
+}
+
+void checkScenes(const Node& document, const Scenario& scenario) {
+  const Node scene = document.member("scene");
+  const int lastStep = lastStepOf(scenario.measure, scenario.capture);
+  checkScene(scene, scenario.sections["scene"], scenario.grids, lastStep);
+  for (const Variant& variant : scenario.variants) {
+    if (variant.sections.contains("scene") || variant.grids)
+      checkScene(scene, sectionOf(variant, scenario, "scene"),
+                 variant.grids.value_or(scenario.grids), lastStep);
+  }
+}
+
+}  // namespace pyro::explosion

@@ -1,0 +1,73 @@
+#include "base/text.hpp"
+#include "explosion/scene/codecs.hpp"
+
+namespace pyro::explosion {
+
+using namespace codec;
+
+namespace {
+
+Codec<std::optional<double>> toleranceCodec() {
+  const Codec<std::optional<double>> number = optional(numberBetween(0, 1));
+  return {[=](const Node& node, std::optional<double>& tolerance) {
+            const auto* text = node.value().get_ptr<const std::string*>();
+            if (text && lowercase(trimmed(*text)) == "none") return tolerance.reset();
+            number.read(node, tolerance);
+          },
+          number.write, eitherSchema(number.schema, oneOf({"none"}).schema)};
+}
+
+}  // namespace
+
+void Settings::useSolverOf(const Settings& other) {
+  const auto take = [&](auto... members) { ((this->*members = other.*members), ...); };
+  take(&Settings::solver, &Settings::solverImpl, &Settings::sweeps, &Settings::omega,
+       &Settings::cycles, &Settings::preSmooth, &Settings::postSmooth, &Settings::smootherOmega,
+       &Settings::tolerance, &Settings::maxIterations, &Settings::warmStart);
+}
+
+// A new setting goes last here.
+const std::vector<Key<Settings>>& settingKeys() {
+  static const std::vector<Key<Settings>> keys{
+      key("precision", &Settings::precision, choice<Precision>(),
+          "Storage format. hybrid keeps FP16 fields and an FP32 pressure."),
+      key("rounding", &Settings::rounding, choice<Rounding>(),
+          "FP16 stores round to nearest, or do whatever the device does."),
+      key("shadow", &Settings::shadow, choice<Shadow>(), "Resolution of the shadow volume."),
+      key("fusion", &Settings::fusion, choice<Fusion>(),
+          "A dispatch for each operation, or as few as the data flow allows."),
+      key("advection", &Settings::advection, choice<Advection>(), "Advection scheme."),
+      key("solver", &Settings::solver, choice<Solver>(), "Pressure solver."),
+      key("solver_impl", &Settings::solverImpl, choice<SolverImpl>(),
+          "textbook uses 3D images, one thread a cell and 8x8x8 groups."),
+      key("sweeps", &Settings::sweeps, integer(1, 100'000),
+          "Iterations of jacobi, rbgs and sor. A sweep covers both colours."),
+      key("omega", &Settings::omega, numberBetween(0, 2), "Relaxation factor of sor."),
+      key("cycles", &Settings::cycles, integer(1, 1000), "Iterations of vcycle and mgpcg."),
+      key("pre_smooth", &Settings::preSmooth, integer(0, 64), "Sweeps before each restriction."),
+      key("post_smooth", &Settings::postSmooth, integer(0, 64), "Sweeps after each prolongation."),
+      key("smoother_omega", &Settings::smootherOmega, numberBetween(0, 2),
+          "Relaxation factor inside a V-cycle."),
+      key("tolerance", &Settings::tolerance, toleranceCodec(),
+          "A relative residual to stop at, in place of a fixed count."),
+      key("max_iterations", &Settings::maxIterations, integer(1, 1'000'000),
+          "The most sweeps or cycles spent on reaching the tolerance."),
+      key("warm_start", &Settings::warmStart, flag(),
+          "Start each solve from the last step's pressure."),
+  };
+  return keys;
+}
+
+Json standardFormOf(const Settings& settings) {
+  Json values = Json::object();
+  for (const Key<Settings>& setting : settingKeys())
+    values[setting.name] = setting.codec.write(settings);
+  return values;
+}
+
+const Codec<Settings>& settingsCodec() {
+  static const Codec<Settings> settings = object(settingKeys());
+  return settings;
+}
+
+}  // namespace pyro::explosion

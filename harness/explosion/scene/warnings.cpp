@@ -1,0 +1,158 @@
+#include "explosion/scene/warnings.hpp"
+
+#include <fmt/core.h>
+#include <glm/geometric.hpp>
+
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "base/text.hpp"
+#include "explosion/scene/codecs.hpp"
+
+namespace pyro::explosion {
+namespace {
+
+// The advection stays stable at any speed, but its straight traces then jump over whole eddies.
+// `verify` tests it at 10.
+constexpr double mostCellsAStep = 20;
+
+// Each warning once, with the first case that it applies to.
+class Warnings {
+ public:
+  // `kind` tells warnings apart that differ only in their figures.
+  void add(const std::string& kind, const std::string& text) {
+    const auto [entry, added] = places_.try_emplace(kind, found_.size());
+    if (added) found_.push_back({text});
+    ++found_[entry->second].cases;
+  }
+
+  std::vector<std::string> list() const {
+    std::vector<std::string> texts;
+    for (const auto& [text, cases] : found_)
+      texts.push_back(cases == 1 ? text
+                                 : fmt::format("{} ({} in all)", text, counted(cases, "case")));
+    return texts;
+  }
+
+ private:
+  struct Found {
+    std::string text;
+    size_t cases = 0;
+  };
+
+  std::map<std::string, size_t> places_;
+  std::vector<Found> found_;
+};
+
+void noteThinObstacles(const CaseSetup& subject, Warnings& warnings) {
+  const Scene& scene = subject.setup.scene;
+  for (size_t i = 0; i < scene.obstacles.size(); ++i) {
+    // Rounding must not count against a plate that is meant to be one cell thick.
+    if (scene.obstacles[i].thickness() >= 0.999 * scene.cellSize(subject.setup.grid)) continue;
+    warnings.add(fmt::format("thin {}", i),
+                 fmt::format("scene.obstacles[{}] is thinner than a cell in {}; it is drawn, but "
+                             "the flow may pass through it",
+                             i, subject.name));
+  }
+}
+
+// How many steps are over when the emitter first acts. Nothing if it never does.
+std::optional<double> stepsBefore(const Emitter& emitter, double dt) {
+  const double nearest = std::round(emitter.start / dt);
+  for (const double steps : {nearest, nearest + 1}) {
+    if (emitter.activeAt(steps * dt)) return steps;
+  }
+  return std::nullopt;
+}
+
+void noteMissedBursts(const CaseSetup& subject, Warnings& warnings) {
+  const Scene& scene = subject.setup.scene;
+  for (size_t i = 0; i < scene.emitters.size(); ++i) {
+    const Emitter& emitter = scene.emitters[i];
+    if (stepsBefore(emitter, scene.dt)) continue;
+    warnings.add(fmt::format("burst {}", i),
+                 fmt::format("scene.emitters[{}] emits nothing in {}: its burst from {} to {} s "
+                             "falls between two steps of {} s",
+                             i, subject.name, emitter.start, emitter.stop.value_or(0), scene.dt));
+  }
+}
+
+// False only if no soot can appear by the last step.
+bool mayHoldSoot(const Setup& setup, int lastStep) {
+  const Scene& scene = setup.scene;
+  Air most = scene.initial;
+  for (const Emitter& emitter : scene.emitters) {
+    const Box box = emitter.bounds();
+    const bool inGrid = glm::all(glm::lessThan(box.low, scene.extent(setup.grid))) &&
+                        glm::all(glm::greaterThan(box.high, Vec3(0)));
+    if (!inGrid || stepsBefore(emitter, scene.dt).value_or(lastStep) >= lastStep) continue;
+    most.fuel += emitter.fuel;
+    most.oxygen += emitter.oxygen;
+    most.density += emitter.density;
+    most.temperature = std::max(most.temperature, emitter.temperature * (1 + emitter.noise));
+  }
+  return most.density > 0 || (most.fuel * most.oxygen * scene.combustion.smoke > 0 &&
+                              most.temperature > scene.combustion.ignition);
+}
+
+double fastestGiven(const Scene& scene) {
+  double speed = glm::length(scene.initial.velocity);
+  for (const Emitter& each : scene.emitters) speed = std::max(speed, glm::length(each.velocity));
+  for (const Obstacle& each : scene.obstacles) speed = std::max(speed, glm::length(each.velocity));
+  return speed;
+}
+
+void noteSpeed(const CaseSetup& subject, double speed, Warnings& warnings) {
+  const Scene& scene = subject.setup.scene;
+  const double cells = speed * scene.dt / scene.cellSize(subject.setup.grid);
+  if (cells <= mostCellsAStep) return;
+  warnings.add("speed", fmt::format("the CFL number reaches {:.0f} in {}; past {} cells a step the "
+                                    "flow is not to be trusted, so shorten scene.dt",
+                                    cells, subject.name, mostCellsAStep));
+}
+
+void noteChaos(const CaseSetup& subject, double lookFloor, Warnings& warnings) {
+  // Two shadow steps cost about this much.
+  constexpr double grossFault = 10;
+  if (lookFloor <= grossFault) return;
+  warnings.add("chaos",
+               fmt::format("chaos alone moves the look by {:.0f} levels in {}, which hides "
+                           "smaller faults; judge it at earlier capture.steps",
+                           lookFloor, subject.name));
+}
+
+}  // namespace
+
+std::vector<std::string> sceneWarnings(const Scenario& scenario) {
+  Warnings warnings;
+
+  for (const CaseSetup& subject : setupsOf(scenario)) {
+    noteThinObstacles(subject, warnings);
+    noteMissedBursts(subject, warnings);
+    noteSpeed(subject, fastestGiven(subject.setup.scene), warnings);
+    if (mayHoldSoot(subject.setup, lastStepOf(scenario.measure, scenario.capture))) continue;
+    warnings.add("empty", fmt::format("the scene stays empty in {}: no emitter within the box and "
+                                      "the run gives soot, or fuel hot enough to burn",
+                                      subject.name));
+  }
+  return warnings.list();
+}
+
+std::vector<std::string> runWarnings(const Run& run) {
+  Warnings warnings;
+  for (const CaseRecord& record : run.cases) {
+    if (!record.capture || record.status() != Status::ok) continue;
+    const CaseSetup subject = setupOf(record.subject, run.header.scenario);
+    noteSpeed(subject, valueOf(record.capture->metrics, "top_speed").value_or(0), warnings);
+    noteChaos(subject, record.capture->look.floor.value_or(0), warnings);
+    if (valueOf(record.capture->metrics, "peak_soot") != 0) continue;
+    warnings.add(
+        "empty",
+        fmt::format("the scene stayed empty in {}: its times and errors are those of clear air",
+                    record.subject.name));
+  }
+  return warnings.list();
+}
+
+}  // namespace pyro::explosion

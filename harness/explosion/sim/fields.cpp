@@ -1,0 +1,98 @@
+#include "explosion/sim/fields.hpp"
+
+#include "base/error.hpp"
+#include "shared/params.h"
+
+namespace pyro::explosion {
+namespace {
+
+Grid shadowGrid(const Setup& setup) {
+  return setup.settings.shadow == Shadow::half ? (setup.grid + 1) / 2 : setup.grid;
+}
+
+Grid pixelGrid(const Setup& setup) {
+  return {setup.frameSize, 1};
+}
+
+glm::vec4 initialVelocity(const Setup& setup) {
+  return {setup.scene.initial.velocity, 0};
+}
+
+glm::vec4 initialScalars(const Setup& setup) {
+  const Air& air = setup.scene.initial;
+  return {air.fuel, air.oxygen, air.temperature, air.density};
+}
+
+}  // namespace
+
+const std::vector<Field>& allFields() {
+  using enum Field::Role;
+  using enum Field::Storage;
+  static const std::vector<Field> fields{
+      {.name = "velocity",
+       .role = state,
+       .storage = imagePair,
+       .channels = 4,
+       .parts = {{3, "velocity"}},
+       .initial = initialVelocity},
+      {.name = "scalars",
+       .role = state,
+       .storage = imagePair,
+       .channels = 4,
+       .parts = {{1, "fuel"}, {1, "oxygen"}, {1, "temperature"}, {1, "density"}},
+       .initial = initialScalars},
+      {.name = "predicted_velocity", .channels = 4, .parts = {{3}}},
+      {.name = "predicted_scalars", .channels = 4, .parts = {{1}, {1}, {1}, {1}}},
+      // Vorticity times the cell size, and its magnitude.
+      {.name = "curl", .channels = 4, .within = "predicted_velocity"},
+      // The fuel that burnt in this step. From the buoyancy to the divergence it travels with the
+      // velocity.
+      {.name = "burn"},
+      {.name = "carried_burn", .storage = lastChannel, .within = "velocity"},
+      {.name = "solids", .storage = solidBits, .parts = {{1, "solid"}}},
+      {.name = "rhs", .storage = solverArray, .parts = {{1, "rhs"}}},
+      {.name = "pressure", .role = state, .storage = solverArray, .parts = {{1, "pressure"}}},
+      {.name = "shadow", .role = picture, .storage = imagePair, .extent = shadowGrid},
+      {.name = "blackbody",
+       .role = picture,
+       .storage = lookupTable,
+       .channels = 4,
+       .extent = [](const Setup&) { return Grid(BLACKBODY_ENTRIES, 1, 1); }},
+      {.name = "frame",
+       .role = picture,
+       .storage = packedPixels,
+       .channels = 4,
+       .parts = {},
+       .extent = pixelGrid},
+      // Linear RGB, and the share of the background that shows through.
+      {.name = "radiance",
+       .role = picture,
+       .storage = floatPixels,
+       .channels = 4,
+       .parts = {{3, "radiance"}, {1}},
+       .extent = pixelGrid},
+  };
+  return fields;
+}
+
+const Field& fieldNamed(std::string_view name) {
+  const auto found = std::ranges::find(allFields(), name, &Field::name);
+  if (found == allFields().end()) throw Error("no field is named {}", name);
+  return *found;
+}
+
+std::vector<float> channelsOf(const std::vector<float>& texels, int channels, int first,
+                              int count) {
+  std::vector<float> values;
+  values.reserve(texels.size() / static_cast<size_t>(channels) * static_cast<size_t>(count));
+  for (auto texel = texels.begin(); texel != texels.end(); texel += channels)
+    values.insert(values.end(), texel + first, texel + first + count);
+  return values;
+}
+
+gpu::Format Field::format(const Settings& settings) const {
+  if (storage == Storage::solverArray) return {channels, settings.halfPressure()};
+  return {channels, storage == Storage::lookupTable || settings.halfFields()};
+}
+
+}  // namespace pyro::explosion

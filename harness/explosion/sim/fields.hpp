@@ -1,0 +1,57 @@
+#pragma once
+
+#include <algorithm>
+#include <glm/vec4.hpp>
+#include <string_view>
+#include <vector>
+
+#include "explosion/scene/setup.hpp"
+#include "gpu/memory.hpp"
+
+namespace pyro::explosion {
+
+// One named array of a simulation. Allocation, snapshots, the bindings and the traffic of passes,
+// the exported files and `verify` all follow from these.
+struct Field {
+  enum class Storage {
+    image,
+    imagePair,    // a pass that reads it and writes it gets the other image to write
+    lastChannel,  // of the field that it lies `within`
+    solverArray,  // in the precision and the layout of the solver
+    solidBits,
+    lookupTable,   // an FP16 image at either precision: only that can be filtered on every device
+    packedPixels,  // RGBA8 in a buffer
+    floatPixels    // in a buffer, and only if Output asks for it
+  };
+  enum class Role {
+    state,    // carried from step to step
+    scratch,  // exists only if a pass of the frame writes it
+    picture   // exists only if the simulation is rendered
+  };
+  // Channels that share a unit, and so are judged together.
+  struct Part {
+    int channels = 1;
+    std::string_view file{};  // its name as a .npy file; empty if it is not exported
+  };
+
+  std::string_view name;
+  Role role = Role::scratch;
+  Storage storage = Storage::image;
+  int channels = 1;  // 1 or 4
+  std::vector<Part> parts{{channels}};
+  Grid (*extent)(const Setup&) = [](const Setup& setup) { return setup.grid; };
+  // The field whose memory it uses.
+  std::string_view within{};
+  glm::vec4 (*initial)(const Setup&) = nullptr;
+
+  gpu::Format format(const Settings& settings) const;
+};
+
+const std::vector<Field>& allFields();
+// Fails if there is none.
+const Field& fieldNamed(std::string_view name);
+
+// Of texels with `channels` each, `count` channels from `first` on.
+std::vector<float> channelsOf(const std::vector<float>& texels, int channels, int first, int count);
+
+}  // namespace pyro::explosion

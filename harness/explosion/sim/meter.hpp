@@ -1,0 +1,39 @@
+#pragma once
+
+// Measurements of a state. They wait for the device, so none belongs in a timed region.
+
+#include "explosion/sim/world.hpp"
+
+namespace pyro::explosion {
+
+struct FieldTotals {
+  double soot = 0;  // integrals over the volume in cubic metres
+  double heat = 0;
+  double kineticEnergy = 0;  // at unit density
+  double peakSpeed = 0;
+  // What is wrong if a value is NaN, infinite or saturated.
+  std::optional<std::string> fault{};
+};
+
+// Changes each value of an FP32 field at random, by up to `amplitude` times itself.
+void disturbField(const Launcher& launch, const gpu::Image& field, double amplitude, int seed);
+
+class Meter {
+ public:
+  Meter(gpu::Arena& arena, Grid grid) : reduction_(arena, grid) {}
+
+  FieldTotals totals(const World& world) const;
+
+  // The largest relative L2 error of the velocity and the four scalars.
+  double fieldError(const World& world, const gpu::Image& velocity,
+                    const gpu::Image& scalars) const;
+
+  // The relative L2 error of the gradient of `pressure`.
+  double projectionError(const World& world, const gpu::Image& pressure,
+                         const gpu::Image& converged) const;
+
+ private:
+  Reduction reduction_;
+};
+
+}  // namespace pyro::explosion

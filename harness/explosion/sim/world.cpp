@@ -1,0 +1,161 @@
+#include "explosion/sim/world.hpp"
+
+#include "base/error.hpp"
+
+namespace pyro::explosion {
+
+using Storage = Field::Storage;
+
+Resources::Resources(gpu::Arena& arena, const Setup& chosen, Output wanted)
+    : setup(chosen),
+      output(wanted),
+      scene(arena.buffer(sizeof(shader::SceneParams))),
+      domain(arena, setup.grid, setup.scene.walls, SolidsPlan::of(setup.scene),
+             setup.settings.solver),
+      solver(arena, domain, setup.settings) {
+  const std::vector<PlannedPass> plan = planFrame(setup);
+  for (const Field& field : allFields()) {
+    const auto writesIt = [&](const PlannedPass& each) {
+      return each.pass->writesField(field.name);
+    };
+    if (field.role == Field::Role::picture
+            ? output != Output::none
+            : field.role == Field::Role::state || std::ranges::any_of(plan, writesIt))
+      allocate(arena, field);
+  }
+}
+
+void Resources::allocate(gpu::Arena& arena, const Field& field) {
+  if (has(field.name)) return;
+  Stored stored;
+  const Grid size = field.extent(setup);
+  if (!field.within.empty()) {
+    allocate(arena, fieldNamed(field.within));
+    if (field.storage == Storage::image) stored = stored_.at(field.within);
+  } else if (field.storage == Storage::packedPixels || field.storage == Storage::floatPixels) {
+    stored.buffer = arena.buffer(bytes(field.name));
+  } else {
+    stored.image = arena.image(size, field.format(setup.settings));
+    if (field.storage == Storage::imagePair) stored.other = arena.image(size, stored.image.format);
+  }
+  stored_[field.name] = stored;
+}
+
+bool Resources::has(std::string_view field) const {
+  const Storage storage = fieldNamed(field).storage;
+  return storage == Storage::solverArray || storage == Storage::solidBits ||
+         stored_.contains(field);
+}
+
+uint64_t Resources::bytes(std::string_view name) const {
+  const Field& field = fieldNamed(name);
+  const uint64_t cells = cellCount(field.extent(setup));
+  switch (field.storage) {
+    case Storage::lastChannel:
+    case Storage::lookupTable:
+      return 0;
+    case Storage::solidBits:
+      return domain.solidWords().bytes;
+    case Storage::packedPixels:
+      return cells * sizeof(uint32_t);
+    case Storage::floatPixels:
+      return output == Output::frameAndRadiance ? cells * sizeof(glm::vec4) : 0;
+    default:
+      return cells * field.format(setup.settings).texelBytes();
+  }
+}
+
+gpu::Binding Resources::binding(std::string_view field, gpu::Filter filter) const {
+  switch (fieldNamed(field).storage) {
+    case Storage::solverArray:
+      return array(field);
+    case Storage::solidBits:
+      return domain.solidWords();
+    case Storage::packedPixels:
+    case Storage::floatPixels:
+      return buffer(field);
+    default:
+      return {image(field), filter};
+  }
+}
+
+const Array& Resources::array(std::string_view field) const {
+  return fieldNamed(field).role == Field::Role::state ? solver.pressure() : solver.rhs();
+}
+
+void Resources::swap(std::string_view field) {
+  if (fieldNamed(field).storage != Storage::imagePair) return;
+  Stored& pair = stored_.at(field);
+  std::swap(pair.image, pair.other);
+}
+
+void Resources::clearScratch(gpu::Stream& stream) const {
+  solver.rhs().clear(stream);
+  for (const auto& [name, stored] : stored_) {
+    const Field& field = fieldNamed(name);
+    if (stored.other.resource) stream.clear(stored.other);
+    if (field.role == Field::Role::state || field.storage == Storage::lookupTable) continue;
+    if (stored.image.resource) stream.clear(stored.image);
+    if (stored.buffer.resource) stream.clear(stored.buffer);
+  }
+}
+
+shader::StepParams World::stepParams(Grid size) const {
+  const Scene& physics = setup.scene;
+  uint32_t active = 0;
+  for (size_t i = 0; i < physics.emitters.size(); ++i) {
+    if (isActive(physics.emitters[i])) active |= 1U << i;
+  }
+  return {.size = size,
+          .activeEmitters = active,
+          .texel = 1.0 / Vec3(size),
+          .time = static_cast<float>(time()),
+          .cellsPerSpeed = static_cast<float>(physics.dt / physics.cellSize(size))};
+}
+
+std::vector<float> World::read(const Field& field) const {
+  gpu::Stream& stream = launch.stream();
+  const Grid size = field.extent(setup);
+  switch (field.storage) {
+    case Storage::lastChannel:
+      return channelsOf(read(fieldNamed(field.within)), 4, 3, 1);
+    case Storage::solverArray:
+      return array(field.name).download(stream).values;
+    case Storage::solidBits: {
+      const SolidBits solids = domain.solids(stream);
+      return Volume<float>::from(size, [&](Cell cell) { return solids.has(cell); }).values;
+    }
+    case Storage::packedPixels: {
+      const auto levels = gpu::download<uint8_t>(stream, buffer(field.name), 4 * cellCount(size));
+      return {levels.begin(), levels.end()};
+    }
+    case Storage::floatPixels:
+      return gpu::download<float>(stream, buffer(field.name), 4 * cellCount(size));
+    default:
+      return gpu::downloadFloats(stream, image(field.name));
+  }
+}
+
+void World::write(const Field& field, const std::vector<float>& values) {
+  Volume<float> cells;
+  cells.grid = field.extent(setup);
+  cells.values = values;
+  switch (field.storage) {
+    case Storage::lastChannel: {
+      std::vector<float> texels = read(fieldNamed(field.within));
+      for (size_t i = 0; i < values.size(); ++i) texels[4 * i + 3] = values[i];
+      return write(fieldNamed(field.within), texels);
+    }
+    case Storage::solverArray:
+      return array(field.name).upload(launch.stream(), cells);
+    case Storage::solidBits:
+      return domain.setSolids(launch, SolidBits(cells.as<uint8_t>()));
+    case Storage::packedPixels:
+    case Storage::floatPixels:
+      throw Error("only a pass can write {}", field.name);
+    default:
+      return gpu::uploadFloats(launch.stream(), image(field.name), values);
+  }
+}
+
+}  // namespace pyro::explosion

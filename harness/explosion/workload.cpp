@@ -1,0 +1,125 @@
+#include "explosion/workload.hpp"
+
+#include "base/text.hpp"
+#include "explosion/checks/checks.hpp"
+#include "explosion/measure/benchmarks.hpp"
+#include "explosion/measure/fit.hpp"
+#include "explosion/measure/metrics.hpp"
+#include "explosion/measure/session.hpp"
+#include "explosion/measure/solver_table.hpp"
+#include "explosion/scene/options.hpp"
+#include "explosion/scene/warnings.hpp"
+#include "scenario/document.hpp"
+
+namespace pyro::explosion {
+namespace {
+
+double costOf(const Settings& settings, Grid grid) {
+  // In sweeps of the tuned solver.
+  const int iterationsToConverge = settings.multigrid() ? 4 : grid.x * 2;
+  const double iterations = settings.tolerance
+                                ? std::min(settings.maxIterations, iterationsToConverge)
+                                : settings.fixedIterations();
+  const double perIteration =
+      settings.multigrid() ? 3 + settings.preSmooth + settings.postSmooth : 1;
+  const double solver =
+      iterations * perIteration * (settings.solverImpl == SolverImpl::textbook ? 4 : 1);
+  const double rest = 40 + (settings.shadow == Shadow::full ? 20 : 0);
+  constexpr double overheadInCells = 200'000;
+  return (static_cast<double>(cellCount(grid)) + overheadInCells) * (solver + rest) *
+         (settings.halfFields() ? 0.5 : 1);
+}
+
+class Explosion : public Workload {
+ public:
+  Explosion() {
+    settings = settingOptions();
+    sections = sectionOptions();
+    timers = {
+        {std::string(frameTimer), "A step and its picture."},
+        {std::string(stage::simulate), "Advection, combustion, forces and the projection."},
+        {std::string(stage::pressure), "The pressure solve, without its checks of the residual.",
+         std::string(stage::simulate)},
+        {std::string(stage::shadow), "The shadow volume and its blur."},
+        {std::string(stage::render), "The view rays and the tone map."}};
+    metrics = caseMetrics();
+    stepMetrics = explosion::stepMetrics();
+    mainError = "field_error";
+    shownPaths = {"render.samples_per_cell", "render.shadow_steps"};
+    summaryColumns = split(
+        "case scenario variant grid precision rounding shadow fusion advection solver solver_impl "
+        "sweeps omega cycles pre_smooth post_smooth smoother_omega tolerance max_iterations "
+        "warm_start "
+        "status reason frame_ms frame_ms_low frame_ms_high simulate_ms pressure_ms shadow_ms "
+        "render_ms speedup memory_mib iterations_used stop residual projection_error divergence "
+        "field_error psnr ssim reference_error "
+        "simulate_ms_low simulate_ms_high pressure_ms_low pressure_ms_high shadow_ms_low "
+        "shadow_ms_high render_ms_low render_ms_high speedup_low speedup_high rounds "
+        "disturbed_rounds "
+        "look_error look_floor look look_error_finest check check_fault wall_ms wall_ms_low "
+        "wall_ms_high",
+        ' ');
+    totalsColumns =
+        split("case step soot heat kinetic_energy peak_speed residual look_error look_floor", ' ');
+    trialColumns = split(
+        "projection_error field_error peak_speed reason look_error samples_per_cell shadow_steps",
+        ' ');
+  }
+
+  void check(const Node& document, const Scenario& scenario) const override {
+    checkScenes(document, scenario);
+  }
+
+  std::optional<Json> parseTyped(const std::string& key, const std::string& text) const override {
+    if (!key.ends_with("walls")) return std::nullopt;
+    return wallsCodec().write(parseWalls(text));
+  }
+
+  double estimatedCost(const Case& subject) const override {
+    return costOf(settingsCodec().decode(Node(subject.settings, subject.name)), subject.grid);
+  }
+
+  std::vector<std::string> warningsOn(const Scenario& scenario) const override {
+    return sceneWarnings(scenario);
+  }
+  std::vector<std::string> warningsOn(const Run& run) const override { return runWarnings(run); }
+
+  std::vector<Section> findingsOf(const Run& run) const override {
+    const std::optional<Section> solvers = solversSection(run);
+    return solvers ? std::vector{*solvers} : std::vector<Section>();
+  }
+
+  Fit planMemory(const Case& subject, const Scenario& scenario,
+                 const gpu::DeviceInfo& device) const override {
+    return fitOf(setupOf(subject, scenario).setup, device);
+  }
+
+  std::unique_ptr<Session> open(gpu::Device& device, const Scenario& scenario,
+                                const std::string& filter) const override {
+    return openSession(device, scenario, filter);
+  }
+
+  std::vector<Check> checks() const override {
+    std::vector<Check> all;
+    for (const auto list : {passChecks, solverChecks, toolChecks, knownAnswers})
+      std::ranges::move(list(), std::back_inserter(all));
+    return all;
+  }
+
+  std::vector<Benchmark> benchmarks(gpu::Device& device, const std::vector<Grid>& grids,
+                                    const std::optional<Profile>& profile,
+                                    Progress& progress) const override {
+    const auto self = [](const Json&) { return workload(); };
+    return benchmarksOf({loadScenario("article", self), loadScenario("obstacles", self)}, device,
+                        grids, profile, progress);
+  }
+};
+
+}  // namespace
+
+std::shared_ptr<const Workload> workload() {
+  static const auto explosion = std::make_shared<const Explosion>();
+  return explosion;
+}
+
+}  // namespace pyro::explosion

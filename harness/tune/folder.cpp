@@ -1,0 +1,55 @@
+#include "tune/folder.hpp"
+
+#include "base/error.hpp"
+#include "scenario/document.hpp"
+
+namespace pyro::tune {
+namespace {
+
+Json identityOf(const Profile& machine, const Scenario& scenario, bool minimalLimits) {
+  return JsonObject{{"device", machine.device},
+                    {"driver", machine.driver},
+                    {"shader_hash", machine.shaderHash},
+                    {"minimal_limits", minimalLimits},
+                    {"scenario", writeScenario(scenario)}};
+}
+
+}  // namespace
+
+bool Folder::holdsTuningFiles() const {
+  return std::ranges::any_of(std::array{profilePath(), tablePath(), journalPath(), identityPath()},
+                             pathExists);
+}
+
+bool Folder::holdsOwnScenario() const {
+  const Path path = scenarioPath();
+  return pathExists(path) && !isSameFile(path, source_) &&
+         readFile(path).find(scenarioMark) != std::string::npos;
+}
+
+void Folder::start(const Profile& machine, const Scenario& scenario, bool minimalLimits) const {
+  writeScenario(std::nullopt);
+  for (const Path& path : {tablePath(), journalPath(), identityPath()}) removeFile(path);
+  // At once, because --profile may be the very file that this replaces.
+  writeProfile(machine);
+  writeFile(identityPath(), indented(identityOf(machine, scenario, minimalLimits)));
+}
+
+void Folder::resume(const Profile& machine, const Scenario& scenario, bool minimalLimits) const {
+  const auto changes = differences(parseJson(readFile(identityPath()), identityPath().string()),
+                                   identityOf(machine, scenario, minimalLimits));
+  if (!changes.empty())
+    throw InputError("cannot resume {}, because it began with something else: {}", path_.string(),
+                     changes.front());
+}
+
+void Folder::writeProfile(const Profile& profile) const {
+  writeFile(profilePath(), indented(profileCodec().write(profile)));
+}
+
+void Folder::writeScenario(const std::optional<Scenario>& tuned) const {
+  if (tuned) return writeFile(scenarioPath(), indented(writeMinimalScenario(*tuned)));
+  if (holdsOwnScenario()) removeFile(scenarioPath());
+}
+
+}  // namespace pyro::tune

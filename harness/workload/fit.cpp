@@ -1,0 +1,43 @@
+#include "workload/fit.hpp"
+
+#include <fmt/format.h>
+#include <cmath>
+
+namespace pyro {
+namespace {
+
+// The driver keeps a little of the heap for itself.
+uint64_t usableBytes(const gpu::DeviceInfo& device) {
+  return device.memoryBytes / 100 * 98;
+}
+
+}  // namespace
+
+std::optional<std::string> exceededLimit(const gpu::Footprint& footprint,
+                                         const gpu::DeviceInfo& device) {
+  const auto over = [](std::string_view what, uint64_t needed, std::string_view limit,
+                       uint64_t allowed) {
+    return fmt::format("needs {}{:.0f} MiB; {} is {:.0f} MiB", what, std::ceil(toMib(needed)),
+                       limit, toMib(allowed));
+  };
+  const gpu::Limits& limits = device.limits;
+  if (footprint.longestSide > limits.imageSide) {
+    return fmt::format("needs a side of {}; maxImageDimension3D is {}", footprint.longestSide,
+                       limits.imageSide);
+  }
+  if (footprint.bytes > usableBytes(device)) {
+    return over("", footprint.bytes, "the usable device memory heap", usableBytes(device));
+  }
+  if (footprint.largestBuffer > limits.bufferRange) {
+    return over("a buffer of ", footprint.largestBuffer, "maxStorageBufferRange",
+                limits.bufferRange);
+  }
+  const uint64_t undivided =
+      limits.sparseBinding ? footprint.largestBuffer : footprint.largestAllocation;
+  if (undivided > limits.allocationBytes) {
+    return over("one allocation of ", undivided, "maxMemoryAllocationSize", limits.allocationBytes);
+  }
+  return std::nullopt;
+}
+
+}  // namespace pyro

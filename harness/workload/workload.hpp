@@ -1,0 +1,103 @@
+// The boundary between the harness and what it measures.
+#pragma once
+
+#include "base/progress.hpp"
+#include "record/run.hpp"
+#include "workload/checker.hpp"
+#include "workload/fit.hpp"
+
+namespace pyro {
+
+// One case, built on the device.
+class Instance {
+ public:
+  virtual ~Instance() = default;
+
+  // Goes back to the state from which the case is timed.
+  virtual void restore() = 0;
+  // The work that is timed. Each dispatch is labelled with its pass, and with one of the timers.
+  virtual void recordFrame() = 0;
+  // What the last frame took to reach its tolerance.
+  virtual int iterations() const = 0;
+
+  // The rest is for the search of kernel shapes.
+  virtual void retune(gpu::Tunings tunings) = 0;
+  // So that no earlier result can stand in for a missing one.
+  virtual void clearScratch() = 0;
+  // Keeps the results of the last frame, for differenceFromKept() to hold later ones to.
+  virtual void keepResults() = 0;
+  virtual std::optional<std::string> differenceFromKept() = 0;
+};
+
+// A kernel that a case's frame runs.
+struct KernelUse {
+  gpu::Kernel kernel;
+  gpu::Tuning standard;
+  bool tunable = false;
+};
+
+// How much of a case a search needs measured.
+enum class Assessment {
+  oneFrame,  // the errors of a frame from the common state
+  look,      // those, and the look of the run from step 0
+  wholeRun   // those, whether the run from step 0 stays sound, and the check
+};
+
+// A workload on one open device. It keeps what cases share, so those with one stateKey should come
+// together.
+class Session {
+ public:
+  virtual ~Session() = default;
+
+  // For all that is built from now on.
+  virtual void useProfile(std::optional<Profile> profile) = 0;
+  // Why a case that fits the device cannot run just now.
+  virtual std::optional<std::string> whyBusy(const Case& subject) = 0;
+  virtual std::unique_ptr<Instance> build(const Case& subject) = 0;
+  // All that is measured once for a case. Its frames and arrays go into the run's folder.
+  virtual Capture capture(const Case& subject, const Path& folder) = 0;
+  // Part of that, without files. The look is judged against the reference at `referenceGrid`.
+  virtual Capture assess(const Case& subject, Assessment depth, Grid referenceGrid) = 0;
+  // In the order of the frame. None of them runs.
+  virtual std::vector<KernelUse> kernelsOf(const Case& subject) = 0;
+};
+
+// Work for `micro` to repeat, each run of which does `amount` bytes, samples or operations.
+struct Load {
+  std::function<void()> record;
+  double amount = 0;
+  // Before each batch of runs, and not timed.
+  std::function<void()> prepare = [] {};
+};
+
+struct Benchmark {
+  std::string name;
+  std::string unit;            // "bytes" or "items"
+  std::function<Load()> make;  // the load owns its memory
+};
+
+// What bench/ and tune/ measure.
+class Workload : public WorkloadInfo {
+ public:
+  virtual Fit planMemory(const Case& subject, const Scenario& scenario,
+                         const gpu::DeviceInfo& device) const = 0;
+  // `filter` is the run's. The scenario must outlive the session.
+  virtual std::unique_ptr<Session> open(gpu::Device& device, const Scenario& scenario,
+                                        const std::string& filter = "") const = 0;
+  // For `verify`.
+  virtual std::vector<Check> checks() const = 0;
+  // For `micro`.
+  virtual std::vector<Benchmark> benchmarks(gpu::Device& device, const std::vector<Grid>& grids,
+                                            const std::optional<Profile>& profile,
+                                            Progress& progress) const = 0;
+};
+
+inline const Workload& workloadOf(const Scenario& scenario) {
+  return dynamic_cast<const Workload&>(*scenario.workload);
+}
+
+inline Fit fitOf(const Case& subject, const Scenario& scenario, const gpu::DeviceInfo& device) {
+  return workloadOf(scenario).planMemory(subject, scenario, device);
+}
+
+}  // namespace pyro
