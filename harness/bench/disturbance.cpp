@@ -20,6 +20,13 @@ std::vector<Throttle> throttlingBetween(const gpu::SensorReading& before,
   return causes;
 }
 
+// Unknown if either reading had other users and could not tell what they took.
+std::optional<int> percentOfOthers(const gpu::SensorReading& before,
+                                   const gpu::SensorReading& after) {
+  if (!before.othersPercent || !after.othersPercent) return std::nullopt;
+  return std::max(before.othersPercent, after.othersPercent);
+}
+
 }  // namespace
 
 std::optional<Telemetry> DisturbanceWatch::finish() const {
@@ -31,7 +38,7 @@ std::optional<Telemetry> DisturbanceWatch::finish() const {
                  .powerW = after->powerW,
                  .throttling = throttlingBetween(*before_, *after),
                  .otherProcesses = std::max(before_->otherProcesses, after->otherProcesses),
-                 .othersPercent = std::max(before_->othersPercent, after->othersPercent)};
+                 .othersPercent = percentOfOthers(*before_, *after)};
   }
   if (!software_) return telemetry;
   // The system counts in hundredths of a second, so a couple of those are no evidence.
