@@ -1,10 +1,16 @@
-# Adds pyro::FUNCTION() to TARGET, which lists the given files by name. See base/embedded.hpp.
+# Adds pyro::FUNCTION() to TARGET, which lists the given files by name, or by their paths
+# RELATIVE_TO a folder. See base/embedded.hpp.
 function(embed_files target function)
+  cmake_parse_arguments(arg "" RELATIVE_TO "" ${ARGN})
+  set(files ${arg_UNPARSED_ARGUMENTS})
   set(blobs "")
   set(entries "")
   set(index 0)
-  foreach(file IN LISTS ARGN)
+  foreach(file IN LISTS files)
     get_filename_component(name "${file}" NAME)
+    if(arg_RELATIVE_TO)
+      file(RELATIVE_PATH name ${arg_RELATIVE_TO} ${file})
+    endif()
     set(symbol ${function}${index})
     string(APPEND blobs
       "asm(R\"(.pushsection .rodata\n.balign 8\n${symbol}: .incbin \"${file}\"\n"
@@ -23,7 +29,7 @@ std::span<const pyro::EmbeddedFile> pyro::@function@() {
   return files;
 }
 ]])
-  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${ARGN}"
+  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${files}"
     SKIP_UNITY_BUILD_INCLUSION ON)
   target_sources(${target} PRIVATE ${source})
 endfunction()

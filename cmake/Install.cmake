@@ -2,11 +2,11 @@
 include(GNUInstallDirs)
 
 set_target_properties(pyrobench PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/pyrobench")
-install(TARGETS pyrobench COMPONENT program)
+install(TARGETS pyrobench pyrobench-compile COMPONENT program)
 foreach(script nightly slurm-sweep)
   install(PROGRAMS scripts/${script} TYPE BIN RENAME pyrobench-${script} COMPONENT program)
 endforeach()
-install(DIRECTORY scenarios DESTINATION ${CMAKE_INSTALL_DATADIR}/pyrobench COMPONENT program)
+install(DIRECTORY scenarios examples DESTINATION ${CMAKE_INSTALL_DATADIR}/pyrobench COMPONENT program)
 install(DIRECTORY docs TYPE DOC COMPONENT program)
 install(FILES README.md TYPE DOC COMPONENT program)
 
@@ -18,7 +18,8 @@ install(CODE [[
   file(INSTALL ${libraries} DESTINATION ${CMAKE_INSTALL_PREFIX}/lib/pyrobench FOLLOW_SYMLINK_CHAIN)
 ]] COMPONENT libraries EXCLUDE_FROM_ALL)
 foreach(package libbenchmark-dev libfmt-dev libpng-dev libxxhash-dev libcli11-dev libglm-dev
-                libjs-chart.js libstb-dev libvulkan-volk-dev nlohmann-json3-dev)
+                libjs-chart.js libstb-dev libvulkan-volk-dev nlohmann-json3-dev libutfcpp-dev
+                libspirv-cross-c-shared-dev libshaderc-dev glslang-dev spirv-tools)
   install(FILES /usr/share/doc/${package}/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/notices
     RENAME ${package} COMPONENT program OPTIONAL)
 endforeach()

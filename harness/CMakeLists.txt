@@ -30,6 +30,8 @@ set_source_files_properties(gpu/instance.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSI
 
 compile_shaders(shaders)
 embed_files(pyro_gpu embeddedShaders ${shaders})
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*)
+embed_files(pyro_workload embeddedSources ${sources} RELATIVE_TO ${PROJECT_SOURCE_DIR}/kernels)
 file(GLOB scenarios CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/scenarios/*.json)
 list(FILTER scenarios EXCLUDE REGEX "schema\\.json$")
 embed_files(pyro_scenario embeddedScenarios ${scenarios})
@@ -47,6 +49,18 @@ add_dependencies(pyro_base pyro_version)
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(pyrobench ${commands})
 target_link_libraries(pyrobench PRIVATE pyro_explosion CLI11::CLI11)
+
+# Linked statically, because Debian 12's libshaderc.so cannot be loaded: it lacks some of its symbols.
+add_executable(pyrobench-compile compiler/main.cpp)
+target_link_libraries(pyrobench-compile PRIVATE nlohmann_json::nlohmann_json Threads::Threads)
+find_library(SHADERC_LIBRARY libshaderc_combined.a REQUIRED)
+target_link_libraries(pyrobench-compile PRIVATE ${SHADERC_LIBRARY})
+# In the order of their dependencies. Later releases of glslang have fewer parts.
+foreach(part SPIRV glslang MachineIndependent GenericCodeGen OGLCompiler OSDependent SPIRV-Tools-opt SPIRV-Tools)
+  find_library(${part}_LIBRARY lib${part}.a)
+  target_link_libraries(pyrobench-compile PRIVATE $<$<BOOL:${${part}_LIBRARY}>:${${part}_LIBRARY}>)
+endforeach()
+add_dependencies(pyrobench pyrobench-compile)
 
 # These mostly read and write JSON, which takes twice as long to compile at -O2 and gains nothing.
 foreach(target pyro_scenario pyro_record pyro_workload pyro_bench pyro_tune pyro_analysis pyro_report pyrobench)

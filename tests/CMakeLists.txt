@@ -21,6 +21,13 @@ add_library(fake_nvml SHARED program/fake_nvml.cpp)
 set_target_properties(fake_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fake_nvml)
 
+find_library(VULKAN_LOADER libvulkan.so.1 REQUIRED)
+add_library(fake_vulkan SHARED program/fake_vulkan.cpp)
+target_compile_definitions(fake_vulkan PRIVATE VULKAN_LOADER="${VULKAN_LOADER}")
+target_link_libraries(fake_vulkan PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(fake_vulkan PROPERTIES OUTPUT_NAME vulkan SOVERSION 1
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fake_vulkan)
+
 file(GLOB suites CONFIGURE_DEPENDS program/test_*.py)
 foreach(suite IN LISTS suites)
   get_filename_component(name ${suite} NAME_WE)
@@ -28,8 +35,6 @@ foreach(suite IN LISTS suites)
   add_test(NAME ${name} COMMAND ${TEST_PYTHON} -B -m pytest -q -p no:cacheprovider ${suite})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "PYROBENCH_BUILD=${PROJECT_BINARY_DIR}")
 endforeach()
-# These time the device or wait for it, and a software device uses every core.
-set_tests_properties(program.compare program.micro program.resume program.run program.tune
-  PROPERTIES RUN_SERIAL ON)
 # The longest first, so that the two lanes end together.
-set_tests_properties(unit program.verify program.physics PROPERTIES COST 1)
+set_tests_properties(unit program.verify program.physics program.look program.passes program.tune
+  PROPERTIES COST 1)

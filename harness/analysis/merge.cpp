@@ -183,6 +183,7 @@ Run mergeRuns(const std::vector<Run>& runs, const Path& folder,
         std::min(fewestRounds, mergeCase(parts.at(subject.name), folder, codec, journal));
   }
   if (fewestRounds < maxRounds) header.scenario.measure.rounds = fewestRounds;
+  copySources(runs.front().folder, folder);
   writeFile(journalPath(folder), journal);
   writeHeader({folder, header, {}});
   return loadRun(folder, [&](const Json&) { return header.scenario.workload; });

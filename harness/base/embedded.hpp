@@ -12,6 +12,8 @@ struct EmbeddedFile {
 
 // The build generates these; see cmake/Embed.cmake.
 std::span<const EmbeddedFile> embeddedShaders();
+// By their paths under kernels/.
+std::span<const EmbeddedFile> embeddedSources();
 std::span<const EmbeddedFile> embeddedScenarios();
 std::span<const EmbeddedFile> embeddedReportAssets();
 

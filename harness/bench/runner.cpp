@@ -79,8 +79,10 @@ class Runner {
     for (const size_t index : roundOrder(run_.cases, round)) {
       if (!needs(run_.cases[index], round)) continue;
       records.push_back(&run_.cases[index]);
-      batch.items.emplace_back(records.back()->subject.name);
+      batch.items.emplace_back(JsonObject{{"case", records.back()->subject.name}});
     }
+    // What ended the first attempt may have been a shader of the case that it is compared with.
+    batch.changeForRetry = [](Json& item) { item["alone"] = true; };
     std::string phase =
         round == captureRound ? "capture" : fmt::format("round {}/{}", round, measure().rounds);
     if (round > measure().rounds) {
@@ -146,7 +148,7 @@ class CaseMeasurer {
     session_->useProfile(job_.profile);
   }
 
-  Json measure(const std::string& name) {
+  Json measure(const std::string& name, bool alone) {
     const Case& subject = *std::ranges::find(cases_, name, &Case::name);
     const Fit fit = fitOf(subject, job_.scenario, device_.info());
     Entry entry{name};
@@ -156,7 +158,7 @@ class CaseMeasurer {
     } else if (const auto busy = session_->whyBusy(subject)) {
       entry.transientFailure = {Status::skipped, *busy};
     } else if (job_.round == captureRound) {
-      entry.capture = session_->capture(subject, job_.folder);
+      entry.capture = session_->capture(subject, job_.folder, alone);
       entry.capture->memoryMib = toMib(fit.engineBytes);
     } else {
       entry.round = timer_.time(*session_->build(subject), job_.round);
@@ -232,7 +234,7 @@ ItemHandler makeCaseHandler(gpu::Device& device, const Json& job, const FindWork
   const auto measurer =
       std::make_shared<CaseMeasurer>(device, jobCodec(find).decode(Node(job, "job")));
   return [measurer](const Json& item, const SendNote& /*send*/) {
-    return measurer->measure(text().decode(Node(item, "item")));
+    return measurer->measure(item.at("case").get<std::string>(), item.contains("alone"));
   };
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/filter.hpp"
+#include "scenario/document.hpp"
 
 namespace pyro::bench {
 namespace {
@@ -43,13 +44,16 @@ std::vector<Check> chosenChecks(std::vector<Check> checks, const CheckChoice& ch
 
 }  // namespace
 
-std::vector<CheckResult> verify(const Workload& workload, const gpu::DeviceOptions& options,
-                                const gpu::DeviceInfo& device,
+std::vector<CheckResult> verify(const Workload& workload, const Scenario* scenario,
+                                const gpu::DeviceOptions& options, const gpu::DeviceInfo& device,
                                 const std::optional<Profile>& profile, const CheckChoice& choice,
                                 Progress& progress) {
-  const std::vector<Check> checks = chosenChecks(workload.checks(), choice, device, progress);
-  Batch batch{
-      .kind = WorkerKind::checks, .job = optional(profileCodec()).write(profile), .attempts = 1};
+  const std::vector<Check> checks =
+      chosenChecks(workload.checks(scenario), choice, device, progress);
+  Batch batch{.kind = WorkerKind::checks,
+              .job = JsonObject{{"profile", optional(profileCodec()).write(profile)},
+                                {"scenario", scenario ? writeScenario(*scenario) : Json()}},
+              .attempts = 1};
   for (const Check& check : checks) batch.items.emplace_back(check.fullName());
 
   std::vector<CheckResult> results;
@@ -74,9 +78,14 @@ std::vector<CheckResult> verify(const Workload& workload, const gpu::DeviceOptio
   return results;
 }
 
-ItemHandler makeCheckHandler(gpu::Device& device, const Json& job, const Workload& workload) {
-  const std::optional<Profile> profile = optional(profileCodec()).decode(Node(job, "job"));
-  return [&device, profile, checks = workload.checks()](const Json& item, const SendNote& send) {
+ItemHandler makeCheckHandler(gpu::Device& device, const Json& job, const FindWorkload& find) {
+  const Node node(job, "job");
+  const std::optional<Profile> profile = optional(profileCodec()).decode(node.member("profile"));
+  const std::optional<Scenario> scenario =
+      optional(scenarioCodec(find)).decode(node.member("scenario"));
+  const std::vector<Check> checks = dynamic_cast<const Workload&>(*find(job.at("scenario")))
+                                        .checks(scenario ? &*scenario : nullptr);
+  return [&device, profile, checks](const Json& item, const SendNote& send) {
     Checker checker(
         device,
         [&](Precision precision, Grid grid) { return tuningsFor(profile, precision, grid); },

@@ -16,13 +16,13 @@ struct CheckChoice {
 };
 
 // Runs the checks in worker processes, so that one which crashes or hangs fails alone.
-std::vector<CheckResult> verify(const Workload& workload, const gpu::DeviceOptions& options,
-                                const gpu::DeviceInfo& device,
+std::vector<CheckResult> verify(const Workload& workload, const Scenario* scenario,
+                                const gpu::DeviceOptions& options, const gpu::DeviceInfo& device,
                                 const std::optional<Profile>& profile, const CheckChoice& choice,
                                 Progress& progress);
 
 // The worker for verify().
-ItemHandler makeCheckHandler(gpu::Device& device, const Json& job, const Workload& workload);
+ItemHandler makeCheckHandler(gpu::Device& device, const Json& job, const FindWorkload& find);
 
 // The shaders of failed checks that no passed check clears.
 std::set<std::string> suspects(const std::vector<CheckResult>& results);

@@ -3,6 +3,7 @@
 #include "base/codec.hpp"
 #include "base/error.hpp"
 #include "base/system.hpp"
+#include "workload/compile.hpp"
 
 namespace pyro::bench {
 namespace {
@@ -10,13 +11,28 @@ namespace {
 using namespace codec;
 using gpu::DeviceOptions;
 
+Json writeShaders(const gpu::UserShaders& shaders) {
+  Json list = Json::array();
+  for (const auto& [folder, files] : shaders) {
+    for (const auto& [name, file] : files)
+      list.push_back(JsonArray{folder, name, wordsOf(file.bytes), file.entry});
+  }
+  return list;
+}
+
+void readShaders(const Node& list, gpu::UserShaders& shaders) {
+  for (const Json& file : list.array())
+    shaders[file[0].get<std::string>()][file[1].get<std::string>()] = {spirvOf(file[2]),
+                                                                       file[3].get<std::string>()};
+}
+
 const Codec<DeviceOptions>& optionsCodec() {
   static const Codec<DeviceOptions> options = object<DeviceOptions>({
       key("selector", &DeviceOptions::selector, text()),
       key("validate", &DeviceOptions::validate, flag()),
       key("minimal_limits", &DeviceOptions::minimalLimits, flag()),
       key("memory_limit_mib", &DeviceOptions::memoryLimitMib, optional(integer())),
-      key("shaders", &DeviceOptions::shaderFolder, text()),
+      key("shaders", &DeviceOptions::shaders, Codec<gpu::UserShaders>{readShaders, writeShaders}),
       key("hang_seconds", &DeviceOptions::hangSeconds, optional(number())),
   });
   return options;
@@ -36,13 +52,14 @@ struct Ending {
 
 // Runs one worker over the items from `next` on, and counts `next` up as they finish.
 Ending runWorker(const Batch& batch, const DeviceOptions& options, const gpu::DeviceInfo& device,
-                 size_t& next) {
-  const Json request = JsonObject{
+                 size_t& next, bool isRetry) {
+  Json request = JsonObject{
       {"device", optionsCodec().write(options)},
       {"expected", device.name + device.driver},
       {"job", batch.job},
       {"items",
        JsonArray(batch.items.begin() + static_cast<std::ptrdiff_t>(next), batch.items.end())}};
+  if (isRetry) batch.changeForRetry(request["items"].front());
   ChildProcess worker(ownProgram(), {"worker", nameOf(batch.kind)}, oneLine(request));
   // The worker notices a hung device first. This is for a worker that hangs itself.
   const double patience = options.patienceSeconds(device) * 1.25 + 1;
@@ -81,7 +98,7 @@ void runBatch(const Batch& batch, const DeviceOptions& options, const gpu::Devic
   int startFailures = 0;
   for (size_t next = 0; next < batch.items.size() && !batch.shouldStop();) {
     const size_t first = next;
-    const Ending ending = runWorker(batch, pinned, device, next);
+    const Ending ending = runWorker(batch, pinned, device, next, itemFailures > 0);
     throwIfInterrupted();
     if (ending.stopped || next == batch.items.size()) return;
     if (next > first) itemFailures = 0;

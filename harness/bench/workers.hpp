@@ -21,6 +21,7 @@ struct Batch {
   Json job;  // what all the items share
   JsonArray items;
   int attempts = 2;
+  std::function<void(Json& item)> changeForRetry = [](Json&) {};
 
   std::function<void(size_t item)> began = [](size_t) {};
   // What a worker says about the item in hand, which survives a crash.

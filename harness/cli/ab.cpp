@@ -60,14 +60,14 @@ class AbCommand : public Command {
       if (pathExists(resolved))
         throw InputError("{} would be overwritten; give --force", resolved.string());
     }
-    const gpu::DeviceInfo device = device_.choose();
+    const gpu::DeviceInfo device = device_.choose(&scenario);
     const FolderLock lock(folder_);
     clearFolder();
     const MeasureSettings measure = scenario.measure;
     // An older release refuses these keys.
     scenario.measure.until.reset();
     scenario.measure.maxRounds.reset();
-    writeFile(resolved, indented(writeMinimalScenario(scenario)));
+    writeFile(resolved, indented(writeMinimalScenario(scenario, folder_)));
 
     // Old, new, new, old, ...: a steady drift then favours neither.
     for (int round = 1; round <= measure.rounds || wantsMore(measure); ++round) {
@@ -127,7 +127,7 @@ class AbCommand : public Command {
     pass("--profile", device_.profile);
     // The shaders and the labels belong to this build.
     for (const std::string& label : extras_.labelTexts) pass("--label", old ? "" : label);
-    pass("--shaders", old ? "" : options.shaderFolder);
+    pass("--shaders", old ? "" : device_.shaderFolder);
     pass("--memory-limit", options.memoryLimitMib ? std::to_string(*options.memoryLimitMib) : "");
     pass("--hang-timeout", options.hangSeconds ? std::to_string(*options.hangSeconds) : "");
     if (options.validate) words.emplace_back("--validate");

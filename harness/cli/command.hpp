@@ -77,6 +77,7 @@ std::unique_ptr<Command> makeTune();
 std::unique_ptr<Command> makeMerge();
 std::unique_ptr<Command> makeReport();
 std::unique_ptr<Command> makeScenario();
+std::unique_ptr<Command> makeShaders();
 std::unique_ptr<Command> makeWorker();
 
 // The command that the arguments choose. Null if they ask for help or the version, which is

@@ -18,9 +18,9 @@ void DeviceFlags::declare(Arguments& arguments) {
   arguments.text({"--profile", "FILE|DIR",
                   "Kernel tuning from `tune`; from a folder, the one for this GPU model"},
                  profile);
-  arguments.text(
-      {"--shaders", "DIR", "SPIR-V files that replace the embedded ones of the same name"},
-      options.shaderFolder);
+  arguments.text({"--shaders", "DIR",
+                  "Edited sources from `pyrobench shaders`, or SPIR-V, in place of the built-in"},
+                 shaderFolder);
   arguments.flag("--minimal-limits", options.minimalLimits,
                  "Use no more than every Vulkan device guarantees");
   arguments.integer({"--memory-limit", "MIB", "Use no more device memory than this"},
@@ -30,8 +30,8 @@ void DeviceFlags::declare(Arguments& arguments) {
       options.hangSeconds, 0.1, 1e6);
 }
 
-gpu::DeviceInfo DeviceFlags::choose() const {
-  const gpu::ShaderLibrary checked(options.shaderFolder);
+gpu::DeviceInfo DeviceFlags::choose(const Scenario* scenario) {
+  options.shaders = shaders.load(shaderFolder, scenario);
   if (!profile.empty()) loadProfile(profile, {});
   return gpu::chooseDevice(gpu::listDevices(), options);
 }
@@ -50,7 +50,7 @@ std::optional<Profile> DeviceFlags::profileFor(const gpu::DeviceInfo& device) co
   };
   if (!loaded->model().isSameAs(device.model())) check("device", loaded->device, device.name);
   check("driver", loaded->driver, device.driver);
-  check("shaders", loaded->shaderHash, gpu::ShaderLibrary(options.shaderFolder).hash());
+  check("shaders", loaded->shaderHash, gpu::ShaderLibrary(options.shaders).hash());
   return loaded;
 }
 

@@ -3,6 +3,7 @@
 // Flags that several commands share, so that each has one meaning everywhere.
 
 #include "cli/command.hpp"
+#include "cli/shader_loader.hpp"
 #include "gpu/device_info.hpp"
 #include "record/run.hpp"
 #include "scenario/document.hpp"
@@ -12,13 +13,16 @@ namespace pyro::cli {
 struct DeviceFlags {
   void declare(Arguments& arguments);
 
-  // Checks the shaders' folder before it looks for the device, so that bad input is reported first.
-  gpu::DeviceInfo choose() const;
+  // Loads the user's shaders into the options before it looks for the device, so that bad input is
+  // reported first.
+  gpu::DeviceInfo choose(const Scenario* scenario = nullptr);
   // Warns if the profile was made for something else, or a folder has none for the device.
   std::optional<Profile> profileFor(const gpu::DeviceInfo& device) const;
 
   gpu::DeviceOptions options;
   std::string profile;
+  std::string shaderFolder;
+  ShaderLoader shaders;
 };
 
 struct ScenarioFlags {

@@ -19,6 +19,9 @@ class MicroCommand : public Command {
   }
 
   void declare(Arguments& arguments) override {
+    arguments.text(
+        {"SCENARIO", "", "Time the kernels of its cases, in place of all the built-in ones"},
+        source_);
     declareGrids(arguments, grids_);
     declareJson(arguments, json_);
     device_.declare(arguments);
@@ -29,17 +32,24 @@ class MicroCommand : public Command {
     if (json_) benchmarkFlags_.emplace_back("--benchmark_format=json");
     bench::initializeMicro(benchmarkFlags_);
     std::vector<Grid> grids = grids_.empty() ? std::vector<Grid>() : parseGrids(grids_);
-    const gpu::DeviceInfo chosen = device_.choose();
+    const Overrides overrides{.grids = grids_.empty() ? std::nullopt : std::optional(grids_)};
+    const auto loaded = source_.empty()
+                            ? std::nullopt
+                            : std::optional(loadScenario(source_, findWorkload, overrides));
+    const Scenario* scenario = loaded ? &*loaded : nullptr;
+    const gpu::DeviceInfo chosen = device_.choose(scenario);
     if (grids.empty()) grids = {Grid(chosen.isSoftware() ? 24 : 256)};
     warnIfSoftware(chosen);
     gpu::Device device(device_.options);
     ConsoleProgress progress;
+    const Workload& workload = scenario ? workloadOf(*scenario) : *findWorkload({});
     bench::runMicro(
-        device, findWorkload({})->benchmarks(device, grids, device_.profileFor(chosen), progress));
+        device, workload.benchmarks(scenario, device, grids, device_.profileFor(chosen), progress));
     return success;
   }
 
  private:
+  std::string source_;
   DeviceFlags device_;
   std::string grids_;
   std::vector<std::string> benchmarkFlags_;

@@ -52,7 +52,7 @@ class RunCommand : public Command {
 
     RunHeader plan =
         makePlan(continuing ? std::optional(loadRun(out_, findWorkload).header) : std::nullopt);
-    const gpu::DeviceInfo device = device_.choose();
+    const gpu::DeviceInfo device = device_.choose(&plan.scenario);
     if (!device_.profile.empty()) plan.profile = device_.profileFor(device);
     if (dryRun_) return listCases(startRun({}, plan), device);
 
@@ -64,6 +64,7 @@ class RunCommand : public Command {
     if (force_) removeAnyRun(folder);
     Run run = continuing ? resumed(folder, plan) : startRun(folder, plan);
     writeHeader(run);
+    device_.shaders.keepCopiesIn(folder);
     measure(run, device);
     printResults(run);
     warnOfEach(run.workload().warningsOn(run));
@@ -83,6 +84,7 @@ class RunCommand : public Command {
     if (stored) plan.profile = stored->profile;
     if (stored && scenario_.source.empty()) {
       plan = *stored;
+      device_.shaders.takeCopiesOf(out_);
       plan.scenario = overridden(writeScenario(stored->scenario), headerPath(out_), findWorkload,
                                  scenario_.overrides());
     } else {

@@ -53,6 +53,9 @@ class SolveCommand : public Command {
   ExitCode run() override {
     const Json typed = parseSettings(assignments_, *findWorkload({}));
     const explosion::Settings settings = explosion::settingsCodec().decode(Node(typed, "--set"));
+    if (settings.shaders || !settings.use.empty())
+      throw InputError(
+          "--set: `shaders` and `use` are for the variants of a scenario; give --shaders");
     explosion::Problem problem = readProblem();
     const Grid grid = problem.rhs.grid;
     const gpu::DeviceInfo chosen = device_.choose();

@@ -4,6 +4,7 @@
 #include "cli/flags.hpp"
 #include "cli/tune_settings.hpp"
 #include "tune/folder.hpp"
+#include "tune/header.hpp"
 #include "tune/kernel_search.hpp"
 
 namespace pyro::cli {
@@ -22,7 +23,7 @@ class TuneCommand : public Command {
 
   void declare(Arguments& arguments) override {
     scenario_.declare(arguments, true);
-    arguments.text({"--out", "DIR", "Gets profile.json and trials.csv", true}, out_);
+    arguments.text({"--out", "DIR", "Gets profile.json, tuning.h and trials.csv", true}, out_);
     arguments.number(
         {"--budget", "SECONDS", "Stop in time, with the best that is confirmed by then"}, budget_,
         0.1, 1e7);
@@ -41,9 +42,9 @@ class TuneCommand : public Command {
     const Filter wanted = parseFilter(kernels_);
     settings_.checkFlags(scenario);
     checkFlags();
-    const gpu::DeviceInfo device = device_.choose();
+    const gpu::DeviceInfo device = device_.choose(&scenario);
     Profile profile{
-        device.name, device.driver,   gpu::ShaderLibrary(device_.options.shaderFolder).hash(),
+        device.name, device.driver,   gpu::ShaderLibrary(device_.options.shaders).hash(),
         {},          device.vendorId, device.deviceId};
     const std::vector<tune::Target> targets = findTargets(scenario, cases, wanted);
 
@@ -68,14 +69,20 @@ class TuneCommand : public Command {
     print(fmt::format("{}\nWhole frames\n{}\nProfile: {}\n", tuning.kernels.text(),
                       tuning.frames.text(), folder().profilePath().string()));
 
-    const bool found = !settings_.isWanted() || writeScenarioFile(settings_.search(
-                                                    runner, progress, scenario, cases, profile));
+    std::optional<Scenario> tuned;
+    if (settings_.isWanted()) {
+      tuned = settings_.search(runner, progress, scenario, cases, profile);
+      folder().writeScenario(tuned);
+      if (tuned) printLine("Scenario: " + folder().scenarioPath().string());
+    }
+    writeFile(folder().headerPath(), tune::headerOf(profile, tuned));
+    printLine("Defines: " + folder().headerPath().string());
     writeFile(folder().tablePath(), runner.trialsTable().csv());
     if (runner.wasCutShort())
       progress.notice("the budget ended the search early; --resume goes on from here");
     for (const std::string& fault : tuning.faults) progress.notice(fault);
     if (!tuning.faults.empty()) return couldNotRun;
-    return found ? success : checkFailed;
+    return tuned || !settings_.isWanted() ? success : checkFailed;
   }
 
  private:
@@ -100,12 +107,18 @@ class TuneCommand : public Command {
   std::vector<tune::Target> findTargets(const Scenario& scenario, const std::vector<Case>& cases,
                                         const Filter& wanted) const {
     gpu::Device device(device_.options);
-    if (tune::findTargets(device, scenario, cases, [](const std::string&) {
-          return true;
-        }).empty()) {
+    if (std::ranges::all_of(cases, [&](const Case& each) {
+          return fitOf(each, scenario, device.info()).whyNot.has_value();
+        })) {
       throw DeviceError("no case fits {}; `run --dry-run` says why", device.info().name);
     }
-    std::vector<tune::Target> targets = tune::findTargets(device, scenario, cases, wanted);
+    std::set<std::string> fixedShapes;
+    std::vector<tune::Target> targets =
+        tune::findTargets(device, scenario, cases, wanted, fixedShapes);
+    for (const std::string& kernel : fixedShapes)
+      warn(fmt::format(
+          "warning: {} keeps its fixed group size, because it uses its group's ids or barriers",
+          kernel));
     if (targets.empty())
       throw InputError("--kernel {}: no tunable kernel of these cases matches", kernels_);
     return targets;
@@ -124,13 +137,6 @@ class TuneCommand : public Command {
     return preferring(
         loadProfile(folder().profilePath(), device.model()).value_or(Profile{}).kernels,
         given.kernels);
-  }
-
-  // False if there is none.
-  bool writeScenarioFile(const std::optional<Scenario>& tuned) const {
-    folder().writeScenario(tuned);
-    if (tuned) printLine("Scenario: " + folder().scenarioPath().string());
-    return tuned.has_value();
   }
 
   ScenarioFlags scenario_;

@@ -100,7 +100,8 @@ std::optional<Scenario> SettingsTuner::search(tune::TrialRunner& runner, Console
                  .description = fmt::format("{}{}.", tune::Folder::scenarioMark, describeLimits()),
                  .sections = scenario.sections,
                  .measure = scenario.measure,
-                 .capture = scenario.capture};
+                 .capture = scenario.capture,
+                 .folder = scenario.folder};
   for (const Case& each : cases) {
     const explosion::CaseSetup subject = explosion::setupOf(each, scenario);
     const Grid grid = subject.grid;

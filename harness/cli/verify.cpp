@@ -38,10 +38,14 @@ class VerifyCommand : public Command {
     return {"verify",
             "Check every kernel on this device against the CPU reference and known answers",
             "  pyrobench verify\n  pyrobench verify --filter solvers/fp16 --validate\n"
-            "  pyrobench verify --shaders my-shaders --json"};
+            "  pyrobench verify --shaders my-shaders --json\n  pyrobench verify my-passes.json"};
   }
 
   void declare(Arguments& arguments) override {
+    arguments.text(
+        {"SCENARIO", "",
+         "Check the frames of its variants, with their own shaders and passes, and nothing else"},
+        source_);
     arguments.text({"--filter", "REGEX", "Only the groups of checks in whose names it is found"},
                    choice_.groups);
     arguments.text({"--check", "REGEX", "Only the checks in whose whole names it is found"},
@@ -52,10 +56,14 @@ class VerifyCommand : public Command {
   }
 
   ExitCode run() override {
-    const gpu::DeviceInfo device = device_.choose();
+    const auto loaded =
+        source_.empty() ? std::nullopt : std::optional(loadScenario(source_, findWorkload));
+    const Scenario* scenario = loaded ? &*loaded : nullptr;
+    const gpu::DeviceInfo device = device_.choose(scenario);
     ConsoleProgress progress;
-    const std::vector<CheckResult> results = bench::verify(
-        *findWorkload({}), device_.options, device, device_.profileFor(device), choice_, progress);
+    const std::vector<CheckResult> results =
+        bench::verify(scenario ? workloadOf(*scenario) : *findWorkload({}), scenario,
+                      device_.options, device, device_.profileFor(device), choice_, progress);
     progress.erase();
 
     const auto failed =
@@ -76,6 +84,7 @@ class VerifyCommand : public Command {
   }
 
  private:
+  std::string source_;
   DeviceFlags device_;
   bench::CheckChoice choice_;
   bool json_ = false;

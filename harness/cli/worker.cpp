@@ -23,7 +23,7 @@ class WorkerCommand : public Command {
       if (kind == bench::WorkerKind::trials)
         return tune::makeTrialHandler(device, job, findWorkload);
       if (kind == bench::WorkerKind::checks)
-        return bench::makeCheckHandler(device, job, *findWorkload({}));
+        return bench::makeCheckHandler(device, job, findWorkload);
       return bench::makeCaseHandler(device, job, findWorkload);
     });
     return success;

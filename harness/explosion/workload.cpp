@@ -1,5 +1,6 @@
 #include "explosion/workload.hpp"
 
+#include <set>
 #include "base/text.hpp"
 #include "explosion/checks/checks.hpp"
 #include "explosion/measure/benchmarks.hpp"
@@ -7,6 +8,7 @@
 #include "explosion/measure/metrics.hpp"
 #include "explosion/measure/session.hpp"
 #include "explosion/measure/solver_table.hpp"
+#include "explosion/passes/binding.hpp"
 #include "explosion/scene/options.hpp"
 #include "explosion/scene/warnings.hpp"
 #include "scenario/document.hpp"
@@ -30,6 +32,10 @@ double costOf(const Settings& settings, Grid grid) {
          (settings.halfFields() ? 0.5 : 1);
 }
 
+Settings settingsOf(const Variant& variant) {
+  return settingsCodec().decode(Node(variant.settings, variant.name));
+}
+
 class Explosion : public Workload {
  public:
   Explosion() {
@@ -44,6 +50,7 @@ class Explosion : public Workload {
         {std::string(stage::render), "The view rays and the tone map."}};
     metrics = caseMetrics();
     stepMetrics = explosion::stepMetrics();
+    pathKeys = {"shaders", "source"};
     mainError = "field_error";
     shownPaths = {"render.samples_per_cell", "render.shadow_steps"};
     summaryColumns = split(
@@ -68,6 +75,7 @@ class Explosion : public Workload {
 
   void check(const Node& document, const Scenario& scenario) const override {
     checkScenes(document, scenario);
+    checkOwnPasses(document, scenario);
   }
 
   std::optional<Json> parseTyped(const std::string& key, const std::string& text) const override {
@@ -99,16 +107,45 @@ class Explosion : public Workload {
     return openSession(device, scenario, filter);
   }
 
-  std::vector<Check> checks() const override {
+  std::vector<std::string> shaderFoldersOf(const Scenario& scenario) const override {
+    std::set<std::string> folders;
+    for (const Variant& variant : scenario.variants) {
+      if (const auto folder = settingsOf(variant).shaders) folders.insert(*folder);
+    }
+    return {folders.begin(), folders.end()};
+  }
+
+  std::vector<OwnKernel> ownKernelsOf(const Scenario& scenario) const override {
+    std::vector<OwnKernel> kernels;
+    for (const OwnPass& pass :
+         ownPassesCodec().decode(Node(scenario.sections["passes"], scenario.name))) {
+      const auto usesIt = [&](const Variant& variant) {
+        return std::ranges::count(settingsOf(variant).use, pass.name) > 0;
+      };
+      if (std::ranges::any_of(scenario.variants, usesIt))
+        kernels.push_back({pass.name, pass.source, pass.entry.value_or("")});
+    }
+    return kernels;
+  }
+
+  void checkBindings(const Scenario& scenario, const gpu::ShaderLibrary& shaders) const override {
+    for (const CaseSetup& subject : setupsOf(scenario))
+      explosion::checkBindings(subject.setup, shaders);
+  }
+
+  std::vector<Check> checks(const Scenario* scenario) const override {
+    if (scenario) return checksOfVariants(*scenario);
     std::vector<Check> all;
     for (const auto list : {passChecks, solverChecks, toolChecks, knownAnswers})
       std::ranges::move(list(), std::back_inserter(all));
     return all;
   }
 
-  std::vector<Benchmark> benchmarks(gpu::Device& device, const std::vector<Grid>& grids,
+  std::vector<Benchmark> benchmarks(const Scenario* scenario, gpu::Device& device,
+                                    const std::vector<Grid>& grids,
                                     const std::optional<Profile>& profile,
                                     Progress& progress) const override {
+    if (scenario) return benchmarksOfCases(*scenario, device, profile, progress);
     const auto self = [](const Json&) { return workload(); };
     return benchmarksOf({loadScenario("article", self), loadScenario("obstacles", self)}, device,
                         grids, profile, progress);

@@ -35,8 +35,15 @@ Context::Context(DeviceOptions requested)
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
       .pNext = &features12,
       .storageBuffer16BitAccess = info.whyNoFp16.empty()};
+  // The user's shaders may need these.
+  VkPhysicalDeviceFeatures offered{};
+  vkGetPhysicalDeviceFeatures(physical, &offered);
   const VkPhysicalDeviceFeatures features{
       .shaderStorageImageExtendedFormats = info.whyNoFp16.empty(),
+      .shaderStorageImageWriteWithoutFormat = offered.shaderStorageImageWriteWithoutFormat,
+      .shaderFloat64 = offered.shaderFloat64,
+      .shaderInt64 = offered.shaderInt64,
+      .shaderInt16 = offered.shaderInt16,
       .sparseBinding = info.limits.sparseBinding};
 
   const float priority = 1;

@@ -34,7 +34,7 @@ StoreRounding probeRounding(Device& device) {
 }  // namespace
 
 Device::Device(const DeviceOptions& options)
-    : shaders_(options.shaderFolder),
+    : shaders_(options.shaders),
       context_(std::make_unique<Context>(options)),
       stream_(std::make_unique<Stream>(*context_, shaders_)) {
   if (info().whyNoFp16.empty()) rounding_ = probeRounding(*this);

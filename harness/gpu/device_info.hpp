@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -50,6 +51,17 @@ struct DeviceInfo {
   bool isSoftware() const { return type == DeviceType::software; }
 };
 
+struct ShaderFile {
+  std::string bytes;
+  std::string entry{};  // empty takes its only one
+};
+
+// By file name, such as gradient.f16.p32.packed.spv. One with the name of an embedded file replaces
+// it.
+using ShaderFiles = std::map<std::string, ShaderFile>;
+// By the folder that a variant's `shaders` names. Those under "" are for all variants.
+using UserShaders = std::map<std::string, ShaderFiles>;
+
 struct DeviceOptions {
   // An index, part of a name or a UUID. Empty takes the best device.
   std::string selector;
@@ -58,8 +70,7 @@ struct DeviceOptions {
   // Use no more than Vulkan guarantees.
   bool minimalLimits = false;
   std::optional<int> memoryLimitMib{};
-  // SPIR-V files that replace the embedded ones.
-  std::string shaderFolder;
+  UserShaders shaders;
   std::optional<double> hangSeconds{};
   // Called whenever the device has finished some work.
   std::function<void()> heartbeat;

@@ -44,6 +44,8 @@ struct Kernel {
   glm::ivec3 (*coverage)(const Tuning&) = nullptr;
   // The host divides the work by the group's shape, so a shader cannot bring a shape of its own.
   bool hostPlansGroups = false;
+  // A fixed local_size then only gives the default, wherever the shader cannot tell the difference.
+  bool isUsers = false;
 
   bool fits(const Tuning& tuning, const Limits& limits) const;
   // The default, with its group halved until it fits.
@@ -66,11 +68,11 @@ struct Binding {
   Binding() = default;
   Binding(const Buffer& buffer) : resource(buffer.resource) {}
   Binding(const Image& image, Filter how = Filter::linear)
-      : resource(image.resource), isImage(true), half(image.format.half), filter(how) {}
+      : resource(image.resource), isImage(true), format(image.format), filter(how) {}
 
   const Resource* resource = nullptr;
   bool isImage = false;
-  bool half = false;
+  Format format{0};
   Filter filter = Filter::linear;
 };
 

@@ -20,6 +20,7 @@ struct Format {
   int channels = 4;  // 1 or 4
   bool half = false;
 
+  bool operator==(const Format&) const = default;
   uint64_t texelBytes() const { return static_cast<uint64_t>(channels) * (half ? 2 : 4); }
 };
 

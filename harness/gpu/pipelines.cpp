@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "gpu/spirv_edits.hpp"
 #include "shared/params.h"
 
 namespace pyro::gpu {
@@ -10,9 +11,10 @@ namespace {
 constexpr uint32_t maxBindings = 16;
 
 VkDescriptorType descriptorType(BindingKind kind) {
-  constexpr std::array types{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-                             VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
-                             VK_DESCRIPTOR_TYPE_STORAGE_IMAGE};
+  constexpr std::array types{
+      VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,         VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+      VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
+      VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,          VK_DESCRIPTOR_TYPE_SAMPLER};
   return types[static_cast<size_t>(kind)];
 }
 
@@ -32,6 +34,29 @@ Owned<VkSampler> createSampler(const Context& context, Filter filter) {
       .addressModeV = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
       .addressModeW = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE};
   return create(context, vkCreateSampler, vkDestroySampler, info, "create a sampler");
+}
+
+Binding bindingAt(const Dispatch& dispatch, uint32_t slot) {
+  return slot < dispatch.bindings.size() ? dispatch.bindings[slot] : Binding();
+}
+
+// As in Unity, a sampler's name says how it filters.
+Filter filterOfSampler(const Declaration& sampler) {
+  const std::string name = lowercase(join(sampler.names));
+  return name.find("point") == std::string::npos ? Filter::linear : Filter::nearest;
+}
+
+Words codeFor(const Dispatch& dispatch, glm::ivec3 group) {
+  const Shader& shader = *dispatch.shader;
+  Words code = shader.code;
+  if (cellCount(shader.fixedGroup) > 0 && group != shader.fixedGroup) setGroupSize(code, group);
+  for (const auto& [slot, declared] : shader.bindings) {
+    const Binding bound = bindingAt(dispatch, slot);
+    if (declared.kind == BindingKind::storageImage && bound.isImage &&
+        bound.format != declared.format)
+      setImageFormat(code, declared.typeId, bound.format);
+  }
+  return code;
 }
 
 // Each driver has its own names for these.
@@ -68,8 +93,9 @@ Pipelines::Pipelines(const Context& context) : context_(context) {
     samplers_[filter] = createSampler(context, filter);
   }
   std::vector<VkDescriptorPoolSize> sizes;
-  for (const BindingKind kind : {BindingKind::uniformBuffer, BindingKind::storageBuffer,
-                                 BindingKind::sampledImage, BindingKind::storageImage}) {
+  for (const BindingKind kind :
+       {BindingKind::uniformBuffer, BindingKind::storageBuffer, BindingKind::sampledImage,
+        BindingKind::storageImage, BindingKind::texture, BindingKind::sampler}) {
     sizes.push_back({descriptorType(kind), maxSets * maxBindings});
   }
   const VkDescriptorPoolCreateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
@@ -90,13 +116,21 @@ const Pipeline& Pipelines::pipelineFor(const Dispatch& dispatch, const Tuning& t
     // A switch that the shader does not have must not cost a second compilation.
     constants[id] = static_cast<int32_t>((dispatch.switches.bits & shader.constantIds) >> id & 1U);
   }
-  const auto key = std::pair(&shader, constants);
+  Mismatches mismatches = 0;
+  for (const auto& [slot, declared] : shader.bindings) {
+    if (declared.kind == BindingKind::storageImage &&
+        bindingAt(dispatch, slot).format != declared.format)
+      mismatches |= Mismatches{1} << slot;
+  }
+  const auto key = std::tuple(&shader, constants, mismatches);
   auto found = pipelines_.find(key);
-  if (found == pipelines_.end()) found = pipelines_.emplace(key, compile(shader, constants)).first;
+  if (found == pipelines_.end())
+    found = pipelines_.emplace(key, compile(dispatch, constants)).first;
   return found->second;
 }
 
-Pipeline Pipelines::compile(const Shader& shader, const Constants& constants) const {
+Pipeline Pipelines::compile(const Dispatch& dispatch, const Constants& constants) const {
+  const Shader& shader = *dispatch.shader;
   const std::string action = "compile " + shader.fileName;
   Pipeline pipeline{&shader};
   std::vector<VkDescriptorSetLayoutBinding> bindings;
@@ -119,9 +153,10 @@ Pipeline Pipelines::compile(const Shader& shader, const Constants& constants) co
   pipeline.layout =
       create(context_, vkCreatePipelineLayout, vkDestroyPipelineLayout, layoutInfo, action);
 
+  const Words code = codeFor(dispatch, {constants[0], constants[1], constants[2]});
   const VkShaderModuleCreateInfo moduleInfo{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                            .codeSize = shader.code.size() * sizeof(uint32_t),
-                                            .pCode = shader.code.data()};
+                                            .codeSize = code.size() * sizeof(uint32_t),
+                                            .pCode = code.data()};
   const auto module =
       create(context_, vkCreateShaderModule, vkDestroyShaderModule, moduleInfo, action);
   std::vector<VkSpecializationMapEntry> entries;
@@ -135,7 +170,7 @@ Pipeline Pipelines::compile(const Shader& shader, const Constants& constants) co
       .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                 .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                 .module = module.get(),
-                .pName = "main",
+                .pName = shader.entry.c_str(),
                 .pSpecializationInfo = &specialization},
       .layout = pipeline.layout.get()};
   if (context_.hasStatistics) info.flags = VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR;
@@ -149,7 +184,7 @@ Pipeline Pipelines::compile(const Shader& shader, const Constants& constants) co
 }
 
 VkSampler Pipelines::samplerFor(const Binding& binding) const {
-  const bool filterable = binding.half || context_.info.limits.filtersFp32;
+  const bool filterable = binding.format.half || context_.info.limits.filtersFp32;
   return samplers_.at(filterable ? binding.filter : Filter::nearest).get();
 }
 
@@ -168,15 +203,22 @@ VkDescriptorSet Pipelines::bind(const Pipeline& pipeline, const Dispatch& dispat
 
   for (const auto& [slot, declared] : shader.bindings) {
     const BindingKind kind = declared.kind;
-    const bool wantsImage = kind == BindingKind::sampledImage || kind == BindingKind::storageImage;
-    const Binding binding = slot < dispatch.bindings.size() ? dispatch.bindings[slot] : Binding();
-    if (!binding.resource || binding.isImage != wantsImage) {
-      throw DeviceError("{} needs {} at binding {}", shader.fileName,
-                        wantsImage ? "an image" : "a buffer", slot);
+    const bool wantsImage = declared.isImage() || kind == BindingKind::sampler;
+    const Binding binding = bindingAt(dispatch, slot);
+    VkDescriptorImageInfo image{.imageLayout = VK_IMAGE_LAYOUT_GENERAL};
+    VkDescriptorBufferInfo buffer{.range = VK_WHOLE_SIZE};
+    if (kind == BindingKind::sampler) {
+      image.sampler = samplers_.at(filterOfSampler(declared)).get();
+    } else if (binding.resource && binding.isImage == wantsImage) {
+      image.sampler = samplerFor(binding);
+      image.imageView = binding.resource->view.get();
+      buffer.buffer = binding.resource->buffer.get();
+    } else {
+      const char* given = binding.isImage ? "an image" : "a buffer";
+      throw DeviceError("{} needs {} at binding {}, where the kernel {} has {}", shader.fileName,
+                        wantsImage ? "an image" : "a buffer", slot, dispatch.kernel->name,
+                        binding.resource ? given : "nothing");
     }
-    const VkDescriptorImageInfo image{samplerFor(binding), binding.resource->view.get(),
-                                      VK_IMAGE_LAYOUT_GENERAL};
-    const VkDescriptorBufferInfo buffer{binding.resource->buffer.get(), 0, VK_WHOLE_SIZE};
     const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                      .dstSet = set,
                                      .dstBinding = slot,

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <map>
+#include <tuple>
 
 #include "gpu/shader.hpp"
 #include "gpu/timing.hpp"
@@ -34,11 +35,14 @@ class Pipelines {
  private:
   using Constants = std::array<int32_t, 32>;
 
-  Pipeline compile(const Shader& shader, const Constants& constants) const;
+  // The storage images whose declared format is not that of what is bound, a bit a binding.
+  using Mismatches = uint64_t;
+
+  Pipeline compile(const Dispatch& dispatch, const Constants& constants) const;
   VkSampler samplerFor(const Binding& binding) const;
 
   const Context& context_;
-  std::map<std::pair<const Shader*, Constants>, Pipeline> pipelines_;
+  std::map<std::tuple<const Shader*, Constants, Mismatches>, Pipeline> pipelines_;
   std::map<Filter, Owned<VkSampler>> samplers_;
   Owned<VkDescriptorPool> pool_;
 };

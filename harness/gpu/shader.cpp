@@ -3,6 +3,8 @@
 #include <spirv_cross/spirv_cross.hpp>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
+#include "gpu/spirv_edits.hpp"
 #include "shared/params.h"
 
 namespace pyro::gpu {
@@ -10,26 +12,99 @@ namespace {
 
 using spirv_cross::Compiler;
 
+constexpr uint32_t mostBindings = 64;
+
+Format formatOf(spv::ImageFormat format) {
+  switch (format) {
+    case spv::ImageFormatUnknown:
+      return {0};
+    case spv::ImageFormatR32f:
+    case spv::ImageFormatR16f:
+      return {1, format == spv::ImageFormatR16f};
+    case spv::ImageFormatRgba32f:
+    case spv::ImageFormatRgba16f:
+      return {4, format == spv::ImageFormatRgba16f};
+    default:
+      return {-1};
+  }
+}
+
+void declare(const Compiler& module, const spirv_cross::Resource& resource, BindingKind kind,
+             Shader& shader) {
+  const uint32_t slot = module.get_decoration(resource.id, spv::DecorationBinding);
+  const spirv_cross::SPIRType& type = module.get_type(resource.type_id);
+  const std::string what =
+      fmt::format("{}: {} at binding {}", shader.fileName, resource.name, slot);
+  if (module.get_decoration(resource.id, spv::DecorationDescriptorSet) != 0 ||
+      slot >= mostBindings || !type.array.empty())
+    throw InputError("{} must be no array, in set 0, and at a binding below {}", what,
+                     mostBindings);
+
+  // Several blocks may be views of one buffer.
+  const auto [entry, added] = shader.bindings.try_emplace(slot, Declaration{kind});
+  Declaration& declared = entry->second;
+  if (!added && (kind != BindingKind::storageBuffer || declared.kind != kind))
+    throw InputError("{} shares its binding with {}", what,
+                     declared.names.empty() ? "another" : declared.names.front());
+  for (const uint32_t id : {uint32_t{resource.id}, uint32_t{resource.base_type_id}}) {
+    if (!module.get_name(id).empty()) declared.names.push_back(module.get_name(id));
+  }
+  if (kind == BindingKind::uniformBuffer)
+    declared.blockBytes = module.get_declared_struct_size(module.get_type(resource.base_type_id));
+  if (kind == BindingKind::storageBuffer)
+    declared.writable |=
+        !module.get_buffer_block_flags(resource.id).get(spv::DecorationNonWritable);
+  if (!declared.isImage()) return;
+  declared.isVolume = type.image.dim == spv::Dim3D &&
+                      module.get_type(type.image.type).basetype == spirv_cross::SPIRType::Float;
+  if (kind != BindingKind::storageImage) return;
+  declared.writable = !module.has_decoration(resource.id, spv::DecorationNonWritable);
+  declared.format = formatOf(type.image.format);
+  declared.typeId = resource.base_type_id;
+}
+
 void reflectBindings(const Compiler& module, Shader& shader) {
   const auto used = module.get_shader_resources(module.get_active_interface_variables());
-  const auto add = [&](const auto& resources, BindingKind kind) {
-    for (const spirv_cross::Resource& resource : resources)
-      shader.bindings[module.get_decoration(resource.id, spv::DecorationBinding)] = {kind};
-  };
-  add(used.uniform_buffers, BindingKind::uniformBuffer);
-  add(used.storage_buffers, BindingKind::storageBuffer);
-  add(used.sampled_images, BindingKind::sampledImage);
-  add(used.storage_images, BindingKind::storageImage);
+  using enum BindingKind;
+  for (const auto& [resources, kind] : {std::pair(&used.uniform_buffers, uniformBuffer),
+                                        {&used.storage_buffers, storageBuffer},
+                                        {&used.sampled_images, sampledImage},
+                                        {&used.storage_images, storageImage},
+                                        {&used.separate_images, texture},
+                                        {&used.separate_samplers, sampler}}) {
+    for (const spirv_cross::Resource& resource : *resources)
+      declare(module, resource, kind, shader);
+  }
   for (const spirv_cross::Resource& block : used.push_constant_buffers)
     shader.pushBytes =
         static_cast<uint32_t>(module.get_declared_struct_size(module.get_type(block.base_type_id)));
 }
 
-void reflectConstants(const Compiler& module, Shader& shader) {
-  for (const spirv_cross::SpecializationConstant& constant :
-       module.get_specialization_constants()) {
-    if (constant.constant_id < 32) shader.constantIds |= 1U << constant.constant_id;
+void chooseEntry(Compiler& module, const std::string& wanted, Shader& shader) {
+  std::vector<std::string> names;
+  for (const spirv_cross::EntryPoint& entry : module.get_entry_points_and_stages()) {
+    if (entry.execution_model == spv::ExecutionModelGLCompute) names.push_back(entry.name);
   }
+  shader.entry = wanted.empty() && names.size() == 1 ? names.front() : wanted;
+  if (std::ranges::count(names, shader.entry) == 0)
+    throw InputError("{}: `entry` must name one of its compute entry points, which are: {}",
+                     shader.fileName, names.empty() ? "none" : join(names));
+  module.set_entry_point(shader.entry, spv::ExecutionModelGLCompute);
+}
+
+bool ignoresGroups(Compiler& module) {
+  module.update_active_builtins();
+  constexpr std::array revealing{spv::BuiltInLocalInvocationId, spv::BuiltInLocalInvocationIndex,
+                                 spv::BuiltInWorkgroupId, spv::BuiltInNumWorkgroups};
+  return std::ranges::none_of(revealing,
+                              [&](spv::BuiltIn each) {
+                                return module.has_active_builtin(each, spv::StorageClassInput);
+                              }) &&
+         std::ranges::count(module.get_declared_capabilities(), spv::CapabilityGroupNonUniform) ==
+             0;
+}
+
+void reflectConstants(const Compiler& module, Shader& shader) {
   std::array<spirv_cross::SpecializationConstant, 3> sides{};
   // The WorkgroupSize built-in, where there is one, overrides the LocalSize mode.
   const uint32_t builtIn =
@@ -40,11 +115,20 @@ void reflectConstants(const Compiler& module, Shader& shader) {
         builtIn != 0 ? module.get_constant(builtIn).scalar(0, axis)
                      : module.get_execution_mode_argument(spv::ExecutionModeLocalSize, axis));
   }
+  for (const auto& [id, number] : module.get_specialization_constants()) {
+    const bool isSide =
+        std::ranges::any_of(sides, [id = id](const auto& side) { return side.id == id; });
+    // A side under any other id keeps its default.
+    if (number >= 32 || (isSide && (number >= 3 || sides[number].id != id))) continue;
+    shader.constantIds |= 1U << number;
+    if (!isSide && !module.get_name(id).empty())
+      shader.constantNames.push_back(module.get_name(id));
+  }
 }
 
 }  // namespace
 
-Shader parseShader(std::string fileName, std::string_view bytes) {
+Shader parseShader(std::string fileName, std::string_view bytes, const std::string& entry) {
   Shader shader{.fileName = std::move(fileName), .code = std::vector<uint32_t>(bytes.size() / 4)};
   std::ranges::copy(bytes.substr(0, shader.code.size() * 4),
                     reinterpret_cast<char*>(shader.code.data()));
@@ -53,8 +137,14 @@ Shader parseShader(std::string fileName, std::string_view bytes) {
   constexpr uint32_t functionEnd = 1U << spv::WordCountShift | spv::OpFunctionEnd;
   if (bytes.size() % 4 != 0 || shader.code.back() != functionEnd)
     throw InputError("{}: the SPIR-V is cut off or damaged", shader.fileName);
+  constexpr uint32_t newestVersion = 0x010500;
+  if (shader.code[1] > newestVersion)
+    throw InputError("{}: this SPIR-V is newer than 1.5; compile it for Vulkan 1.2",
+                     shader.fileName);
   try {
-    const Compiler module(shader.code);
+    Compiler module(shader.code);
+    chooseEntry(module, entry, shader);
+    shader.ignoresGroups = ignoresGroups(module) && !hasBarrier(shader.code);
     reflectBindings(module, shader);
     reflectConstants(module, shader);
   } catch (const spirv_cross::CompilerError& error) {
@@ -64,6 +154,7 @@ Shader parseShader(std::string fileName, std::string_view bytes) {
 }
 
 Tuning Shader::adapt(Tuning tuning, const Kernel& kernel, const Limits& limits) const {
+  if (kernel.isUsers && ignoresGroups && cellCount(fixedGroup) > 0) return tuning;
   const glm::ivec3 planned = tuning.group;
   for (int axis = 0; axis < 3; ++axis) {
     if (fixedGroup[axis] != 0) tuning.group[axis] = fixedGroup[axis];

@@ -12,29 +12,34 @@ enum class ShaderSet { chosen, embedded };
 // as gradient.f16.p32.packed.spv. These are the choices on the axes, such as "f16".
 using Tags = std::vector<std::string_view>;
 
-// The embedded shaders, with those of a folder in place of their namesakes.
+// The embedded shaders and the user's.
 class ShaderLibrary {
  public:
-  explicit ShaderLibrary(const std::string& overrideFolder);
+  explicit ShaderLibrary(const UserShaders& users);
 
-  // The compiled form of the kernel that has no tag but these.
+  // The compiled form of the kernel that has no tag but these. A replacement in the variant's
+  // `folder` comes before one for all variants.
   const Shader& find(std::string_view kernel, const Tags& tags = {},
-                     ShaderSet set = ShaderSet::chosen) const;
+                     ShaderSet set = ShaderSet::chosen, const std::string& folder = "") const;
   const std::string& hash() const { return hash_; }
   // For each kernel, over all its compiled forms.
   const std::map<std::string, std::string>& kernelHashes() const { return kernelHashes_; }
-  bool hasReplacements() const { return !replacements_.empty(); }
+  bool hasReplacements(const std::string& folder) const {
+    return replacements_.contains("") || replacements_.contains(folder);
+  }
 
  private:
-  struct Embedded {
+  struct Form {
     std::string fileName;
     std::vector<std::string> tags;
     std::string_view bytes;
     mutable std::optional<Shader> parsed{};  // on first use, since a process uses few
   };
 
-  std::multimap<std::string, Embedded, std::less<>> embedded_;  // by kernel
-  std::map<std::string, Shader> replacements_;                  // by file
+  void add(const std::string& fileName, std::string_view bytes, std::optional<Shader> parsed);
+
+  std::multimap<std::string, Form, std::less<>> forms_;                // by kernel
+  std::map<std::string, std::map<std::string, Shader>> replacements_;  // by folder and file
   std::string hash_;
   std::map<std::string, std::string> kernelHashes_;
 };

@@ -94,13 +94,19 @@ Path solvePath(const Path& folder, const Case& subject) {
   return casePath(folder / "solves", subject, "");
 }
 
+Path sourcesPath(const Path& folder) {
+  return folder / "shader-sources";
+}
+
 bool holdsRun(const Path& folder) {
   return pathExists(headerPath(folder)) || pathExists(journalPath(folder));
 }
 
 void refuseToOverwriteRun(const Path& folder, std::string_view cure) {
   if (holdsRun(folder)) throw InputError("{} already holds a run; {}", folder.string(), cure);
-  for (const char* name : runFiles) {
+  std::vector<Path> names{sourcesPath({})};
+  names.insert(names.end(), runFiles.begin(), runFiles.end());
+  for (const Path& name : names) {
     if (!pathExists(folder / name)) continue;
     throw InputError("{} would be overwritten; choose another folder, or give --force",
                      (folder / name).string());
@@ -206,6 +212,7 @@ void removeRun(const Path& folder, const std::vector<std::string>& arrays) {
   removeMatching(folder / "frames", orPartial(stem + R"(_\d{4}\.png)"), removeFile);
   removeMatching(folder / "fields", wholeMatch(stem + R"(_\d{4})"), removeArrays);
   removeMatching(folder / "solves", wholeMatch(stem), removeArrays);
+  removeFolder(sourcesPath(folder));
   for (const char* name : runFiles) {
     removeFile(folder / name);
     removeFile(partialPath(folder / name));
@@ -228,6 +235,15 @@ void copyCaseFiles(const Path& from, const Path& to, const CaseRecord& record) {
     copyArrays(fieldsPath(from, subject, totals.step), fieldsPath(to, subject, totals.step));
   }
   copyArrays(solvePath(from, subject), solvePath(to, subject));
+}
+
+void copySources(const Path& from, const Path& to) {
+  std::error_code absent;
+  for (const auto& entry : fs::recursive_directory_iterator(sourcesPath(from), absent)) {
+    if (!isFolder(entry))
+      writeFile(sourcesPath(to) / entry.path().lexically_relative(sourcesPath(from)),
+                readFile(entry));
+  }
 }
 
 std::string newRunId() {

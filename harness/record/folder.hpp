@@ -13,6 +13,9 @@ Path fieldsPath(const Path& folder, const Case& subject, int step);
 // The arrays behind the case's errors.
 Path solvePath(const Path& folder, const Case& subject);
 
+// The copies of the user's shaders.
+Path sourcesPath(const Path& folder);
+
 bool holdsRun(const Path& folder);
 // Fails, with the `cure`, if the folder holds a run, and also if it has a file that a run would
 // write.
@@ -47,6 +50,8 @@ void markUnreported(const Path& folder);
 
 // Copies the frames and fields of a case.
 void copyCaseFiles(const Path& from, const Path& to, const CaseRecord& record);
+
+void copySources(const Path& from, const Path& to);
 
 // A new random id.
 std::string newRunId();

@@ -10,6 +10,7 @@
 #include "scenario/codecs.hpp"
 #include "scenario/matrix.hpp"
 #include "scenario/overrides.hpp"
+#include "scenario/paths.hpp"
 
 namespace pyro {
 namespace {
@@ -100,7 +101,7 @@ Json writeScenario(const Scenario& scenario) {
   return document;
 }
 
-Json writeMinimalScenario(const Scenario& scenario) {
+Json writeMinimalScenario(const Scenario& scenario, const Path& folder) {
   const WorkloadInfo& workload = *scenario.workload;
   Json document =
       withoutDefaults(writeScenario(scenario), writeScenario(emptyScenario(scenario.workload)));
@@ -115,6 +116,7 @@ Json writeMinimalScenario(const Scenario& scenario) {
         variant[name] = section.shortest(variant[name], scenario.sections[name]);
     }
   }
+  moveFilePaths(document, "", workload, scenario.folder, folder);
   return document;
 }
 
@@ -125,8 +127,12 @@ Codec<Scenario> scenarioCodec(const FindWorkload& find) {
 
 Json describeCase(const Case& subject, const Scenario& scenario, const MeasureSettings& measure) {
   Json description = subject.settings;
-  for (const SectionOption& section : scenario.workload->sections)
-    description[section.name] = sectionOf(subject, scenario, section.name);
+  // Shaders are what the gate is there to judge, wherever they lie.
+  for (const std::string& key : scenario.workload->pathKeys) description.erase(key);
+  for (const SectionOption& section : scenario.workload->sections) {
+    if (section.overriding != SectionOption::Override::never)
+      description[section.name] = sectionOf(subject, scenario, section.name);
+  }
   description["measure"] = JsonObject{{"start_step", measure.startStep}, {"steps", measure.steps}};
   description["capture"]["size"] = JsonArray{scenario.capture.size.x, scenario.capture.size.y};
   return description;
@@ -175,13 +181,16 @@ Scenario overridden(Json document, const std::string& source, const FindWorkload
                     const Overrides& overrides) {
   Node(document, source).object();
   const auto workload = find(document);
+  const Path folder = Path(source).parent_path();
   for (const std::string& assignment : overrides.assignments)
-    assign(document, assignment, *workload);
+    assign(document, assignment, *workload, folder);
   if (overrides.rounds)
     assign(document, fmt::format("measure.rounds={}", *overrides.rounds), *workload);
   if (overrides.grids) replaceGrids(document, parseGrids(*overrides.grids));
   const std::string name = overrides.assignments.empty() ? source : source + " with --set";
-  return readScenario(Node(document, name), find);
+  Scenario scenario = readScenario(Node(document, name), find);
+  scenario.folder = folder;
+  return scenario;
 }
 
 }  // namespace pyro

@@ -107,7 +107,8 @@ std::string labelOf(const std::string& name, const Json& value, size_t index) {
   const bool endsInIndex = parts.back().find_first_not_of("0123456789") == std::string::npos;
   const std::string stem =
       endsInIndex ? fmt::format("{}.{}_", parts[parts.size() - 2], parts.back()) : parts.back();
-  if (const auto* choice = value.get_ptr<const std::string*>()) return *choice;
+  if (const auto* text = value.get_ptr<const std::string*>())
+    return text->substr(text->starts_with("../") ? text->rfind("../") + 3 : 0);
   if (value.is_number()) return fmt::format("{}{:.6g}", stem, value.get<double>());
   if (value.is_null()) return stem + "none";
   return stem + (value.is_boolean() ? oneLine(value) : std::to_string(index + 1));

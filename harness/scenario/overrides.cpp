@@ -55,8 +55,11 @@ Assignment parseAssignment(const std::string& text, const WorkloadInfo& workload
 
 }  // namespace
 
-void assign(Json& document, const std::string& assignment, const WorkloadInfo& workload) {
-  const auto [key, value] = parseAssignment(assignment, workload);
+void assign(Json& document, const std::string& assignment, const WorkloadInfo& workload,
+            const Path& folder) {
+  Assignment typed = parseAssignment(assignment, workload);
+  moveFilePaths(typed.value, typed.key, workload, {}, folder);
+  const auto& [key, value] = typed;
   const std::string place = "--set " + key;
   const Json& matrix = memberOf(document, "matrix");
   if (const std::string path = dottedPath(key); workload.sectionOfPath(path)) {

@@ -9,7 +9,9 @@ namespace pyro {
 
 // Applies KEY=VALUE to a scenario document. KEY is a dotted path, or a variant setting: that
 // goes into `base`. A list makes a matrix axis, and any value replaces the axis of its name.
-void assign(Json& document, const std::string& assignment, const WorkloadInfo& workload);
+// A file's path is relative to the current folder, and is made so to the scenario's `folder`.
+void assign(Json& document, const std::string& assignment, const WorkloadInfo& workload,
+            const Path& folder = {});
 
 // Variant settings alone, as an object that has not been checked.
 Json parseSettings(const std::vector<std::string>& assignments, const WorkloadInfo& workload);

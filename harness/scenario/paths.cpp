@@ -64,6 +64,21 @@ Json& locate(Json& document, const std::string& path, const std::string& place) 
   return *value;
 }
 
+void moveFilePaths(Json& value, const std::string& key, const WorkloadInfo& workload,
+                   const Path& from, const Path& to) {
+  if (value.is_structured()) {
+    for (const auto& inner : value.items())
+      moveFilePaths(inner.value(), value.is_array() ? key : inner.key(), workload, from, to);
+  }
+  if (!value.is_string() || std::ranges::count(workload.pathKeys, partsOf(key).back()) == 0) return;
+  const Path path = value.get<std::string>();
+  if (path.is_absolute() || path == "none" || from == to) return;
+  const auto real = [](const Path& each) {
+    return std::filesystem::weakly_canonical(std::filesystem::current_path() / each);
+  };
+  value = real(from / path).lexically_proximate(real(to)).string();
+}
+
 bool isAxis(const std::string& path, const Json& value, const WorkloadInfo& workload) {
   const auto takes = [&](std::string_view type) {
     return allows(workload.sectionOfPath(path)->schema, partsOf(withinSection(path)), type);

@@ -13,6 +13,10 @@ std::string dottedPath(const std::string& typed);
 // The value at a path, with missing objects created on the way. Errors start with `place`.
 Json& locate(Json& document, const std::string& path, const std::string& place);
 
+// Rewrites the paths of files within `value`, which stands at `key`, from one folder to another.
+void moveFilePaths(Json& value, const std::string& key, const WorkloadInfo& workload,
+                   const Path& from, const Path& to);
+
 // The rest take paths into a section that variants can override; see WorkloadInfo::sectionOfPath().
 
 // Whether the value gives the path several values. Three numbers for a vector are one value.

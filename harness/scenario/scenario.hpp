@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+#include "base/files.hpp"
 #include "base/grid.hpp"
 #include "base/precision.hpp"
 #include "scenario/workload_info.hpp"
@@ -78,6 +79,8 @@ struct Scenario {
   CaptureSettings capture{};
   std::vector<Claim> claims;
   std::vector<std::string> ladder;
+  // What its paths are relative to. It is not written.
+  Path folder{};
 };
 
 // One variant at one grid.

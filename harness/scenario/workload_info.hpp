@@ -91,6 +91,8 @@ class WorkloadInfo {
   std::vector<Timer> timers;
   std::vector<Metric> metrics;
   std::vector<Metric> stepMetrics;
+  // The keys, at any depth, whose values are paths relative to the scenario's file.
+  std::vector<std::string> pathKeys;
   // The metric that stands beside each rung of a ladder.
   std::string mainError;
   // Values in the sections, by dotted path, that are columns too. The last part is the name.

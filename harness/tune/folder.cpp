@@ -17,8 +17,9 @@ Json identityOf(const Profile& machine, const Scenario& scenario, bool minimalLi
 }  // namespace
 
 bool Folder::holdsTuningFiles() const {
-  return std::ranges::any_of(std::array{profilePath(), tablePath(), journalPath(), identityPath()},
-                             pathExists);
+  return std::ranges::any_of(
+      std::array{profilePath(), headerPath(), tablePath(), journalPath(), identityPath()},
+      pathExists);
 }
 
 bool Folder::holdsOwnScenario() const {
@@ -29,7 +30,8 @@ bool Folder::holdsOwnScenario() const {
 
 void Folder::start(const Profile& machine, const Scenario& scenario, bool minimalLimits) const {
   writeScenario(std::nullopt);
-  for (const Path& path : {tablePath(), journalPath(), identityPath()}) removeFile(path);
+  for (const Path& path : {headerPath(), tablePath(), journalPath(), identityPath()})
+    removeFile(path);
   // At once, because --profile may be the very file that this replaces.
   writeProfile(machine);
   writeFile(identityPath(), indented(identityOf(machine, scenario, minimalLimits)));
@@ -48,7 +50,7 @@ void Folder::writeProfile(const Profile& profile) const {
 }
 
 void Folder::writeScenario(const std::optional<Scenario>& tuned) const {
-  if (tuned) return writeFile(scenarioPath(), indented(writeMinimalScenario(*tuned)));
+  if (tuned) return writeFile(scenarioPath(), indented(writeMinimalScenario(*tuned, path_)));
   if (holdsOwnScenario()) removeFile(scenarioPath());
 }
 

@@ -16,6 +16,7 @@ class Folder {
 
   Path profilePath() const { return path_ / "profile.json"; }
   Path scenarioPath() const { return path_ / "scenario.json"; }
+  Path headerPath() const { return path_ / "tuning.h"; }
   Path journalPath() const { return path_ / "trials.jsonl"; }
   Path tablePath() const { return path_ / "trials.csv"; }
 

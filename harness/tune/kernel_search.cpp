@@ -83,7 +83,8 @@ void measureFinalists(TrialRunner& runner, std::vector<Search>& searches, int ro
 }  // namespace
 
 std::vector<Target> findTargets(gpu::Device& device, const Scenario& scenario,
-                                const std::vector<Case>& cases, const Filter& wanted) {
+                                const std::vector<Case>& cases, const Filter& wanted,
+                                std::set<std::string>& fixedShapes) {
   std::vector<Target> targets;
   std::set<std::string> seen;
   const std::unique_ptr<Session> session = workloadOf(scenario).open(device, scenario);
@@ -91,6 +92,7 @@ std::vector<Target> findTargets(gpu::Device& device, const Scenario& scenario,
   for (const Case& subject : std::vector(cases.rbegin(), cases.rend())) {
     if (fitOf(subject, scenario, device.info()).whyNot) continue;
     for (const auto& [kernel, standard, tunable] : session->kernelsOf(subject)) {
+      if (!tunable && kernel.isUsers && wanted(kernel.name)) fixedShapes.insert(kernel.name);
       if (tunable && wanted(kernel.name) &&
           seen.insert(kernel.name + nameOf(subject.precision()) + gridName(subject.grid)).second)
         targets.push_back({kernel, subject, standard});

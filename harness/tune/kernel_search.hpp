@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include "base/filter.hpp"
 #include "tune/trial_runner.hpp"
 
@@ -12,8 +13,10 @@ struct Target {
   gpu::Tuning standard;
 };
 
+// `fixedShapes` gets the wanted kernels of the user's own that cannot be tuned.
 std::vector<Target> findTargets(gpu::Device& device, const Scenario& scenario,
-                                const std::vector<Case>& cases, const Filter& wanted);
+                                const std::vector<Case>& cases, const Filter& wanted,
+                                std::set<std::string>& fixedShapes);
 
 // Fewer cannot tell a gain from chance.
 inline constexpr int fewestRounds = 3;

@@ -5,6 +5,7 @@
 #include "record/run.hpp"
 #include "workload/checker.hpp"
 #include "workload/fit.hpp"
+#include "workload/user_shaders.hpp"
 
 namespace pyro {
 
@@ -55,7 +56,8 @@ class Session {
   virtual std::optional<std::string> whyBusy(const Case& subject) = 0;
   virtual std::unique_ptr<Instance> build(const Case& subject) = 0;
   // All that is measured once for a case. Its frames and arrays go into the run's folder.
-  virtual Capture capture(const Case& subject, const Path& folder) = 0;
+  // `alone` leaves out what would run the shaders of another case.
+  virtual Capture capture(const Case& subject, const Path& folder, bool alone) = 0;
   // Part of that, without files. The look is judged against the reference at `referenceGrid`.
   virtual Capture assess(const Case& subject, Assessment depth, Grid referenceGrid) = 0;
   // In the order of the frame. None of them runs.
@@ -84,10 +86,18 @@ class Workload : public WorkloadInfo {
   // `filter` is the run's. The scenario must outlive the session.
   virtual std::unique_ptr<Session> open(gpu::Device& device, const Scenario& scenario,
                                         const std::string& filter = "") const = 0;
-  // For `verify`.
-  virtual std::vector<Check> checks() const = 0;
-  // For `micro`.
-  virtual std::vector<Benchmark> benchmarks(gpu::Device& device, const std::vector<Grid>& grids,
+
+  // The folders that its variants' `shaders` name, and the kernels that they bring.
+  virtual std::vector<std::string> shaderFoldersOf(const Scenario& scenario) const = 0;
+  virtual std::vector<OwnKernel> ownKernelsOf(const Scenario& scenario) const = 0;
+  // Refuses a shader of the user's that does not fit its pass in one of the cases.
+  virtual void checkBindings(const Scenario& scenario, const gpu::ShaderLibrary& shaders) const = 0;
+
+  // For `verify` and `micro`: of the kernels of a scenario's variants, or else of all the built-in
+  // ones.
+  virtual std::vector<Check> checks(const Scenario* scenario) const = 0;
+  virtual std::vector<Benchmark> benchmarks(const Scenario* scenario, gpu::Device& device,
+                                            const std::vector<Grid>& grids,
                                             const std::optional<Profile>& profile,
                                             Progress& progress) const = 0;
 };

@@ -7,13 +7,13 @@
 #include "lib/vorticity.glsl"
 
 layout(binding = 2) uniform sampler3D velocity;
-layout(binding = 3) uniform sampler3D curls;
+layout(binding = 3) uniform sampler3D curlImage;
 layout(binding = 4, VECTOR_FORMAT) restrict writeonly uniform image3D newVelocity;
 
 void main() {
   vec4 result[CELLS];
   FOR_EACH_OWN(i) result[i] = fetch(velocity, ownCell(i));
-  gatherNeighbours(curls);
+  gatherNeighbours(curlImage);
   FOR_EACH_OWN(i) {
     vec4 curl = neighbours[i].own;
     vec3 rise = vec3(across(i, 0).w, across(i, 1).w, across(i, 2).w);

@@ -7,12 +7,12 @@
 #include "lib/vorticity.glsl"
 
 layout(binding = 2) uniform sampler3D velocity;
-layout(binding = 3, VECTOR_FORMAT) restrict writeonly uniform image3D curls;
+layout(binding = 3, VECTOR_FORMAT) restrict writeonly uniform image3D curlImage;
 
 void main() {
   gatherNeighbours(velocity);
   FOR_EACH_OWN(i) {
     vec3 curl = curlOf(across(i, 0).xyz, across(i, 1).xyz, across(i, 2).xyz);
-    STORE(curls, ownCell(i), vec4(curl, length(curl)));
+    STORE(curlImage, ownCell(i), vec4(curl, length(curl)));
   }
 }

@@ -5,7 +5,7 @@
 
 layout(binding = 2) uniform sampler3D scalars;
 layout(binding = 3, VECTOR_FORMAT) restrict writeonly uniform image3D newScalars;
-layout(binding = 4, SCALAR_FORMAT) restrict writeonly uniform image3D burnt;
+layout(binding = 4, SCALAR_FORMAT) restrict writeonly uniform image3D burnImage;
 
 void main() {
   vec4 values[CELLS];
@@ -13,6 +13,6 @@ void main() {
   FOR_EACH_OWN(i) {
     float burn = react(values[i]);
     STORE(newScalars, ownCell(i), values[i]);
-    STORE(burnt, ownCell(i), vec4(burn));
+    STORE(burnImage, ownCell(i), vec4(burn));
   }
 }

@@ -16,7 +16,7 @@
 #endif
 
 #if PRESSURE_PACKED
-layout(binding = ARRAY_BINDING) ARRAY_ACCESS buffer JOIN(ARRAY, CellBlock) {
+layout(binding = ARRAY_BINDING) ARRAY_ACCESS buffer JOIN(ARRAY, Block) {
   StoredCell JOIN(ARRAY, Cells)[];
 };
 layout(binding = ARRAY_BINDING) ARRAY_ACCESS buffer JOIN(ARRAY, QuadBlock) {

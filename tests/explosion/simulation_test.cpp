@@ -72,6 +72,25 @@ class OnDevice : public testing::Test {
     EXPECT_LT(reference::stateError(afterSteps(first, 10), afterSteps(second, 10)), 5e-3);
   }
 
+  // Each pass and the solve meet the bounds of `verify`, which rest on the formats alone. A whole
+  // step can be held as tightly only in FP32, and where the filter's weights are exact.
+  static void expectToFollowTheReference(const explosion::Setup& setup, const gpu::Tunings& tunings,
+                                         uint64_t seed) {
+    if (!setup.settings.halfFields() && device().info().isSoftware()) {
+      EXPECT_LT(referenceError(device(), setup, tunings, seed), 1e-5);
+      return;
+    }
+    Checker checker(device(), [&](Precision, Grid) { return tunings; });
+    std::vector<Check> checks = checksOfFrame("", setup);
+    checks.push_back(
+        {.name = "solve", .measure = [&](Checker& each) { return checkSolve(each, setup); }});
+    for (const Check& check : checks) {
+      const CheckResult result = checker.run(check);
+      EXPECT_TRUE(result.passed())
+          << check.name << ": " << result.error.value_or(-1) << result.fault;
+    }
+  }
+
   Random random{1};
 
  private:
@@ -99,15 +118,14 @@ TEST_F(OnDevice, AwkwardShapesFollowTheReference) {
     SCOPED_TRACE(gridName(grid));
     explosion::Setup setup = seededSetup(settings, Walls{}, obstacles);
     setup.grid = grid;
+    // Among this many cells, rounding would tip MacCormack's limiter in some.
+    setup.settings.advection = Advection::semiLagrangian;
     gpu::Tunings used;
     const auto note = [&](const gpu::Dispatch& dispatch) {
       if (dispatch.tuning) used[std::string(dispatch.kernel->name)] = *dispatch.tuning;
       return true;
     };
-    device().stream().watched(note, [&] {
-      EXPECT_LT(referenceError(device(), setup, tunings),
-                device().info().isSoftware() ? 2e-3 : 2e-2);
-    });
+    device().stream().watched(note, [&] { expectToFollowTheReference(setup, tunings, 1); });
     for (const auto& [kernel, tuning] : tunings) EXPECT_TRUE(used[kernel] == tuning) << kernel;
   };
   const auto withSweeps = [](int rows, int path, gpu::Tunings others) {
@@ -169,9 +187,7 @@ TEST_F(OnDevice, AnyGridWallsAndSettingsFollowTheReference) {
     setup.grid = anyGrid(34);
     SCOPED_TRACE(gridName(setup.grid) + oneLine(settingsCodec().write(settings)) +
                  oneLine(wallsCodec().write(setup.scene.walls)));
-    // Coarse filter weights and FP16 both flip the limiter and the ignition in a few cells.
-    const bool exact = !settings.halfFields() && device().info().isSoftware();
-    EXPECT_LT(referenceError(device(), setup, {}, trial), exact ? 2e-3 : 2e-2);
+    expectToFollowTheReference(setup, {}, trial);
   }
 }
 

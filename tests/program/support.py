@@ -18,12 +18,18 @@ PROGRAM = str(BUILD / "pyrobench")
 STORED = SOURCE / "tests/data/format-1"
 STORED_GPU = SOURCE / "tests/data/format-1-gpu"
 
+# The environment in which times are counted and not measured; see fake_vulkan.cpp.
+STEADY = {"LD_LIBRARY_PATH": str(BUILD / "fake_vulkan")}
+# In place of "void main() {". It changes no result, and makes the kernel slow under STEADY.
+MARK = "void main() {\n  if (gl_GlobalInvocationID.x == 0xDEADBEEFu) return;"
+os.environ.setdefault("PYROBENCH_CACHE", str(BUILD / "shader-cache"))
+
 BLAST = {"center": [4, 1.5, 4], "radius": 1.4, "stop": 0.1, "fuel": 0.5, "temperature": 900,
          "velocity": [0, 2, 0], "noise": 1}
 
 
-def pyrobench(*arguments, code=0, env=None, **options):
-    result = subprocess.run([PROGRAM, *map(str, arguments)], capture_output=True, text=True, timeout=600,
+def pyrobench(*arguments, code=0, env=None, program=PROGRAM, **options):
+    result = subprocess.run([program, *map(str, arguments)], capture_output=True, text=True, timeout=600,
                             env={**os.environ, **(env or {})}, **options)
     assert result.returncode == code, result.stdout + result.stderr
     return result
@@ -105,6 +111,12 @@ def frames(folder):
     return {path.name: path.read_bytes() for path in (folder / "frames").iterdir()}
 
 
+def edit(path, old, new):
+    text = Path(path).read_text()
+    assert text.count(old) == 1
+    Path(path).write_text(text.replace(old, new))
+
+
 def edit_json(path, **members):
     path.write_text(json.dumps({**json.loads(path.read_text()), **members}))
 
@@ -125,8 +137,7 @@ def relative_residual(rhs, pressure, walls=("y-",), solid=None):
 
 def compile_shader(sources, name, target):
     """Compiles the built shader of this file name from a copy of kernels/. False if the compiler refuses."""
-    defines = {"f32": "FIELD_HALF=0", "f16": "FIELD_HALF=1", "p32": "PRESSURE_HALF=0", "p16": "PRESSURE_HALF=1",
-               "image": "PRESSURE_PACKED=0", "packed": "PRESSURE_PACKED=1"}
+    defines = {tag: define for axis in json.loads((SOURCE / "kernels/axes.json").read_text()).values() for tag, define in axis.items()}
     kernel, *tags, _ = name.split(".")
     command = ["glslc", "--target-env=vulkan1.2", "-O", "-I", sources, *(f"-D{defines[tag]}" for tag in tags),
                next(sources.glob(f"*/{kernel}.comp")), "-o", target]
@@ -140,9 +151,7 @@ def shaders_of(kernel):
 def planted(folder, kernel, old, new, within=None):
     """A folder for --shaders with `kernel` compiled after one edit, in its own file or `within`."""
     sources = shutil.copytree(SOURCE / "kernels", folder / "kernels")
-    edited = sources / within if within else next(sources.glob(f"*/{kernel}.comp"))
-    assert edited.read_text().count(old) == 1
-    edited.write_text(edited.read_text().replace(old, new))
+    edit(sources / within if within else next(sources.glob(f"*/{kernel}.comp")), old, new)
     shaders = folder / "shaders"
     shaders.mkdir()
     for name in shaders_of(kernel):

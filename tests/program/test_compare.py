@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 from PIL import Image
 
-from support import (PROGRAM, STORED, compare, edit_json, header, journal, planted, pyrobench, run, scenario_file, slowed,
+from support import (MARK, PROGRAM, STEADY, STORED, compare, edit_json, header, journal, planted, pyrobench, run, scenario_file,
                      summary, write_journal)
 
 MEMBERS = {"grids": [16], "measure": {"start_step": 2, "steps": 5, "rounds": 5}}
@@ -15,25 +15,24 @@ MEMBERS = {"grids": [16], "measure": {"start_step": 2, "steps": 5, "rounds": 5}}
 
 @pytest.fixture(scope="module")
 def baseline(tmp_path_factory):
-    return run(tmp_path_factory.mktemp("baseline"), **MEMBERS)
+    return run(tmp_path_factory.mktemp("baseline"), env=STEADY, **MEMBERS)
 
 
-def test_a_busy_machine_is_no_regression(baseline, tmp_path):
+def test_a_busy_machine_is_noticed(tmp_path):
     busy = subprocess.Popen([sys.executable, "-c", "while True: pass"])
     try:
-        disturbed = run(tmp_path, **MEMBERS)
+        disturbed = run(tmp_path, "--device", "llvmpipe", measure={"start_step": 2, "steps": 100, "rounds": 1})
     finally:
         busy.kill()
         busy.wait()
-    for pair in ((baseline, disturbed), (disturbed, baseline)):
-        assert compare(*pair)["verdict"] in ("unchanged", "inconclusive")
+    assert summary(disturbed)["default"]["disturbed_rounds"] == "1"
 
 
 def test_a_real_slowdown_fails_and_names_its_pass(tmp_path):
     # Several times slower, which is more than even a busy machine could explain.
-    flags = ("--device", "llvmpipe", "--shaders", slowed(tmp_path, "raymarch", 60000), "--set", "capture.size=[96,64]",
+    flags = ("--device", "llvmpipe", "--shaders", planted(tmp_path, "raymarch", "void main() {", MARK),
              "--out", tmp_path / "ab", "--json")
-    result = json.loads(pyrobench("ab", PROGRAM, scenario_file(tmp_path, **MEMBERS), *flags, code=1).stdout)
+    result = json.loads(pyrobench("ab", PROGRAM, scenario_file(tmp_path, **MEMBERS), *flags, code=1, env=STEADY).stdout)
     assert (result["verdict"], result["cases"][0]["blamed_pass"]) == ("regressed", "raymarch")
     assert summary(tmp_path / "ab/old")["default"]["rounds"] == "5"
     assert "omega" not in (tmp_path / "ab/scenario.json").read_text()
@@ -61,7 +60,7 @@ def test_other_gpu_models_get_ratios_only(baseline, tmp_path):
 
 def test_a_small_bright_patch_fails(baseline, tmp_path):
     shaders = planted(tmp_path, "raymarch", "  int index =", "  if (pixel.x < 2 && pixel.y < 2) toned = vec3(1.0);\n  int index =")
-    patched = run(tmp_path, "--shaders", shaders, "--rounds", 1, **MEMBERS)
+    patched = run(tmp_path, "--shaders", shaders, "--rounds", 1, env=STEADY, **MEMBERS)
     out = tmp_path / "gate"
     assert "4 pixels" in " ".join(compare(baseline, patched, "--out", out, code=1)["cases"][0]["reasons"])
     assert Image.open(out / "diff/default_16x16x16_0003.diff.png").size == (3 * 48, 32)
@@ -75,9 +74,9 @@ def test_a_small_bright_patch_fails(baseline, tmp_path):
 
     forget_errors(patched)
     assert "within the tolerance" in " ".join(compare(baseline, patched, "--frame-tolerance", 100)["cases"][0]["reasons"])
-    longer = run(tmp_path / "longer", "--shaders", shaders, "--rounds", 1, "--set", "measure.start_step=1", **MEMBERS)
+    longer = run(tmp_path / "longer", "--shaders", shaders, "--rounds", 1, "--set", "measure.start_step=1", env=STEADY, **MEMBERS)
     assert "4 pixels" in " ".join(compare(baseline, longer, code=1)["cases"][0]["reasons"])
-    frameless = run(tmp_path / "frameless", "--rounds", 1, "--set", "capture.steps=[]", **MEMBERS)
+    frameless = run(tmp_path / "frameless", "--rounds", 1, "--set", "capture.steps=[]", env=STEADY, **MEMBERS)
     assert "1 new frame without a baseline" in compare(frameless, patched)["cases"][0]["reasons"]
     assert "4 pixels" in " ".join(compare(frameless, baseline, patched, code=1)["cases"][0]["reasons"])
     edit_json(patched / "run.json", driver="a newer one")

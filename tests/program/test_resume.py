@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-from support import (PROGRAM, children_of, edit_json, frames, header, is_running, journal, pyrobench, rows, run, scenario_file,
-                     slowed, summary, wait_until, write_journal)
+from support import (MARK, PROGRAM, STEADY, children_of, edit_json, frames, header, is_running, journal, planted, pyrobench, rows,
+                     run, scenario_file, summary, wait_until, write_journal)
 
 MEMBERS = {"matrix": {"solver": ["sor", "vcycle"]}, "measure": {"start_step": 2, "steps": 2, "rounds": 2}}
 
@@ -62,9 +62,9 @@ def test_a_crashed_or_hung_worker_is_retried(tmp_path, stop):
 
 
 def test_a_case_that_keeps_hanging_fails_alone(tmp_path):
-    shaders = slowed(tmp_path, "jacobi", 60000)
-    members = {"grids": [40], "matrix": {"solver": ["jacobi", "vcycle"]}}
-    flags = ("--device", "llvmpipe", "--shaders", shaders, "--hang-timeout", 3)
+    shaders = planted(tmp_path, "jacobi", "void main() {", MARK)
+    members = {"matrix": {"solver": ["jacobi", "vcycle"]}, "env": {**STEADY, "FAKE_VULKAN_HANG": "0"}}
+    flags = ("--shaders", shaders)
     cases = summary(run(tmp_path, *flags, code=3, **members))
     assert (cases["jacobi"]["status"], cases["vcycle"]["status"]) == ("failed", "ok")
     assert "hung" in cases["jacobi"]["reason"] and cases["jacobi"]["frame_ms"] == ""

@@ -1,13 +1,14 @@
 import json
 
-from support import edit_json, header, planted, pyrobench, rows, run, scenario_file, summary
+from support import STEADY, edit_json, header, planted, pyrobench, rows, run, scenario_file, summary
 
 
 def test_a_tuning_resumes_and_applies(tmp_path):
     scenario, out = scenario_file(tmp_path), tmp_path / "profiles/mine"
     command = ("tune", scenario, "--kernel", "^raymarch$", "--out", out)
-    assert "budget ended" in pyrobench(*command, "--budget", 1.5).stderr
-    early = (out / "trials.jsonl").read_text()
+    pyrobench(*command)
+    early = "".join((out / "trials.jsonl").read_text().splitlines(keepends=True)[:3])
+    (out / "trials.jsonl").write_text(early)
     pyrobench(*command, code=2)
     pyrobench(*command, "--resume")
     finished = (out / "trials.jsonl").read_text()
@@ -53,8 +54,7 @@ def test_an_earlier_profile_survives_a_search_that_is_cut_short(tmp_path):
     def kernels():
         return json.loads((out / "profile.json").read_text())["kernels"]
 
-    pyrobench(*command)
-    assert kernels() == []
+    assert "budget ended" in pyrobench(*command).stderr and kernels() == []
     earlier = [{"kernel": "raymarch", "precision": "fp32", "grid": [12, 12, 12], "group": [4, 8, 1],
                 "cells": [1, 1, 1], "path": 0}]
     edit_json(out / "profile.json", kernels=earlier)
@@ -95,15 +95,13 @@ def test_bad_candidates_are_recorded_and_the_sweep_goes_on(tmp_path):
       shared float oversized[gl_WorkGroupSize.y == 16u ? 100000 : 1];
       void main() {
         if (gl_WorkGroupSize.x == 4u) return;
-        float waste = float(gl_GlobalInvocationID.x);
-        for (int i = 0; gl_WorkGroupSize.x == 32u && i < 60000; ++i) waste = sin(waste) + 2.0;
-        if (waste < -1.0) {
-          oversized[render.writeRadiance] = waste;
+        if (gl_GlobalInvocationID.x == 0xDEADBEEFu) {
+          oversized[render.writeRadiance] = render.time;
           pixels[0] = uint(oversized[render.pixels.x]);
         }""")
-    scenario = scenario_file(tmp_path, capture={"size": [400, 400]})
+    scenario = scenario_file(tmp_path)
     pyrobench("tune", scenario, "--kernel", "^raymarch$", "--out", tmp_path / "out", "--shaders", shaders,
-              "--device", "llvmpipe", "--validate", "--hang-timeout", 2)
+              "--device", "llvmpipe", "--validate", env={**STEADY, "FAKE_VULKAN_HANG": "32"})
     outcomes = {row["group"]: row["status"] for row in rows(tmp_path / "out/trials.csv")}
     assert [outcomes[group] for group in ("4x8x1", "8x16x1", "32x4x1")] == ["wrong", "failed", "hung"]
     assert json.loads((tmp_path / "out/profile.json").read_text())["kernels"][0]["group"] in ([8, 8, 1], [8, 4, 1], [16, 8, 1])
@@ -112,12 +110,13 @@ def test_bad_candidates_are_recorded_and_the_sweep_goes_on(tmp_path):
 def test_max_error_writes_settings_that_keep_it(tmp_path):
     out = tmp_path / "out"
     printed = pyrobench("tune", scenario_file(tmp_path), "--kernel", "^soot$", "--max-error", 0.01,
-                        "--frame-budget", 60, "--out", out).stdout
+                        "--frame-budget", 1, "--out", out, env=STEADY).stdout
     assert "front of time against error" in printed and "Largest grid" in printed
     pyrobench("run", out / "scenario.json", "--out", tmp_path / "run")
     tuned = summary(tmp_path / "run")["tuned"]
     assert tuned["status"] == "ok" and max(float(tuned["projection_error"]), float(tuned["field_error"])) <= 0.01
     assert "solver" not in (out / "profile.json").read_text()
+    assert f"#define TUNED_SOLVER_{tuned['solver'].upper()} 1\n" in (out / "tuning.h").read_text()
 
     written = (out / "scenario.json").read_text()
     journal = (out / "trials.jsonl").read_text().splitlines(keepends=True)

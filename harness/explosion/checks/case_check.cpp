@@ -5,6 +5,7 @@
 #include "base/system.hpp"
 #include "explosion/checks/seeded.hpp"
 #include "explosion/measure/expected_frame.hpp"
+#include "explosion/passes/own_passes.hpp"
 #include "explosion/scene/codecs.hpp"
 
 namespace pyro::explosion {
@@ -58,15 +59,17 @@ CaseChecker::Fault CaseChecker::faultOfSolver(Setup seeded, const Setup& own) {
 // shapes are held to the embedded ones.
 CaseChecker::Fault CaseChecker::faultAtOwnGrid(const CaseSetup& subject) {
   gpu::Device& device = builder_.device();
-  if (!device.shaders().hasReplacements() && builder_.tunings(subject.setup).empty())
+  const Setup builtIn = withAddedPassesOnly(subject.setup);
+  if (!device.shaders().hasReplacements(builtIn.settings.shaders.value_or("")) &&
+      builtIn.settings == subject.setup.settings && builder_.tunings(subject.setup).empty())
     return std::nullopt;
   gpu::Arena tally;
   const Snapshot copy(tally, subject.setup);
   const Snapshot& state = builder_.commonState(subject);
   if (tally.footprint().bytes > availableHostMemory() / 2) return std::nullopt;
 
-  auto simulation = std::make_unique<Simulation>(device, subject.setup, Output::frame,
-                                                 gpu::Tunings(), gpu::ShaderSet::embedded);
+  auto simulation = std::make_unique<Simulation>(device, builtIn, Output::frame, gpu::Tunings(),
+                                                 gpu::ShaderSet::embedded);
   simulation->restore(state);
   simulation->frame();
   // On the host, because the case's memory was planned without it.

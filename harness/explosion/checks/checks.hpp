@@ -24,7 +24,9 @@ std::vector<Check> checksOfFrame(const std::string& group, const Setup& setup,
 // The setup's solver against the same iterations on the CPU.
 Measurement checkSolve(Checker& checker, const Setup& setup, Shapes shapes = Shapes::tuned);
 
-// All that `verify` checks.
+// What `verify` checks of a scenario: each variant's frame.
+std::vector<Check> checksOfVariants(const Scenario& scenario);
+// And what it checks without one.
 std::vector<Check> passChecks();
 std::vector<Check> solverChecks();
 std::vector<Check> toolChecks();

@@ -9,6 +9,7 @@
 #include "explosion/checks/seeded.hpp"
 #include "explosion/measure/survey.hpp"
 #include "explosion/reference/errors.hpp"
+#include "explosion/scene/codecs.hpp"
 
 namespace pyro::explosion {
 namespace {
@@ -39,7 +40,8 @@ bool does(const PlannedPass& planned, std::initializer_list<std::string_view> na
 double boundOf(const PlannedPass& planned, const Settings& settings, const Checker& checker) {
   const bool half = settings.halfFields();
   // A store that is left to the device may truncate, which doubles its error.
-  double bound = roundingError(half) * (settings.rounding == Rounding::native ? 2 : 1);
+  const bool mayTruncate = settings.rounding == Rounding::native || planned.pass->kernel.isUsers;
+  double bound = roundingError(half) * (mayTruncate ? 2 : 1);
   if (does(planned, {"predict", "correct", "advect", "soot", "shadow_march", "raymarch"})) {
     // Neighbours in the seeded fields differ by half their largest value at most. The filter may
     // also round its result to the format of the image.
@@ -150,7 +152,7 @@ class FrameWalk {
       download(*simulation_, field, before);
     }
     checker.forgetKernels();
-    simulation_->record(*plan_[index].pass);
+    simulation_->record(*simulation_->plan()[index].pass);
     State after = before;
     for (const std::string& field : plan_[index].pass->writes) download(*simulation_, field, after);
     return {std::move(before), std::move(after)};
@@ -201,6 +203,25 @@ std::vector<Check> checksOfFrame(const std::string& group, const Setup& setup, S
   }
   checks.push_back(
       {group, "pixels", precision, [=](Checker& checker) { return walk->checkPixels(checker); }});
+  return checks;
+}
+
+std::vector<Check> checksOfVariants(const Scenario& scenario) {
+  std::vector<Check> checks;
+  std::set<std::string> variants;
+  for (const CaseSetup& subject : setupsOf(scenario)) {
+    if (!variants.insert(subject.variant).second) continue;
+    const Setup seeded = seededSetupFor(subject.setup);
+    const std::string group = "variants/" + subject.variant;
+    std::ranges::move(checksOfFrame(group, seeded), std::back_inserter(checks));
+    checks.push_back({group, "solve", seeded.settings.precision,
+                      [=](Checker& checker) { return checkSolve(checker, seeded); }});
+    // The shapes that a tuning may choose.
+    for (Check& check : checksOfFrame(group + "/other-shapes", seeded, Shapes::other)) {
+      if (std::ranges::count(seeded.settings.use, check.name) > 0)
+        checks.push_back(std::move(check));
+    }
+  }
   return checks;
 }
 

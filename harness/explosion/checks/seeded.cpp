@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/random.hpp"
+#include "explosion/passes/own_passes.hpp"
 #include "explosion/reference/errors.hpp"
 
 namespace pyro::explosion {
@@ -108,7 +109,10 @@ Setup seededSetupFor(const Setup& variant) {
   settings.tolerance.reset();
   settings.sweeps = std::min(settings.sweeps, 32);
   settings.cycles = std::min(settings.cycles, 4);
-  return seededSetup(settings, variant.scene.walls, !variant.scene.obstacles.empty());
+  Setup seeded = seededSetup(settings, variant.scene.walls, !variant.scene.obstacles.empty());
+  seeded.passes = variant.passes;
+  // A pass that adds to the frame has no reference.
+  return withReplacingPassesOnly(seeded);
 }
 
 State seed(Simulation& simulation, uint64_t number, double cellsPerStep) {

@@ -47,9 +47,9 @@ Load loadOfSolver(CaseBuilder& builder, const CaseSetup& subject) {
 
 class BenchmarkList {
  public:
-  BenchmarkList(gpu::Device& device, const std::optional<Profile>& profile, Progress& progress)
-      : builder_(std::make_shared<CaseBuilder>(device, MeasureSettings{}, profile)),
-        progress_(progress) {}
+  BenchmarkList(gpu::Device& device, const MeasureSettings& measure,
+                const std::optional<Profile>& profile, Progress& progress)
+      : builder_(std::make_shared<CaseBuilder>(device, measure, profile)), progress_(progress) {}
 
   void addKernels(CaseSetup subject, const std::string& suffix) {
     // The textbook's kernels have the names of the tuned ones, and no search space.
@@ -65,6 +65,16 @@ class BenchmarkList {
         all.push_back({fmt::format("kernel/{}{}{}", name, variety, suffix), "bytes",
                        [=, builder = builder_] { return loadOfKernel(*builder, subject, name); }});
       }
+    }
+  }
+
+  void addCase(const CaseSetup& subject) {
+    if (!fits(subject)) return;
+    for (const KernelUse& use : kernelsOf(builder_->device(), subject.setup)) {
+      all.push_back(
+          {fmt::format("kernel/{}/{}/{}", use.kernel.name, subject.variant, gridName(subject.grid)),
+           "bytes",
+           [=, builder = builder_] { return loadOfKernel(*builder, subject, use.kernel.name); }});
     }
   }
 
@@ -104,7 +114,7 @@ class BenchmarkList {
 std::vector<Benchmark> benchmarksOf(const std::vector<Scenario>& scenarios, gpu::Device& device,
                                     const std::vector<Grid>& grids,
                                     const std::optional<Profile>& profile, Progress& progress) {
-  BenchmarkList list(device, profile, progress);
+  BenchmarkList list(device, {}, profile, progress);
   for (const Grid grid : grids) {
     for (const Scenario& scenario : scenarios) {
       CaseSetup base = setupOf({.grid = grid, .settings = Json::object()}, scenario);
@@ -120,6 +130,14 @@ std::vector<Benchmark> benchmarksOf(const std::vector<Scenario>& scenarios, gpu:
       }
     }
   }
+  return list.all;
+}
+
+std::vector<Benchmark> benchmarksOfCases(const Scenario& scenario, gpu::Device& device,
+                                         const std::optional<Profile>& profile,
+                                         Progress& progress) {
+  BenchmarkList list(device, scenario.measure, profile, progress);
+  for (const CaseSetup& subject : setupsOf(scenario)) list.addCase(subject);
   return list.all;
 }
 

@@ -9,4 +9,8 @@ std::vector<Benchmark> benchmarksOf(const std::vector<Scenario>& scenarios, gpu:
                                     const std::vector<Grid>& grids,
                                     const std::optional<Profile>& profile, Progress& progress);
 
+// Each kernel of each of the scenario's cases.
+std::vector<Benchmark> benchmarksOfCases(const Scenario& scenario, gpu::Device& device,
+                                         const std::optional<Profile>& profile, Progress& progress);
+
 }  // namespace pyro::explosion

@@ -109,7 +109,7 @@ Capturer::Capturer(CaseBuilder& builder, const Scenario& scenario, const std::st
     finest_ = finest;
 }
 
-Capture Capturer::capture(const CaseSetup& subject, const Path& folder) {
+Capture Capturer::capture(const CaseSetup& subject, const Path& folder, bool alone) {
   Capture capture;
   FrameWriter frames;
   const auto write = [&](Simulation& simulation, const Picture& frame) {
@@ -118,7 +118,7 @@ Capture Capturer::capture(const CaseSetup& subject, const Path& folder) {
     if (scenario_.capture.fields) writeFields(fieldsPath(folder, subject, step), simulation);
   };
   const Film film = runFromStart(builder_, subject, scenario_.capture, capture, write);
-  if (!film.empty()) judgeLook(subject, film, capture);
+  if (!film.empty()) judgeLook(subject, film, capture, alone);
   if (capture.status == Status::ok) {
     builder_.assess(
         subject, capture,
@@ -145,7 +145,7 @@ Capture Capturer::assess(const CaseSetup& subject, Assessment depth, Grid refere
   return capture;
 }
 
-void Capturer::judgeLook(const CaseSetup& subject, const Film& film, Capture& capture) {
+void Capturer::judgeLook(const CaseSetup& subject, const Film& film, Capture& capture, bool alone) {
   const Grid grid = subject.setup.grid;
   judge_.judge(subject, film, capture);
   if (finest_ && cellCount(grid) <= cellCount(*finest_))
@@ -156,6 +156,7 @@ void Capturer::judgeLook(const CaseSetup& subject, const Film& film, Capture& ca
     return comparesLooks(claim, grid) && claim.over == subject.variant;
   };
   if (std::ranges::any_of(scenario_.claims, namesIt)) rivalFilms_[subject.variant] = film;
+  if (alone) return;
   for (const CaseSetup* rival : rivalsOf(subject)) {
     if (const auto error = judge_.errorFrom(filmOfRival(*rival), subject, film))
       capture.look.fromVariants.push_back({rival->variant, *error});

@@ -13,10 +13,10 @@ class Capturer {
 
   // Both are as in Session.
   Capture assess(const CaseSetup& subject, Assessment depth, Grid referenceGrid);
-  Capture capture(const CaseSetup& subject, const Path& folder);
+  Capture capture(const CaseSetup& subject, const Path& folder, bool alone);
 
  private:
-  void judgeLook(const CaseSetup& subject, const Film& film, Capture& capture);
+  void judgeLook(const CaseSetup& subject, const Film& film, Capture& capture, bool alone);
   // The cases that claims compare this one's look with.
   std::vector<const CaseSetup*> rivalsOf(const CaseSetup& subject) const;
   const Film& filmOfRival(const CaseSetup& rival);

@@ -49,8 +49,8 @@ class ExplosionSession : public Session {
   std::unique_ptr<Instance> build(const Case& subject) override {
     return std::make_unique<SimulationInstance>(builder_, setupOf(subject, scenario_));
   }
-  Capture capture(const Case& subject, const Path& folder) override {
-    return capturer().capture(setupOf(subject, scenario_), folder);
+  Capture capture(const Case& subject, const Path& folder, bool alone) override {
+    return capturer().capture(setupOf(subject, scenario_), folder, alone);
   }
   Capture assess(const Case& subject, Assessment depth, Grid referenceGrid) override {
     return capturer().assess(setupOf(subject, scenario_), depth, referenceGrid);

@@ -29,7 +29,8 @@ std::vector<KernelUse> kernelsOf(gpu::Device& device, Setup setup) {
   std::vector<KernelUse> kernels;
   const auto note = [&](const gpu::Dispatch& dispatch) {
     const gpu::Kernel& kernel = *dispatch.kernel;
-    const bool tunable = !kernel.space.groups.empty() && dispatch.shader->fixedGroup == Grid(0);
+    const bool tunable =
+        !kernel.space.groups.empty() && (kernel.isUsers || dispatch.shader->fixedGroup == Grid(0));
     if (std::ranges::none_of(
             kernels, [&](const KernelUse& each) { return each.kernel.name == kernel.name; }))
       kernels.push_back({kernel, dispatch.tuning.value_or(kernel.fp32), tunable});

@@ -1,6 +1,7 @@
 #include "explosion/passes/pass.hpp"
 
 #include "base/error.hpp"
+#include "explosion/passes/own_passes.hpp"
 
 namespace pyro::explosion {
 namespace {
@@ -20,6 +21,11 @@ const Passes& basicPasses() {
   return passes;
 }
 
+const Passes& builtInOptimizations() {
+  static const Passes passes = shared({optimizations()});
+  return passes;
+}
+
 void substitute(const std::shared_ptr<const Pass>& optimization, std::vector<PlannedPass>& plan) {
   for (const std::string& name : optimization->replaces) basicPass(name);
   const auto overlaps = [&](const PlannedPass& each) {
@@ -29,6 +35,7 @@ void substitute(const std::shared_ptr<const Pass>& optimization, std::vector<Pla
   const auto first = std::ranges::find_if(plan, overlaps);
   const auto end = std::find_if_not(first, plan.end(), overlaps);
   if (std::any_of(end, plan.end(), overlaps)) {
+    if (end->pass->kernel.isUsers) return;
     throw Error("the pass {} replaces passes that are not consecutive", optimization->name);
   }
   const bool taken =
@@ -48,15 +55,36 @@ const Pass& basicPass(std::string_view name) {
   return **found;
 }
 
+const std::vector<std::string>& builtInPassNames() {
+  static const std::vector<std::string> names = [] {
+    std::vector<std::string> all;
+    for (const Passes* list : {&basicPasses(), &builtInOptimizations()}) {
+      for (const auto& pass : *list) {
+        if (std::ranges::count(all, pass->name) == 0) all.push_back(pass->name);
+      }
+    }
+    return all;
+  }();
+  return names;
+}
+
+std::vector<std::string> operationsOf(const std::string& builtIn) {
+  const auto optimization = std::ranges::find(builtInOptimizations(), builtIn, &Pass::name);
+  return optimization == builtInOptimizations().end() ? std::vector{builtIn}
+                                                      : (*optimization)->replaces;
+}
+
 std::vector<PlannedPass> planFrame(const Setup& setup) {
-  static const Passes declared = shared({optimizations()});
+  const Passes& declared = builtInOptimizations();
   std::vector<PlannedPass> plan;
   for (const auto& pass : basicPasses()) {
     if (pass->enabled(setup)) plan.push_back({pass, {pass->name}});
   }
+  insertOwnPasses(setup, plan);
   std::for_each(declared.rbegin(), declared.rend(), [&](const auto& pass) {
     if (pass->enabled(setup)) substitute(pass, plan);
   });
+  checkInputsOfOwnPasses(plan);
   return plan;
 }
 

@@ -36,6 +36,8 @@ struct Pass {
   std::function<void(const World&, gpu::Dispatch&)> adjust{};
   // In place of the kernel, for a pass that loops.
   std::function<void(World&)> record{};
+  // Fields that it reads, and yet changes in place.
+  std::vector<std::string> inPlace{};
 
   bool readsField(std::string_view field) const {
     return std::ranges::count(reads, field, &Input::field) > 0;
@@ -51,13 +53,20 @@ std::vector<Pass> optimizations();
 // One of the first two lists. Fails if there is none.
 const Pass& basicPass(std::string_view name);
 
+// Of all three lists, each once.
+const std::vector<std::string>& builtInPassNames();
+// The basic passes that a built-in pass stands for.
+std::vector<std::string> operationsOf(const std::string& builtIn);
+
 struct PlannedPass {
   std::shared_ptr<const Pass> pass;
   // The basic passes whose work it does, in order.
   std::vector<std::string> operations;
 };
 
-// Where two enabled optimizations replace the same pass, the one declared later is used.
+// Where two enabled optimizations replace the same pass, the one declared later is used. One that
+// would overlap or span a pass of the scenario's own is left out. Fails if such a pass has no
+// place.
 std::vector<PlannedPass> planFrame(const Setup& setup);
 
 // Records the pass, under whatever label the stream has.

@@ -9,7 +9,8 @@ CaseSetup setupOf(const Case& subject, const Scenario& scenario) {
   return {subject,
           {subject.grid, read(sceneCodec(), sectionOf(subject, scenario, "scene")),
            read(renderCodec(), sectionOf(subject, scenario, "render")),
-           read(settingsCodec(), subject.settings), scenario.capture.size},
+           read(settingsCodec(), subject.settings), scenario.capture.size,
+           read(ownPassesCodec(), scenario.sections["passes"])},
           read(renderCodec(), scenario.sections["render"])};
 }
 

@@ -18,6 +18,8 @@ const Codec<Walls>& wallsCodec();
 Walls parseWalls(const std::string& text);
 const Codec<RenderSettings>& renderCodec();
 
+const Codec<std::vector<OwnPass>>& ownPassesCodec();
+
 // A case, with its JSON read.
 struct CaseSetup : Case {
   Setup setup;

@@ -1,4 +1,6 @@
 #include "explosion/scene/options.hpp"
+#include "base/error.hpp"
+#include "explosion/passes/pass.hpp"
 
 #include <fmt/format.h>
 
@@ -48,7 +50,19 @@ std::vector<Option> settingOptions() {
 std::vector<SectionOption> sectionOptions() {
   using enum SectionOption::Override;
   return {{optionOf("scene", sceneCodec()), changesState, shortestScene, stateCameraNulls},
-          {optionOf("render", renderCodec()), keepsState}};
+          {optionOf("render", renderCodec()), keepsState},
+          {optionOf("passes", ownPassesCodec())}};
+}
+
+void checkOwnPasses(const Node& document, const Scenario& scenario) {
+  for (const Case& subject : expandCases(scenario)) {
+    if (memberOf(subject.settings, "use").is_null()) continue;
+    try {
+      planFrame(setupOf(subject, scenario).setup);
+    } catch (const InputError& error) {
+      document.fail(fmt::format("in the variant {}, {}", subject.variant, error.what()));
+    }
+  }
 }
 
 void checkScenes(const Node& document, const Scenario& scenario) {

@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "explosion/scene/codecs.hpp"
+#include "scenario/codecs.hpp"
 
 namespace pyro::explosion {
 
@@ -7,14 +8,31 @@ using namespace codec;
 
 namespace {
 
-Codec<std::optional<double>> toleranceCodec() {
-  const Codec<std::optional<double>> number = optional(numberBetween(0, 1));
-  return {[=](const Node& node, std::optional<double>& tolerance) {
+// On the command line, "none" is easier to put in a list than null.
+template <class T>
+Codec<std::optional<T>> orNone(const Codec<T>& inner) {
+  const Codec<std::optional<T>> value = optional(inner);
+  return {[=](const Node& node, std::optional<T>& target) {
             const auto* text = node.value().get_ptr<const std::string*>();
-            if (text && lowercase(trimmed(*text)) == "none") return tolerance.reset();
-            number.read(node, tolerance);
+            if (text && lowercase(trimmed(*text)) == "none") return target.reset();
+            value.read(node, target);
           },
-          number.write, eitherSchema(number.schema, oneOf({"none"}).schema)};
+          value.write, eitherSchema(value.schema, oneOf({"none"}).schema)};
+}
+
+// A list of names, or the names joined by "+", which is how they are written.
+Codec<std::vector<std::string>> passNamesCodec() {
+  const auto joined = orNone(nameCodec());
+  const auto listed = list(nameCodec());
+  return {[=](const Node& node, std::vector<std::string>& names) {
+            if (node.value().is_array()) return listed.read(node, names);
+            const std::optional<std::string> text = joined.decode(node);
+            names = text ? split(*text, '+') : std::vector<std::string>();
+          },
+          [](const std::vector<std::string>& names) {
+            return names.empty() ? Json() : Json(join(names, "+"));
+          },
+          eitherSchema(listed.schema, joined.schema)};
 }
 
 }  // namespace
@@ -48,12 +66,16 @@ const std::vector<Key<Settings>>& settingKeys() {
       key("post_smooth", &Settings::postSmooth, integer(0, 64), "Sweeps after each prolongation."),
       key("smoother_omega", &Settings::smootherOmega, numberBetween(0, 2),
           "Relaxation factor inside a V-cycle."),
-      key("tolerance", &Settings::tolerance, toleranceCodec(),
+      key("tolerance", &Settings::tolerance, orNone(numberBetween(0, 1)),
           "A relative residual to stop at, in place of a fixed count."),
       key("max_iterations", &Settings::maxIterations, integer(1, 1'000'000),
           "The most sweeps or cycles spent on reaching the tolerance."),
       key("warm_start", &Settings::warmStart, flag(),
           "Start each solve from the last step's pressure."),
+      key("shaders", &Settings::shaders, orNone(nameCodec()),
+          "A folder of shaders that replace the built-in ones, as for --shaders."),
+      key("use", &Settings::use, passNamesCodec(),
+          "The names of the scenario's `passes` that this variant runs."),
   };
   return keys;
 }

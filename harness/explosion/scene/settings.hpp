@@ -2,6 +2,8 @@
 
 #include <array>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "base/choice.hpp"
 #include "base/precision.hpp"
@@ -58,6 +60,8 @@ struct Settings {
   std::optional<double> tolerance{};
   int maxIterations = 1000;
   bool warmStart = true;
+  std::optional<std::string> shaders{};
+  std::vector<std::string> use{};
 
   bool halfFields() const { return precision != Precision::fp32; }
   bool halfPressure() const { return precision == Precision::fp16; }

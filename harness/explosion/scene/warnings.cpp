@@ -45,6 +45,18 @@ class Warnings {
   std::vector<Found> found_;
 };
 
+void noteUnusedPasses(const std::vector<CaseSetup>& cases, Warnings& warnings) {
+  for (const OwnPass& pass : cases.front().setup.passes) {
+    const auto usesIt = [&](const CaseSetup& each) {
+      return std::ranges::count(each.setup.settings.use, pass.name) > 0;
+    };
+    if (std::ranges::none_of(cases, usesIt))
+      warnings.add(
+          "pass " + pass.name,
+          fmt::format("no variant runs the pass {}; name it in a variant's `use`", pass.name));
+  }
+}
+
 void noteThinObstacles(const CaseSetup& subject, Warnings& warnings) {
   const Scene& scene = subject.setup.scene;
   for (size_t i = 0; i < scene.obstacles.size(); ++i) {
@@ -127,7 +139,9 @@ void noteChaos(const CaseSetup& subject, double lookFloor, Warnings& warnings) {
 std::vector<std::string> sceneWarnings(const Scenario& scenario) {
   Warnings warnings;
 
-  for (const CaseSetup& subject : setupsOf(scenario)) {
+  const std::vector<CaseSetup> cases = setupsOf(scenario);
+  noteUnusedPasses(cases, warnings);
+  for (const CaseSetup& subject : cases) {
     noteThinObstacles(subject, warnings);
     noteMissedBursts(subject, warnings);
     noteSpeed(subject, fastestGiven(subject.setup.scene), warnings);

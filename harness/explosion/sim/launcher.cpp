@@ -2,12 +2,17 @@
 
 namespace pyro::explosion {
 
+gpu::Tags tagsOf(const Settings& settings) {
+  return {settings.halfFields() ? "f16" : "f32", settings.halfPressure() ? "p16" : "p32",
+          settings.solverImpl == SolverImpl::tuned ? "packed" : "image"};
+}
+
 Launcher::Launcher(gpu::Device& device, const Settings& settings, bool obstacles,
                    gpu::Tunings tunings, gpu::ShaderSet shaders)
     : device_(&device),
+      settings_(settings),
       halfFields_(settings.halfFields()),
-      halfPressure_(settings.halfPressure()),
-      packed_(settings.solverImpl == SolverImpl::tuned),
+      tags_(tagsOf(settings)),
       shaders_(shaders),
       tunings_(std::move(tunings)) {
   const bool nearest = settings.halfFields() && settings.rounding == Rounding::nearest;
@@ -21,9 +26,8 @@ Launcher::Launcher(gpu::Device& device, const Settings& settings, bool obstacles
 }
 
 void Launcher::operator()(gpu::Dispatch dispatch) const {
-  const gpu::Tags tags{halfFields_ ? "f16" : "f32", halfPressure_ ? "p16" : "p32",
-                       packed_ ? "packed" : "image"};
-  dispatch.shader = &device_->shaders().find(dispatch.kernel->shader, tags, shaders_);
+  dispatch.shader = &device_->shaders().find(dispatch.kernel->shader, tags_, shaders_,
+                                             settings_.shaders.value_or(""));
   dispatch.switches.bits |= switches_.bits;
   dispatch.tuning = tuningOf(*dispatch.kernel);
   stream().dispatch(std::move(dispatch));
@@ -38,7 +42,7 @@ gpu::Tuning Launcher::tuningOf(const gpu::Kernel& kernel) const {
 
 Launcher Launcher::forSolver() const {
   Launcher launcher = *this;
-  launcher.halfFields_ = halfPressure_;
+  launcher.halfFields_ = settings_.halfPressure();
   return launcher;
 }
 

@@ -14,6 +14,9 @@ inline constexpr std::string_view shadow = "shadow";
 inline constexpr std::string_view render = "render";
 }  // namespace stage
 
+// The compiled form of each kernel that the settings need.
+gpu::Tags tagsOf(const Settings& settings);
+
 // Dispatches kernels in the formats, with the switches and in the tuning of one variant.
 class Launcher {
  public:
@@ -36,9 +39,9 @@ class Launcher {
 
  private:
   gpu::Device* device_;
+  Settings settings_;
   bool halfFields_;
-  bool halfPressure_;
-  bool packed_;
+  gpu::Tags tags_;
   gpu::ShaderSet shaders_;
   gpu::Switches switches_;
   gpu::Tunings tunings_;

@@ -1,5 +1,6 @@
 #include "explosion/sim/simulation.hpp"
 
+#include "explosion/passes/binding.hpp"
 #include "explosion/passes/common.hpp"
 #include "explosion/scene/blackbody.hpp"
 #include "explosion/sim/scene_params.hpp"
@@ -43,6 +44,10 @@ Simulation::Simulation(gpu::Device& device, const Setup& setup, Output output, g
       world_(arena_, setup, output,
              {device, setup.settings, !setup.scene.obstacles.empty(), std::move(tunings), shaders}),
       plan_(planFrame(setup)) {
+  for (PlannedPass& planned : plan_) {
+    if (planned.pass->kernel.isUsers)
+      planned.pass = std::make_shared<Pass>(fittedToShader(*planned.pass, setup, device.shaders()));
+  }
   setRender(setup.render);
   if (output != Output::none) {
     static const std::vector<float> table = glowTable();

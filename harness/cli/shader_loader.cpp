@@ -1,0 +1,34 @@
+#include "cli/shader_loader.hpp"
+
+#include "cli/console.hpp"
+#include "record/folder.hpp"
+#include "workload/workload.hpp"
+
+namespace pyro::cli {
+
+void ShaderLoader::takeCopiesOf(const Path& run) {
+  ofScenario_.emplace(sourcesPath(run) / "scenario", true);
+}
+
+const gpu::UserShaders& ShaderLoader::load(const std::string& folder, const Scenario* scenario) {
+  ConsoleProgress progress;
+  if (!folder.empty() && !ofFlag_)
+    shaders_[""] = loadReplacements(ofFlag_.emplace(folder), ".", progress);
+  if (!scenario) return shaders_;
+
+  const Workload& workload = workloadOf(*scenario);
+  SourceFolder& sources = ofScenario_ ? *ofScenario_ : ofScenario_.emplace(scenario->folder);
+  for (const std::string& own : workload.shaderFoldersOf(*scenario))
+    shaders_[own] = loadReplacements(sources, own, progress);
+  for (const OwnKernel& kernel : workload.ownKernelsOf(*scenario))
+    shaders_[""].merge(loadOwnKernel(sources, kernel, progress));
+  if (!shaders_.empty()) workload.checkBindings(*scenario, gpu::ShaderLibrary(shaders_));
+  return shaders_;
+}
+
+void ShaderLoader::keepCopiesIn(const Path& run) const {
+  if (ofFlag_) ofFlag_->copyTo(sourcesPath(run) / "shaders");
+  if (ofScenario_) ofScenario_->copyTo(sourcesPath(run) / "scenario");
+}
+
+}  // namespace pyro::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "gpu/device_info.hpp"
+#include "scenario/scenario.hpp"
+#include "workload/sources.hpp"
+
+namespace pyro::cli {
+
+// Reads and compiles the user's shaders: those of --shaders, and those that a scenario names.
+class ShaderLoader {
+ public:
+  // Before load(). The scenario's sources then come from the copies in this run's folder.
+  void takeCopiesOf(const Path& run);
+  // Either may be missing. What an earlier call loaded is not read again.
+  const gpu::UserShaders& load(const std::string& folder, const Scenario* scenario);
+  void keepCopiesIn(const Path& run) const;
+
+ private:
+  std::optional<SourceFolder> ofFlag_;
+  std::optional<SourceFolder> ofScenario_;
+  gpu::UserShaders shaders_;
+};
+
+}  // namespace pyro::cli

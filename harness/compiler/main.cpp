@@ -1,0 +1,80 @@
+// pyrobench-compile: one shader from JSON on the standard input to SPIR-V on the standard output.
+// It is a program of its own, so that pyrobench neither loads the compiler nor shares its crashes.
+// workload/compile.cpp writes the request.
+
+#include <iostream>
+#include <memory>
+#include <nlohmann/json.hpp>
+#include <shaderc/shaderc.hpp>
+#include <string>
+
+namespace {
+
+using nlohmann::json;
+
+// The request holds every file, and what each #include of each file leads to.
+class Includer : public shaderc::CompileOptions::IncluderInterface {
+ public:
+  explicit Includer(const json& files) : files_(files) {}
+
+  shaderc_include_result* GetInclude(const char* spelling, shaderc_include_type /*type*/,
+                                     const char* includer, size_t depth) override {
+    constexpr size_t deepest = 64;
+    const auto result = [](std::string_view name, std::string_view text) {
+      return new shaderc_include_result{name.data(), name.size(), text.data(), text.size(),
+                                        nullptr};
+    };
+    if (depth > deepest) return result("", "the includes go in a circle");
+    const json& includes = files_.at(includer).at("includes");
+    if (!includes.contains(spelling)) return result("", "there is no such file");
+    const auto& name = includes.at(spelling).get_ref<const std::string&>();
+    return result(name, files_.at(name).at("text").get_ref<const std::string&>());
+  }
+
+  void ReleaseInclude(shaderc_include_result* result) override { delete result; }
+
+ private:
+  const json& files_;
+};
+
+json compile(const json& request) {
+  shaderc::CompileOptions options;
+  // As in cmake/Shaders.cmake, so that an edit is timed against the same compilation.
+  options.SetTargetEnvironment(shaderc_target_env_vulkan, shaderc_env_version_vulkan_1_2);
+  options.SetOptimizationLevel(shaderc_optimization_level_performance);
+  options.SetIncluder(std::make_unique<Includer>(request.at("files")));
+  for (const auto& [name, value] : request.at("defines").items())
+    options.AddMacroDefinition(name, value.get<std::string>());
+  if (request.at("by_name").get<bool>()) {
+    options.SetGenerateDebugInfo();
+    options.SetAutoBindUniforms(true);
+  }
+  if (request.at("hlsl").get<bool>()) {
+    options.SetSourceLanguage(shaderc_source_language_hlsl);
+    options.SetHlslIoMapping(true);
+    // The registers t, u, s and b each count from 0, and Vulkan has one row of bindings.
+    options.SetBindingBase(shaderc_uniform_kind_unordered_access_view, 16);
+    options.SetBindingBase(shaderc_uniform_kind_sampler, 32);
+    options.SetBindingBase(shaderc_uniform_kind_buffer, 48);
+  }
+  const auto name = request.at("main").get<std::string>();
+  const auto result = shaderc::Compiler().CompileGlslToSpv(
+      request.at("files").at(name).at("text").get<std::string>(), shaderc_compute_shader,
+      name.c_str(), request.at("entry").get<std::string>().c_str(), options);
+  if (result.GetCompilationStatus() != shaderc_compilation_status_success)
+    return {{"error", result.GetErrorMessage()}};
+  return {{"words", std::vector<uint32_t>(result.begin(), result.end())}};
+}
+
+}  // namespace
+
+int main() {
+  try {
+    std::cout << compile(json::parse(std::cin)).dump(-1, ' ', false, json::error_handler_t::replace)
+              << "\n";
+    return 0;
+  } catch (const std::exception& error) {
+    std::cerr << "pyrobench-compile is a helper of pyrobench: " << error.what() << "\n";
+    return 2;
+  }
+}

@@ -1,0 +1,96 @@
+// Stands in front of the Vulkan loader, so that no test depends on how fast its machine is. Results
+// are real, and times are counted: a microsecond a group, or a thousand in a marked shader, which
+// is one that holds the number 0xDEADBEEF. With FAKE_VULKAN_HANG, work with a marked shader hangs
+// instead, if its groups are that wide or the value is 0.
+
+#include <dlfcn.h>
+#include <vulkan/vulkan.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+#include <span>
+#include <string>
+
+namespace {
+
+std::map<std::string, PFN_vkVoidFunction> realFunctions;
+bool lastModuleIsMarked = false;
+std::map<VkPipeline, bool> marked;
+VkPipeline bound = VK_NULL_HANDLE;
+bool hanging = false;
+uint64_t ticks = 0;
+std::map<uint32_t, uint64_t> timestamps;
+
+#define REAL(name) reinterpret_cast<PFN_##name>(realFunctions.at(#name))
+
+VkResult createModule(VkDevice device, const VkShaderModuleCreateInfo* info,
+                      const VkAllocationCallbacks* memory, VkShaderModule* module) {
+  lastModuleIsMarked =
+      std::ranges::count(std::span(info->pCode, info->codeSize / 4), 0xDEADBEEFU) > 0;
+  return REAL(vkCreateShaderModule)(device, info, memory, module);
+}
+
+VkResult createPipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
+                         const VkComputePipelineCreateInfo* info,
+                         const VkAllocationCallbacks* memory, VkPipeline* pipeline) {
+  const VkResult result =
+      REAL(vkCreateComputePipelines)(device, cache, count, info, memory, pipeline);
+  const char* hang = std::getenv("FAKE_VULKAN_HANG");
+  const long width = hang ? std::strtol(hang, nullptr, 10) : 0;
+  marked[*pipeline] =
+      lastModuleIsMarked &&
+      (width == 0 || width == *static_cast<const int*>(info->stage.pSpecializationInfo->pData));
+  return result;
+}
+
+void bindPipeline(VkCommandBuffer commands, VkPipelineBindPoint point, VkPipeline pipeline) {
+  bound = pipeline;
+  REAL(vkCmdBindPipeline)(commands, point, pipeline);
+}
+
+void dispatch(VkCommandBuffer commands, uint32_t x, uint32_t y, uint32_t z) {
+  ticks += uint64_t{x} * y * z * (marked[bound] ? 1'000'000 : 1000);
+  hanging = hanging || (marked[bound] && std::getenv("FAKE_VULKAN_HANG"));
+  REAL(vkCmdDispatch)(commands, x, y, z);
+}
+
+void writeTimestamp(VkCommandBuffer /*commands*/, VkPipelineStageFlagBits /*stage*/,
+                    VkQueryPool /*pool*/, uint32_t query) {
+  timestamps[query] = ++ticks;
+}
+
+VkResult readTimestamps(VkDevice /*device*/, VkQueryPool /*pool*/, uint32_t first, uint32_t count,
+                        size_t /*bytes*/, void* values, VkDeviceSize /*stride*/,
+                        VkQueryResultFlags /*flags*/) {
+  for (uint32_t i = 0; i < count; ++i) static_cast<uint64_t*>(values)[i] = timestamps[first + i];
+  return VK_SUCCESS;
+}
+
+VkResult waitForFences(VkDevice device, uint32_t count, const VkFence* fences, VkBool32 all,
+                       uint64_t patience) {
+  const VkResult result = REAL(vkWaitForFences)(device, count, fences, all, patience);
+  return hanging ? VK_TIMEOUT : result;
+}
+
+template <class Function>
+PFN_vkVoidFunction untyped(Function* function) {
+  return reinterpret_cast<PFN_vkVoidFunction>(function);
+}
+
+}  // namespace
+
+extern "C" PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance instance, const char* name) {
+  static const auto loader = reinterpret_cast<PFN_vkGetInstanceProcAddr>(
+      dlsym(dlopen(VULKAN_LOADER, RTLD_NOW | RTLD_DEEPBIND), "vkGetInstanceProcAddr"));
+  static const std::map<std::string, PFN_vkVoidFunction> own{
+      {"vkCreateShaderModule", untyped(createModule)},
+      {"vkCreateComputePipelines", untyped(createPipelines)},
+      {"vkCmdBindPipeline", untyped(bindPipeline)},
+      {"vkCmdDispatch", untyped(dispatch)},
+      {"vkCmdWriteTimestamp", untyped(writeTimestamp)},
+      {"vkGetQueryPoolResults", untyped(readTimestamps)},
+      {"vkWaitForFences", untyped(waitForFences)}};
+  realFunctions[name] = loader(instance, name);
+  return own.contains(name) ? own.at(name) : realFunctions[name];
+}
