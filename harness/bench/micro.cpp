@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/filter.hpp"
+#include "base/scope_exit.hpp"
 #include "bench/ceilings.hpp"
 
 namespace pyro::bench {
@@ -76,6 +77,8 @@ void initializeMicro(const std::vector<std::string>& flags) {
 void runMicro(gpu::Device& device, const std::vector<Benchmark>& benchmarks) {
   benchmark::AddCustomContext("device", device.info().name);
   benchmark::AddCustomContext("driver", device.info().driver);
+  // The library would keep them, and the memory that they hold, until the device is gone.
+  const ScopeExit forget([] { benchmark::ClearRegisteredBenchmarks(); });
   for (const Benchmark& each : ceilingBenchmarks(device)) registerBenchmark(device, each);
   for (const Benchmark& each : benchmarks) registerBenchmark(device, each);
   const size_t matched = benchmark::RunSpecifiedBenchmarks();
