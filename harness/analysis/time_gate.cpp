@@ -49,10 +49,11 @@ class Judge {
     const Estimate change = changeIn(view);
     const double size = change.value();
     if (!change.hasError()) return {.change = size};
-    // Where nights can be told apart, half the risk goes to the night as a whole. The rest is
-    // shared among the two views of each time.
-    const double commonRisk = alarmRisk / 2;
-    const double ownRisk = nights_ > 1 ? alarmRisk - commonRisk : alarmRisk;
+    // Where nights can be told apart, a quarter of the risk goes to the night as a whole, and a
+    // quarter is shared among the two views of each time. The rest is a reserve, because a few
+    // nights tell the noise of each case only roughly.
+    const double commonRisk = alarmRisk / 4;
+    const double ownRisk = nights_ > 1 ? alarmRisk / 4 : alarmRisk;
     const double wide =
         marginOf(change, ownRisk / 2 / static_cast<double>(gate_.comparisons), commonRisk);
     if (std::abs(size) > std::max(gate_.threshold, wide))

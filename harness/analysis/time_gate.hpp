@@ -7,9 +7,8 @@
 
 namespace pyro {
 
-// The chance of a false alarm anywhere in a night. It is half of the 0.1% that is promised, because
-// the degrees of freedom behind the bounds are only estimates.
-inline constexpr double alarmRisk = 0.0005;
+// The chance of a false alarm anywhere in a night.
+inline constexpr double alarmRisk = 0.001;
 // The chance that a time which has slowed by just the threshold is found unchanged. A night is
 // unchanged only if each of its times is, so this needs no correction for their number.
 inline constexpr double missRisk = 0.05;
