@@ -2,6 +2,14 @@
 // rows, and marches along z. It relaxes the first colour in one plane and the second in the plane
 // behind, with its own neighbours in registers and the others in shared memory.
 //
+// One step at plane z, marching to the right. Capitals are relaxed values, and * is relaxed now:
+//
+//     plane            z-2   z-1    z    z+1
+//     first colour      F     F     f*    f      f* needs s at z-1, z and z+1: all still old
+//     second colour     S     s*    s     s      s* needs F at z-2, z-1 and z: all new by then
+//
+// So a thread holds two planes of each colour, loads one more, and stores the two that it relaxed.
+//
 // The threads at a tile's border repeat the work of the tiles beside it. Those may have finished
 // already, so the result goes into another array.
 //
@@ -58,7 +66,7 @@ struct Placement {
   int above;
   Planes read;   // none beyond the grid
   Planes owned;  // none at the tile's border
-} seat;
+} placement;
 
 // What the step at plane z reads from memory.
 struct Inputs {
@@ -97,7 +105,7 @@ struct Relaxation {
 };
 
 ivec2 placeOf(int row) {
-  return ivec2(seat.place.x, ROWS * seat.place.y + row);
+  return ivec2(placement.place.x, ROWS * placement.place.y + row);
 }
 
 // Whether a row is in the grid, given that the thread's first row is.
@@ -129,7 +137,7 @@ int quadAt(int row, int dz, int colour) {
 
 // A load under a condition would be awaited at once, so what does not exist is read from the zeros.
 int quadOrZeros(int row, int dz, int colour, bool wanted) {
-  return wanted && among(seat.read, row, dz) ? quadAt(row, dz, colour) : zeroQuad(solver.level);
+  return wanted && among(placement.read, row, dz) ? quadAt(row, dz, colour) : zeroQuad(solver.level);
 }
 
 RawQuad loadPressure(int row, int dz, int colour) {
@@ -142,7 +150,7 @@ RawQuad loadRhs(int row, int dz, int colour) {
 
 uint loadFaces(int row, int dz, int colour) {
   if (!OBSTACLES) return 0u;
-  return rawFaces[solver.level.firstQuad + (among(seat.read, row, dz) ? quadAt(row, dz, colour) : 0)];
+  return rawFaces[solver.level.firstQuad + (among(placement.read, row, dz) ? quadAt(row, dz, colour) : 0)];
 }
 
 void loadInputs(int dz) {
@@ -165,13 +173,13 @@ void takePlacement(int firstPlane, int endPlane) {
   int thread = int(gl_LocalInvocationIndex);
   int band = smallQuotient(thread, tile.x);
   ivec2 local = ivec2(thread - band * tile.x, band);
-  seat.place = ivec2(gl_WorkGroupID.xy) * (tile - 2 * halo) + local - halo;
-  seat.below = max(thread - tile.x, 0);
-  seat.above = min(thread + tile.x, GROUP_THREADS - 1);
+  placement.place = ivec2(gl_WorkGroupID.xy) * (tile - 2 * halo) + local - halo;
+  placement.below = max(thread - tile.x, 0);
+  placement.above = min(thread + tile.x, GROUP_THREADS - 1);
   bool inGrid = all(lessThan(uvec2(placeOf(0)), uvec2(extent))) && band < tile.y;
   bool inner = all(lessThan(uvec2(local - halo), uvec2(tile - 2 * halo)));
-  seat.read = planesWithinGrid(firstPlane - HALO, endPlane + HALO, inGrid);
-  seat.owned = planesWithinGrid(firstPlane, endPlane, inGrid && inner);
+  placement.read = planesWithinGrid(firstPlane - HALO, endPlane + HALO, inGrid);
+  placement.owned = planesWithinGrid(firstPlane, endPlane, inGrid && inner);
 }
 
 void beginWave() {
@@ -211,8 +219,8 @@ Neighbourhood aroundIn(int plane, int row, Run run, vec4 centre, Band behind, Ba
   vec4 own = beside[row];
   return Neighbourhood(centre, vec4[](
       mix(vec4(outer, own.xyz), own, bvec4(odd)), mix(own, vec4(own.yzw, outer), bvec4(odd)),
-      row > 0 ? beside[0] : sharedPlanes[slotOf(plane, ROWS - 1, seat.below)],
-      row < ROWS - 1 ? beside[1] : sharedPlanes[slotOf(plane, 0, seat.above)],
+      row > 0 ? beside[0] : sharedPlanes[slotOf(plane, ROWS - 1, placement.below)],
+      row < ROWS - 1 ? beside[1] : sharedPlanes[slotOf(plane, 0, placement.above)],
       DIRECTION > 0 ? behind[row] : ahead[row], DIRECTION > 0 ? ahead[row] : behind[row]));
 }
 
@@ -220,7 +228,7 @@ void relax(int row, int dz, int colour, uint faces, Neighbourhood around, vec4 r
   Run run = runAt(row, dz, colour);
   Balance balance = balanceOf(solver.level, run, facesOfQuad(faces), around);
   // Beyond the grid the pressure stays 0.
-  float omega = among(seat.read, row, dz) ? solver.omega : 0.0;
+  float omega = among(placement.read, row, dz) ? solver.omega : 0.0;
   vec4 value = withinRow(solver.level.size, run, relaxed(balance, around.centre, rhs, omega));
   vec4 left = vec4(1.0 - solver.omega);
   if (OBSTACLES) left = mix(left, vec4(1.0), equal(balance.inverseDiagonal, vec4(0.0)));
@@ -265,7 +273,7 @@ void relaxPlanes(LoadedRows loaded, out Relaxation first, out Relaxation second)
 }
 
 void store(int dz, int colour, Band values) {
-  if (!among(seat.owned, 0, dz)) return;
+  if (!among(placement.owned, 0, dz)) return;
   FOR_EACH_ROW {
     if (exists(row)) nextQuads[quadAt(row, dz, colour)] = StoredQuad(storablePressure(values[row]));
   }

@@ -26,7 +26,7 @@ Band corrected(int dz, int colour, Band pressures) {
   int zParity = wave.zParity + dz & 1;
   FOR_EACH_ROW {
     Run run = runAt(row, dz, colour);
-    bool present = among(seat.read, row, dz);
+    bool present = among(placement.read, row, dz);
     vec4 sum = plusBetween(pressures[row], planeParity(dz, colour), planes[row][1 - zParity], planes[row][zParity],
                            zParity, neighbourShare(solver.level, 2, wave.z + dz), present);
     if (STRAYS && present) {

@@ -25,7 +25,7 @@ vec4 timesVolume(int dz, int colour, Band residual) {
     vec3 widths = widthsOf(fine, run.at);
     vec4 widthsX = mix(vec4(1.0), fine.lastWidth.xxxx, equal(columnsOf(run), fine.size.xxxx - 1));
     vec4 weighted = withinRow(fine.size, run, widths.y * widths.z * widthsX * residual[row]);
-    sum += REGULAR ? residual[row] : among(seat.read, row, dz) ? weighted : vec4(0.0);
+    sum += REGULAR ? residual[row] : among(placement.read, row, dz) ? weighted : vec4(0.0);
   }
   return sum;
 }
@@ -33,8 +33,8 @@ vec4 timesVolume(int dz, int colour, Band residual) {
 // Stores the four coarse cells over a pair of rows. With a row a thread, the even one's does.
 void storeCoarse(int dz, vec4 sums) {
   ivec2 place = placeOf(0);
-  if (!among(seat.owned, 0, dz) || (place.y & 1) == 1) return;
-  if (ROWS == 1) sums += sharedSums[seat.above];
+  if (!among(placement.owned, 0, dz) || (place.y & 1) == 1) return;
+  if (ROWS == 1) sums += sharedSums[placement.above];
   Level coarse = levelBelow(solver.level);
   ivec3 parent = ivec3(4 * place.x, place.y >> 1, (wave.z + dz) >> 1);
   [[unroll]] for (int lane = 0; lane < 4; ++lane) {
