@@ -52,7 +52,7 @@ class Node {
 };
 
 template <class T>
-struct Codec {
+struct Codec {  // NOLINT(bugprone-exception-escape): it misreads the move of a Json
   // Changes only what the node states, so a partial object overrides another.
   std::function<void(const Node&, T&)> read;
   std::function<Json(const T&)> write;
@@ -151,7 +151,7 @@ Codec<T> checked(Codec<T> inner, Check check) {
 
 // One member of an object that is stored in a T.
 template <class T>
-struct Key {
+struct Key {  // NOLINT(bugprone-exception-escape): it misreads the move of a Json
   std::string name;
   Codec<T> codec;
   bool required = false;

@@ -162,7 +162,7 @@ std::u32string foldedCase(std::string_view text) {
   static auto* const unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   std::u32string folded;
   for (const char32_t code : utf8::utf8to32(validUtf8(text)))
-    folded += unicode ? towupper_l(code, unicode) : std::towupper(code);
+    folded += static_cast<char32_t>(unicode ? towupper_l(code, unicode) : std::towupper(code));
   return folded;
 }
 

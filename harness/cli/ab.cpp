@@ -136,9 +136,9 @@ class AbCommand : public Command {
     const Path program = old ? Path(oldProgram_) : ownProgram();
     markUnreported(side);
     const ChildProcess::Exit exit = runQuietly(program, words);
+    const int code = exit.code.value_or(interrupted);
     // Failed cases and broken budgets are for the comparison to judge.
-    if (exit.code == success ||
-        ((exit.code == couldNotRun || exit.code == checkFailed) && hasReports(side)))
+    if (code == success || ((code == couldNotRun || code == checkFailed) && hasReports(side)))
       return;
     const std::string who = old ? oldProgram_ : "this build";
     if (exit.code == badInput)

@@ -22,7 +22,13 @@ const gpu::UserShaders& ShaderLoader::load(const std::string& folder, const Scen
     shaders_[own] = loadReplacements(sources, own, progress);
   for (const OwnKernel& kernel : workload.ownKernelsOf(*scenario))
     shaders_[""].merge(loadOwnKernel(sources, kernel, progress));
-  if (!shaders_.empty()) workload.checkBindings(*scenario, gpu::ShaderLibrary(shaders_));
+  if (shaders_.empty()) return shaders_;
+
+  // Scripts rely on prebuilt SPIR-V that does not fit failing only the cases that run it.
+  gpu::UserShaders checked = shaders_;
+  for (auto& [name, files] : checked)
+    std::erase_if(files, [](const auto& file) { return file.second.isPrebuilt; });
+  workload.checkBindings(*scenario, gpu::ShaderLibrary(checked));
   return shaders_;
 }
 

@@ -61,6 +61,10 @@ json compile(const json& request) {
   const auto result = shaderc::Compiler().CompileGlslToSpv(
       request.at("files").at(name).at("text").get<std::string>(), shaderc_compute_shader,
       name.c_str(), request.at("entry").get<std::string>().c_str(), options);
+  // glslang says so only in its log, and without the name.
+  if (result.GetErrorMessage().find("Entry point not found") != std::string::npos)
+    return {{"error", "it has no function " + request.at("entry").get<std::string>() +
+                          "; name the right one in the pass's `entry`"}};
   if (result.GetCompilationStatus() != shaderc_compilation_status_success)
     return {{"error", result.GetErrorMessage()}};
   return {{"words", std::vector<uint32_t>(result.begin(), result.end())}};

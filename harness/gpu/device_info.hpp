@@ -53,7 +53,8 @@ struct DeviceInfo {
 
 struct ShaderFile {
   std::string bytes;
-  std::string entry{};  // empty takes its only one
+  std::string entry{};      // empty takes its only one
+  bool isPrebuilt = false;  // a replacement that came as SPIR-V
 };
 
 // By file name, such as gradient.f16.p32.packed.spv. One with the name of an embedded file replaces

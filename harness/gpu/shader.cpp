@@ -1,5 +1,6 @@
 #include "gpu/shader.hpp"
 
+#include <glm/common.hpp>
 #include <spirv_cross/spirv_cross.hpp>
 
 #include "base/error.hpp"
@@ -49,6 +50,9 @@ void declare(const Compiler& module, const spirv_cross::Resource& resource, Bind
   for (const uint32_t id : {uint32_t{resource.id}, uint32_t{resource.base_type_id}}) {
     if (!module.get_name(id).empty()) declared.names.push_back(module.get_name(id));
   }
+  // HLSL gathers its loose uniforms in a block that the user has never heard of.
+  if (resource.name == "$Global")
+    declared.names = {"the loose uniform " + module.get_member_name(resource.base_type_id, 0)};
   if (kind == BindingKind::uniformBuffer)
     declared.blockBytes = module.get_declared_struct_size(module.get_type(resource.base_type_id));
   if (kind == BindingKind::storageBuffer)
@@ -109,12 +113,20 @@ void reflectConstants(const Compiler& module, Shader& shader) {
   // The WorkgroupSize built-in, where there is one, overrides the LocalSize mode.
   const uint32_t builtIn =
       module.get_work_group_size_specialization_constants(sides[0], sides[1], sides[2]);
+  glm::ivec3 stated(1);
   for (uint32_t axis = 0; axis < 3; ++axis) {
-    if (sides[axis].id != 0 && sides[axis].constant_id == axis) continue;
-    shader.fixedGroup[static_cast<int>(axis)] = static_cast<int>(
+    stated[static_cast<int>(axis)] = static_cast<int>(
         builtIn != 0 ? module.get_constant(builtIn).scalar(0, axis)
                      : module.get_execution_mode_argument(spv::ExecutionModeLocalSize, axis));
   }
+  shader.fixedGroup = stated;
+  for (uint32_t axis = 0; axis < 3; ++axis) {
+    if (sides[axis].id != 0 && sides[axis].constant_id == axis)
+      shader.fixedGroup[static_cast<int>(axis)] = 0;
+  }
+  // A size that is stated after including lib/kernel.glsl only becomes the default of its
+  // constants.
+  if (stated != glm::max(shader.fixedGroup, 1)) shader.fixedGroup = stated;
   for (const auto& [id, number] : module.get_specialization_constants()) {
     const bool isSide =
         std::ranges::any_of(sides, [id = id](const auto& side) { return side.id == id; });

@@ -19,7 +19,10 @@ std::vector<std::string> incompatibilities(const RunHeader& first, const RunHead
   compare("device", first.device.name, second.device.name);
   compare("driver", first.driver, second.driver);
   compare("build", build(first.build), build(second.build));
-  compare("shaders", first.shaderHash, second.shaderHash);
+  if (first.shaderHash != second.shaderHash)
+    found.push_back(
+        fmt::format("the shaders ({}; a run keeps those of --shaders under shader-sources/shaders)",
+                    describeShaderChange(first, second).value_or("")));
   if (first.profile != second.profile) found.emplace_back("the profile");
   if (first.device.minimalLimits != second.device.minimalLimits ||
       first.device.memoryLimitMib != second.device.memoryLimitMib) {

@@ -8,6 +8,8 @@
 namespace pyro {
 
 const Codec<std::string>& nameCodec();
+// However it is spelt: with either slash, and with or without one at the end.
+const Codec<std::string>& pathCodec();
 const Codec<Grid>& gridCodec();
 const Codec<std::vector<Grid>>& gridsCodec();
 const Codec<MeasureSettings>& measureCodec();

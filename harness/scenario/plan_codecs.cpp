@@ -92,6 +92,15 @@ const Codec<std::string>& nameCodec() {
   return name;
 }
 
+const Codec<std::string>& pathCodec() {
+  static const Codec<std::string> path = checked(nameCodec(), [](const Node&, std::string& text) {
+    text = replaceAll(text, "\\", "/");
+    while (text.size() > 1 && text.ends_with('/')) text.pop_back();
+    while (text.starts_with("./")) text.erase(0, text.find_first_not_of('/', 1));
+  });
+  return path;
+}
+
 const Codec<Grid>& gridCodec() {
   static const Codec<int> side = integer(smallestSide, largestSide);
   static const Codec<Grid> sides = vectorOf<Grid>(side);

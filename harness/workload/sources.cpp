@@ -42,15 +42,16 @@ class Gatherer {
 
   // Each returns the name of the file, if there is one.
   std::optional<std::string> addOwn(const Path& typed) {
+    // Only its name is tidied, because ".." after a symbolic link does not undo that.
     const Path path = typed.lexically_normal();
-    if (!folder_.has(path)) return std::nullopt;
+    if (!folder_.has(typed)) return std::nullopt;
     if (sources.files.contains(path)) return path;
     const std::string text =
-        replaceAll(editedText(folder_.read(path), folder_.locate(path).string()), "\r\n", "\n");
+        replaceAll(editedText(folder_.read(typed), folder_.locate(typed).string()), "\r\n", "\n");
     const std::string_view* original =
         overlay_ ? embeddedSource(path.lexically_relative(overlay_->lexically_normal()).string())
                  : nullptr;
-    return add(path, {validUtf8(text), original && *original == text}, path.parent_path());
+    return add(path, {validUtf8(text), original && *original == text}, typed.parent_path());
   }
 
   std::optional<std::string> addFromLibrary(const std::string& path) {
@@ -82,13 +83,18 @@ class Gatherer {
 }  // namespace
 
 Path SourceFolder::locate(const Path& path) const {
-  return path == "." && !root_.empty() ? root_ : root_ / (isCopy_ ? contained(path) : path);
+  if (isCopy_) return root_ / contained(path);
+  Path place = root_;
+  for (const Path& part : path) {
+    if (part != "." || place.empty()) place /= part;
+  }
+  return place;
 }
 
 const std::string& SourceFolder::read(const Path& path) {
   const Path key = path.lexically_normal();
   const auto known = read_.find(key);
-  return known != read_.end() ? known->second : read_[key] = readFile(locate(key), maxSourceBytes);
+  return known != read_.end() ? known->second : read_[key] = readFile(locate(path), maxSourceBytes);
 }
 
 std::vector<Path> SourceFolder::list(const Path& folder) const {

@@ -2,6 +2,7 @@
 
 #include <regex>
 #include <set>
+#include <sstream>
 
 #include "base/embedded.hpp"
 #include "base/error.hpp"
@@ -58,29 +59,47 @@ gpu::ShaderFiles readSpirvIn(SourceFolder& folder, const Path& overlay,
     if (std::ranges::count(names, path.string()) == 0)
       throw InputError("{} has the name of no embedded shader{}", shown.string(),
                        suggestion(path.string(), names));
-    files[path] = checked(shown, {folder.read(overlay / path)});
+    files[path] = checked(shown, {.bytes = folder.read(overlay / path), .isPrebuilt = true});
   }
   return files;
 }
 
 // An edit that is silently left out would be timed as no change.
 void noteUnused(const Path& shown, Progress& progress) {
-  if (!endsIn(shown, {".comp", ".glsl", ".h"})) return;
+  const std::string name = lowercase(shown.filename().string());
+  bool looksLikeAnEdit = endsIn(shown, {".comp", ".glsl", ".h"});
   for (const EmbeddedFile& file : embeddedSources()) {
-    if (Path(file.name).filename() == lowercase(shown.filename().string()))
+    looksLikeAnEdit =
+        looksLikeAnEdit || (kernelOf(name) == Path(file.name).stem() && !name.ends_with(".spv"));
+    if (Path(file.name).filename() == name)
       throw InputError("{} replaces nothing; to do so it must be {} within the folder",
                        shown.string(), file.name);
   }
-  progress.notice(
-      fmt::format("warning: {} is no built-in kernel, and none includes it", shown.string()));
+  if (looksLikeAnEdit)
+    progress.notice(
+        fmt::format("warning: {} is no built-in kernel, and none includes it", shown.string()));
 }
 
-std::string entryOfHlsl(const Sources& sources, const OwnKernel& kernel) {
-  static const std::regex unityKernel(R"(#pragma kernel +(\w+))");
-  std::smatch match;
-  if (!kernel.entry.empty()) return kernel.entry;
-  return std::regex_search(sources.files.at(sources.main).text, match, unityKernel) ? match.str(1)
-                                                                                    : "main";
+// Finds its function, and the defines that Unity's `#pragma kernel NAME A B=2` gives that one.
+void chooseHlslEntry(const OwnKernel& kernel, Compilation& compilation) {
+  static const std::regex pragma(R"(\s*#\s*pragma\s+kernel\s+(\w+)([\w\s=.-]*).*)");
+  constexpr size_t longestLine = 1000;
+  const Sources& sources = compilation.sources;
+  std::string entry = kernel.entry;
+  for (const std::string& line : split(sources.files.at(sources.main).text, '\n')) {
+    std::smatch match;
+    if (line.size() > longestLine || !std::regex_match(line, match, pragma) ||
+        (!entry.empty() && entry != match[1]))
+      continue;
+    entry = match[1];
+    std::istringstream words(match[2]);
+    for (std::string word; words >> word;) {
+      const std::vector<std::string> sides = split(word, '=');
+      compilation.defines[sides.front()] = sides.size() > 1 ? sides.back() : "1";
+    }
+    break;
+  }
+  if (!entry.empty()) compilation.entry = entry;
 }
 
 }  // namespace
@@ -137,11 +156,7 @@ gpu::ShaderFiles loadOwnKernel(SourceFolder& folder, const OwnKernel& kernel, Pr
   Compilation common{.sources = gatherOwn(folder, kernel.source),
                      .isHlsl = endsIn(shown, {".hlsl", ".compute"}),
                      .bindsByName = true};
-  if (common.isHlsl) common.entry = entryOfHlsl(common.sources, kernel);
-  // Without its function, HLSL compiles to a shader that does nothing.
-  if (common.isHlsl && !common.sources.mentions(common.entry))
-    throw InputError("{} has no function {}; name the right one in the pass's `entry`",
-                     shown.string(), common.entry);
+  if (common.isHlsl) chooseHlslEntry(kernel, common);
   std::vector<std::string> stems{kernel.name};
   for (const Json& axis : kernelAxes()) {
     if (!common.sources.mentions(split(axis.front().get<std::string>(), '=').front())) continue;
@@ -152,7 +167,7 @@ gpu::ShaderFiles loadOwnKernel(SourceFolder& folder, const OwnKernel& kernel, Pr
   }
   std::vector<Compilation> compilations(stems.size(), common);
   for (size_t i = 0; i < stems.size(); ++i) {
-    compilations[i].defines = definesOf(stems[i]);
+    compilations[i].defines.merge(definesOf(stems[i]));
     // GLSL starts only at main.
     if (!common.isHlsl && !kernel.entry.empty() && kernel.entry != "main")
       compilations[i].defines[kernel.entry] = "main";

@@ -127,6 +127,8 @@ def test_hlsl_samples_with_a_sampler_of_its_own(tmp_path):
     ({"replaces": ["solve"]}, {}, "edit its kernels with `shaders`"),
     ({"replaces": ["correct"]}, {"advection": "semi_lagrangian"}, "in the variant default, the pass own replaces correct, which this frame does not have"),
     ({"reads": ["velocity", "burn"]}, {"fusion": "fused"}, "reads burn, which no pass before it"),
+    ({"name": "Confine"}, {}, "no built-in pass or kernel"),
+    ({"replaces": [], "after": "predict", "writes": ["curl"]}, {}, "correct reads predicted_velocity, which no pass"),
     ({"reads": []}, {}, "own.comp declares velocity as a sampled image, but the pass own has only scene, faces, new_velocity"),
 ])
 def test_a_pass_that_cannot_work_is_refused_with_the_cause(tmp_path, change, settings, cause):
@@ -139,13 +141,39 @@ def test_a_pass_that_cannot_work_is_refused_with_the_cause(tmp_path, change, set
     ("float4(1, 1", "flaot4(1, 1", "fade.hlsl:2: error"),
     ("void main", "void Fade", "has no function main"),
     ("RWTexture3D<float4>", "RWTexture3D<float>", "declares Scalars as a storage image of 1 channel, but there the pass fade has the field scalars to write, a 3D storage image of 4 channels"),
-    ("0.5); }", "rate); }", "declares $Global as a uniform block"),
+    ("0.5); }", "rate); }", "declares the loose uniform rate"),
+    ("0.5); }", "push.c.x); }", "declares 64 bytes of push constants, but the pass fade has StepParams"),
     ("Scalars[cell] *= float4(1, 1, 1, 0.5);", "", "writes nothing to new_scalars"),
     ("0.5); }", "RATE); }", "gives RATE a constant_id below 32"),
 ])
 def test_a_shader_that_does_not_fit_names_both_sides(tmp_path, old, new, cause):
-    (tmp_path / "fade.hlsl").write_text("float rate; [[vk::constant_id(3)]] const float RATE = 0.5; " + FADE_TEXT.replace(old, new))
+    (tmp_path / "fade.hlsl").write_text(("float rate; [[vk::constant_id(3)]] const float RATE = 0.5; "
+                                        "struct Push { float4 a, b, d, c; }; [[vk::push_constant]] ConstantBuffer<Push> push; ") + FADE_TEXT.replace(old, new))
     assert cause in pyrobench("run", scenario_file(tmp_path, passes=[FADE], base={"use": "fade"}), "--dry-run", code=2).stderr
+
+
+def failed_checks(folder, *flags, **members):
+    result = pyrobench("verify", scenario_file(folder, **members), "--json", *flags, code=1)
+    return {check["check"].removeprefix("variants/") for check in json.loads(result.stdout)["checks"] if not check["passed"]}
+
+
+def test_verify_finds_a_store_to_an_input_and_an_added_pass_that_gives_nan(tmp_path):
+    (tmp_path / "fade.hlsl").write_text("// #pragma kernel Old\n#pragma kernel\tmain RATE=-1\n" + FADE_TEXT.replace("0.5", "sqrt(Scalars[cell].y * RATE)"))
+    own = shutil.copy(SOURCE / "examples/recompute_curl.comp", tmp_path / "own.comp")
+    edit(own, "void main() {", "layout(binding = 4, rgba32f) uniform image3D scalars;\n"
+                               "void main() {\n  imageStore(scalars, ownCell(0), 0.99 * imageLoad(scalars, ownCell(0)));")
+    assert failed_checks(tmp_path, "--check", "(own|fade)/(own|fade)", passes=[FADE, {**CURL, "reads": ["velocity", "scalars"]}],
+                         matrix={"use": ["own", "fade"]}) == {"own/own", "fade/fade-stays-finite"}
+
+
+def test_a_size_stated_after_the_library_and_an_include_through_a_link_are_honoured(tmp_path):
+    (tmp_path / "engine/shaders").mkdir(parents=True)
+    (tmp_path / "link").symlink_to("engine/shaders")
+    (tmp_path / "engine/size.glsl").write_text("layout(local_size_x = 4, local_size_y = 2) in;")
+    own = shutil.copy(SOURCE / "examples/recompute_curl.comp", tmp_path / "link/own.comp")
+    edit(own, "void main() {\n  ivec3 cell = ownCell(0);",
+         '#include "../size.glsl"\nvoid main() {\n  ivec3 cell = ivec3(gl_WorkGroupID * uvec3(4, 2, 1) + gl_LocalInvocationID);')
+    pyrobench("verify", scenario_file(tmp_path, passes=[{**CURL, "source": ".\\link\\own.comp"}], base={"use": "own"}), "--check", "own")
 
 
 def test_a_pass_that_hangs_or_crashes_fails_its_own_case_alone(tmp_path):

@@ -1,6 +1,7 @@
 import json
+import shutil
 
-from support import STEADY, edit_json, header, planted, pyrobench, rows, run, scenario_file, summary
+from support import SOURCE, STEADY, edit_json, header, planted, pyrobench, rows, run, scenario_file, summary
 
 
 def test_a_tuning_resumes_and_applies(tmp_path):
@@ -109,12 +110,15 @@ def test_bad_candidates_are_recorded_and_the_sweep_goes_on(tmp_path):
 
 def test_max_error_writes_settings_that_keep_it(tmp_path):
     out = tmp_path / "out"
-    printed = pyrobench("tune", scenario_file(tmp_path), "--kernel", "^soot$", "--max-error", 0.01,
+    # The tuned scenario lies in another folder, and must still find this pass.
+    own = {"name": "own", "source": "own.comp", "replaces": ["curl", "confine"], "reads": "velocity", "writes": "velocity"}
+    shutil.copy(SOURCE / "examples/recompute_curl.comp", tmp_path / "own.comp")
+    printed = pyrobench("tune", scenario_file(tmp_path, passes=[own], base={"use": "own"}), "--kernel", "^soot$", "--max-error", 0.01,
                         "--frame-budget", 1, "--out", out, env=STEADY).stdout
     assert "front of time against error" in printed and "Largest grid" in printed
     pyrobench("run", out / "scenario.json", "--out", tmp_path / "run")
     tuned = summary(tmp_path / "run")["tuned"]
-    assert tuned["status"] == "ok" and max(float(tuned["projection_error"]), float(tuned["field_error"])) <= 0.01
+    assert (tuned["status"], tuned["use"]) == ("ok", "own") and max(float(tuned["projection_error"]), float(tuned["field_error"])) <= 0.01
     assert "solver" not in (out / "profile.json").read_text()
     assert f"#define TUNED_SOLVER_{tuned['solver'].upper()} 1\n" in (out / "tuning.h").read_text()
 

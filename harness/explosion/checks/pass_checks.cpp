@@ -9,7 +9,6 @@
 #include "explosion/checks/seeded.hpp"
 #include "explosion/measure/survey.hpp"
 #include "explosion/reference/errors.hpp"
-#include "explosion/scene/codecs.hpp"
 
 namespace pyro::explosion {
 namespace {
@@ -30,6 +29,17 @@ void addErrors(std::string_view name, const State& actual, const State& expected
                       std::back_inserter(errors));
     first += part.channels;
   }
+}
+
+// A pass of the user's must also leave alone what it says that it only reads.
+std::vector<std::string> fieldsToCompare(const Pass& pass) {
+  std::vector<std::string> fields = pass.writes;
+  for (const Input& input : pass.reads) {
+    if (pass.kernel.isUsers && !pass.writesField(input.field) &&
+        fieldNamed(input.field).storage != Field::Storage::lookupTable)
+      fields.push_back(input.field);
+  }
+  return fields;
 }
 
 bool does(const PlannedPass& planned, std::initializer_list<std::string_view> names) {
@@ -102,7 +112,7 @@ class FrameWalk {
       expected.ties = ties;
       for (const std::string& operation : planned.operations) reference::apply(expected, operation);
       Samples errors;
-      for (const std::string& field : planned.pass->writes)
+      for (const std::string& field : fieldsToCompare(*planned.pass))
         addErrors(field, after, expected, errors);
       return errors;
     };
@@ -154,7 +164,8 @@ class FrameWalk {
     checker.forgetKernels();
     simulation_->record(*simulation_->plan()[index].pass);
     State after = before;
-    for (const std::string& field : plan_[index].pass->writes) download(*simulation_, field, after);
+    for (const std::string& field : fieldsToCompare(*plan_[index].pass))
+      download(*simulation_, field, after);
     return {std::move(before), std::move(after)};
   }
 
@@ -203,25 +214,6 @@ std::vector<Check> checksOfFrame(const std::string& group, const Setup& setup, S
   }
   checks.push_back(
       {group, "pixels", precision, [=](Checker& checker) { return walk->checkPixels(checker); }});
-  return checks;
-}
-
-std::vector<Check> checksOfVariants(const Scenario& scenario) {
-  std::vector<Check> checks;
-  std::set<std::string> variants;
-  for (const CaseSetup& subject : setupsOf(scenario)) {
-    if (!variants.insert(subject.variant).second) continue;
-    const Setup seeded = seededSetupFor(subject.setup);
-    const std::string group = "variants/" + subject.variant;
-    std::ranges::move(checksOfFrame(group, seeded), std::back_inserter(checks));
-    checks.push_back({group, "solve", seeded.settings.precision,
-                      [=](Checker& checker) { return checkSolve(checker, seeded); }});
-    // The shapes that a tuning may choose.
-    for (Check& check : checksOfFrame(group + "/other-shapes", seeded, Shapes::other)) {
-      if (std::ranges::count(seeded.settings.use, check.name) > 0)
-        checks.push_back(std::move(check));
-    }
-  }
   return checks;
 }
 

@@ -232,13 +232,17 @@ std::optional<std::pair<Grid, double>> largestGridWithin(tune::TrialRunner& runn
                                                          double budgetMs) {
   constexpr int stride = 4;
   const auto gridOf = [&](int side) { return withSide(subject.setup.grid, side); };
+  const auto setupAt = [&](int side) {
+    Setup setup = subject.setup;
+    setup.grid = gridOf(side);
+    setup.settings = point.settings;
+    return setup;
+  };
   runner.beginStage(0.92, 1);
   std::optional<std::pair<Grid, double>> largest;
   int within = 0;
   int beyond = largestSide + stride;
-  while (beyond > stride &&
-         fitOf({gridOf(beyond - stride), subject.setup.scene, {}, point.settings}, runner.device())
-             .whyNot) {
+  while (beyond > stride && fitOf(setupAt(beyond - stride), runner.device()).whyNot) {
     beyond -= stride;
   }
   int side = point.grid.x;

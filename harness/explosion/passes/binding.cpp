@@ -58,6 +58,15 @@ void checkConstants(const gpu::Shader& shader, const std::string& source) {
   }
 }
 
+void checkPushConstants(const gpu::Shader& shader, const std::string& source, const Pass& pass) {
+  std::pair given("StepParams", sizeof(shader::StepParams));
+  if (pass.stage == stage::shadow) given = {"ShadowParams", sizeof(shader::ShadowParams)};
+  if (pass.stage == stage::render) given = {"RenderParams", sizeof(shader::RenderParams)};
+  if (shader.pushBytes > given.second)
+    throw InputError("{} declares {} bytes of push constants, but the pass {} has {}, of {} bytes",
+                     source, shader.pushBytes, pass.name, given.first, given.second);
+}
+
 gpu::Kernel kernelFor(gpu::Kernel kernel, const gpu::Shader& shader, Grid extent) {
   const glm::bvec3 fixed = glm::notEqual(shader.fixedGroup, Grid(0));
   kernel.fp16.group = kernel.fp32.group = glm::mix(kernel.fp32.group, shader.fixedGroup, fixed);
@@ -92,6 +101,7 @@ Pass fittedToShader(Pass pass, const Setup& setup, const gpu::ShaderLibrary& sha
   const gpu::Shader& shader = shaderOf(pass, setup.settings, shaders);
   const std::string& source = std::ranges::find(setup.passes, pass.name, &OwnPass::name)->source;
   checkConstants(shader, source);
+  checkPushConstants(shader, source, pass);
   pass.kernel = kernelFor(pass.kernel, shader, fieldNamed(pass.writes.front()).extent(setup));
 
   std::vector<Offer> offers = offersOf(pass, setup.settings);

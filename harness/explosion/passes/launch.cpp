@@ -22,7 +22,7 @@ void launchPass(World& world, const Pass& pass) {
     if (counted.insert(name).second) dispatch.bytes += world.bytes(name);
   }
   for (const std::string& name : pass.writes) {
-    if (pass.readsField(name) && std::ranges::count(pass.inPlace, name) == 0) world.swap(name);
+    if (pass.readsField(name) && std::ranges::count(pass.inPlace, name) == 0) world.flip(name);
     if (isBound(name)) dispatch.bindings.push_back(world.binding(name));
     dispatch.bytes += world.bytes(name);
   }

@@ -128,7 +128,7 @@ void insertOwnPasses(const Setup& setup, Plan& plan) {
   }
 }
 
-void checkInputsOfOwnPasses(const Plan& plan) {
+void checkInputs(const Plan& plan) {
   std::set<std::string_view> filled;
   for (const PlannedPass& planned : plan) {
     const Pass& pass = *planned.pass;
@@ -136,8 +136,7 @@ void checkInputsOfOwnPasses(const Plan& plan) {
       const Field& field = fieldNamed(input.field);
       const bool isTable =
           field.storage == Field::Storage::lookupTable && pass.stage != stage::simulate;
-      if (pass.kernel.isUsers && field.role != Field::Role::state && !isTable &&
-          !filled.contains(field.name))
+      if (field.role != Field::Role::state && !isTable && !filled.contains(field.name))
         throw InputError(
             "the pass {} reads {}, which no pass before it in this frame has left there", pass.name,
             field.name);

@@ -7,8 +7,8 @@ namespace pyro::explosion {
 
 // Into a plan of basic passes. Both fail with an InputError that names the pass.
 void insertOwnPasses(const Setup& setup, std::vector<PlannedPass>& plan);
-// Whether each field that such a pass reads holds something by then.
-void checkInputsOfOwnPasses(const std::vector<PlannedPass>& plan);
+// Whether each field that a pass reads holds something by then.
+void checkInputs(const std::vector<PlannedPass>& plan);
 
 // The setup with only those of its own passes that replace others, or only those that add to them.
 Setup withReplacingPassesOnly(Setup setup);

@@ -84,7 +84,7 @@ std::vector<PlannedPass> planFrame(const Setup& setup) {
   std::for_each(declared.rbegin(), declared.rend(), [&](const auto& pass) {
     if (pass->enabled(setup)) substitute(pass, plan);
   });
-  checkInputsOfOwnPasses(plan);
+  if (!setup.settings.use.empty()) checkInputs(plan);
   return plan;
 }
 

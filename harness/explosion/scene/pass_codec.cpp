@@ -40,11 +40,17 @@ std::vector<std::string> fieldNames(bool toWrite) {
   return names;
 }
 
+// Names that are the same in this form would share their defines in a tuning.
+std::string asInDefines(const std::string& name) {
+  return replaceAll(lowercase(name), "-", "_");
+}
+
 void checkPass(const Node& node, const OwnPass& pass) {
   if (!wholeMatch("[A-Za-z][A-Za-z0-9_-]{0,59}")(pass.name.substr(0, 100)) ||
       lowercase(pass.name) == "none")
     node.member("name").refuse("up to 60 letters, digits, _ and -, which start with a letter");
-  if (std::ranges::count(builtInPassNames(), pass.name) > 0 || isEmbeddedKernel(pass.name))
+  if (std::ranges::count(builtInPassNames(), asInDefines(pass.name)) > 0 ||
+      isEmbeddedKernel(asInDefines(pass.name)))
     node.member("name").refuse("a name that no built-in pass or kernel has");
   if (!isShaderSource(pass.source))
     node.member("source").refuse("GLSL (.comp, .glsl), HLSL (.hlsl, .compute) or SPIR-V (.spv)");
@@ -53,10 +59,9 @@ void checkPass(const Node& node, const OwnPass& pass) {
 }
 
 void checkNamesDiffer(const Node& node, const std::vector<OwnPass>& passes) {
-  // As the defines of a tuning spell them.
   std::set<std::string> names;
   for (size_t i = 0; i < passes.size(); ++i) {
-    if (!names.insert(replaceAll(lowercase(passes[i].name), "-", "_")).second)
+    if (!names.insert(asInDefines(passes[i].name)).second)
       node.item(i).member("name").refuse("a name unlike those of the other passes");
   }
 }
@@ -69,7 +74,7 @@ const Codec<std::vector<OwnPass>>& ownPassesCodec() {
       list(checked(
                object<OwnPass>({
                    required(key("name", &OwnPass::name, text())),
-                   required(key("source", &OwnPass::source, nameCodec(),
+                   required(key("source", &OwnPass::source, pathCodec(),
                                 "A GLSL, HLSL or SPIR-V file, relative to the scenario.")),
                    key("entry", &OwnPass::entry, optional(nameCodec()),
                        "Its function. By default main."),

@@ -72,7 +72,7 @@ const std::vector<Key<Settings>>& settingKeys() {
           "The most sweeps or cycles spent on reaching the tolerance."),
       key("warm_start", &Settings::warmStart, flag(),
           "Start each solve from the last step's pressure."),
-      key("shaders", &Settings::shaders, orNone(nameCodec()),
+      key("shaders", &Settings::shaders, orNone(pathCodec()),
           "A folder of shaders that replace the built-in ones, as for --shaders."),
       key("use", &Settings::use, passNamesCodec(),
           "The names of the scenario's `passes` that this variant runs."),

@@ -83,7 +83,7 @@ const Array& Resources::array(std::string_view field) const {
   return fieldNamed(field).role == Field::Role::state ? solver.pressure() : solver.rhs();
 }
 
-void Resources::swap(std::string_view field) {
+void Resources::flip(std::string_view field) {
   if (fieldNamed(field).storage != Storage::imagePair) return;
   Stored& pair = stored_.at(field);
   std::swap(pair.image, pair.other);

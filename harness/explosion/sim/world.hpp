@@ -27,7 +27,7 @@ class Resources {
   const gpu::Buffer& buffer(std::string_view field) const { return stored_.at(field).buffer; }
   const Array& array(std::string_view field) const;
   // Makes the other image of a pair the field's. Any other field stays as it is.
-  void swap(std::string_view field);
+  void flip(std::string_view field);
   // All but the state, the solids and the lookup tables.
   void clearScratch(gpu::Stream& stream) const;
 
