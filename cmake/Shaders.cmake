@@ -1,5 +1,6 @@
 # Compiles each kernel once for every combination of the axes in its "// permute:" line.
-# The tags go into the file name, as in gradient.f16.p32.packed.spv.
+# The tags go into the file name, as in gradient.f16.p32.packed.spv. An axis with one choice is
+# also compiled without it.
 find_program(GLSLC glslc REQUIRED)
 
 file(READ ${PROJECT_SOURCE_DIR}/kernels/axes.json KERNEL_AXES)
@@ -11,6 +12,9 @@ function(compile_permutations source stem axes defines)
     string(JSON count ERROR_VARIABLE unknown LENGTH "${KERNEL_AXES}" ${axis})
     if(unknown)
       message(FATAL_ERROR "${source}: kernels/axes.json has no axis '${axis}'")
+    endif()
+    if(count EQUAL 1)
+      compile_permutations(${source} ${stem} "${axes}" "${defines}")
     endif()
     math(EXPR last "${count} - 1")
     foreach(index RANGE ${last})

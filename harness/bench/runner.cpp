@@ -159,7 +159,7 @@ class CaseMeasurer {
       entry.transientFailure = {Status::skipped, *busy};
     } else if (job_.round == captureRound) {
       entry.capture = session_->capture(subject, job_.folder, alone);
-      entry.capture->memoryMib = toMib(fit.engineBytes);
+      if (!entry.capture->memoryMib) entry.capture->memoryMib = toMib(fit.engineBytes);
     } else {
       entry.round = timer_.time(*session_->build(subject), job_.round);
     }

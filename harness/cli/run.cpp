@@ -167,12 +167,14 @@ class RunCommand : public Command {
   }
 
   ExitCode listCases(const Run& run, const gpu::DeviceInfo& device) const {
-    Table table{{"case", "memory_mib", "with_harness_mib", "status", "reason"}};
+    Table table{{"case", "memory_mib", "with_harness_mib", "status", "reason", "most_memory_mib"}};
     for (const CaseRecord& record : run.cases) {
       const Fit fit = fitOf(record.subject, run.header.scenario, device);
-      table.rows.push_back({record.subject.name, std::ceil(toMib(fit.engineBytes)),
-                            std::ceil(toMib(fit.deviceBytes)), fit.whyNot ? "skipped" : "fits",
-                            fit.whyNot});
+      table.rows.push_back(
+          {record.subject.name, std::ceil(toMib(fit.engineBytes)),
+           std::ceil(toMib(fit.deviceBytes)), fit.whyNot ? "skipped" : "fits", fit.whyNot,
+           fit.mostEngineBytes ? std::optional(std::ceil(toMib(*fit.mostEngineBytes)))
+                               : std::nullopt});
     }
     if (json_) {
       print(indented(JsonObject{{"cases", table.records()}}));

@@ -28,7 +28,12 @@ double costOf(const Settings& settings, Grid grid) {
       iterations * perIteration * (settings.solverImpl == SolverImpl::textbook ? 4 : 1);
   const double rest = 40 + (settings.shadow == Shadow::full ? 20 : 0);
   constexpr double overheadInCells = 200'000;
-  return (static_cast<double>(cellCount(grid)) + overheadInCells) * (solver + rest) *
+  // Where they are stored apart, about half of the rest goes with the velocity.
+  const double work = settings.storesApart()
+                          ? (solver + rest / 2) / std::pow(settings.gridRatio(), 3) +
+                                rest / (settings.isSparse() ? 8 : 2)
+                          : solver + rest;
+  return (static_cast<double>(cellCount(grid)) + overheadInCells) * work *
          (settings.halfFields() ? 0.5 : 1);
 }
 
@@ -136,7 +141,7 @@ class Explosion : public Workload {
   std::vector<Check> checks(const Scenario* scenario) const override {
     if (scenario) return checksOfVariants(*scenario);
     std::vector<Check> all;
-    for (const auto list : {passChecks, solverChecks, toolChecks, knownAnswers})
+    for (const auto list : {passChecks, apartChecks, solverChecks, toolChecks, knownAnswers})
       std::ranges::move(list(), std::back_inserter(all));
     return all;
   }

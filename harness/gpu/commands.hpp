@@ -21,6 +21,8 @@ class Commands {
   // Makes all earlier writes visible to what follows, the host included.
   void fullBarrier();
   void computeBarrier();
+  // Lets a dispatch take its counts of groups from what kernels have written.
+  void countsBarrier();
 
   // Names what follows for RenderDoc and Nsight.
   void showLabel(const Label& label);

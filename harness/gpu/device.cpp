@@ -54,6 +54,11 @@ void Device::wake() {
   if (clock_) clock_->wake();
 }
 
+uint64_t Device::freeMemory() const {
+  const uint64_t usable = memoryBudget() / 100 * 97;
+  return usable - std::min(usable, heldBytes_);
+}
+
 uint64_t Device::memoryBudget() const {
   if (!context_->hasBudget) return info().memoryBytes;
   VkPhysicalDeviceMemoryBudgetPropertiesEXT budget{

@@ -27,6 +27,8 @@ class Device {
 
   // The memory that this process may use, given what others hold.
   uint64_t memoryBudget() const;
+  // What its arenas have left of that, less a reserve for the driver's padding.
+  uint64_t freeMemory() const;
 
   // Brings the device up to its full clock. Call it before timing anything.
   void wake();
@@ -34,6 +36,9 @@ class Device {
   const Context& context() const { return *context_; }
 
  private:
+  friend class Arena;
+
+  uint64_t heldBytes_ = 0;
   ShaderLibrary shaders_;
   std::unique_ptr<Context> context_;
   std::unique_ptr<Stream> stream_;

@@ -47,6 +47,9 @@ struct Kernel {
   // A fixed local_size then only gives the default, wherever the shader cannot tell the difference.
   bool isUsers = false;
 
+  glm::ivec3 coveredBy(const Tuning& tuning) const {
+    return coverage ? coverage(tuning) : tuning.group * tuning.cells;
+  }
   bool fits(const Tuning& tuning, const Limits& limits) const;
   // The default, with its group halved until it fits.
   Tuning defaultTuning(bool half, const Limits& limits) const;
@@ -105,6 +108,7 @@ struct Dispatch {
   std::optional<Tuning> tuning{};
   // In place of `work`: three counts of groups, which earlier work on the device has written.
   Buffer groupCounts{};
+  uint64_t groupCountsOffset = 0;
 };
 
 // Of a count, or of each component of a vector.

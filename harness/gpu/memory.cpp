@@ -158,11 +158,24 @@ Arena::Arena(Device& device, Placement placement) : device_(&device), placement_
 
 Arena::~Arena() {
   if (device_) device_->stream().drain();
+  if (isOnDevice()) device_->heldBytes_ -= footprint_.bytes;
+}
+
+void Arena::count(const Footprint& added) {
+  footprint_ = footprint_ + added;
+  if (isOnDevice()) device_->heldBytes_ += added.bytes;
+}
+
+void Arena::release(const Image& image) {
+  device_->stream().finish();
+  std::erase_if(resources_, [&](const auto& each) { return each.get() == image.resource; });
+  footprint_.bytes -= image.bytes();
+  if (isOnDevice()) device_->heldBytes_ -= image.bytes();
 }
 
 Buffer Arena::buffer(uint64_t bytes) {
   bytes = (std::max<uint64_t>(bytes, 1) + 15) / 16 * 16;
-  footprint_ = footprint_ + Footprint{bytes, bytes, bytes, 0};
+  count({bytes, bytes, bytes, 0});
   if (!device_) return {nullptr, bytes};
   resources_.push_back(createBuffer(device_->context(), bytes, wishFor(placement_)));
   const Buffer buffer{resources_.back().get(), bytes};
@@ -172,8 +185,7 @@ Buffer Arena::buffer(uint64_t bytes) {
 
 Image Arena::image(Grid size, Format format) {
   Image image{nullptr, size, format};
-  footprint_ =
-      footprint_ + Footprint{image.bytes(), image.bytes(), 0, std::max({size.x, size.y, size.z})};
+  count({image.bytes(), image.bytes(), 0, std::max({size.x, size.y, size.z})});
   if (!device_) return image;
   resources_.push_back(createImage(device_->context(), size, format, wishFor(placement_)));
   image.resource = resources_.back().get();

@@ -56,10 +56,15 @@ class Arena {
 
   Buffer buffer(uint64_t bytes);
   Image image(Grid size, Format format);
+  // Frees one before the rest. Waits for the device.
+  void release(const Image& image);
 
   const Footprint& footprint() const { return footprint_; }
 
  private:
+  void count(const Footprint& added);
+  bool isOnDevice() const { return device_ && placement_ == Placement::device; }
+
   Device* device_ = nullptr;
   Placement placement_ = Placement::device;
   Footprint footprint_;

@@ -45,18 +45,21 @@ void ShaderLibrary::add(const std::string& fileName, std::string_view bytes,
 const Shader& ShaderLibrary::find(std::string_view kernel, const Tags& tags, ShaderSet set,
                                   const std::string& folder) const {
   const auto isWanted = [&](const std::string& tag) { return std::ranges::count(tags, tag) > 0; };
+  const Form* best = nullptr;
   for (auto [entry, end] = forms_.equal_range(kernel); entry != end; ++entry) {
     const Form& form = entry->second;
-    if (!std::ranges::all_of(form.tags, isWanted)) continue;
-    for (const std::string& source : {folder, std::string()}) {
-      const auto files = replacements_.find(source);
-      if (set == ShaderSet::chosen && files != replacements_.end() &&
-          files->second.contains(form.fileName))
-        return files->second.at(form.fileName);
-    }
-    return form.parsed ? *form.parsed : form.parsed.emplace(parseShader(form.fileName, form.bytes));
+    if (std::ranges::all_of(form.tags, isWanted) && (!best || form.tags.size() > best->tags.size()))
+      best = &form;
   }
-  throw DeviceError("no kernel file is named {}.comp", kernel);
+  if (!best) throw DeviceError("no kernel file is named {}.comp", kernel);
+  for (const std::string& source : {folder, std::string()}) {
+    const auto files = replacements_.find(source);
+    if (set == ShaderSet::chosen && files != replacements_.end() &&
+        files->second.contains(best->fileName))
+      return files->second.at(best->fileName);
+  }
+  return best->parsed ? *best->parsed
+                      : best->parsed.emplace(parseShader(best->fileName, best->bytes));
 }
 
 }  // namespace pyro::gpu

@@ -17,8 +17,8 @@ class ShaderLibrary {
  public:
   explicit ShaderLibrary(const UserShaders& users);
 
-  // The compiled form of the kernel that has no tag but these. A replacement in the variant's
-  // `folder` comes before one for all variants.
+  // The compiled form of the kernel that has the most of these tags, and no others. A replacement
+  // in the variant's `folder` comes before one for all variants.
   const Shader& find(std::string_view kernel, const Tags& tags = {},
                      ShaderSet set = ShaderSet::chosen, const std::string& folder = "") const;
   const std::string& hash() const { return hash_; }

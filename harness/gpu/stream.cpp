@@ -111,16 +111,13 @@ void Stream::dispatch(Dispatch dispatch) {
   vkCmdPushConstants(buffer, pipeline.layout.get(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
                      sizeof(Params::bytes), dispatch.params.bytes.data());
   if (const Resource* counts = dispatch.groupCounts.resource) {
-    // The barrier after each dispatch is cheaper, and does not cover the reading of counts.
-    commands_->fullBarrier();
-    vkCmdDispatchIndirect(buffer, counts->buffer.get(), 0);
-    commands_->fullBarrier();
-    return;
+    // The barrier after each dispatch does not cover the reading of counts.
+    commands_->countsBarrier();
+    vkCmdDispatchIndirect(buffer, counts->buffer.get(), dispatch.groupCountsOffset);
+  } else {
+    const glm::uvec3 groups(groupsFor(dispatch.work, kernel.coveredBy(tuning)));
+    vkCmdDispatch(buffer, groups.x, groups.y, groups.z);
   }
-  const glm::ivec3 covered =
-      kernel.coverage ? kernel.coverage(tuning) : tuning.group * tuning.cells;
-  const glm::uvec3 groups(groupsFor(dispatch.work, covered));
-  vkCmdDispatch(buffer, groups.x, groups.y, groups.z);
   commands_->computeBarrier();
 }
 

@@ -11,6 +11,7 @@ struct Fit {
   uint64_t deviceBytes = 0;  // with what the harness keeps beside it
   uint64_t hostBytes = 0;
   std::optional<std::string> whyNot{};
+  std::optional<uint64_t> mostEngineBytes{};  // if the case grows as it runs
 };
 
 inline double toMib(uint64_t bytes) {

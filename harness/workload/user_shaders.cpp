@@ -159,6 +159,8 @@ gpu::ShaderFiles loadOwnKernel(SourceFolder& folder, const OwnKernel& kernel, Pr
   if (common.isHlsl) chooseHlslEntry(kernel, common);
   std::vector<std::string> stems{kernel.name};
   for (const Json& axis : kernelAxes()) {
+    // An axis with one choice is for forms that only the built-in kernels have.
+    if (axis.size() == 1) continue;
     if (!common.sources.mentions(split(axis.front().get<std::string>(), '=').front())) continue;
     for (const std::string& stem : std::exchange(stems, {})) {
       for (const auto& choice : axis.items())

@@ -22,6 +22,11 @@ layout(constant_id = SWITCH_OBSTACLES) const bool OBSTACLES = false;
 layout(constant_id = SWITCH_MACCORMACK) const bool MACCORMACK = false;
 layout(constant_id = SWITCH_SYMMETRIC) const bool SYMMETRIC = false;
 layout(constant_id = SWITCH_BLACK_FIRST) const bool BLACK_FIRST = false;
+// The field that a sparse one is copied from or compared with lies in blocks too.
+layout(constant_id = SWITCH_BOTH_IN_BLOCKS) const bool BOTH_IN_BLOCKS = false;
+
+// For a kernel that works between two grids: the cells of the scalars along one of the velocity.
+const int RATIO = CAPACITY;
 
 // The level's cells are all cubes, its sides even, and its packed rows without padding. This
 // removes most of the solver's special cases.

@@ -84,6 +84,11 @@ Hit firstHit(vec3 origin, vec3 direction, float time) {
   return first;
 }
 
+// Whether the point lies in an obstacle, or behind one as the light sees it.
+bool isInShade(vec3 point, float time) {
+  return OBSTACLES && (obstacleAt(point, time) >= 0 || firstHit(nudged(point), scene.toLight, time).obstacle >= 0);
+}
+
 vec3 surfaceNormal(ObstacleParams obstacle, vec3 point, float time) {
   vec3 offset = offsetFrom(obstacle, point - time * obstacle.velocity.xyz);
   if (obstacle.radius > 0.0) return normalize(offset);

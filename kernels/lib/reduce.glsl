@@ -1,9 +1,12 @@
-// Reductions in a fixed order, so that results repeat. Each group writes one Partial, at binding 0.
+// Reductions in a fixed order, so that results repeat. Each group writes one Partial.
 #ifndef REDUCE_GLSL
 #define REDUCE_GLSL
 #include "lib/kernel.glsl"
 
-layout(binding = 0) restrict buffer PartialBlock {
+#ifndef PARTIALS_BINDING
+#define PARTIALS_BINDING 0
+#endif
+layout(binding = PARTIALS_BINDING) restrict buffer PartialBlock {
   Partial partials[];
 };
 
@@ -32,10 +35,13 @@ Partial groupTotal(Partial own, bool peaks) {
   return groupPartials[0];
 }
 
+int groupIndex() {
+  return int(gl_WorkGroupID.y + gl_NumWorkGroups.y * gl_WorkGroupID.z);
+}
+
 void writePartial(Partial own, bool peaks) {
   Partial total = groupTotal(own, peaks);
-  uint group = gl_WorkGroupID.y + gl_NumWorkGroups.y * gl_WorkGroupID.z;
-  if (gl_LocalInvocationIndex == 0u) partials[group] = total;
+  if (gl_LocalInvocationIndex == 0u) partials[groupIndex()] = total;
 }
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef SHADOW_GLSL
 #define SHADOW_GLSL
 #include "lib/scene.glsl"
+#include "lib/own_block.glsl"
 
 layout(push_constant) uniform ShadowBlock {
   ShadowParams shadow;
@@ -14,7 +15,7 @@ vec3 placeOf(ivec3 cell) {
 }
 
 void store(ivec3 cell, float value) {
-  if (inside(cell, shadow.size)) imageStore(target, cell, storable(vec4(value)));
+  STORE_OWN(target, cell, shadow.size, vec4(value));
 }
 
 #endif

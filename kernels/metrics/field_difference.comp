@@ -1,15 +1,23 @@
-// For each channel, the sums of squares of field - reference and of the reference.
+// For each channel, the sums of squares of field - reference and of the reference. The field may
+// have a grid that is RATIO times as coarse.
+// permute: storage
 #version 460
 #include "lib/reduce.glsl"
+#include "lib/storage.glsl"
 
+layout(push_constant) uniform SizeBlock {
+  ivec3 size;  // of the reference
+};
 layout(binding = 1) uniform sampler3D field;
 layout(binding = 2) uniform sampler3D reference;
 
 void main() {
   Partial total = Partial(vec4(0.0), vec4(0.0));
-  FOR_EACH_STRIDED(cell, textureSize(field, 0)) {
-    vec4 expected = texelFetch(reference, cell, 0);
-    vec4 difference = texelFetch(field, cell, 0) - expected;
+  FOR_EACH_STRIDED(cell, size) {
+    vec4 expected = texelFetch(reference, BOTH_IN_BLOCKS ? texelOf(OWN, cell) : cell, 0);
+    vec4 actual = RATIO == 1 ? texelFetch(field, texelOf(SOURCE, cell), 0)
+                             : filtered(field, (vec3(cell) + 0.5) / vec3(RATIO * textureSize(field, 0)));
+    vec4 difference = actual - expected;
     total.sums += difference * difference;
     total.more += expected * expected;
   }

@@ -1,6 +1,8 @@
 // The frame: absorption, shadowed scattering and black-body emission along each view ray.
+// permute: storage
 #version 460
 #include "lib/obstacles.glsl"
+#include "lib/storage.glsl"
 
 layout(push_constant) uniform RenderBlock {
   RenderParams render;
@@ -26,12 +28,29 @@ const vec3 SKY_HIGH = vec3(0.045, 0.075, 0.15);
 const vec3 OBSTACLE_COLOUR = vec3(0.55, 0.6, 0.62);
 
 float lightAt(vec3 place) {
-  return scene.ambient + scene.lightIntensity * filtered(shadow, place).x;
+  return scene.ambient + scene.lightIntensity * filteredStored(OWN, shadow, place).x;
 }
 
 vec3 glowAt(float temperature) {
   float entry = temperature / BLACKBODY_STEP_KELVIN + 0.5;
   return textureLod(blackbody, vec3(entry / BLACKBODY_ENTRIES, 0.5, 0.5), 0.0).rgb;
+}
+
+// The first sample from the i-th on that lies in an active block. The samples keep their places.
+float skipAir(float i, float steps, vec3 entry, vec3 stride) {
+#if SPARSE
+  vec3 cellsPerStep = stride * vec3(sourceLayout.size);
+  vec3 stepsPerCell = 1.0 / max(abs(cellsPerStep), 1e-12);
+  while (i < steps) {
+    vec3 position = positionOf(SOURCE, entry + (i + 0.5 * min(steps - i, 1.0)) * stride);
+    ivec3 block = ivec3(position * (1.0 / BLOCK_CELLS));
+    if (slotOf(SOURCE, block) != AIR_SLOT) break;
+    vec3 within = position - vec3(block) * BLOCK_CELLS;
+    vec3 ahead = mix(within, BLOCK_CELLS - within, greaterThan(cellsPerStep, vec3(0.0))) * stepsPerCell;
+    i += max(ceil(min(min(ahead.x, ahead.y), ahead.z)), 1.0);
+  }
+#endif
+  return i;
 }
 
 // The light that the volume sends along the ray, and in w the share that passes through it.
@@ -46,13 +65,14 @@ vec4 march(vec3 direction, float enter, float leave) {
   vec3 entry = (scene.eye + enter * direction) / scene.extent;
   float albedo = scene.scattering / extinction;
 
-  for (float i = 0.0; i < steps && result.w > NEGLIGIBLE_TRANSMITTANCE; i += BATCH) {
+  for (float i = skipAir(0.0, steps, entry, stride); i < steps && result.w > NEGLIGIBLE_TRANSMITTANCE;
+       i = skipAir(i + BATCH, steps, entry, stride)) {
     vec3 places[BATCH];
     vec2 samples[BATCH];  // temperature, and optical depth
     [[unroll]] for (int k = 0; k < BATCH; ++k) {
       float share = clamp(steps - i - k, 0.0, 1.0);
       places[k] = entry + (i + k + 0.5 * share) * stride;
-      samples[k] = filtered(scalars, places[k]).zw * vec2(1.0, share * render.stepLength * extinction);
+      samples[k] = filteredStored(SOURCE, scalars, places[k]).zw * vec2(1.0, share * render.stepLength * extinction);
     }
     [[unroll]] for (int k = 0; k < BATCH; ++k) {
       if (samples[k].y < NEGLIGIBLE_DEPTH) continue;
@@ -68,7 +88,7 @@ vec3 obstacleColour(Hit hit, vec3 direction) {
   vec3 point = scene.eye + hit.distance * direction;
   vec3 normal = surfaceNormal(scene.obstacles[hit.obstacle], point, render.time);
   // The blur spreads the obstacle's dark inside over its surface, so look further out.
-  float lit = filtered(shadow, (point + render.surfaceOffset * normal) / scene.extent).x;
+  float lit = filteredStored(OWN, shadow, (point + render.surfaceOffset * normal) / scene.extent).x;
   return OBSTACLE_COLOUR * (scene.ambient * (1.5 + 0.5 * normal.y) +
                             scene.lightIntensity * lit * max(dot(normal, scene.toLight), 0.0));
 }

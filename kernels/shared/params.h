@@ -28,12 +28,16 @@ using uint = glm::uint;
 #define SWITCH_SYMMETRIC 14
 #define SWITCH_REGULAR 15
 #define SWITCH_BLACK_FIRST 16
+#define SWITCH_BOTH_IN_BLOCKS 17
 
 #define MAX_SHAPES 32
 
 // A cell's byte in the `faces` buffer: a bit for each blocked face (x-, x+, y-, ...), then two for
 // adoptionAxis(). A solid cell's is this.
 #define SOLID_CELL 127u
+
+// The density from which soot counts towards the height of the cloud.
+#define VISIBLE_SOOT 0.05f
 
 #define BLACKBODY_ENTRIES 256
 #define BLACKBODY_STEP_KELVIN 25.0f
@@ -97,6 +101,9 @@ struct StepParams {
   float time;
   ivec3 origin;         // of a dispatch that covers part of the grid
   float cellsPerSpeed;  // dt / cell size
+  vec3 velocityTexel;   // a cell of the scalars, as a share of the velocity's grid
+  float padding;
+  ivec3 scalarsSize;
 };
 
 // One grid of the pressure solve. Every cell is one unit wide but the last of each axis.
@@ -239,13 +246,19 @@ struct Partial {
   vec4 more;
 };
 
+// A sweep's rays move by whole 65,536ths of a cell, so that every device rounds them alike.
+#define DRIFT_BITS 16
+#define DRIFT_UNIT (1 << DRIFT_BITS)
+
 struct ShadowParams {
   ivec3 size;
   int steps;
   vec3 texel;
   float time;
-  ivec3 axis;   // of a blur
-  float sigma;  // in shadow cells
+  ivec3 axis;        // of a blur, or with its sign of a sweep
+  float sigma;       // in shadow cells
+  ivec3 drift;       // of a sweep's ray, from one plane to the next
+  float stepLength;  // the same in metres
 };
 
 struct RenderParams {

@@ -53,10 +53,10 @@ class OnDevice : public testing::Test {
     Snapshot state(arena, setup);
     Simulation maker(device(), setup, Output::none);
     maker.stepTo(10);
-    maker.save(state);
+    state.save(maker.world());
     setup.settings = settings;
     Simulation variant(device(), setup, Output::none);
-    variant.restore(state);
+    state.restore(variant.world());
     variant.stepTo(10 + steps);
     return downloadFields(variant);
   }

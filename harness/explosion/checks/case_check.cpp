@@ -47,9 +47,12 @@ CaseChecker::Fault CaseChecker::faultOfPasses(Setup seeded, const Setup& own) {
                     [&] { return faultOf(checksOfFrame("", seeded), own); });
 }
 
-CaseChecker::Fault CaseChecker::faultOfSolver(Setup seeded, const Setup& own) {
+CaseChecker::Fault CaseChecker::faultOfSolver(const Setup& own) {
+  Setup flow = own.ofVelocity();
+  flow.settings.use.clear();
+  Setup seeded = seededSetupFor(flow);
   // Its kernels take a path of their own on regular grids.
-  if (hasRegularSides(own.grid)) seeded.grid = {24, 18, 14};
+  if (hasRegularSides(flow.grid)) seeded.grid = {24, 18, 14};
   const Check solve{.name = "solve",
                     .measure = [&](Checker& checker) { return checkSolve(checker, seeded); }};
   return remembered(solverFaults_, keyOf(seeded, own), [&] { return faultOf({solve}, own); });
@@ -70,13 +73,13 @@ CaseChecker::Fault CaseChecker::faultAtOwnGrid(const CaseSetup& subject) {
 
   auto simulation = std::make_unique<Simulation>(device, builtIn, Output::frame, gpu::Tunings(),
                                                  gpu::ShaderSet::embedded);
-  simulation->restore(state);
+  state.restore(simulation->world());
   simulation->frame();
   // On the host, because the case's memory was planned without it.
   const ExpectedFrame expected(*simulation, gpu::Placement::host);
   simulation.reset();
   simulation = builder_.simulation(subject);
-  simulation->restore(state);
+  state.restore(simulation->world());
   simulation->frame();
   // A right kernel that filters or sums in another way flips the limiter in some cells.
   return expected.faultOf(*simulation, {.fieldError = 0.02, .leastPsnr = 45},
@@ -90,7 +93,7 @@ void CaseChecker::check(const CaseSetup& subject, Capture& capture) {
     return referenceError(builder_.device(), seeded, builder_.tunings(own));
   });
   Fault fault = faultOfPasses(seeded, own);
-  if (!fault) fault = faultOfSolver(seeded, own);
+  if (!fault) fault = faultOfSolver(own);
   if (!fault) fault = faultAtOwnGrid(subject);
   capture.check = fault ? CheckVerdict::fail : CheckVerdict::pass;
   capture.checkFault = fault.value_or("");

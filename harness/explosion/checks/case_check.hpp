@@ -18,7 +18,7 @@ class CaseChecker {
   using Fault = std::optional<std::string>;
 
   Fault faultOfPasses(Setup seeded, const Setup& own);
-  Fault faultOfSolver(Setup seeded, const Setup& own);
+  Fault faultOfSolver(const Setup& own);
   Fault faultOf(const std::vector<Check>& checks, const Setup& own);
   // Cases with the same key have the same results on a seeded grid.
   std::string keyOf(const Setup& seeded, const Setup& own) const;

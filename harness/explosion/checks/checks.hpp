@@ -21,6 +21,10 @@ inline double roundingError(bool half) {
 // Each pass of the setup's frame but the solve, in the group of this name.
 std::vector<Check> checksOfFrame(const std::string& group, const Setup& setup,
                                  Shapes shapes = Shapes::tuned);
+// The blocks whose slot is not the one that follows from the wanted ones, in order.
+double misplacedBlocks(const World& world, const char* field, const Mask& wanted);
+// That a sparse frame has the blocks that it needs, and no others.
+std::vector<Check> checksOfBlocks(const std::string& group, const Setup& setup, Shapes shapes);
 // The setup's solver against the same iterations on the CPU.
 Measurement checkSolve(Checker& checker, const Setup& setup, Shapes shapes = Shapes::tuned);
 
@@ -29,6 +33,7 @@ std::vector<Check> checksOfVariants(const Scenario& scenario);
 // And what it checks without one.
 std::vector<Check> passChecks();
 std::vector<Check> solverChecks();
+std::vector<Check> apartChecks();
 std::vector<Check> toolChecks();
 std::vector<Check> knownAnswers();
 

@@ -52,11 +52,15 @@ double boundOf(const PlannedPass& planned, const Settings& settings, const Check
   // A store that is left to the device may truncate, which doubles its error.
   const bool mayTruncate = settings.rounding == Rounding::native || planned.pass->kernel.isUsers;
   double bound = roundingError(half) * (mayTruncate ? 2 : 1);
-  if (does(planned, {"predict", "correct", "advect", "soot", "shadow_march", "raymarch"})) {
+  if (does(planned, {"predict", "correct", "advect", "predict_scalars", "correct_scalars",
+                     "advect_scalars", "predict_velocity", "correct_velocity", "advect_velocity",
+                     "soot", "shadow_march", "shadow_sweep", "raymarch"})) {
     // Neighbours in the seeded fields differ by half their largest value at most. The filter may
     // also round its result to the format of the image.
     bound += checker.filterError() / 2 + roundingError(half);
   }
+  // A mean of eight is one filtered sample, whose weights are exact.
+  if (does(planned, {"force_velocity"})) bound += roundingError(half);
   // Its direction is a ratio of differences, which amplifies FP32 rounding.
   if (does(planned, {"confine"})) bound += 16 * roundingError(false);
   // The table of colours is FP16, and linear between its entries.
@@ -67,11 +71,13 @@ double boundOf(const PlannedPass& planned, const Settings& settings, const Check
 // Every way in which the pass's close decisions can fall, those with the fewest tipped first.
 std::vector<std::vector<Tie>> outcomesOf(const PlannedPass& planned) {
   using enum Tie;
-  if (does(planned, {"shadow_march", "raymarch"})) return {{}, {grazingHit}, {grazingMiss}};
+  if (does(planned, {"shadow_march", "shadow_sweep", "raymarch"}))
+    return {{}, {grazingHit}, {grazingMiss}};
   std::vector<Tie> ties;
-  if (does(planned, {"correct"}))
-    ties = {fuelLimiter, oxygenLimiter, temperatureLimiter, densityLimiter, velocityLimiter};
-  if (does(planned, {"react"})) ties.push_back(ignition);
+  if (does(planned, {"correct", "correct_scalars"}))
+    ties = {fuelLimiter, oxygenLimiter, temperatureLimiter, densityLimiter};
+  if (does(planned, {"correct", "correct_velocity"})) ties.push_back(velocityLimiter);
+  if (does(planned, {"react", "react_scalars"})) ties.push_back(ignition);
   std::vector<std::vector<Tie>> outcomes(size_t{1} << ties.size());
   for (size_t set = 0; set < outcomes.size(); ++set) {
     for (size_t i = 0; i < ties.size(); ++i) {
@@ -107,10 +113,15 @@ class FrameWalk {
   Measurement checkPass(Checker& checker, size_t index) {
     const PlannedPass& planned = plan_[index];
     const auto [before, after] = runPass(checker, index);
+    // A sparse shadow is left out where no ray looks. The scalars must be whole.
+    const reference::Scalar shadowKept =
+        planned.pass->writesField("shadow") ? storedCellsOfShadow() : reference::Scalar();
     const auto errorsIf = [&, &before = before, &after = after](const reference::Ties& ties) {
       State expected = before;
       expected.ties = ties;
       for (const std::string& operation : planned.operations) reference::apply(expected, operation);
+      for (size_t i = 0; i < shadowKept.values.size(); ++i)
+        expected.shadow.values[i] *= shadowKept.values[i];
       Samples errors;
       for (const std::string& field : fieldsToCompare(*planned.pass))
         addErrors(field, after, expected, errors);
@@ -148,6 +159,11 @@ class FrameWalk {
       }
     }
     for (; done_ < index; ++done_) {
+      // The blocks of later passes come from what the earlier ones have done.
+      if (setup_.settings.isSparse() && recorded_ != done_) {
+        uploadInputs();
+        simulation_->record(*simulation_->plan()[done_].pass);
+      }
       for (const std::string& operation : plan_[done_].operations)
         reference::apply(state_, operation);
       // Some share their memory, so they are uploaded in the order of their last writing.
@@ -156,11 +172,8 @@ class FrameWalk {
         inputs_.push_back(field);
       }
     }
-    State before = state_;
-    for (const std::string& field : inputs_) {
-      upload(*simulation_, field, before);
-      download(*simulation_, field, before);
-    }
+    State before = uploadInputs();
+    recorded_ = index;
     checker.forgetKernels();
     simulation_->record(*simulation_->plan()[index].pass);
     State after = before;
@@ -169,12 +182,32 @@ class FrameWalk {
     return {std::move(before), std::move(after)};
   }
 
+  // 1 where a cell is stored, and otherwise 0. It overwrites the device's shadow.
+  reference::Scalar storedCellsOfShadow() {
+    State ones = state_;
+    ones.shadow = reference::Scalar(setup_.shadowGrid(), 1);
+    upload(*simulation_, "shadow", ones);
+    download(*simulation_, "shadow", ones);
+    return ones.shadow;
+  }
+
+  // Returns what the device then holds.
+  State uploadInputs() {
+    State held = state_;
+    for (const std::string& field : inputs_) {
+      upload(*simulation_, field, held);
+      download(*simulation_, field, held);
+    }
+    return held;
+  }
+
   Setup setup_;
   Shapes shapes_;
   std::vector<PlannedPass> plan_ = planFrame(setup_);
   std::unique_ptr<Simulation> simulation_;
   State state_{Setup{.grid = Grid(1)}};  // after the first `done_` passes
   size_t done_ = 0;
+  std::optional<size_t> recorded_;
   std::vector<std::string> inputs_;
 };
 
@@ -208,12 +241,16 @@ std::vector<Check> checksOfFrame(const std::string& group, const Setup& setup, S
   std::vector<Check> checks;
   for (size_t i = 0; i < walk->plan().size(); ++i) {
     const std::string name(walk->plan()[i].pass->name);
-    if (name == "solve" || (name == "remove_mean" && !canBeSealed)) continue;
+    if (walk->plan()[i].pass->writes.empty() || name == "solve" ||
+        (name == "remove_mean" && !canBeSealed))
+      continue;
     checks.push_back(
         {group, name, precision, [=](Checker& checker) { return walk->checkPass(checker, i); }});
   }
   checks.push_back(
       {group, "pixels", precision, [=](Checker& checker) { return walk->checkPixels(checker); }});
+  if (setup.settings.isSparse())
+    std::ranges::move(checksOfBlocks(group, setup, shapes), std::back_inserter(checks));
   return checks;
 }
 
@@ -247,7 +284,7 @@ std::vector<Check> passChecks() {
 
       // Any other setting that brings a pass of its own.
       for (const Alternative& alternative : alternativesTo(base)) {
-        if (alternative.settings.fusion != fusion) continue;
+        if (alternative.settings.fusion != fusion || alternative.settings.storesApart()) continue;
         add(nameOf(fusion) + "-" + alternative.change,
             seededSetup(alternative.settings, someWalls, false), Shapes::tuned, true);
       }

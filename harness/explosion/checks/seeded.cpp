@@ -27,6 +27,23 @@ Scalar seededField(Grid grid, Random& random, double low, double high) {
   });
 }
 
+// Fades the scalars to clean air, so that some blocks have nothing and others are about to.
+void confineToAPuff(State& state) {
+  const Vec4 air(0, state.setup.scene.initial.oxygen, 0, 0);
+  forEachCell(state.setup.grid, [&](Cell cell) {
+    const double distance = glm::length((Vec3(cell) - Vec3(13, 6, 7)) / Vec3(16.5, 9.5, 12));
+    state.scalars[cell] = glm::mix(state.scalars[cell], air, glm::smoothstep(0.4, 1.0, distance));
+  });
+}
+
+std::vector<float> floatsOf(const State& state, const Field& field) {
+  std::vector<float> floats;
+  for (const Vec4& texel : state.field(field.name).values) {
+    for (int i = 0; i < field.channels; ++i) floats.push_back(static_cast<float>(texel[i]));
+  }
+  return floats;
+}
+
 }  // namespace
 
 Setup seededSetup(const Settings& settings, Walls walls, bool obstacles) {
@@ -68,6 +85,12 @@ Setup seededSetup(const Settings& settings, Walls walls, bool obstacles) {
         {.shape = ObstacleShape::box, .center = {2.5, 1, 1.3}, .size = {0.2, 1.7, 1.9}}};
   }
   setup.render = {.absorption = 0.5, .scattering = 0.7, .shadowSteps = 12, .blur = 0.3};
+  if (settings.isSparse()) {
+    // The last block of x is one cell wide, and that of y is full.
+    setup.grid = {47, 31, 18};
+    setup.scene.width = 9.4;
+    setup.scene.initial = {.oxygen = 0.9, .velocity = setup.scene.initial.velocity};
+  }
   return setup;
 }
 
@@ -107,6 +130,9 @@ Setup crowdedSetup(const Settings& settings, Walls walls) {
 Setup seededSetupFor(const Setup& variant) {
   Settings settings = variant.settings;
   settings.tolerance.reset();
+  settings.poolShare.reset();
+  // What a threshold drops is priced by dropped_share, and is no fault.
+  settings.sparseThreshold = faintThreshold;
   settings.sweeps = std::min(settings.sweeps, 32);
   settings.cycles = std::min(settings.cycles, 4);
   Setup seeded = seededSetup(settings, variant.scene.walls, !variant.scene.obstacles.empty());
@@ -121,16 +147,17 @@ State seed(Simulation& simulation, uint64_t number, double cellsPerStep) {
   Random random(number);
   const double speed = cellsPerStep * state.cellSize() / state.setup.scene.dt;
   for (int axis = 0; axis < 3; ++axis) {
-    const Scalar component = seededField(grid, random, -speed, speed);
-    forEachCell(grid, [&](Cell cell) { state.velocity[cell][axis] = component[cell]; });
+    const Scalar component = seededField(state.flow.grid, random, -speed, speed);
+    forEachCell(state.flow.grid, [&](Cell cell) { state.velocity[cell][axis] = component[cell]; });
   }
   for (int channel = 0; channel < 4; ++channel) {
     const Scalar values =
         seededField(grid, random, 0, channel == reference::temperature ? 1500 : 1);
     forEachCell(grid, [&](Cell cell) { state.scalars[cell][channel] = values[cell]; });
   }
-  const Scalar pressure = seededField(grid, random, -speed, speed);
-  forEachCell(grid,
+  if (state.setup.settings.isSparse()) confineToAPuff(state);
+  const Scalar pressure = seededField(state.flow.grid, random, -speed, speed);
+  forEachCell(state.flow.grid,
               [&](Cell cell) { state.pressure[cell] = state.solid[cell] ? 0 : pressure[cell]; });
 
   upload(simulation, state);
@@ -141,28 +168,27 @@ State seed(Simulation& simulation, uint64_t number, double cellsPerStep) {
 }
 
 void upload(Simulation& simulation, std::string_view name, const State& state) {
-  const Field& field = fieldNamed(name);
-  std::vector<float> floats;
-  for (const Vec4& texel : state.field(name).values) {
-    for (int i = 0; i < field.channels; ++i) floats.push_back(static_cast<float>(texel[i]));
-  }
-  simulation.world().write(field, floats);
+  simulation.world().write(fieldNamed(name), floatsOf(state, fieldNamed(name)));
 }
 
 void upload(Simulation& simulation, const State& state) {
+  World& world = simulation.world();
   for (const Field& field : allFields()) {
-    if (field.role == Field::Role::state) upload(simulation, field.name, state);
+    if (field.role != Field::Role::state) continue;
+    if (!world.poolOf(field.name)) {
+      upload(simulation, field.name, state);
+      continue;
+    }
+    gpu::Arena arena(world.launch.device());
+    const gpu::Image dense = arena.image(world.setup.grid, field.format(world.setup.settings));
+    gpu::uploadFloats(simulation.stream(), dense, floatsOf(state, field));
+    copyIntoBlocks(world, dense);
   }
 }
 
 void download(Simulation& simulation, std::string_view name, State& state) {
-  const Field& field = fieldNamed(name);
-  const std::vector<float> floats = simulation.world().read(field);
-  Volume<Vec4> texels(simulation.world().extent(name));
-  const auto channels = static_cast<size_t>(field.channels);
-  for (size_t i = 0; i < floats.size(); ++i)
-    texels.values[i / channels][static_cast<int>(i % channels)] = floats[i];
-  state.setField(name, texels);
+  const World& world = simulation.world();
+  state.setField(name, reference::texelsOf(world.read(fieldNamed(name)), world.extent(name)));
 }
 
 State downloadFields(Simulation& simulation) {

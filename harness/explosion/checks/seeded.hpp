@@ -10,6 +10,9 @@ namespace pyro::explosion {
 // No two faces are walls in the same ones of these, so a kernel cannot take one for another.
 inline constexpr std::array tellingWalls{Walls{0b100110}, Walls{0b111000}, Walls{0b010101}};
 
+// With this sparse_threshold, nothing is dropped that a check could notice.
+inline constexpr double faintThreshold = 1e-6;
+
 // A small scene in which every term of the step is large enough to be missed. Its grid is odd and
 // uneven, and needs more than one multigrid level.
 Setup seededSetup(const Settings& settings, Walls walls, bool obstacles);

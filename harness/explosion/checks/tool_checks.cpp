@@ -42,8 +42,8 @@ Measurement checkSnapshot(Checker& checker, const Setup& setup) {
   gpu::Arena arena(checker.device());
   Snapshot snapshot(arena, setup);
   checker.forgetKernels();
-  source->save(snapshot);
-  target->restore(snapshot);
+  snapshot.save(source->world());
+  snapshot.restore(target->world());
   State actual = downloadFields(*target);
   download(*target, "pressure", actual);
   return {std::max(worstOfFields(actual, expected),
@@ -96,15 +96,14 @@ Measurement checkErrors(Checker& checker, const Setup& setup) {
   Snapshot first(arena, setup);
   Snapshot second(arena, setup);
   const State expected = seed(*simulation, 6);
-  simulation->save(first);
+  first.save(simulation->world());
   const State actual = seed(*simulation, 7);
-  simulation->save(second);
+  second.save(simulation->world());
   checker.forgetKernels();
   const World& world = simulation->world();
   return againstOne(
-      {meter.fieldError(world, first.fields.at("velocity"), first.fields.at("scalars")) /
-           reference::stateError(actual, expected),
-       meter.projectionError(world, second.fields.at("pressure"), first.fields.at("pressure")) /
+      {meter.fieldError(world, first) / reference::stateError(actual, expected),
+       meter.projectionError(world, second.image("pressure"), first.image("pressure")) /
            reference::relativeError(gradientOf(actual), gradientOf(expected))},
       roundingError(false));
 }

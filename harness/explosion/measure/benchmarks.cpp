@@ -19,7 +19,7 @@ Load loadOfKernel(CaseBuilder& builder, const CaseSetup& subject, const std::str
       return !target->kernel;
     };
     *target = {};
-    simulation->restore(common);
+    common.restore(simulation->world());
     simulation->stream().watched(untilTarget, [&] { simulation->frame(); });
     if (target->kernel) return;
     // Emitters are active only at the start.
@@ -35,11 +35,10 @@ Load loadOfSolver(CaseBuilder& builder, const CaseSetup& subject) {
   const Snapshot& common = builder.commonState(subject);
   const std::shared_ptr<Simulation> simulation = builder.simulation(subject);
   World& world = simulation->world();
-  simulation->restore(common);
+  common.restore(simulation->world());
   simulation->step();
-  Load load{
-      [simulation, &world] { world.solver.solve(world.launch); }, 0,
-      [&] { world.solver.pressure().importFrom(world.launch, common.fields.at("pressure")); }};
+  Load load{[simulation, &world] { world.solver.solve(world.launch); }, 0,
+            [&] { world.solver.pressure().importFrom(world.launch, common.image("pressure")); }};
   for (const gpu::Span& span : simulation->stream().timed(gpu::Granularity::whole, load.record))
     load.amount += static_cast<double>(span.bytes);
   return load;

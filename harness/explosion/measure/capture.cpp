@@ -65,6 +65,14 @@ Film runFromStart(CaseBuilder& builder, const CaseSetup& subject, const CaptureS
   gpu::Arena arena(builder.device());
   const Meter meter(arena, subject.setup.grid);
 
+  FieldTotals dropped;
+  world.beforeAdvection = [&] {
+    const FieldTotals more = meter.dropped(world);
+    dropped.soot += more.soot;
+    dropped.heat += more.heat;
+  };
+  double mostHeat = 0;
+
   const std::vector<int> judged = judgedSteps(settings);
   Film film;
   const int last = lastStepOf(builder.measure(), settings);
@@ -81,9 +89,10 @@ Film runFromStart(CaseBuilder& builder, const CaseSetup& subject, const CaptureS
     for (const auto& [name, value] :
          {std::pair("peak_soot", totals.soot), {"top_speed", totals.peakSpeed}})
       capture.metrics[name] = std::max(capture.metrics[name], value);
+    mostHeat = std::max(mostHeat, totals.heat);
     if (!captured) continue;
 
-    capture.totals.push_back({step, measureStep({world, totals})});
+    capture.totals.push_back({step, measureStep({world, totals, dropped})});
     const bool filmed = std::ranges::binary_search(judged, step);
     if (!atCaptureStep && !filmed) continue;
     simulation->render();
@@ -91,6 +100,12 @@ Film runFromStart(CaseBuilder& builder, const CaseSetup& subject, const CaptureS
     if (filmed) film.push_back(picture);
     if (atCaptureStep) atCaptureStep(*simulation, picture);
   }
+  const auto shareOf = [](double part, double most) {
+    return part == 0 ? 0 : part / std::max(most, part);
+  };
+  capture.metrics["dropped_share"] = std::max(shareOf(dropped.soot, capture.metrics["peak_soot"]),
+                                              shareOf(dropped.heat, mostHeat));
+  capture.memoryMib = toMib(simulation->peakBytes());
   return film;
 }
 
@@ -183,7 +198,12 @@ const Film& Capturer::filmOfRival(const CaseSetup& rival) {
   if (added && !fitOf(rival.setup, builder_.device().info()).whyNot &&
       builder_.makeRoomFor(rival.setup)) {
     Capture unused;
-    entry->second = runFromStart(builder_, rival, scenario_.capture, unused);
+    try {
+      entry->second = runFromStart(builder_, rival, scenario_.capture, unused);
+    } catch (const PoolFull&) {
+      // That is the rival's failure, and its own case says so.
+      entry->second.clear();
+    }
   }
   return entry->second;
 }

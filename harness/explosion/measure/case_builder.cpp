@@ -24,7 +24,7 @@ CaseBuilder::Shared::Shared(gpu::Device& device, const CaseSetup& subject, int s
   Simulation maker(device, withSettings(subject.setup, plan.settings), Output::none, {},
                    gpu::ShaderSet::embedded);
   maker.stepTo(step);
-  maker.save(state);
+  state.save(maker.world());
 }
 
 CaseBuilder::CaseBuilder(gpu::Device& device, MeasureSettings measure,
@@ -33,7 +33,7 @@ CaseBuilder::CaseBuilder(gpu::Device& device, MeasureSettings measure,
 
 void CaseBuilder::dropUnsuitableState(const CaseSetup& subject) {
   if (shared_ && (shared_->key != subject.stateKey ||
-                  !shared_->plan.placesLike(planState(subject.setup, device_.info())))) {
+                  !shared_->plan.isLike(planState(subject.setup, device_.info())))) {
     shared_.reset();
   }
 }
@@ -83,10 +83,12 @@ std::unique_ptr<Simulation> CaseBuilder::simulation(const CaseSetup& subject, Ou
 
 void CaseBuilder::assess(const CaseSetup& subject, Capture& capture,
                          const std::optional<Path>& solveFolder) {
-  ReferenceStep* reference = referenceStep(subject);
+  const ReferenceStep* reference = referenceStep(subject);
   const auto variant = simulation(subject);
   World& world = variant->world();
-  variant->restore(commonState(subject));
+  capture.metrics["active_share"] = variant->rehearse(commonState(subject), measure_.steps);
+  capture.memoryMib = std::max(capture.memoryMib.value_or(0), toMib(variant->peakBytes()));
+  commonState(subject).restore(variant->world());
   variant->frame();
 
   gpu::Arena arena(device_);
@@ -98,9 +100,21 @@ void CaseBuilder::assess(const CaseSetup& subject, Capture& capture,
   capture.iterationsUsed = world.lastSolve.iterations;
   capture.stop = world.lastSolve.stop;
   if (solveFolder) writeSolve(*solveFolder, world);
-  if (!reference)
-    capture.reason = "FP32 does not fit the device, so the common state was made in FP16";
-  measureCase({world, variant->picture(), world.solver.norms(world.launch), reference},
+  const bool apart = subject.setup.settings.storesApart();
+  std::optional<ExactProjection> projection;
+  if (reference ||
+      (apart && ExactProjection::footprint(subject.setup).bytes <= device_.freeMemory()))
+    projection.emplace(arena, subject.setup);
+  if (!reference) {
+    capture.reason = apart ? fmt::format(
+                                 "the dense reference does not fit the device, so the common state "
+                                 "was made in the case's own storage; of the errors there are only "
+                                 "residual, {}divergence, reference_error and dropped_share",
+                                 projection ? "projection_error, " : "")
+                           : "FP32 does not fit the device, so the common state was made in FP16";
+  }
+  measureCase({world, variant->picture(), world.solver.norms(world.launch), reference,
+               projection ? &*projection : nullptr},
               capture.metrics);
 }
 

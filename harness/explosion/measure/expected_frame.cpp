@@ -9,14 +9,13 @@ ExpectedFrame::ExpectedFrame(Simulation& simulation, gpu::Placement placement)
       fields_(arena_, simulation.world().setup),
       meter_(arena_, simulation.world().setup.grid),
       picture_(simulation.picture()) {
-  simulation.save(fields_);
+  fields_.save(simulation.world());
 }
 
 std::optional<std::string> ExpectedFrame::faultOf(Simulation& simulation, Bounds bounds,
                                                   std::string_view whose) const {
   if (auto fault = meter_.totals(simulation.world()).fault) return fault;
-  const double error = meter_.fieldError(simulation.world(), fields_.fields.at("velocity"),
-                                         fields_.fields.at("scalars"));
+  const double error = meter_.fieldError(simulation.world(), fields_);
   if (!(error <= bounds.fieldError))
     return fmt::format("its fields differ from {} by {:.2g}", whose, error);
   const double agreement = psnr(simulation.picture(), picture_);

@@ -20,21 +20,19 @@ void makeRoom(StatePlan& plan, const gpu::Footprint& simulation, const gpu::Devi
   }
 }
 
-StatePlan planIn(Precision precision, Setup setup, const gpu::DeviceInfo& device) {
-  StatePlan plan{.settings = {.precision = precision}};
-  setup.settings = plan.settings;
-  gpu::Arena stateTally;
-  const Snapshot state(stateTally, setup);
-  plan.state.footprint = stateTally.footprint();
-  if (plan.hasReference()) {
-    gpu::Arena copies;
-    gpu::Arena scratch;
-    const ReferenceStep::Storage storage(copies, scratch, setup);
-    plan.reference.footprint = copies.footprint();
-    plan.scratch = scratch.footprint();
+StatePlan planWith(const Settings& settings, bool withReference, Setup setup,
+                   const gpu::DeviceInfo& device) {
+  StatePlan plan{.settings = settings};
+  setup.settings = settings;
+  gpu::Arena tally;
+  const Snapshot state(tally, setup);
+  plan.state.footprint = tally.footprint();
+  if (withReference) {
+    plan.reference.footprint = plan.state.footprint;
+    plan.scratch = ExactProjection::footprint(setup);
     setup.settings = convergedSettings(!setup.scene.obstacles.empty());
   }
-  plan.maker = Simulation::footprint(setup, plan.hasReference() ? Output::frame : Output::none);
+  plan.maker = Simulation::footprint(setup, withReference ? Output::frame : Output::none);
   makeRoom(plan, plan.maker, device);
   return plan;
 }
@@ -48,10 +46,11 @@ gpu::Footprint onDevice(const gpu::Footprint& simulation, const StatePlan& plan)
 }
 
 StatePlan planState(const Setup& setup, const gpu::DeviceInfo& device) {
-  const StatePlan full = planIn(Precision::fp32, setup, device);
-  const bool fits = !exceededLimit(onDevice(full.maker, full), device);
-  StatePlan plan =
-      fits || !device.whyNoFp16.empty() ? full : planIn(Precision::fp16, setup, device);
+  StatePlan plan = planWith({}, true, setup, device);
+  Settings smaller{.precision = device.whyNoFp16.empty() ? Precision::fp16 : Precision::fp32};
+  if (setup.settings.storesApart()) smaller.useLayoutOf(setup.settings);
+  if (exceededLimit(onDevice(plan.maker, plan), device) && smaller != plan.settings)
+    plan = planWith(smaller, false, setup, device);
   makeRoom(plan, Simulation::footprint(setup, Output::frameAndRadiance), device);
   return plan;
 }
@@ -64,6 +63,11 @@ Fit fitOf(const Setup& setup, const gpu::DeviceInfo& device) {
           .deviceBytes = std::max(own.bytes, maker.bytes),
           .hostBytes = plan.state.hostBytes() + plan.reference.hostBytes(),
           .whyNot = exceededLimit(own, device)};
+  if (setup.settings.isSparse() && !setup.settings.poolShare) {
+    Setup filled = setup;
+    filled.scene.initial.density = 1;
+    fit.mostEngineBytes = Simulation::footprint(filled, Output::frame).bytes;
+  }
   const bool makerNeedsMore = maker.bytes > own.bytes && own.longestSide <= device.limits.imageSide;
   if (const auto limit = exceededLimit(maker, device); limit && (!fit.whyNot || makerNeedsMore)) {
     fit.whyNot = "its common state " + *limit;

@@ -17,18 +17,19 @@ struct Copies {
   uint64_t hostBytes() const { return placement == gpu::Placement::host ? footprint.bytes : 0; }
 };
 
-// How a grid's common state is made. The settings depend on the grid, the scene and the device
-// alone, so that no filter or shard changes the state. Only the placements depend on the variant.
+// How a grid's common state is made. No filter or shard changes it. Where the dense reference fits,
+// only the placements depend on the variant.
 struct StatePlan {
-  Settings settings;       // the defaults, in FP16 if FP32 does not fit
+  // The defaults. Without a reference they are in FP16, and stored as the variant is.
+  Settings settings;
   gpu::Footprint maker;    // the simulation that makes the state
   gpu::Footprint scratch;  // for the accuracy columns
   Copies state;
   Copies reference;
 
-  bool hasReference() const { return settings.precision == Precision::fp32; }
-  bool placesLike(const StatePlan& other) const {
-    return state.placement == other.state.placement &&
+  bool hasReference() const { return reference.footprint.bytes > 0; }
+  bool isLike(const StatePlan& other) const {
+    return settings == other.settings && state.placement == other.state.placement &&
            reference.placement == other.reference.placement;
   }
 };

@@ -36,27 +36,30 @@ const std::vector<MeasuredMetric<AssessedFrame>>& caseTable() {
        [](Frame frame) { return frame.norms.relativeResidual(); }},
       {{"projection_error", "share", Better::lower,
         "The error of the pressure's gradient, against a converged solve.", "proj. error"},
-       againstReference(
-           [](Frame frame, ReferenceStep& exact) { return exact.projectionError(frame.world); })},
+       [](Frame frame) {
+         return frame.projection ? Value(frame.projection->errorOf(frame.world)) : std::nullopt;
+       }},
       {{"field_error", "share", Better::lower,
         "The largest error of a field after one step, against FP32 and a converged solve.",
         "field error"},
        againstReference(
-           [](Frame frame, ReferenceStep& exact) { return exact.fieldError(frame.world); })},
+           [](Frame frame, const ReferenceStep& exact) { return exact.fieldError(frame.world); })},
       {{.name = "psnr",
         .unit = "dB",
         .better = Better::higher,
         .meaning = "The frame after that step, against the reference's.",
         .asError = [](double decibels) { return std::max(std::pow(10, -decibels / 20), 1e-4); }},
-       againstReference(
-           [](Frame frame, ReferenceStep& exact) { return psnr(frame.picture, exact.picture()); })},
+       againstReference([](Frame frame, const ReferenceStep& exact) {
+         return psnr(frame.picture, exact.picture());
+       })},
       {{.name = "ssim",
         .unit = "index",
         .better = Better::higher,
         .meaning = "The structural similarity of the same two frames.",
         .asError = [](double similarity) { return std::sqrt(std::max(1 - similarity, 1e-6)); }},
-       againstReference(
-           [](Frame frame, ReferenceStep& exact) { return ssim(frame.picture, exact.picture()); })},
+       againstReference([](Frame frame, const ReferenceStep& exact) {
+         return ssim(frame.picture, exact.picture());
+       })},
       {{"solver_memory_mib", "MiB", Better::neither, "The pressure and the solver's own arrays."},
        [](Frame frame) { return toMib(frame.world.solver.workingBytes()); }},
       // After all that need the right-hand side, which this overwrites.
@@ -64,7 +67,7 @@ const std::vector<MeasuredMetric<AssessedFrame>>& caseTable() {
         "What the projection leaves of the velocity's divergence."},
        divergenceLeft},
 
-      // The check measures the first of these, and the run from step 0 the others.
+      // These come from the check, the run from step 0 and the rehearsal of the timed steps.
       {{.name = "reference_error",
         .unit = "share",
         .better = Better::lower,
@@ -72,6 +75,11 @@ const std::vector<MeasuredMetric<AssessedFrame>>& caseTable() {
         .steady = true}},
       {{"peak_soot", "soot m3", Better::neither, "The most soot in the box over the whole run."}},
       {{"top_speed", "m/s", Better::neither, "The highest speed over the whole run."}},
+      {{"active_share", "share", Better::neither,
+        "The cells whose scalars are stored, over the timed steps."}},
+      {{"dropped_share", "share", Better::neither,
+        "The soot or the heat that sparse storage drops over the whole run, beside the most that "
+        "there is."}},
   };
   return table;
 }
@@ -100,6 +108,16 @@ const std::vector<MeasuredMetric<CapturedStep>>& stepTable() {
         .unit = "share",
         .meaning = "What this step's solve leaves of its right-hand side."},
        [](Step step) { return step.world.solver.norms(step.world.launch).relativeResidual(); }},
+      {{.name = "cloud_height",
+        .unit = "m",
+        .meaning = "The top of the highest cell with a soot density over 0.05."},
+       [](Step step) { return step.totals.cloudHeight; }},
+      {{.name = "dropped_soot",
+        .unit = "soot m3",
+        .meaning = "What has left the blocks of sparse storage so far."},
+       [](Step step) { return step.dropped.soot; }},
+      {{.name = "dropped_heat", .unit = "K m3", .meaning = "The same for the heat."},
+       [](Step step) { return step.dropped.heat; }},
   };
   return table;
 }

@@ -10,14 +10,17 @@ namespace pyro::explosion {
 struct AssessedFrame {
   World& world;
   Picture picture;
-  Norms norms;               // of its solve
-  ReferenceStep* reference;  // null if FP32 does not fit the device
+  Norms norms;  // of its solve
+  // Each is null if it does not fit the device.
+  const ReferenceStep* reference;
+  ExactProjection* projection;
 };
 
 // A case at a capture step of its run from step 0.
 struct CapturedStep {
   const World& world;
   FieldTotals totals;
+  FieldTotals dropped;  // up to this step
 };
 
 std::vector<Metric> caseMetrics();

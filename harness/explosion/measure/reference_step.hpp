@@ -8,34 +8,37 @@ namespace pyro::explosion {
 // The step after the common state in FP32 with a converged solve, which variants are judged by.
 class ReferenceStep {
  public:
-  struct Storage {
-    Storage(gpu::Arena& copies, gpu::Arena& scratch, const Setup& setup);
-
-    gpu::Image velocity;
-    gpu::Image scalars;
-    // A variant's arrays pass through the image of their precision.
-    gpu::Image exported;
-    gpu::Image exportedHalf;
-    gpu::Image converged;
-    Meter meter;
-    Domain domain;
-    PressureSolver solver;
-  };
-
   ReferenceStep(gpu::Device& device, const Setup& setup, const Snapshot& state,
                 gpu::Placement placement);
 
   const Picture& picture() const { return picture_; }
   // The world has made one frame from the same state.
   double fieldError(const World& world) const;
-  double projectionError(World& world);
 
  private:
-  gpu::Device& device_;
-  gpu::Arena copies_;
-  gpu::Arena scratch_;
-  Storage storage_;
+  gpu::Arena arena_;
+  Snapshot fields_;
   Picture picture_;
+};
+
+// Solves a world's right-hand side as far as FP32 can, to judge its pressure by.
+class ExactProjection {
+ public:
+  ExactProjection(gpu::Arena& arena, const Setup& setup);
+
+  static gpu::Footprint footprint(const Setup& setup);
+
+  double errorOf(World& world);
+
+ private:
+  Grid grid_;
+  // A variant's arrays pass through the image of their precision.
+  gpu::Image exported_;
+  gpu::Image exportedHalf_;
+  gpu::Image converged_;
+  Meter meter_;
+  Domain domain_;
+  PressureSolver solver_;
 };
 
 }  // namespace pyro::explosion

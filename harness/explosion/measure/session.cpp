@@ -10,16 +10,24 @@ namespace {
 class SimulationInstance : public Instance {
  public:
   SimulationInstance(CaseBuilder& builder, const CaseSetup& subject)
-      : state_(builder.commonState(subject)), simulation_(builder.simulation(subject)) {}
+      : state_(builder.commonState(subject)), simulation_(builder.simulation(subject)) {
+    simulation_->rehearse(state_, builder.measure().steps);
+  }
 
-  void restore() override { simulation_->restore(state_); }
+  void restore() override {
+    simulation_->world().requireRoom();
+    state_.restore(simulation_->world());
+  }
   void recordFrame() override { simulation_->frame(); }
   int iterations() const override { return simulation_->world().lastSolve.iterations; }
 
   void retune(gpu::Tunings tunings) override {
     simulation_->world().launch.retune(std::move(tunings));
   }
-  void clearScratch() override { simulation_->world().clearScratch(simulation_->stream()); }
+  void clearScratch() override {
+    simulation_->world().clearScratch(simulation_->stream());
+    simulation_->world().fillAirSlots();
+  }
   void keepResults() override {
     kept_ = std::make_unique<ExpectedFrame>(*simulation_, gpu::Placement::device);
   }
@@ -34,6 +42,15 @@ class SimulationInstance : public Instance {
   std::unique_ptr<Simulation> simulation_;
   std::unique_ptr<ExpectedFrame> kept_;
 };
+
+// A pool that is full would be so again, so the case is not retried.
+Capture unlessFull(const std::function<Capture()>& capture) {
+  try {
+    return capture();
+  } catch (const PoolFull& error) {
+    return {.status = Status::failed, .reason = error.what()};
+  }
+}
 
 class ExplosionSession : public Session {
  public:
@@ -50,10 +67,12 @@ class ExplosionSession : public Session {
     return std::make_unique<SimulationInstance>(builder_, setupOf(subject, scenario_));
   }
   Capture capture(const Case& subject, const Path& folder, bool alone) override {
-    return capturer().capture(setupOf(subject, scenario_), folder, alone);
+    return unlessFull(
+        [&] { return capturer().capture(setupOf(subject, scenario_), folder, alone); });
   }
   Capture assess(const Case& subject, Assessment depth, Grid referenceGrid) override {
-    return capturer().assess(setupOf(subject, scenario_), depth, referenceGrid);
+    return unlessFull(
+        [&] { return capturer().assess(setupOf(subject, scenario_), depth, referenceGrid); });
   }
   std::vector<KernelUse> kernelsOf(const Case& subject) override {
     return explosion::kernelsOf(builder_.device(), setupOf(subject, scenario_).setup);

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "shared/blocks.h"
 #include "workload/bindings.hpp"
 #include "workload/sources.hpp"
 
@@ -39,6 +40,18 @@ std::vector<Offer> offersOf(const Pass& pass, const Settings& settings) {
   for (const Input& input : pass.reads) add(input.field, false, &input == pass.reads.data());
   for (const std::string& name : pass.writes) add(name, true, &name == pass.writes.data());
   return offers;
+}
+
+// The bindings of shared/blocks.h.
+void offerBlocks(std::vector<Offer>& offers) {
+  offers.resize(BINDING_SOURCE_LAYOUT, {.what = "nothing", .kind = Offer::Kind::constants});
+  for (int slot = BINDING_SOURCE_LAYOUT; slot <= BINDING_CONTENTS; ++slot) {
+    const bool isLayout = slot == BINDING_SOURCE_LAYOUT || slot == BINDING_OWN_LAYOUT;
+    offers.push_back({.what = isLayout ? "a layout of blocks" : "a table of blocks",
+                      .kind = isLayout ? Offer::Kind::constants : Offer::Kind::buffer,
+                      .isOutput = slot == BINDING_CONTENTS,
+                      .bytes = sizeof(shader::BlockLayout)});
+  }
 }
 
 const gpu::Shader& shaderOf(const Pass& pass, const Settings& settings,
@@ -91,6 +104,7 @@ void checkBindings(const Setup& setup, const gpu::ShaderLibrary& shaders) {
     if (&shader == &shaderOf(pass, setup.settings, shaders, gpu::ShaderSet::embedded)) continue;
     // An edit may leave its output alone, to show what the rest costs. Its check then fails.
     std::vector<Offer> offers = offersOf(pass, setup.settings);
+    if (!pass.fieldsInBlocks(setup.settings).empty()) offerBlocks(offers);
     for (Offer& offer : offers) offer.isRequired = false;
     matchBindings(shader, offers, Matching::byPosition, "the replacement of " + shader.fileName,
                   pass.name);

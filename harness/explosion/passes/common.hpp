@@ -9,6 +9,55 @@ inline bool usesMacCormack(const Setup& setup) {
   return setup.settings.advection == Advection::maccormack;
 }
 
+inline bool hasObstacles(const Setup& setup) {
+  return !setup.scene.obstacles.empty();
+}
+
+inline bool storesApart(const Setup& setup) {
+  return setup.settings.storesApart();
+}
+
+inline bool isSparse(const Setup& setup) {
+  return setup.settings.isSparse();
+}
+
+// The pass, enabled only where the condition holds as well.
+inline Pass onlyIf(std::function<bool(const Setup&)> condition, Pass pass) {
+  pass.enabled = [condition = std::move(condition), before = pass.enabled](const Setup& setup) {
+    return condition(setup) && before(setup);
+  };
+  return pass;
+}
+
+inline gpu::SearchSpace blockSpace() {
+  return {gpu::volumeGroups(), gpu::cellBlocks()};
+}
+
+// For lib/own_block.glsl: whole groups fill a block.
+inline gpu::SearchSpace partsOfABlock(std::vector<glm::ivec3> cells = {{1, 1, 1}}, int paths = 1) {
+  return {{{8, 4, 2},
+           {8, 4, 4},
+           {8, 8, 1},
+           {8, 8, 2},
+           {8, 8, 4},
+           {4, 4, 4},
+           {16, 4, 2},
+           {16, 8, 1},
+           {16, 8, 2}},
+          std::move(cells),
+          paths};
+}
+
+// For lib/choice.glsl: a group for each block.
+inline gpu::Kernel choiceKernel(const char* name) {
+  return {.name = name,
+          .fp32 = {{64, 1, 1}, {4, 1, 1}},
+          .space = {{{32, 1, 1}, {64, 1, 1}, {128, 1, 1}},
+                    {{1, 1, 1}, {2, 1, 1}, {4, 1, 1}, {8, 1, 1}}},
+          .coverage = [](const gpu::Tuning&) { return Grid(1); },
+          .hostPlansGroups = true};
+}
+
 // The bindings of lib/maccormack.glsl. Without a prediction, the fields themselves stand in for it.
 inline std::vector<Input> correctionInputs(bool predicted) {
   using enum gpu::Filter;
@@ -26,6 +75,10 @@ inline std::vector<Input> correctionInputs(bool predicted) {
 inline gpu::SearchSpace correctionSpace() {
   return {gpu::volumeGroups(), {{1, 1, 1}, {1, 1, 2}}, 2};
 }
+
+// Of the scalars and of the velocity, where they are stored apart. Each does the work of its last
+// stage of advection, and of the pass after that.
+std::vector<Pass> fusedApartPasses(bool corrects);
 
 // Writes the domain's solid words for the world's time.
 void markSolids(World& world);

@@ -5,10 +5,6 @@
 namespace pyro::explosion {
 namespace {
 
-gpu::SearchSpace blockSpace() {
-  return {gpu::volumeGroups(), gpu::cellBlocks()};
-}
-
 // For the kernels that use lib/neighbours.glsl.
 gpu::SearchSpace stencilSpace() {
   gpu::SearchSpace space = blockSpace();
@@ -20,10 +16,6 @@ gpu::SearchSpace stencilSpace() {
 template <int BytesPerCell>
 int stencilSharedBytes(const gpu::Tuning& tuning) {
   return tuning.path == 0 ? 0 : BytesPerCell * tuning.cells.x * tuning.cells.y * tuning.cells.z;
-}
-
-bool hasObstacles(const Setup& setup) {
-  return !setup.scene.obstacles.empty();
 }
 
 // Narrows the dispatch to the cells that the box touches, each of which moves `bytesPerCell`.
@@ -74,10 +66,10 @@ void markSolids(World& world) {
   if (world.domain.hasSolids()) launchPass(world, voxelize);
 }
 
-std::vector<Pass> fluidPasses() {
+std::vector<Pass> advectionPasses() {
   const gpu::Kernel advect{
       .name = "advect", .fp32 = {{8, 8, 4}}, .fp16 = {{8, 4, 4}, {1, 1, 4}}, .space = blockSpace()};
-  return {
+  std::vector<Pass> passes{
       {.name = "extend_into_solids",
        .enabled = hasObstacles,
        .writes = {"scalars"},
@@ -132,6 +124,15 @@ std::vector<Pass> fluidPasses() {
        .writes = {"velocity", "scalars", "carried_burn"},
        .kernel = {.name = "fill_solids", .fp32 = {{32, 4, 1}, {1, 1, 4}}, .space = blockSpace()},
        .adjust = countAByteACell},
+  };
+  for (Pass& pass : passes) {
+    if (!pass.writesField("solids")) pass = onlyIf(std::not_fn(storesApart), pass);
+  }
+  return passes;
+}
+
+std::vector<Pass> projectionPasses() {
+  return {
       {.name = "curl",
        .reads = {"velocity"},
        .writes = {"curl"},

@@ -9,13 +9,20 @@ namespace pyro::explosion {
 void launchPass(World& world, const Pass& pass) {
   if (pass.record) return pass.record(world);
 
+  const Field& output = fieldNamed(pass.writes.front());
   gpu::Dispatch dispatch{
-      .kernel = &pass.kernel, .work = world.extent(pass.writes.front()), .bindings = {world.scene}};
+      .kernel = &pass.kernel,
+      .work = output.extent(world.setup),
+      .bindings = {output.on == Field::On::velocityGrid ? world.velocityScene : world.scene}};
   dispatch.params = pass.params ? pass.params(world) : world.stepParams(dispatch.work);
   if (pass.stage == stage::simulate) dispatch.bindings.emplace_back(world.domain.faces());
   const auto isBound = [](const std::string& name) {
     return fieldNamed(name).storage != Field::Storage::lastChannel;
   };
+  // Taken before an output moves to the latest table.
+  const std::vector<std::string> inBlocks = pass.fieldsInBlocks(world.setup.settings);
+  const gpu::Buffer sourceTable =
+      inBlocks.empty() ? gpu::Buffer() : world.tableOf(inBlocks.front());
   std::set<std::string_view> counted;
   for (const auto& [name, filter] : pass.reads) {
     if (isBound(name)) dispatch.bindings.push_back(world.binding(name, filter));
@@ -25,7 +32,14 @@ void launchPass(World& world, const Pass& pass) {
     if (pass.readsField(name) && std::ranges::count(pass.inPlace, name) == 0) world.flip(name);
     if (isBound(name)) dispatch.bindings.push_back(world.binding(name));
     dispatch.bytes += world.bytes(name);
+    world.moveToLatestTable(name);
   }
+  if (!inBlocks.empty()) {
+    world.poolOf(inBlocks.front())->bindAsSource(dispatch, sourceTable);
+    world.poolOf(inBlocks.back())->bindAsOwn(dispatch);
+  }
+  if (const BlockPool* pool = world.poolOf(output.name))
+    pool->coverActiveBlocks(dispatch, world.launch);
   if (pass.adjust) pass.adjust(world, dispatch);
   if (cellCount(dispatch.work) > 0) world.launch(dispatch);
 }

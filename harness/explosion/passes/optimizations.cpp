@@ -41,19 +41,15 @@ bool isFused(const Setup& setup) {
 }
 
 Pass advectReact(bool corrects) {
-  return {
-      .name = "advect_react",
-      .replaces = {"correct", "advect", "emit", "react", "buoyancy", "fill_solids"},
-      .enabled =
-          [=](const Setup& setup) { return isFused(setup) && usesMacCormack(setup) == corrects; },
-      .reads = correctionInputs(corrects),
-      .writes = {"velocity", "scalars", "carried_burn"},
-      .kernel = {.name = "advect_react",
-                 .fp32 = {{8, 8, 2}, {1, 1, 2}, 1},
-                 .fp16 = {{8, 8, 4}, {1, 1, 2}},
-                 .space = correctionSpace()},
-      .adjust =
-          [=](const World&, gpu::Dispatch& dispatch) {
+  return {.name = "advect_react",
+          .replaces = {"correct", "advect", "emit", "react", "buoyancy", "fill_solids"},
+          .reads = correctionInputs(corrects),
+          .writes = {"velocity", "scalars", "carried_burn"},
+          .kernel = {.name = "advect_react",
+                     .fp32 = {{8, 8, 2}, {1, 1, 2}, 1},
+                     .fp16 = {{8, 8, 4}, {1, 1, 2}},
+                     .space = correctionSpace()},
+          .adjust = [=](const World&, gpu::Dispatch& dispatch) {
             dispatch.switches = dispatch.switches.with(SWITCH_MACCORMACK, corrects);
           }};
 }
@@ -61,9 +57,7 @@ Pass advectReact(bool corrects) {
 }  // namespace
 
 std::vector<Pass> optimizations() {
-  return {
-      advectReact(true),
-      advectReact(false),
+  std::vector<Pass> passes{
       {.name = "confine_diverge",
        .replaces = {"curl", "confine", "divergence"},
        .enabled = isFused,
@@ -72,6 +66,16 @@ std::vector<Pass> optimizations() {
        .kernel = confineDiverge,
        .adjust = planConfineMarches},
   };
+  for (const bool corrects : {true, false}) {
+    std::vector<Pass> fused = fusedApartPasses(corrects);
+    fused.push_back(advectReact(corrects));
+    for (const Pass& pass : fused) {
+      passes.push_back(onlyIf(
+          [=](const Setup& setup) { return isFused(setup) && usesMacCormack(setup) == corrects; },
+          pass));
+    }
+  }
+  return passes;
 }
 
 }  // namespace pyro::explosion

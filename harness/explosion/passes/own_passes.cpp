@@ -126,6 +126,14 @@ void insertOwnPasses(const Setup& setup, Plan& plan) {
     if (const OwnPass& own = ownPassNamed(setup, name); own.after)
       insertAdded(own, *own.after, plan);
   }
+  for (const PlannedPass& planned : plan) {
+    if (!planned.pass->kernel.isUsers) continue;
+    if (const auto fields = planned.pass->fieldsInBlocks(setup.settings); !fields.empty())
+      throw InputError(
+          "the pass {} takes {} as a dense image, which sparse storage does not have; "
+          "use dense storage, or edit the built-in kernels with `shaders`",
+          planned.pass->name, fields.front());
+  }
 }
 
 void checkInputs(const Plan& plan) {

@@ -17,7 +17,8 @@ Passes shared(const std::vector<std::vector<Pass>>& lists) {
 }
 
 const Passes& basicPasses() {
-  static const Passes passes = shared({fluidPasses(), renderPasses()});
+  static const Passes passes =
+      shared({advectionPasses(), apartPasses(), projectionPasses(), renderPasses()});
   return passes;
 }
 
@@ -48,6 +49,15 @@ void substitute(const std::shared_ptr<const Pass>& optimization, std::vector<Pla
 }
 
 }  // namespace
+
+std::vector<std::string> Pass::fieldsInBlocks(const Settings& settings) const {
+  std::vector<std::string> names(reads.size());
+  std::ranges::transform(reads, names.begin(), &Input::field);
+  names.insert(names.end(), writes.begin(), writes.end());
+  std::erase_if(names,
+                [&](const std::string& each) { return !fieldNamed(each).liesInBlocks(settings); });
+  return names;
+}
 
 const Pass& basicPass(std::string_view name) {
   const auto found = std::ranges::find(basicPasses(), name, &Pass::name);

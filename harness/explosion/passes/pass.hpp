@@ -28,7 +28,7 @@ struct Pass {
   // A field that is written and not read is changed in place.
   std::vector<Input> reads{};
   std::vector<std::string> writes{};
-  // It gets a thread for each cell of the first field that it writes.
+  // It gets a thread for each cell of the first field that it writes, or of its active blocks.
   gpu::Kernel kernel{};
   // Its push constants, if they are not a StepParams.
   std::function<gpu::Params(const World&)> params{};
@@ -43,17 +43,22 @@ struct Pass {
     return std::ranges::count(reads, field, &Input::field) > 0;
   }
   bool writesField(std::string_view field) const { return std::ranges::count(writes, field) > 0; }
+  // Of its inputs and then its outputs. The kernel's source table is that of the first, and its own
+  // that of the last.
+  std::vector<std::string> fieldsInBlocks(const Settings& settings) const;
 };
 
-// Each list is in a file of its own.
-std::vector<Pass> fluidPasses();
+// The basic passes, in the order of a frame, and then the optimizations.
+std::vector<Pass> advectionPasses();
+std::vector<Pass> apartPasses();
+std::vector<Pass> projectionPasses();
 std::vector<Pass> renderPasses();
 std::vector<Pass> optimizations();
 
-// One of the first two lists. Fails if there is none.
+// Fails if there is none.
 const Pass& basicPass(std::string_view name);
 
-// Of all three lists, each once.
+// Of all the lists, each once.
 const std::vector<std::string>& builtInPassNames();
 // The basic passes that a built-in pass stands for.
 std::vector<std::string> operationsOf(const std::string& builtIn);

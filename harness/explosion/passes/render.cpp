@@ -1,7 +1,8 @@
 // The shadow volume and the frame.
 
 #include <cmath>
-#include "explosion/sim/world.hpp"
+#include <glm/geometric.hpp>
+#include "explosion/passes/common.hpp"
 
 namespace pyro::explosion {
 namespace {
@@ -46,6 +47,47 @@ Pass blur(const char* name, gpu::Tuning fp32, gpu::Tuning fp16) {
           .params = blurParams<Axis>};
 }
 
+// A group that is one thread long on the blur's axis.
+gpu::SearchSpace blurSpaceInBlocks(int axis) {
+  gpu::SearchSpace space{{}, {{4, 1, 1}, {8, 1, 1}, {16, 1, 1}}};
+  for (const glm::ivec2 across : {glm::ivec2(8, 8), {16, 8}, {16, 4}, {8, 4}}) {
+    space.groups.emplace_back(axis == 0 ? 1 : across.x,
+                              axis == 0   ? across.x
+                              : axis == 1 ? 1
+                                          : across.y,
+                              axis == 2 ? 1 : across.y);
+  }
+  return space;
+}
+
+// The rays advance a plane at a time along the axis that the light follows most.
+shader::ShadowParams sweepParams(const World& world) {
+  shader::ShadowParams params = shadowParams(world);
+  const Vec3 cellSize = world.setup.scene.extent(world.setup.grid) / Vec3(params.size);
+  const Vec3 direction = world.setup.scene.light.direction / cellSize;
+  int axis = 0;
+  for (const int other : {1, 2}) {
+    if (std::abs(direction[other]) > std::abs(direction[axis])) axis = other;
+  }
+  const Vec3 stride = direction / std::abs(direction[axis]);
+  params.steps = params.size[axis];
+  params.axis[axis] = static_cast<int>(stride[axis]);
+  params.drift = glm::round(stride * double{DRIFT_UNIT});
+  params.stepLength = static_cast<float>(glm::length(stride * cellSize));
+  return params;
+}
+
+void coverRays(const World& world, gpu::Dispatch& dispatch) {
+  const shader::ShadowParams params = sweepParams(world);
+  dispatch.work = {params.size[params.axis.x != 0 ? 1 : 0], params.size[params.axis.z != 0 ? 1 : 2],
+                   1};
+  dispatch.groupCounts = {};
+}
+
+bool sweeps(const Setup& setup) {
+  return setup.settings.shadowMethod == ShadowMethod::sweep;
+}
+
 shader::RenderParams renderParams(const World& world) {
   const Setup& setup = world.setup;
   const double cellSize = setup.scene.cellSize(world.extent("scalars"));
@@ -56,20 +98,51 @@ shader::RenderParams renderParams(const World& world) {
           .writeRadiance = world.output == Output::frameAndRadiance};
 }
 
+const gpu::Kernel chooseShadowKernel = choiceKernel("choose_shadow_blocks");
+
+void chooseShadowBlocks(World& world) {
+  BlockPool& pool = *world.poolOf("shadow");
+  const shader::RenderParams render = renderParams(world);
+  const Grid reach(blurParams<0>(world).steps, blurParams<1>(world).steps,
+                   blurParams<2>(world).steps);
+  gpu::Dispatch dispatch{&chooseShadowKernel,
+                         pool.blocks(),
+                         {world.scene, {}, {}, pool.needs()},
+                         shader::ShadowBlockParams{reach, render.time, render.surfaceOffset},
+                         world.tableOf("scalars").bytes};
+  world.bindAsSource("scalars", dispatch);
+  pool.bindAsOwn(dispatch);
+  world.launch(dispatch);
+  world.placeBlocks(pool);
+}
+
 }  // namespace
 
 std::vector<Pass> renderPasses() {
-  return {
-      {.name = "soot",
+  std::vector<Pass> passes{{.name = "choose_shadow_blocks",
+                            .stage = stage::shadow,
+                            .enabled = isSparse,
+                            .params = shadowParams,
+                            .record = chooseShadowBlocks}};
+  // In blocks a kernel has other shapes, and so another name in a profile.
+  const auto add = [&](Pass pass, gpu::SearchSpace spaceInBlocks, gpu::Tuning tuningInBlocks) {
+    passes.push_back(onlyIf(std::not_fn(isSparse), pass));
+    pass.kernel.name += "_sparse";
+    pass.kernel.space = std::move(spaceInBlocks);
+    pass.kernel.fp32 = pass.kernel.fp16 = tuningInBlocks;
+    pass.kernel.hostPlansGroups = pass.stage == stage::shadow;
+    passes.push_back(onlyIf(isSparse, pass));
+  };
+  add({.name = "soot",
        .stage = stage::shadow,
        .reads = {"scalars"},
        .writes = {"shadow"},
-       .kernel = {.name = "soot",
-                  .fp32 = {{8, 8, 8}},
-                  .space = {gpu::volumeGroups(), gpu::cellBlocks()}},
+       .kernel = {.name = "soot", .fp32 = {{8, 8, 8}}, .space = blockSpace()},
        .params = shadowParams},
-      {.name = "shadow_march",
+      partsOfABlock({{1, 1, 1}, {1, 1, 2}, {1, 1, 4}}), {{8, 8, 2}, {1, 1, 2}});
+  add({.name = "shadow_march",
        .stage = stage::shadow,
+       .enabled = std::not_fn(sweeps),
        .reads = {"shadow"},
        .writes = {"shadow"},
        .kernel = {.name = "shadow_march",
@@ -77,24 +150,43 @@ std::vector<Pass> renderPasses() {
                   .fp16 = {{128, 1, 1}},
                   .space = {gpu::volumeGroups()}},
        .params = shadowParams},
-      blur<0>("blur_x", {{16, 4, 2}, {2, 1, 1}}, {{8, 4, 4}, {4, 1, 1}}),
-      blur<1>("blur_y", {{32, 2, 2}, {8, 1, 1}}, {{32, 2, 2}, {16, 1, 1}}),
-      blur<2>("blur_z", {{32, 4, 1}, {8, 1, 1}}, {{32, 2, 2}, {16, 1, 1}}),
-      // Path n fetches 2^n samples at a time.
-      {.name = "raymarch",
+      partsOfABlock(), {{8, 8, 2}});
+  // A thread fetches cells.x samples at a time.
+  passes.push_back(
+      {.name = "shadow_sweep",
+       .stage = stage::shadow,
+       .enabled = sweeps,
+       .reads = {"shadow"},
+       .writes = {"shadow"},
+       .kernel = {.name = "shadow_sweep",
+                  .fp32 = {{16, 2, 1}, {8, 1, 1}},
+                  .space = {{{8, 4, 1}, {8, 8, 1}, {16, 2, 1}, {16, 4, 1}, {32, 1, 1}, {32, 4, 1}},
+                            {{2, 1, 1}, {4, 1, 1}, {8, 1, 1}, {16, 1, 1}}},
+                  .coverage = [](const gpu::Tuning& tuning) { return tuning.group; }},
+       .params = sweepParams,
+       .adjust = coverRays});
+  add(blur<0>("blur_x", {{16, 4, 2}, {2, 1, 1}}, {{8, 4, 4}, {4, 1, 1}}), blurSpaceInBlocks(0),
+      {{1, 8, 8}, {8, 1, 1}});
+  add(blur<1>("blur_y", {{32, 2, 2}, {8, 1, 1}}, {{32, 2, 2}, {16, 1, 1}}), blurSpaceInBlocks(1),
+      {{16, 1, 8}, {8, 1, 1}});
+  add(blur<2>("blur_z", {{32, 4, 1}, {8, 1, 1}}, {{32, 2, 2}, {16, 1, 1}}), blurSpaceInBlocks(2),
+      {{16, 8, 1}, {8, 1, 1}});
+  // Path n fetches 2^n samples at a time.
+  const gpu::SearchSpace rays{
+      {{4, 8, 1}, {8, 4, 1}, {8, 8, 1}, {8, 16, 1}, {16, 8, 1}, {16, 16, 1}, {32, 4, 1}},
+      {{1, 1, 1}},
+      4};
+  add({.name = "raymarch",
        .stage = stage::render,
        .reads = {"scalars", "shadow", "blackbody"},
        .writes = {"frame", "radiance"},
-       .kernel =
-           {.name = "raymarch",
-            .fp32 = {{8, 8, 1}, {1, 1, 1}, 3},
-            .fp16 = {{8, 4, 1}, {1, 1, 1}, 1},
-            .space =
-                {{{4, 8, 1}, {8, 4, 1}, {8, 8, 1}, {8, 16, 1}, {16, 8, 1}, {16, 16, 1}, {32, 4, 1}},
-                 {{1, 1, 1}},
-                 4}},
+       .kernel = {.name = "raymarch",
+                  .fp32 = {{8, 8, 1}, {1, 1, 1}, 3},
+                  .fp16 = {{8, 4, 1}, {1, 1, 1}, 1},
+                  .space = rays},
        .params = renderParams},
-  };
+      rays, {{8, 8, 1}, {1, 1, 1}, 2});
+  return passes;
 }
 
 }  // namespace pyro::explosion

@@ -5,48 +5,67 @@
 namespace pyro::explosion::reference {
 namespace {
 
-// Where the fluid at a cell's centre will be a step later (+1), or was a step ago (-1), in cells.
-Vec3 trace(const State& state, Cell cell, double direction) {
-  return Vec3(cell) + 0.5 +
-         direction * state.velocity[cell] * state.setup.scene.dt / state.cellSize();
+// How far the fluid at each cell's centre moves in a step, in cells.
+using Shifts = Volume<Vec3>;
+
+Shifts shiftsOfVelocity(const State& state) {
+  const Scene& scene = state.flow.scene;
+  return Shifts::from(state.flow.grid, [&](Cell cell) {
+    return state.velocity[cell] * scene.dt / scene.cellSize(state.flow.grid);
+  });
 }
 
 // How far a position lies outside a face, in cells. Negative inside.
-double depthBeyond(const State& state, Vec3 position, int face) {
+double depthBeyond(Grid grid, Vec3 position, int face) {
   const int axis = face / 2;
-  return face % 2 == 0 ? -position[axis] : position[axis] - state.setup.grid[axis];
+  return face % 2 == 0 ? -position[axis] : position[axis] - grid[axis];
+}
+
+Shifts shiftsOfScalars(const State& state) {
+  const Setup& setup = state.setup;
+  const double toFirstCentre = setup.settings.gridRatio() / 2.0;
+  return Shifts::from(setup.grid, [&](Cell cell) {
+    // From the velocity's first centre to a wall, the flow across it fades to nothing.
+    Vec3 kept(1);
+    for (int face = 0; face < faceCount; ++face) {
+      const double toWall = -depthBeyond(setup.grid, Vec3(cell) + 0.5, face);
+      if (setup.scene.walls.has(face))
+        kept[face / 2] = std::min(kept[face / 2], toWall / toFirstCentre);
+    }
+    return kept * sampleCoarse(state.velocity, setup, cell) * setup.scene.dt / state.cellSize();
+  });
 }
 
 template <class T>
-Volume<T> semiLagrangian(const State& state, const Volume<T>& field, T entering) {
+Volume<T> semiLagrangian(const State& state, const Shifts& shifts, const Volume<T>& field,
+                         T entering) {
   return Volume<T>::from(field.grid, [&](Cell cell) {
-    const Vec3 source = trace(state, cell, -1);
+    const Vec3 source = Vec3(cell) + 0.5 - shifts[cell];
     // The cells beyond an open face hold the entering air.
     double inner = 1;
     for (int face = 0; face < faceCount; ++face) {
       if (state.setup.scene.walls.has(face)) continue;
-      inner *= std::clamp(0.5 - depthBeyond(state, source, face), 0.0, 1.0);
+      inner *= std::clamp(0.5 - depthBeyond(field.grid, source, face), 0.0, 1.0);
     }
     return inner * sample(field, source) + (1 - inner) * entering;
   });
 }
 
-// How far a trace in FP32 may end from its place, in cells.
-constexpr double traceRounding = 1e-4;
-
 // `ties` names the limiter of each channel.
 template <class T>
-Volume<T> corrected(const State& state, const Volume<T>& field, const Volume<T>& predicted,
-                    const std::array<Tie, T::length()>& ties) {
+Volume<T> corrected(const State& state, const Shifts& shifts, const Volume<T>& field,
+                    const Volume<T>& predicted, const std::array<Tie, T::length()>& ties) {
   const T margin = state.ties.margin * largestOf(field);
+  // How far a trace may end from its place, in cells: by FP32's rounding, or a filtered velocity's.
+  const double traceRounding = 1e-4 + (field.grid == state.flow.grid ? 0 : state.ties.margin / 2);
   return Volume<T>::from(field.grid, [&](Cell cell) {
-    const Vec3 source = trace(state, cell, -1);
-    const Vec3 target = trace(state, cell, +1);
+    const Vec3 source = Vec3(cell) + 0.5 - shifts[cell];
+    const Vec3 target = Vec3(cell) + 0.5 + shifts[cell];
     double outside = -1;
     for (int face = 0; face < faceCount; ++face) {
       if (state.setup.scene.walls.has(face)) continue;
-      outside =
-          std::max({outside, depthBeyond(state, source, face), depthBeyond(state, target, face)});
+      outside = std::max(
+          {outside, depthBeyond(field.grid, source, face), depthBeyond(field.grid, target, face)});
     }
     const Vec3 offCentre = glm::abs(source - 0.5 - glm::round(source - 0.5));
     const bool traceIsClose =
@@ -94,14 +113,14 @@ Vec4 cleaner(Vec4 first, Vec4 second) {
 
 }  // namespace
 
-void extendIntoSolids(State& state) {
+void extendScalars(State& state, const Mask& solid) {
   const std::vector<std::vector<Cell>> rings = searchRings();
   forEachCell(state.setup.grid, [&](Cell cell) {
-    if (!state.solid[cell]) return;
+    if (!solid[cell]) return;
     std::optional<Vec4> nearest;
     for (auto ring = rings.begin(); ring != rings.end() && !nearest; ++ring) {
       for (const Cell offset : *ring) {
-        if (!contains(state.setup.grid, cell + offset) || state.solid[cell + offset]) continue;
+        if (!contains(state.setup.grid, cell + offset) || solid[cell + offset]) continue;
         const Vec4 gas = state.scalars[cell + offset];
         nearest = cleaner(nearest.value_or(gas), gas);
       }
@@ -110,18 +129,27 @@ void extendIntoSolids(State& state) {
   });
 }
 
-void predict(State& state) {
-  const Air& air = state.setup.scene.initial;
-  state.predictedVelocity = semiLagrangian(state, state.velocity, air.velocity);
-  state.predictedScalars = semiLagrangian(state, state.scalars, scalarsOf(air));
+void predictScalars(State& state) {
+  state.predictedScalars = semiLagrangian(state, shiftsOfScalars(state), state.scalars,
+                                          scalarsOf(state.setup.scene.initial));
 }
 
-void correct(State& state) {
+void correctScalars(State& state) {
   using enum Tie;
-  state.scalars = corrected(state, state.scalars, state.predictedScalars,
+  state.scalars = corrected(state, shiftsOfScalars(state), state.scalars, state.predictedScalars,
                             {fuelLimiter, oxygenLimiter, temperatureLimiter, densityLimiter});
-  state.velocity = corrected(state, state.velocity, state.predictedVelocity,
-                             {velocityLimiter, velocityLimiter, velocityLimiter});
+}
+
+void predictVelocity(State& state) {
+  state.predictedVelocity = semiLagrangian(state, shiftsOfVelocity(state), state.velocity,
+                                           state.setup.scene.initial.velocity);
+}
+
+void correctVelocity(State& state) {
+  using enum Tie;
+  state.velocity =
+      corrected(state, shiftsOfVelocity(state), state.velocity, state.predictedVelocity,
+                {velocityLimiter, velocityLimiter, velocityLimiter});
 }
 
 }  // namespace pyro::explosion::reference

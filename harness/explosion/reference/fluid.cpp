@@ -10,10 +10,12 @@
 namespace pyro::explosion::reference {
 namespace {
 
-void advect(State& state) {
-  predict(state);
-  state.velocity = state.predictedVelocity;
+void takePredictedScalars(State& state) {
   state.scalars = state.predictedScalars;
+}
+
+void takePredictedVelocity(State& state) {
+  state.velocity = state.predictedVelocity;
 }
 
 Vec4 noiseAt(Vec3 position, int seed) {
@@ -23,22 +25,37 @@ Vec4 noiseAt(Vec3 position, int seed) {
   return sample(lattice, 0.5 + glm::smoothstep(0.0, 1.0, position - Vec3(corner)));
 }
 
-void emit(State& state) {
-  for (const Emitter& emitter : state.setup.scene.emitters) {
-    if (!emitter.activeAt((state.step - 1) * state.setup.scene.dt)) continue;
+// Calls `emit` for each active emitter and each cell that it covers, with its weight and its noise.
+template <class Emit>
+void forEachEmission(const State& state, const Setup& setup, const Emit& emit) {
+  for (const Emitter& emitter : setup.scene.emitters) {
+    if (!emitter.activeAt((state.step - 1) * setup.scene.dt)) continue;
     const double radius = emitter.radius;
-    const Vec4 values(emitter.fuel, emitter.oxygen, emitter.temperature, emitter.density);
-    forEachCell(state.setup.grid, [&](Cell cell) {
-      const Vec3 offset = state.metres(cell) - emitter.center;
+    forEachCell(setup.grid, [&](Cell cell) {
+      const Vec3 offset = metresOf(setup, cell) - emitter.center;
       const double coverage =
           1 - glm::smoothstep(radius - radius / 8, radius + radius / 8, glm::length(offset));
-      if (coverage <= 0) return;
-      const Vec4 noise = emitter.noise * noiseAt(offset / (0.4 * radius), emitter.seed);
-      const Vec3 velocity = emitter.velocity + glm::length(emitter.velocity) * Vec3(noise);
-      state.scalars[cell] = glm::max(state.scalars[cell], coverage * values * (1 + noise.w));
-      state.velocity[cell] = glm::mix(state.velocity[cell], velocity, coverage);
+      if (coverage > 0)
+        emit(emitter, cell, coverage,
+             emitter.noise * noiseAt(offset / (0.4 * radius), emitter.seed));
     });
   }
+}
+
+void emitScalars(State& state) {
+  forEachEmission(
+      state, state.setup, [&](const Emitter& emitter, Cell cell, double coverage, Vec4 noise) {
+        const Vec4 values(emitter.fuel, emitter.oxygen, emitter.temperature, emitter.density);
+        state.scalars[cell] = glm::max(state.scalars[cell], coverage * values * (1 + noise.w));
+      });
+}
+
+void emitVelocity(State& state) {
+  forEachEmission(
+      state, state.flow, [&](const Emitter& emitter, Cell cell, double coverage, Vec4 noise) {
+        const Vec3 velocity = emitter.velocity + glm::length(emitter.velocity) * Vec3(noise);
+        state.velocity[cell] = glm::mix(state.velocity[cell], velocity, coverage);
+      });
 }
 
 void react(State& state) {
@@ -63,31 +80,51 @@ void react(State& state) {
   });
 }
 
+// A cell of the velocity gets the mean lift of the scalars' cells within it, and all that they
+// burnt.
 void applyBuoyancy(State& state) {
   const Scene& scene = state.setup.scene;
+  const int ratio = state.setup.settings.gridRatio();
+  state.carriedBurn = Scalar(state.flow.grid);
   forEachCell(state.setup.grid, [&](Cell cell) {
+    const Cell whole = cell / ratio;
+    const auto parts =
+        static_cast<double>(cellCount(glm::min(state.setup.grid - whole * ratio, ratio)));
     const Vec4& gas = state.scalars[cell];
-    state.velocity[cell].y +=
-        (scene.forces.buoyancy * gas[temperature] - scene.forces.weight * gas[density]) * scene.dt;
+    state.velocity[whole].y +=
+        (scene.forces.buoyancy * gas[temperature] - scene.forces.weight * gas[density]) * scene.dt /
+        parts;
+    state.carriedBurn[whole] += state.burn[cell] / (ratio * ratio * ratio);
   });
 }
 
-const Obstacle* obstacleIn(const State& state, Cell cell) {
-  return state.setup.scene.obstacleAt(state.metres(cell), state.setup.grid, state.time());
+const Obstacle* obstacleIn(const Setup& setup, Cell cell, double time) {
+  return setup.scene.obstacleAt(metresOf(setup, cell), setup.grid, time);
 }
 
 void moveObstacles(State& state) {
-  state.solid =
-      Mask::from(state.setup.grid, [&](Cell cell) { return obstacleIn(state, cell) != nullptr; });
+  state.solid = solidsOf(state.flow, state.time());
 }
 
-void fillSolids(State& state) {
+// The obstacles are still where the last step left them.
+void extendIntoSolids(State& state) {
+  extendScalars(state, solidsOf(state.setup, state.time() - state.setup.scene.dt));
+}
+
+void emptySolids(State& state) {
   forEachCell(state.setup.grid, [&](Cell cell) {
-    const Obstacle* obstacle = obstacleIn(state, cell);
-    if (!obstacle) return;
-    state.velocity[cell] = obstacle->velocity;
+    if (!obstacleIn(state.setup, cell, state.time())) return;
     state.scalars[cell] = {0, state.setup.scene.initial.oxygen, 0, 0};
     state.burn[cell] = 0;
+  });
+}
+
+void moveWithSolids(State& state) {
+  forEachCell(state.flow.grid, [&](Cell cell) {
+    const Obstacle* obstacle = obstacleIn(state.flow, cell, state.time());
+    if (!obstacle) return;
+    state.velocity[cell] = obstacle->velocity;
+    state.carriedBurn[cell] = 0;
   });
 }
 
@@ -99,7 +136,7 @@ T derivative(const Volume<T>& field, Cell cell, int axis) {
 }
 
 void findCurl(State& state) {
-  state.curl = Volume<Vec4>::from(state.setup.grid, [&](Cell cell) {
+  state.curl = Volume<Vec4>::from(state.flow.grid, [&](Cell cell) {
     Vec3 curl(0);
     for (int axis = 0; axis < 3; ++axis) {
       curl += glm::cross(Vec3(neighbourAcross(Cell(0), 2 * axis + 1)),
@@ -111,7 +148,7 @@ void findCurl(State& state) {
 
 void confine(State& state) {
   const Scene& scene = state.setup.scene;
-  forEachCell(state.setup.grid, [&](Cell cell) {
+  forEachCell(state.flow.grid, [&](Cell cell) {
     if (state.solid[cell]) return;
     const Vec3 slope(derivative(state.curl, cell, 0).w, derivative(state.curl, cell, 1).w,
                      derivative(state.curl, cell, 2).w);
@@ -125,14 +162,14 @@ double normalVelocityBeyond(const State& state, Cell cell, int face) {
   const int axis = face / 2;
   const Cell next = neighbourAcross(cell, face);
   const double own = state.velocity[cell][axis];
-  if (!contains(state.setup.grid, next)) return state.setup.scene.walls.has(face) ? -own : own;
+  if (!contains(state.flow.grid, next)) return state.setup.scene.walls.has(face) ? -own : own;
   return state.solid[next] ? 2 * state.velocity[next][axis] - own : state.velocity[next][axis];
 }
 
 void findDivergence(State& state) {
   const Scene& scene = state.setup.scene;
-  const double h = state.cellSize();
-  state.rhs = Scalar::from(state.setup.grid, [&](Cell cell) {
+  const double h = state.flow.scene.cellSize(state.flow.grid);
+  state.rhs = Scalar::from(state.flow.grid, [&](Cell cell) {
     if (state.solid[cell]) return 0.0;
     double divergence = 0;
     for (int axis = 0; axis < 3; ++axis) {
@@ -140,7 +177,7 @@ void findDivergence(State& state) {
                      normalVelocityBeyond(state, cell, 2 * axis)) /
                     (2 * h);
     }
-    return h * (divergence - scene.combustion.expansion * state.burn[cell] / scene.dt);
+    return h * (divergence - scene.combustion.expansion * state.carriedBurn[cell] / scene.dt);
   });
 }
 
@@ -149,19 +186,19 @@ void removeMean(State& state) {
 }
 
 void solve(State& state) {
-  if (!state.setup.settings.warmStart) state.pressure = Scalar(state.setup.grid);
+  if (!state.setup.settings.warmStart) state.pressure = Scalar(state.flow.grid);
   state.equation().solve(state.pressure, state.rhs, state.setup.settings, state.iterations);
 }
 
 double pressureBeyond(const State& state, Cell cell, int face) {
   const Cell next = neighbourAcross(cell, face);
   const double own = state.pressure[cell];
-  if (!contains(state.setup.grid, next)) return state.setup.scene.walls.has(face) ? own : -own;
+  if (!contains(state.flow.grid, next)) return state.setup.scene.walls.has(face) ? own : -own;
   return state.solid[next] ? own : state.pressure[next];
 }
 
 void subtractGradient(State& state) {
-  forEachCell(state.setup.grid, [&](Cell cell) {
+  forEachCell(state.flow.grid, [&](Cell cell) {
     for (int axis = 0; axis < 3 && !state.solid[cell]; ++axis) {
       state.velocity[cell][axis] -=
           (pressureBeyond(state, cell, 2 * axis + 1) - pressureBeyond(state, cell, 2 * axis)) / 2;
@@ -182,43 +219,65 @@ Vec4 latticeValues(Cell point, int seed) {
   return Vec4(hash & 255U, hash >> 8U & 255U, hash >> 16U & 255U, hash >> 24U) / 127.5 - 1.0;
 }
 
+Mask solidsOf(const Setup& setup, double time) {
+  return Mask::from(setup.grid,
+                    [&](Cell cell) { return obstacleIn(setup, cell, time) != nullptr; });
+}
+
 State::State(const Setup& chosen)
     : setup(chosen),
-      velocity(chosen.grid, chosen.scene.initial.velocity),
+      velocity(flow.grid, chosen.scene.initial.velocity),
       scalars(chosen.grid, scalarsOf(chosen.scene.initial)),
       burn(chosen.grid),
-      rhs(chosen.grid),
-      pressure(chosen.grid) {
+      carriedBurn(flow.grid),
+      rhs(flow.grid),
+      pressure(flow.grid) {
   moveObstacles(*this);
-  fillSolids(*this);
+  emptySolids(*this);
+  moveWithSolids(*this);
 }
 
 void apply(State& state, std::string_view operation) {
-  static const std::map<std::string_view, void (*)(State&)> operations{
-      {"extend_into_solids", extendIntoSolids},
-      {"move_obstacles", moveObstacles},
-      {"predict", predict},
-      {"correct", correct},
-      {"advect", advect},
-      {"emit", emit},
-      {"react", react},
-      {"buoyancy", applyBuoyancy},
-      {"fill_solids", fillSolids},
-      {"curl", findCurl},
-      {"confine", confine},
-      {"divergence", findDivergence},
-      {"remove_mean", removeMean},
-      {"solve", solve},
-      {"gradient", subtractGradient},
-      {"soot", extractSoot},
-      {"shadow_march", marchShadow},
-      {"blur_x", [](State& each) { blurShadow(each, 0); }},
-      {"blur_y", [](State& each) { blurShadow(each, 1); }},
-      {"blur_z", [](State& each) { blurShadow(each, 2); }},
-      {"raymarch", marchRays}};
+  static const std::map<std::string_view, std::vector<void (*)(State&)>> operations{
+      {"extend_into_solids", {extendIntoSolids}},
+      {"move_obstacles", {moveObstacles}},
+      {"predict", {predictScalars, predictVelocity}},
+      {"correct", {correctScalars, correctVelocity}},
+      {"advect", {predictScalars, predictVelocity, takePredictedScalars, takePredictedVelocity}},
+      {"emit", {emitScalars, emitVelocity}},
+      {"react", {react}},
+      {"buoyancy", {applyBuoyancy}},
+      {"fill_solids", {emptySolids, moveWithSolids}},
+
+      {"extend_scalars", {extendIntoSolids}},
+      {"predict_scalars", {predictScalars}},
+      {"correct_scalars", {correctScalars}},
+      {"advect_scalars", {predictScalars, takePredictedScalars}},
+      {"react_scalars", {emitScalars, react, emptySolids}},
+      {"predict_velocity", {predictVelocity}},
+      {"correct_velocity", {correctVelocity}},
+      {"advect_velocity", {predictVelocity, takePredictedVelocity}},
+      {"force_velocity", {emitVelocity, applyBuoyancy, moveWithSolids}},
+      // The reference is dense, so the right blocks are those that make no difference.
+      {"choose_blocks", {}},
+      {"choose_shadow_blocks", {}},
+
+      {"curl", {findCurl}},
+      {"confine", {confine}},
+      {"divergence", {findDivergence}},
+      {"remove_mean", {removeMean}},
+      {"solve", {solve}},
+      {"gradient", {subtractGradient}},
+      {"soot", {extractSoot}},
+      {"shadow_march", {marchShadow}},
+      {"shadow_sweep", {sweepShadow}},
+      {"blur_x", {[](State& each) { blurShadow(each, 0); }}},
+      {"blur_y", {[](State& each) { blurShadow(each, 1); }}},
+      {"blur_z", {[](State& each) { blurShadow(each, 2); }}},
+      {"raymarch", {marchRays}}};
   const auto found = operations.find(operation);
   if (found == operations.end()) throw Error("the basic pass {} has no CPU reference", operation);
-  found->second(state);
+  for (const auto part : found->second) part(state);
 }
 
 void step(State& state) {
@@ -226,13 +285,14 @@ void step(State& state) {
   extendIntoSolids(state);
   moveObstacles(state);
   if (state.setup.settings.advection == Advection::maccormack) {
-    predict(state);
-    correct(state);
+    apply(state, "predict");
+    apply(state, "correct");
   } else {
-    advect(state);
+    apply(state, "advect");
   }
-  for (const auto operation : {emit, react, applyBuoyancy, fillSolids, findCurl, confine,
-                               findDivergence, removeMean, solve, subtractGradient}) {
+  for (const auto operation :
+       {emitScalars, react, emptySolids, emitVelocity, applyBuoyancy, moveWithSolids, findCurl,
+        confine, findDivergence, removeMean, solve, subtractGradient}) {
     operation(state);
   }
 }

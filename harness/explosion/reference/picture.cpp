@@ -116,8 +116,7 @@ Ray viewRay(const State& state, Cell pixel) {
 }  // namespace
 
 void extractSoot(State& state) {
-  const Setup& setup = state.setup;
-  const Grid size = setup.settings.shadow == Shadow::half ? (setup.grid + 1) / 2 : setup.grid;
+  const Grid size = state.setup.shadowGrid();
   state.shadow = Scalar::from(size, [&](Cell cell) {
     return sampleAt(state, state.scalars,
                     (Vec3(cell) + 0.5) / Vec3(size) * extentOf(state))[density];
@@ -138,6 +137,35 @@ void marchShadow(State& state) {
       column += sampleAt(state, soot, ray.at((i + 0.5) * stride)) * stride;
     }
     return std::exp(-(render.absorption + render.scattering) * column);
+  });
+}
+
+// Each cell takes the ray that passes nearest to its centre, of those that start at the centres of
+// the lit plane and its continuation.
+void sweepShadow(State& state) {
+  const RenderSettings& render = state.setup.render;
+  const Scalar soot = state.shadow;
+  const Vec3 cellSize = extentOf(state) / Vec3(soot.grid);
+  const Vec3 direction = state.setup.scene.light.direction / cellSize;
+  const Vec3 sizes = glm::abs(direction);
+  const double most = std::max({sizes.x, sizes.y, sizes.z});
+  const int axis = sizes.x == most ? 0 : sizes.y == most ? 1 : 2;
+  const Vec3 stride = glm::round(direction / most * 65536.0) / 65536.0;
+  const auto nearestCell = [&](int plane) {
+    return Cell(glm::floor(stride * static_cast<double>(plane) + 0.5));
+  };
+  state.shadow = Scalar::from(soot.grid, [&](Cell cell) {
+    const Ray ray{(Vec3(cell) + 0.5) * cellSize,
+                  -glm::normalize(state.setup.scene.light.direction)};
+    if (firstHit(state, ray).obstacle) return 0.0;
+    const int own = stride[axis] > 0 ? cell[axis] : soot.grid[axis] - 1 - cell[axis];
+    const Cell start = cell - nearestCell(own);
+    double column = 0;
+    for (int plane = own; plane >= 0 && contains(soot.grid, start + nearestCell(plane)); --plane)
+      column += sample(soot, Vec3(start) + 0.5 + stride * static_cast<double>(plane)) *
+                (plane == own ? 0.5 : 1);
+    return std::exp(-(render.absorption + render.scattering) * column *
+                    glm::length(stride * cellSize));
   });
 }
 

@@ -16,7 +16,7 @@ const Member* memberNamed(std::string_view name) {
       {"predicted_scalars", &State::predictedScalars},
       {"curl", &State::curl},
       {"burn", &State::burn},
-      {"carried_burn", &State::burn},
+      {"carried_burn", &State::carriedBurn},
       {"solids", &State::solid},
       {"rhs", &State::rhs},
       {"pressure", &State::pressure},
@@ -45,6 +45,14 @@ void narrow(const Volume<Vec4>& texels, Volume<T>& values) {
 }
 
 }  // namespace
+
+Volume<Vec4> texelsOf(const std::vector<float>& floats, Grid size) {
+  Volume<Vec4> texels(size);
+  const size_t channels = floats.size() / cellCount(size);
+  for (size_t i = 0; i < floats.size(); ++i)
+    texels.values[i / channels][static_cast<int>(i % channels)] = floats[i];
+  return texels;
+}
 
 Volume<Vec4> State::field(std::string_view name) const {
   if (const Member* member = memberNamed(name))

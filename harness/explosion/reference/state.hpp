@@ -40,13 +40,20 @@ struct Ties {
   bool tips(Tie tie) const { return std::ranges::count(tipped, tie) > 0; }
 };
 
+inline Vec3 metresOf(const Setup& setup, Cell cell) {
+  return (Vec3(cell) + 0.5) * setup.scene.cellSize(setup.grid);
+}
+
+Mask solidsOf(const Setup& setup, double time);
+
+// The velocity, the solids and the pressure have the grid of `flow`.
 struct State {
   // The scene's initial state.
   explicit State(const Setup& chosen);
 
   double cellSize() const { return setup.scene.cellSize(setup.grid); }
   double time() const { return step * setup.scene.dt; }
-  Vec3 metres(Cell cell) const { return (Vec3(cell) + 0.5) * cellSize(); }
+  Vec3 metres(Cell cell) const { return metresOf(setup, cell); }
   Poisson equation() const { return {solid, setup.scene.walls, !setup.scene.obstacles.empty()}; }
 
   // By the name of the device's field, with unused channels 0.
@@ -54,6 +61,7 @@ struct State {
   void setField(std::string_view name, const Volume<Vec4>& values);
 
   Setup setup;
+  Setup flow = setup.ofVelocity();
   int step = 0;  // the one being computed, or just finished
   int iterations = setup.settings.fixedIterations();
   Ties ties;
@@ -63,6 +71,7 @@ struct State {
   Volume<Vec3> predictedVelocity;
   Volume<Vec4> predictedScalars;
   Scalar burn;
+  Scalar carriedBurn;
   Volume<Vec4> curl;  // vorticity times cell size, and its magnitude
   Scalar rhs;
   Scalar pressure;
@@ -94,10 +103,21 @@ T sample(const Volume<T>& field, Vec3 position) {
   return sum;
 }
 
-// The operations of advection.
-void extendIntoSolids(State& state);
-void predict(State& state);
-void correct(State& state);
+// A field of the velocity's grid, at the centre of a cell of the scalars.
+template <class T>
+T sampleCoarse(const Volume<T>& field, const Setup& setup, Cell cell) {
+  return sample(field, (Vec3(cell) + 0.5) / static_cast<double>(setup.settings.gridRatio()));
+}
+
+// From as many floats a cell as there are, with the other channels 0.
+Volume<Vec4> texelsOf(const std::vector<float>& floats, Grid size);
+
+// The operations of advection. The scalars move with the velocity as it is before its own.
+void extendScalars(State& state, const Mask& solid);
+void predictScalars(State& state);
+void correctScalars(State& state);
+void predictVelocity(State& state);
+void correctVelocity(State& state);
 
 inline Vec4 scalarsOf(const Air& air) {
   return {air.fuel, air.oxygen, air.temperature, air.density};
@@ -117,6 +137,7 @@ T largestOf(const Volume<T>& field) {
 // The operations of the picture.
 void extractSoot(State& state);
 void marchShadow(State& state);
+void sweepShadow(State& state);
 void blurShadow(State& state, int axis);
 void marchRays(State& state);
 // The frame that the state's radiance makes before its background: sRGB, from 0 to 1.

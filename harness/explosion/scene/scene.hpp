@@ -2,7 +2,10 @@
 
 // The physical scene, in metres, seconds and kelvin above ambient. y is up.
 
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
 #include <glm/vec3.hpp>
+#include <glm/vector_relational.hpp>
 
 #include <array>
 #include <limits>
@@ -33,6 +36,8 @@ struct Air {
   double temperature = 0;
   double density = 0;
   Vec3 velocity{0};
+
+  bool isClean() const { return fuel == 0 && temperature == 0 && density == 0; }
 };
 
 struct Combustion {

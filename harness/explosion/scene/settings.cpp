@@ -44,6 +44,13 @@ void Settings::useSolverOf(const Settings& other) {
        &Settings::tolerance, &Settings::maxIterations, &Settings::warmStart);
 }
 
+void Settings::useLayoutOf(const Settings& other) {
+  velocityGrid = other.velocityGrid;
+  storage = other.storage;
+  sparseThreshold = other.sparseThreshold;
+  poolShare = other.poolShare;
+}
+
 // A new setting goes last here.
 const std::vector<Key<Settings>>& settingKeys() {
   static const std::vector<Key<Settings>> keys{
@@ -76,6 +83,16 @@ const std::vector<Key<Settings>>& settingKeys() {
           "A folder of shaders that replace the built-in ones, as for --shaders."),
       key("use", &Settings::use, passNamesCodec(),
           "The names of the scenario's `passes` that this variant runs."),
+      key("velocity_grid", &Settings::velocityGrid, choice<VelocityGrid>(),
+          "Resolution of the velocity, the forces and the pressure."),
+      key("storage", &Settings::storage, choice<Sparsity>(),
+          "sparse keeps the scalars and the shadow only in the blocks that need them."),
+      key("sparse_threshold", &Settings::sparseThreshold, numberBetween(0, 1),
+          "The soot, the fuel or the thousands of kelvin above which a cell keeps its block."),
+      key("pool_share", &Settings::poolShare, orNone(number(0.001, 1)),
+          "The share of the blocks that the scalars have room for. Without it, the room grows."),
+      key("shadow_method", &Settings::shadowMethod, choice<ShadowMethod>(),
+          "A march of shadow_steps from each cell, or a sweep with one sample a cell."),
   };
   return keys;
 }

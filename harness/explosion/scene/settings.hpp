@@ -16,9 +16,25 @@ constexpr auto choicesOf(Rounding /*tag*/) {
   return std::array{"nearest", "native"};
 }
 
-enum class Shadow { full, half };
+// Each choice halves the resolution of the one before it.
+enum class Shadow { full, half, quarter, eighth };
 constexpr auto choicesOf(Shadow /*tag*/) {
-  return std::array{"full", "half"};
+  return std::array{"full", "half", "quarter", "eighth"};
+}
+
+enum class VelocityGrid { full, half, quarter };
+constexpr auto choicesOf(VelocityGrid /*tag*/) {
+  return std::array{"full", "half", "quarter"};
+}
+
+enum class ShadowMethod { march, sweep };
+constexpr auto choicesOf(ShadowMethod /*tag*/) {
+  return std::array{"march", "sweep"};
+}
+
+enum class Sparsity { dense, sparse };
+constexpr auto choicesOf(Sparsity /*tag*/) {
+  return std::array{"dense", "sparse"};
 }
 
 enum class Fusion { split, fused };
@@ -62,14 +78,26 @@ struct Settings {
   bool warmStart = true;
   std::optional<std::string> shaders{};
   std::vector<std::string> use{};
+  VelocityGrid velocityGrid = VelocityGrid::full;
+  Sparsity storage = Sparsity::dense;
+  double sparseThreshold = 1e-3;
+  std::optional<double> poolShare{};
+  ShadowMethod shadowMethod = ShadowMethod::march;
 
   bool halfFields() const { return precision != Precision::fp32; }
   bool halfPressure() const { return precision == Precision::fp16; }
+  bool isSparse() const { return storage == Sparsity::sparse; }
+  // The cells of the scalars along one of the velocity.
+  int gridRatio() const { return 1 << static_cast<int>(velocityGrid); }
+  // The velocity and the scalars then have passes of their own.
+  bool storesApart() const { return isSparse() || gridRatio() > 1; }
   bool multigrid() const { return solver == Solver::vcycle || solver == Solver::mgpcg; }
   // Sweeps or cycles, when there is no tolerance.
   int fixedIterations() const { return multigrid() ? cycles : sweeps; }
   // Takes over all that concerns the pressure solve.
   void useSolverOf(const Settings& other);
+  // And all that concerns where the velocity and the scalars are stored.
+  void useLayoutOf(const Settings& other);
 
   bool operator==(const Settings&) const = default;
 };

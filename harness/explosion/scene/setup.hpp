@@ -25,6 +25,21 @@ struct Setup {
   Settings settings{};
   glm::ivec2 frameSize{960, 540};
   std::vector<OwnPass> passes{};  // all that are declared; the settings say which run
+
+  // Each is rounded up. The velocity's last cells then reach past the box, where the shadow's
+  // cells are a little smaller instead.
+  Grid velocityGrid() const { return (grid + settings.gridRatio() - 1) / settings.gridRatio(); }
+  Grid shadowGrid() const { return ((grid - 1) >> static_cast<int>(settings.shadow)) + 1; }
+
+  // As the velocity and the pressure see it: on their grid, in the box that this covers.
+  Setup ofVelocity() const {
+    Setup coarse = *this;
+    coarse.settings.useLayoutOf({});
+    if (settings.gridRatio() == 1) return coarse;
+    coarse.grid = velocityGrid();
+    coarse.scene.width = scene.cellSize(grid) * settings.gridRatio() * coarse.grid.x;
+    return coarse;
+  }
 };
 
 }  // namespace pyro::explosion

@@ -58,10 +58,11 @@ void noteUnusedPasses(const std::vector<CaseSetup>& cases, Warnings& warnings) {
 }
 
 void noteThinObstacles(const CaseSetup& subject, Warnings& warnings) {
-  const Scene& scene = subject.setup.scene;
+  const Setup flow = subject.setup.ofVelocity();
+  const Scene& scene = flow.scene;
   for (size_t i = 0; i < scene.obstacles.size(); ++i) {
     // Rounding must not count against a plate that is meant to be one cell thick.
-    if (scene.obstacles[i].thickness() >= 0.999 * scene.cellSize(subject.setup.grid)) continue;
+    if (scene.obstacles[i].thickness() >= 0.999 * scene.cellSize(flow.grid)) continue;
     warnings.add(fmt::format("thin {}", i),
                  fmt::format("scene.obstacles[{}] is thinner than a cell in {}; it is drawn, but "
                              "the flow may pass through it",
@@ -116,8 +117,8 @@ double fastestGiven(const Scene& scene) {
 }
 
 void noteSpeed(const CaseSetup& subject, double speed, Warnings& warnings) {
-  const Scene& scene = subject.setup.scene;
-  const double cells = speed * scene.dt / scene.cellSize(subject.setup.grid);
+  const Setup flow = subject.setup.ofVelocity();
+  const double cells = speed * flow.scene.dt / flow.scene.cellSize(flow.grid);
   if (cells <= mostCellsAStep) return;
   warnings.add("speed", fmt::format("the CFL number reaches {:.0f} in {}; past {} cells a step the "
                                     "flow is not to be trusted, so shorten scene.dt",
@@ -132,6 +133,15 @@ void noteChaos(const CaseSetup& subject, double lookFloor, Warnings& warnings) {
                fmt::format("chaos alone moves the look by {:.0f} levels in {}, which hides "
                            "smaller faults; judge it at earlier capture.steps",
                            lookFloor, subject.name));
+}
+
+void noteDropped(const CaseSetup& subject, double share, Warnings& warnings) {
+  if (share <= 0.01) return;
+  warnings.add(
+      "dropped",
+      fmt::format(
+          "sparse storage drops {:.0f}% of the soot or the heat in {}; lower sparse_threshold",
+          100 * share, subject.name));
 }
 
 }  // namespace
@@ -160,6 +170,7 @@ std::vector<std::string> runWarnings(const Run& run) {
     const CaseSetup subject = setupOf(record.subject, run.header.scenario);
     noteSpeed(subject, valueOf(record.capture->metrics, "top_speed").value_or(0), warnings);
     noteChaos(subject, record.capture->look.floor.value_or(0), warnings);
+    noteDropped(subject, valueOf(record.capture->metrics, "dropped_share").value_or(0), warnings);
     if (valueOf(record.capture->metrics, "peak_soot") != 0) continue;
     warnings.add(
         "empty",

@@ -6,14 +6,6 @@
 namespace pyro::explosion {
 namespace {
 
-Grid shadowGrid(const Setup& setup) {
-  return setup.settings.shadow == Shadow::half ? (setup.grid + 1) / 2 : setup.grid;
-}
-
-Grid pixelGrid(const Setup& setup) {
-  return {setup.frameSize, 1};
-}
-
 glm::vec4 initialVelocity(const Setup& setup) {
   return {setup.scene.initial.velocity, 0};
 }
@@ -26,11 +18,13 @@ glm::vec4 initialScalars(const Setup& setup) {
 }  // namespace
 
 const std::vector<Field>& allFields() {
+  using enum Field::On;
   using enum Field::Role;
   using enum Field::Storage;
   static const std::vector<Field> fields{
       {.name = "velocity",
        .role = state,
+       .on = velocityGrid,
        .storage = imagePair,
        .channels = 4,
        .parts = {{3, "velocity"}},
@@ -41,36 +35,40 @@ const std::vector<Field>& allFields() {
        .channels = 4,
        .parts = {{1, "fuel"}, {1, "oxygen"}, {1, "temperature"}, {1, "density"}},
        .initial = initialScalars},
-      {.name = "predicted_velocity", .channels = 4, .parts = {{3}}},
+      {.name = "predicted_velocity", .on = velocityGrid, .channels = 4, .parts = {{3}}},
       {.name = "predicted_scalars", .channels = 4, .parts = {{1}, {1}, {1}, {1}}},
       // Vorticity times the cell size, and its magnitude.
-      {.name = "curl", .channels = 4, .within = "predicted_velocity"},
+      {.name = "curl", .on = velocityGrid, .channels = 4, .within = "predicted_velocity"},
       // The fuel that burnt in this step. From the buoyancy to the divergence it travels with the
       // velocity.
       {.name = "burn"},
-      {.name = "carried_burn", .storage = lastChannel, .within = "velocity"},
-      {.name = "solids", .storage = solidBits, .parts = {{1, "solid"}}},
-      {.name = "rhs", .storage = solverArray, .parts = {{1, "rhs"}}},
-      {.name = "pressure", .role = state, .storage = solverArray, .parts = {{1, "pressure"}}},
-      {.name = "shadow", .role = picture, .storage = imagePair, .extent = shadowGrid},
+      {.name = "carried_burn", .on = velocityGrid, .storage = lastChannel, .within = "velocity"},
+      {.name = "solids", .on = velocityGrid, .storage = solidBits, .parts = {{1, "solid"}}},
+      {.name = "rhs", .on = velocityGrid, .storage = solverArray, .parts = {{1, "rhs"}}},
+      {.name = "pressure",
+       .role = state,
+       .on = velocityGrid,
+       .storage = solverArray,
+       .parts = {{1, "pressure"}}},
+      {.name = "shadow", .role = picture, .on = shadowGrid, .storage = imagePair},
       {.name = "blackbody",
        .role = picture,
+       .on = temperatures,
        .storage = lookupTable,
-       .channels = 4,
-       .extent = [](const Setup&) { return Grid(BLACKBODY_ENTRIES, 1, 1); }},
+       .channels = 4},
       {.name = "frame",
        .role = picture,
+       .on = pixels,
        .storage = packedPixels,
        .channels = 4,
-       .parts = {},
-       .extent = pixelGrid},
+       .parts = {}},
       // Linear RGB, and the share of the background that shows through.
       {.name = "radiance",
        .role = picture,
+       .on = pixels,
        .storage = floatPixels,
        .channels = 4,
-       .parts = {{3, "radiance"}, {1}},
-       .extent = pixelGrid},
+       .parts = {{3, "radiance"}, {1}}},
   };
   return fields;
 }
@@ -88,6 +86,21 @@ std::vector<float> channelsOf(const std::vector<float>& texels, int channels, in
   for (auto texel = texels.begin(); texel != texels.end(); texel += channels)
     values.insert(values.end(), texel + first, texel + first + count);
   return values;
+}
+
+Grid Field::extent(const Setup& setup) const {
+  switch (on) {
+    case On::shadowGrid:
+      return setup.shadowGrid();
+    case On::velocityGrid:
+      return setup.velocityGrid();
+    case On::pixels:
+      return {setup.frameSize, 1};
+    case On::temperatures:
+      return {BLACKBODY_ENTRIES, 1, 1};
+    default:
+      return setup.grid;
+  }
 }
 
 gpu::Format Field::format(const Settings& settings) const {

@@ -28,6 +28,8 @@ struct Field {
     scratch,  // exists only if a pass of the frame writes it
     picture   // exists only if the simulation is rendered
   };
+  // With sparse storage, the fields on the first two lie in blocks.
+  enum class On { scalarsGrid, shadowGrid, velocityGrid, pixels, temperatures };
   // Channels that share a unit, and so are judged together.
   struct Part {
     int channels = 1;
@@ -36,15 +38,20 @@ struct Field {
 
   std::string_view name;
   Role role = Role::scratch;
+  On on = On::scalarsGrid;
   Storage storage = Storage::image;
   int channels = 1;  // 1 or 4
   std::vector<Part> parts{{channels}};
-  Grid (*extent)(const Setup&) = [](const Setup& setup) { return setup.grid; };
+
   // The field whose memory it uses.
   std::string_view within{};
   glm::vec4 (*initial)(const Setup&) = nullptr;
 
   gpu::Format format(const Settings& settings) const;
+  Grid extent(const Setup& setup) const;
+  bool liesInBlocks(const Settings& settings) const {
+    return settings.isSparse() && (on == On::scalarsGrid || on == On::shadowGrid);
+  }
 };
 
 const std::vector<Field>& allFields();

@@ -4,7 +4,8 @@ namespace pyro::explosion {
 
 gpu::Tags tagsOf(const Settings& settings) {
   return {settings.halfFields() ? "f16" : "f32", settings.halfPressure() ? "p16" : "p32",
-          settings.solverImpl == SolverImpl::tuned ? "packed" : "image"};
+          settings.solverImpl == SolverImpl::tuned ? "packed" : "image",
+          settings.isSparse() ? "sparse" : ""};
 }
 
 Launcher::Launcher(gpu::Device& device, const Settings& settings, bool obstacles,
@@ -38,6 +39,12 @@ gpu::Tuning Launcher::tuningOf(const gpu::Kernel& kernel) const {
   const auto tuned = tunings_.find(kernel.name);
   if (tuned != tunings_.end() && kernel.takes(tuned->second, limits())) return tuned->second;
   return kernel.defaultTuning(halfFields_, limits());
+}
+
+Launcher Launcher::forDenseFields() const {
+  Launcher launcher = *this;
+  std::erase(launcher.tags_, "sparse");
+  return launcher;
 }
 
 Launcher Launcher::forSolver() const {

@@ -9,6 +9,7 @@ namespace pyro::explosion {
 namespace {
 
 const gpu::Kernel totalsKernel = Reduction::kernel("totals");
+const gpu::Kernel droppedKernel = Reduction::kernel("dropped");
 const gpu::Kernel fieldDifference = Reduction::kernel("field_difference");
 const gpu::Kernel gradientDifference = Reduction::kernel("gradient_difference");
 const gpu::Kernel disturbKernel{.name = "disturb_field"};
@@ -25,16 +26,22 @@ void disturbField(const Launcher& launch, const gpu::Image& field, double amplit
 }
 
 FieldTotals Meter::totals(const World& world) const {
-  world.launch({&totalsKernel,
-                reduction_.work(),
-                {reduction_.partials(), world.image("velocity"), world.image("scalars")},
-                {},
-                world.bytes("velocity") + world.bytes("scalars")});
+  gpu::Dispatch dispatch{&totalsKernel,
+                         reduction_.work(),
+                         {reduction_.partials(), world.image("velocity"), world.image("scalars")},
+                         world.setup.grid,
+                         world.bytes("velocity") + world.bytes("scalars")};
+  world.bindAsSource("scalars", dispatch);
+  if (const BlockPool* pool = world.poolOf("scalars")) pool->bindAsOwn(dispatch);
+  world.launch(dispatch);
   const Reduction::Result total = reduction_.read(world.launch.stream());
   const Norms norms = world.solver.norms(world.launch);
-  const double cellVolume = std::pow(world.setup.scene.cellSize(world.setup.grid), 3);
-  FieldTotals totals{total.sums.x * cellVolume, total.sums.y * cellVolume,
-                     0.5 * total.sums.z * cellVolume, total.peaks.x};
+  const double cellSize = world.setup.scene.cellSize(world.setup.grid);
+  const double cellVolume = std::pow(cellSize, 3);
+  FieldTotals totals{
+      total.sums.x * cellVolume, total.sums.y * cellVolume,
+      0.5 * total.sums.z * cellVolume * std::pow(world.setup.settings.gridRatio(), 3),
+      total.peaks.x, total.peaks.z * cellSize};
 
   const Settings& settings = world.setup.settings;
   if ((settings.halfFields() && total.peaks.y >= largestHalf) ||
@@ -47,20 +54,52 @@ FieldTotals Meter::totals(const World& world) const {
   return totals;
 }
 
-double Meter::fieldError(const World& world, const gpu::Image& velocity,
-                         const gpu::Image& scalars) const {
-  const auto compare = [&](const gpu::Image& field, const gpu::Image& reference) {
-    world.launch({&fieldDifference,
-                  reduction_.work(),
-                  {reduction_.partials(), field, reference},
-                  {},
-                  field.bytes() + reference.bytes()});
+FieldTotals Meter::dropped(const World& world) const {
+  const BlockPool& pool = *world.poolOf("scalars");
+  gpu::Dispatch dispatch{.kernel = &droppedKernel,
+                         .work = reduction_.work(),
+                         .bindings = {world.scene,
+                                      {},
+                                      world.image("velocity"),
+                                      world.image("scalars"),
+                                      reduction_.partials(),
+                                      pool.needs()},
+                         .params = world.stepParams(world.setup.grid),
+                         .capacity = world.setup.settings.gridRatio()};
+  world.bindAsSource("scalars", dispatch);
+  pool.bindAsOwn(dispatch);
+  world.launch(dispatch);
+  const glm::dvec4 sums = reduction_.read(world.launch.stream()).sums *
+                          std::pow(world.setup.scene.cellSize(world.setup.grid), 3);
+  return {.soot = sums.x, .heat = sums.y};
+}
+
+double Meter::fieldError(const World& world, const Snapshot& expected) const {
+  const auto compare = [&](std::string_view name) {
+    const gpu::Image& field = world.image(name);
+    const gpu::Image& reference = expected.image(name);
+    gpu::Dispatch dispatch{&fieldDifference,
+                           reduction_.work(),
+                           {reduction_.partials(), field, reference},
+                           reference.size,
+                           field.bytes() + reference.bytes()};
+    if (const BlockPool* pool = world.poolOf(name)) {
+      const bool inBlocks = expected.table().resource;
+      dispatch.params = world.extent(name);
+      dispatch.switches = gpu::Switches().with(SWITCH_BOTH_IN_BLOCKS, inBlocks);
+      world.bindAsSource(name, dispatch);
+      pool->bindAsOwn(dispatch, inBlocks ? expected.table() : pool->table());
+      world.launch(dispatch);
+    } else {
+      if (field.size != reference.size) dispatch.capacity = world.setup.settings.gridRatio();
+      world.launch.forDenseFields()(dispatch);
+    }
     return reduction_.read(world.launch.stream());
   };
-  const Reduction::Result flow = compare(world.image("velocity"), velocity);
+  const Reduction::Result flow = compare("velocity");
   double largest = ratioOfNorms(flow.sums.x + flow.sums.y + flow.sums.z,
                                 flow.moreSums.x + flow.moreSums.y + flow.moreSums.z);
-  const Reduction::Result carried = compare(world.image("scalars"), scalars);
+  const Reduction::Result carried = compare("scalars");
   for (int channel = 0; channel < 4; ++channel) {
     largest = std::max(largest, ratioOfNorms(carried.sums[channel], carried.moreSums[channel]));
   }

@@ -2,8 +2,7 @@
 
 // Measurements of a state. They wait for the device, so none belongs in a timed region.
 
-#include "explosion/sim/world.hpp"
-
+#include "explosion/sim/snapshot.hpp"
 namespace pyro::explosion {
 
 struct FieldTotals {
@@ -11,6 +10,7 @@ struct FieldTotals {
   double heat = 0;
   double kineticEnergy = 0;  // at unit density
   double peakSpeed = 0;
+  double cloudHeight = 0;
   // What is wrong if a value is NaN, infinite or saturated.
   std::optional<std::string> fault{};
 };
@@ -24,9 +24,11 @@ class Meter {
 
   FieldTotals totals(const World& world) const;
 
+  // The soot and the heat that the step is about to carry out of the blocks; see beforeAdvection.
+  FieldTotals dropped(const World& world) const;
+
   // The largest relative L2 error of the velocity and the four scalars.
-  double fieldError(const World& world, const gpu::Image& velocity,
-                    const gpu::Image& scalars) const;
+  double fieldError(const World& world, const Snapshot& expected) const;
 
   // The relative L2 error of the gradient of `pressure`.
   double projectionError(const World& world, const gpu::Image& pressure,

@@ -8,17 +8,6 @@
 namespace pyro::explosion {
 namespace {
 
-const gpu::Kernel copyKernel{.name = "copy_field", .fp32 = {{8, 8, 8}, {1, 1, 2}}};
-const gpu::Kernel fillKernel{.name = "fill_field"};
-
-void fillField(const Launcher& launch, const gpu::Image& target, glm::vec4 value) {
-  struct FillParams {
-    glm::vec4 value;
-    Grid size;
-  };
-  launch({&fillKernel, target.size, {target}, FillParams{value, target.size}, target.bytes()});
-}
-
 // glow() as RGBA, from the ambient temperature upwards.
 std::vector<float> glowTable() {
   std::vector<float> table;
@@ -30,13 +19,6 @@ std::vector<float> glowTable() {
 }
 
 }  // namespace
-
-Snapshot::Snapshot(gpu::Arena& arena, const Setup& setup) {
-  for (const Field& field : allFields()) {
-    if (field.role == Field::Role::state)
-      fields[field.name] = arena.image(field.extent(setup), field.format(setup.settings));
-  }
-}
 
 Simulation::Simulation(gpu::Device& device, const Setup& setup, Output output, gpu::Tunings tunings,
                        gpu::ShaderSet shaders)
@@ -53,12 +35,35 @@ Simulation::Simulation(gpu::Device& device, const Setup& setup, Output output, g
     static const std::vector<float> table = glowTable();
     world_.write(fieldNamed("blackbody"), table);
   }
+  setInitialState();
+}
+
+void Simulation::setInitialState() {
   for (const Field& field : allFields()) {
-    if (field.initial) fillField(world_.launch, world_.image(field.name), field.initial(setup));
+    if (!world_.has(field.name)) continue;
+    if (const BlockPool* pool = world_.poolOf(field.name)) pool->upload(stream());
+    if (!field.initial) continue;
+    const gpu::Image& image = world_.image(field.name);
+    fillField(world_.launch, image, field.initial(world_.setup), image.size);
   }
+  world_.fillAirSlots();
   markSolids(world_);
   world_.domain.initialize(world_.launch);
-  if (world_.domain.hasSolids()) launchPass(world_, basicPass("fill_solids"));
+  if (!world_.setup.settings.storesApart()) {
+    if (world_.domain.hasSolids()) launchPass(world_, basicPass("fill_solids"));
+    return;
+  }
+  if (world_.setup.settings.isSparse()) {
+    launchPass(world_, basicPass("choose_blocks"));
+    world_.moveToLatestTable("scalars");
+  }
+  if (!world_.domain.hasSolids()) return;
+  // In no time at all, these passes do nothing but fill the solids.
+  Setup still = world_.setup;
+  still.scene.dt = 0;
+  uploadScene(still);
+  for (const char* pass : {"react_scalars", "force_velocity"}) launchPass(world_, basicPass(pass));
+  uploadScene(world_.setup);
 }
 
 gpu::Footprint Simulation::footprint(const Setup& setup, Output output) {
@@ -97,38 +102,30 @@ void Simulation::frame() {
 
 void Simulation::setRender(const RenderSettings& render) {
   world_.setup.render = render;
-  const shader::SceneParams params = sceneParams(world_.setup);
-  stream().write(world_.scene, std::as_bytes(std::span(&params, 1)));
+  uploadScene(world_.setup);
 }
 
-void copyField(const Launcher& launch, const gpu::Image& source, const gpu::Image& target) {
-  launch(
-      {&copyKernel, source.size, {source, target}, source.size, source.bytes() + target.bytes()});
+void Simulation::uploadScene(const Setup& setup) const {
+  gpu::upload(stream(), world_.scene, std::vector{sceneParams(setup)});
+  if (setup.settings.gridRatio() > 1)
+    gpu::upload(stream(), world_.velocityScene, std::vector{sceneParams(setup.ofVelocity())});
 }
 
-void Simulation::save(Snapshot& snapshot) {
-  for (const auto& [name, copy] : snapshot.fields) {
-    if (fieldNamed(name).storage == Field::Storage::solverArray) {
-      world_.array(name).exportTo(world_.launch, copy);
-    } else {
-      copyField(world_.launch, world_.image(name), copy);
-    }
+double Simulation::rehearse(const Snapshot& state, int frames) {
+  const BlockPool* pool = world_.poolOf("scalars");
+  if (!pool) return 1;
+  state.restore(world_);
+  double share = 0;
+  for (int i = 0; i < frames; ++i) {
+    frame();
+    share += pool->activeShare(stream()) / frames;
   }
-  snapshot.step = world_.step;
+  world_.isRehearsed = true;
+  return share;
 }
 
-void Simulation::restore(const Snapshot& snapshot) {
-  for (const auto& [name, copy] : snapshot.fields) {
-    if (fieldNamed(name).storage == Field::Storage::solverArray) {
-      world_.array(name).importFrom(world_.launch, copy);
-    } else {
-      copyField(world_.launch, copy, world_.image(name));
-    }
-  }
-  world_.step = snapshot.step;
-  if (!world_.setup.scene.obstaclesMove()) return;
-  markSolids(world_);
-  world_.domain.update(world_.launch);
+uint64_t Simulation::peakBytes() const {
+  return footprint(world_.setup, Output::frame).bytes + world_.grownBytes;
 }
 
 Picture Simulation::picture() const {

@@ -1,17 +1,9 @@
 #pragma once
 
 #include "base/picture.hpp"
-#include "explosion/sim/world.hpp"
+#include "explosion/sim/snapshot.hpp"
 
 namespace pyro::explosion {
-
-// A copy of a simulation's state, from which any variant of the same grid can go on.
-struct Snapshot {
-  Snapshot(gpu::Arena& arena, const Setup& setup);
-
-  std::map<std::string_view, gpu::Image> fields;
-  int step = 0;
-};
 
 // One variant of one scene on a device, at step 0. Its work is recorded, and runs when the stream
 // is finished or something is read.
@@ -34,9 +26,11 @@ class Simulation {
   const std::vector<PlannedPass>& plan() const { return plan_; }
   void record(const Pass& pass);
 
-  // The snapshot has this simulation's precision.
-  void save(Snapshot& snapshot);
-  void restore(const Snapshot& snapshot);
+  // Runs so many frames from the state, to give the pools of blocks the room that those need. They
+  // can then be repeated without the host. Returns the mean share of the cells that was active.
+  double rehearse(const Snapshot& state, int frames);
+  // What an engine would need for all that it has done so far.
+  uint64_t peakBytes() const;
 
   World& world() { return world_; }
   gpu::Stream& stream() const { return world_.launch.stream(); }
@@ -46,11 +40,12 @@ class Simulation {
   std::vector<glm::vec4> radiance() const;
 
  private:
+  void uploadScene(const Setup& setup) const;
+  void setInitialState();
+
   gpu::Arena arena_;
   World world_;
   std::vector<PlannedPass> plan_;
 };
-
-void copyField(const Launcher& launch, const gpu::Image& source, const gpu::Image& target);
 
 }  // namespace pyro::explosion

@@ -1,18 +1,44 @@
 #include "explosion/sim/world.hpp"
 
+#include <glm/common.hpp>
 #include "base/error.hpp"
 
 namespace pyro::explosion {
 
 using Storage = Field::Storage;
 
+void copyField(const Launcher& launch, const gpu::Image& source, const gpu::Image& target) {
+  static const gpu::Kernel kernel{.name = "copy_field", .fp32 = {{8, 8, 8}, {1, 1, 2}}};
+  const Grid size = glm::min(source.size, target.size);
+  launch({&kernel,
+          size,
+          {source, target},
+          size,
+          cellCount(size) * (source.format.texelBytes() + target.format.texelBytes())});
+}
+
+void fillField(const Launcher& launch, const gpu::Image& target, glm::vec4 value, Grid size) {
+  static const gpu::Kernel kernel{.name = "fill_field"};
+  struct FillParams {
+    glm::vec4 value;
+    Grid size;
+  };
+  launch({&kernel,
+          size,
+          {target},
+          FillParams{value, size},
+          cellCount(size) * target.format.texelBytes()});
+}
+
 Resources::Resources(gpu::Arena& arena, const Setup& chosen, Output wanted)
     : setup(chosen),
       output(wanted),
       scene(arena.buffer(sizeof(shader::SceneParams))),
-      domain(arena, setup.grid, setup.scene.walls, SolidsPlan::of(setup.scene),
+      velocityScene(setup.settings.gridRatio() == 1 ? scene : arena.buffer(scene.bytes)),
+      domain(arena, setup.velocityGrid(), setup.scene.walls, SolidsPlan::of(setup.scene),
              setup.settings.solver),
-      solver(arena, domain, setup.settings) {
+      solver(arena, domain, setup.settings),
+      arena_(arena) {
   const std::vector<PlannedPass> plan = planFrame(setup);
   for (const Field& field : allFields()) {
     const auto writesIt = [&](const PlannedPass& each) {
@@ -21,22 +47,28 @@ Resources::Resources(gpu::Arena& arena, const Setup& chosen, Output wanted)
     if (field.role == Field::Role::picture
             ? output != Output::none
             : field.role == Field::Role::state || std::ranges::any_of(plan, writesIt))
-      allocate(arena, field);
+      allocate(field);
   }
 }
 
-void Resources::allocate(gpu::Arena& arena, const Field& field) {
+void Resources::allocate(const Field& field) {
   if (has(field.name)) return;
   Stored stored;
-  const Grid size = field.extent(setup);
+  Grid size = field.extent(setup);
+  if (field.liesInBlocks(setup.settings)) {
+    const auto share = field.on == Field::On::scalarsGrid ? setup.settings.poolShare : std::nullopt;
+    const BlockPool& pool = pools_.try_emplace(field.on, arena_, setup, size, share).first->second;
+    size = pool.atlas();
+    stored.table = pool.table();
+  }
   if (!field.within.empty()) {
-    allocate(arena, fieldNamed(field.within));
+    allocate(fieldNamed(field.within));
     if (field.storage == Storage::image) stored = stored_.at(field.within);
   } else if (field.storage == Storage::packedPixels || field.storage == Storage::floatPixels) {
-    stored.buffer = arena.buffer(bytes(field.name));
+    stored.buffer = arena_.buffer(bytes(field.name));
   } else {
-    stored.image = arena.image(size, field.format(setup.settings));
-    if (field.storage == Storage::imagePair) stored.other = arena.image(size, stored.image.format);
+    stored.image = arena_.image(size, field.format(setup.settings));
+    if (field.storage == Storage::imagePair) stored.other = arena_.image(size, stored.image.format);
   }
   stored_[field.name] = stored;
 }
@@ -49,7 +81,10 @@ bool Resources::has(std::string_view field) const {
 
 uint64_t Resources::bytes(std::string_view name) const {
   const Field& field = fieldNamed(name);
-  const uint64_t cells = cellCount(field.extent(setup));
+  const BlockPool* pool = poolOf(name);
+  const uint64_t cells =
+      pool ? cellCount(Grid(BLOCK_TEXELS)) * static_cast<uint64_t>(pool->activeCount)
+           : cellCount(field.extent(setup));
   switch (field.storage) {
     case Storage::lastChannel:
     case Storage::lookupTable:
@@ -89,6 +124,24 @@ void Resources::flip(std::string_view field) {
   std::swap(pair.image, pair.other);
 }
 
+const BlockPool* Resources::poolOf(std::string_view field) const {
+  const auto found = pools_.find(fieldNamed(field).on);
+  return found == pools_.end() ? nullptr : &found->second;
+}
+
+BlockPool* Resources::poolOf(std::string_view field) {
+  const auto found = pools_.find(fieldNamed(field).on);
+  return found == pools_.end() ? nullptr : &found->second;
+}
+
+void Resources::moveToLatestTable(std::string_view field) {
+  if (const BlockPool* pool = poolOf(field)) stored_.at(field).table = pool->table();
+}
+
+void Resources::bindAsSource(std::string_view field, gpu::Dispatch& dispatch) const {
+  if (const BlockPool* pool = poolOf(field)) pool->bindAsSource(dispatch, tableOf(field));
+}
+
 void Resources::clearScratch(gpu::Stream& stream) const {
   solver.rhs().clear(stream);
   for (const auto& [name, stored] : stored_) {
@@ -101,7 +154,7 @@ void Resources::clearScratch(gpu::Stream& stream) const {
 }
 
 shader::StepParams World::stepParams(Grid size) const {
-  const Scene& physics = setup.scene;
+  const Scene& physics = size == setup.grid ? setup.scene : velocitySetup.scene;
   uint32_t active = 0;
   for (size_t i = 0; i < physics.emitters.size(); ++i) {
     if (isActive(physics.emitters[i])) active |= 1U << i;
@@ -110,12 +163,18 @@ shader::StepParams World::stepParams(Grid size) const {
           .activeEmitters = active,
           .texel = 1.0 / Vec3(size),
           .time = static_cast<float>(time()),
-          .cellsPerSpeed = static_cast<float>(physics.dt / physics.cellSize(size))};
+          .cellsPerSpeed = static_cast<float>(physics.dt / physics.cellSize(size)),
+          .velocityTexel = 1.0 / Vec3(setup.settings.gridRatio() * velocitySetup.grid),
+          .scalarsSize = setup.grid};
 }
 
 std::vector<float> World::read(const Field& field) const {
   gpu::Stream& stream = launch.stream();
   const Grid size = field.extent(setup);
+  if (const BlockPool* pool = poolOf(field.name)) {
+    return denseFromAtlas(gpu::downloadFloats(stream, image(field.name)), pool->atlas(), size,
+                          pool->slotsIn(stream, tableOf(field.name)));
+  }
   switch (field.storage) {
     case Storage::lastChannel:
       return channelsOf(read(fieldNamed(field.within)), 4, 3, 1);
@@ -137,6 +196,12 @@ std::vector<float> World::read(const Field& field) const {
 }
 
 void World::write(const Field& field, const std::vector<float>& values) {
+  if (const BlockPool* pool = poolOf(field.name)) {
+    std::vector<float> texels = gpu::downloadFloats(launch.stream(), image(field.name));
+    denseIntoAtlas(values, field.extent(setup), pool->slotsIn(launch.stream(), tableOf(field.name)),
+                   pool->atlas(), texels);
+    return gpu::uploadFloats(launch.stream(), image(field.name), texels);
+  }
   Volume<float> cells;
   cells.grid = field.extent(setup);
   cells.values = values;

@@ -4,6 +4,7 @@
 
 #include "explosion/passes/pass.hpp"
 #include "explosion/pressure/solver.hpp"
+#include "explosion/sim/block_pool.hpp"
 
 namespace pyro::explosion {
 
@@ -31,26 +32,42 @@ class Resources {
   // All but the state, the solids and the lookup tables.
   void clearScratch(gpu::Stream& stream) const;
 
+  // Null for a field that is dense.
+  const BlockPool* poolOf(std::string_view field) const;
+  BlockPool* poolOf(std::string_view field);
+  // The table by which the field was last written.
+  const gpu::Buffer& tableOf(std::string_view field) const { return stored_.at(field).table; }
+  // For a field that is about to be written whole.
+  void moveToLatestTable(std::string_view field);
+  // Lets a kernel read the field through its table, if it has one.
+  void bindAsSource(std::string_view field, gpu::Dispatch& dispatch) const;
+
   Setup setup;
+  Setup velocitySetup = setup.ofVelocity();
   Output output;
   gpu::Buffer scene;
+  gpu::Buffer velocityScene;
   Domain domain;
   PressureSolver solver;
 
- private:
+ protected:
   struct Stored {
     gpu::Image image;
     gpu::Image other;
     gpu::Buffer buffer;
+    gpu::Buffer table;
   };
 
-  void allocate(gpu::Arena& arena, const Field& field);
+  void allocate(const Field& field);
 
+  gpu::Arena& arena_;
+  std::map<Field::On, BlockPool> pools_;
   std::map<std::string_view, Stored> stored_;
 };
 
 // What a pass works on.
-struct World : Resources {
+class World : public Resources {
+ public:
   World(gpu::Arena& arena, const Setup& chosen, Output wanted, Launcher launcher)
       : Resources(arena, chosen, wanted), launch(std::move(launcher)) {}
 
@@ -64,11 +81,32 @@ struct World : Resources {
 
   // A field's channels as floats, with x varying fastest. Both wait for the device.
   std::vector<float> read(const Field& field) const;
+  // A field in blocks keeps those that it has, and loses the values outside them.
   void write(const Field& field, const std::vector<float>& values);
+
+  // Gives the wanted blocks their slots, after a kernel has written the pool's needs. Unless the
+  // step is rehearsed, it waits for the device, and grows the pool if they do not fit.
+  void placeBlocks(BlockPool& pool);
+  // Fails if a pool has ever lacked room. Waits for the device.
+  void requireRoom() const;
+  // Fills the slot that stands for all the inactive blocks.
+  void fillAirSlots();
 
   Launcher launch;
   int step = 0;
   SolveResult lastSolve;
+  // The steps that have run once are about to run again, and their pools are large enough.
+  bool isRehearsed = false;
+  uint64_t grownBytes = 0;
+  // Called when the scalars' blocks are chosen, and before the scalars move into them.
+  std::function<void()> beforeAdvection;
+
+ private:
+  void grow(BlockPool& pool, int wanted);
 };
+
+// Both are for images of four channels.  A copy covers the cells that the two have in common.
+void copyField(const Launcher& launch, const gpu::Image& source, const gpu::Image& target);
+void fillField(const Launcher& launch, const gpu::Image& target, glm::vec4 value, Grid size);
 
 }  // namespace pyro::explosion

@@ -1,0 +1,146 @@
+// Advection and what follows it within a cell, where the scalars lie in blocks or on a finer grid
+// than the velocity. The scalars go first, because both move with the velocity of the last step.
+
+#include "explosion/passes/common.hpp"
+
+namespace pyro::explosion {
+namespace {
+
+const gpu::Kernel chooseKernel = choiceKernel("choose_blocks");
+
+void chooseBlocks(World& world) {
+  BlockPool& pool = *world.poolOf("scalars");
+  gpu::Dispatch dispatch{.kernel = &chooseKernel,
+                         .work = pool.blocks(),
+                         .bindings = {world.scene, {}, world.image("velocity"), pool.needs()},
+                         .params = world.stepParams(world.setup.grid),
+                         .bytes = world.bytes("velocity"),
+                         .capacity = world.setup.settings.gridRatio()};
+  world.bindAsSource("scalars", dispatch);
+  pool.bindAsOwn(dispatch);
+  world.launch(dispatch);
+  world.placeBlocks(pool);
+  if (world.beforeAdvection) world.beforeAdvection();
+}
+
+void joinGrids(const World& world, gpu::Dispatch& dispatch) {
+  dispatch.capacity = world.setup.settings.gridRatio();
+  dispatch.switches = dispatch.switches.with(SWITCH_MACCORMACK, usesMacCormack(world.setup));
+}
+
+// Those that note the contents of blocks have two paths.
+gpu::Kernel scalarsKernel(const char* name, gpu::Tuning tuning, int paths = 1) {
+  return {.name = name,
+          .fp32 = tuning,
+          .space = partsOfABlock({{1, 1, 1}, {1, 1, 2}, {1, 2, 1}, {1, 1, 4}, {1, 2, 2}}, paths),
+          .hostPlansGroups = true};
+}
+
+// The bindings of lib/carried_maccormack.glsl. Without a prediction, the scalars stand in for it.
+std::vector<Input> scalarsCorrectionInputs(bool predicted) {
+  using enum gpu::Filter;
+  return {"velocity",
+          "scalars",
+          predicted ? "predicted_scalars" : "scalars",
+          {"scalars", lowest},
+          {"scalars", highest}};
+}
+
+// Those of lib/maccormack.glsl, with the velocity standing in for the scalars that go unused.
+std::vector<Input> velocityCorrectionInputs(bool predicted) {
+  std::vector<Input> inputs = correctionInputs(predicted);
+  for (Input& input : inputs) {
+    if (input.field.ends_with("scalars")) input.field = "velocity";
+  }
+  return inputs;
+}
+
+}  // namespace
+
+std::vector<Pass> apartPasses() {
+  const gpu::Kernel advectScalars = scalarsKernel("advect_scalars", {{8, 8, 2}, {1, 1, 4}});
+  const gpu::Kernel advectVelocity{.name = "advect_velocity",
+                                   .fp32 = {{8, 8, 4}},
+                                   .fp16 = {{8, 4, 4}, {1, 1, 4}},
+                                   .space = blockSpace()};
+  std::vector<Pass> passes{
+      {.name = "extend_scalars",
+       .enabled = hasObstacles,
+       .writes = {"scalars"},
+       .kernel = {.name = "extend_scalars",
+                  .fp32 = {{8, 4, 4}},
+                  .space = partsOfABlock(),
+                  .hostPlansGroups = true}},
+      {.name = "choose_blocks", .enabled = isSparse, .reads = {"velocity"}, .record = chooseBlocks},
+      {.name = "predict_scalars",
+       .enabled = usesMacCormack,
+       .reads = {"velocity", "scalars"},
+       .writes = {"predicted_scalars"},
+       .kernel = advectScalars,
+       .adjust = joinGrids},
+      {.name = "correct_scalars",
+       .enabled = usesMacCormack,
+       .reads = scalarsCorrectionInputs(true),
+       .writes = {"scalars"},
+       .kernel = scalarsKernel("correct_scalars", {{8, 8, 2}, {1, 1, 2}}),
+       .adjust = joinGrids},
+      {.name = "advect_scalars",
+       .enabled = std::not_fn(usesMacCormack),
+       .reads = {"velocity", "scalars"},
+       .writes = {"scalars"},
+       .kernel = advectScalars,
+       .adjust = joinGrids},
+      {.name = "react_scalars",
+       .reads = {"scalars"},
+       .writes = {"scalars", "burn"},
+       .kernel = scalarsKernel("react_scalars", {{8, 8, 2}, {1, 1, 2}, 1}, 2)},
+      {.name = "predict_velocity",
+       .enabled = usesMacCormack,
+       .reads = {"velocity", "velocity"},
+       .writes = {"predicted_velocity"},
+       .kernel = advectVelocity},
+      {.name = "correct_velocity",
+       .enabled = usesMacCormack,
+       .reads = velocityCorrectionInputs(true),
+       .writes = {"velocity"},
+       .kernel = {.name = "correct_velocity",
+                  .fp32 = {{16, 4, 4}, {1, 1, 1}, 1},
+                  .fp16 = {{8, 8, 4}, {1, 1, 2}},
+                  .space = correctionSpace()}},
+      {.name = "advect_velocity",
+       .enabled = std::not_fn(usesMacCormack),
+       .reads = {"velocity", "velocity"},
+       .writes = {"velocity"},
+       .kernel = advectVelocity},
+      {.name = "force_velocity",
+       .reads = {"velocity", "scalars", "burn"},
+       .writes = {"velocity", "carried_burn"},
+       .kernel = {.name = "force_velocity", .fp32 = {{8, 8, 4}, {1, 1, 2}}, .space = blockSpace()},
+       .adjust = joinGrids},
+  };
+  for (Pass& pass : passes) pass = onlyIf(storesApart, pass);
+  return passes;
+}
+
+std::vector<Pass> fusedApartPasses(bool corrects) {
+  std::vector<Input> forces = velocityCorrectionInputs(corrects);
+  forces[1] = "scalars";
+  forces.emplace_back("burn");
+  return {{.name = "advance_scalars",
+           .replaces = {"correct_scalars", "advect_scalars", "react_scalars"},
+           .reads = scalarsCorrectionInputs(corrects),
+           .writes = {"scalars", "burn"},
+           .kernel = scalarsKernel("advance_scalars", {{8, 8, 2}, {1, 1, 2}, 1}, 2),
+           .adjust = joinGrids},
+          {.name = "advance_velocity",
+           .replaces = {"correct_velocity", "advect_velocity", "force_velocity"},
+           .reads = forces,
+           .writes = {"velocity", "carried_burn"},
+           .kernel = {.name = "advance_velocity",
+                      .fp32 = {{8, 8, 2}, {1, 1, 2}, 1},
+                      .fp16 = {{8, 8, 4}, {1, 1, 2}},
+                      .space = correctionSpace()},
+           .adjust = joinGrids}};
+}
+
+}  // namespace pyro::explosion

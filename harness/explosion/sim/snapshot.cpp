@@ -1,0 +1,97 @@
+#include "explosion/sim/snapshot.hpp"
+
+#include "explosion/passes/common.hpp"
+
+namespace pyro::explosion {
+namespace {
+
+const gpu::Kernel chooseCopied = choiceKernel("choose_copied_blocks");
+const gpu::Kernel copyBlocks{
+    .name = "copy_blocks", .fp32 = {{8, 4, 4}, {1, 1, 1}, 1}, .hostPlansGroups = true};
+const gpu::Kernel coarsenKernel{.name = "coarsen_field"};
+
+// Into the velocity's image.
+const gpu::Image& coarsened(const World& world, const gpu::Image& source, bool isPressure) {
+  const gpu::Image& target = world.image("velocity");
+  world.launch({.kernel = &coarsenKernel,
+                .work = target.size,
+                .bindings = {source, world.domain.faces(), target},
+                .params = glm::ivec4(target.size, isPressure),
+                .bytes = source.bytes() + target.bytes(),
+                .capacity = world.setup.settings.gridRatio()});
+  return target;
+}
+
+}  // namespace
+
+Snapshot::Snapshot(gpu::Arena& arena, const Setup& setup) : arena_(arena) {
+  for (const Field& field : allFields()) {
+    if (field.role != Field::Role::state) continue;
+    Grid size = field.extent(setup);
+    if (field.liesInBlocks(setup.settings)) {
+      gpu::Arena tally;
+      const BlockPool pool(tally, setup, size, setup.settings.poolShare);
+      size = pool.atlas();
+      table_ = arena.buffer(pool.table().bytes);
+    }
+    fields_[field.name] = arena.image(size, field.format(setup.settings));
+  }
+}
+
+void Snapshot::save(const World& world) {
+  gpu::Stream& stream = world.launch.stream();
+  for (auto& [name, copy] : fields_) {
+    if (fieldNamed(name).storage == Field::Storage::solverArray) {
+      world.array(name).exportTo(world.launch, copy);
+      continue;
+    }
+    if (const BlockPool* pool = world.poolOf(name)) {
+      gpu::upload(stream, table_, pool->slotsIn(stream, world.tableOf(name)).values);
+      arena_.release(copy);
+      copy = arena_.image(pool->atlasFor(pool->census(stream).count), copy.format);
+    }
+    copyField(world.launch, world.image(name), copy);
+  }
+  step_ = world.step;
+}
+
+void Snapshot::restore(World& world) const {
+  world.step = step_;
+  if (world.setup.scene.obstaclesMove()) {
+    markSolids(world);
+    world.domain.update(world.launch);
+  }
+  // In the order of their names, so the pressure is done with the velocity's image in time.
+  for (const auto& [name, copy] : fields_) {
+    const bool isFiner = copy.size != world.extent(name);
+    if (world.poolOf(name)) {
+      copyIntoBlocks(world, copy, table_);
+    } else if (fieldNamed(name).storage == Field::Storage::solverArray) {
+      world.array(name).importFrom(world.launch, isFiner ? coarsened(world, copy, true) : copy);
+    } else if (isFiner) {
+      coarsened(world, copy, false);
+    } else {
+      copyField(world.launch, copy, world.image(name));
+    }
+  }
+}
+
+void copyIntoBlocks(World& world, const gpu::Image& scalars, const gpu::Buffer& table) {
+  BlockPool& pool = *world.poolOf("scalars");
+  const auto bound = [&](const gpu::Kernel& kernel, std::vector<gpu::Binding> bindings) {
+    gpu::Dispatch dispatch{
+        &kernel, pool.blocks(),   std::move(bindings),
+        {},      scalars.bytes(), gpu::Switches().with(SWITCH_BOTH_IN_BLOCKS, table.resource)};
+    pool.bindAsSource(dispatch, table.resource ? table : pool.table());
+    pool.bindAsOwn(dispatch);
+    return dispatch;
+  };
+  world.launch(bound(chooseCopied, {{}, {}, scalars, pool.needs()}));
+  world.placeBlocks(pool);
+  world.moveToLatestTable("scalars");
+  gpu::Dispatch copy = bound(copyBlocks, {scalars, world.image("scalars")});
+  pool.coverActiveBlocks(copy, world.launch);
+  world.launch(copy);
+}
+
+}  // namespace pyro::explosion

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "explosion/sim/world.hpp"
+
+namespace pyro::explosion {
+
+// A copy of a simulation's state. Any variant of the same grid can go on from a dense one with a
+// full velocity, and from any other only those that are stored alike.
+class Snapshot {
+ public:
+  Snapshot(gpu::Arena& arena, const Setup& setup);
+
+  // The world has the precision and the storage of the snapshot's setup.
+  void save(const World& world);
+  void restore(World& world) const;
+
+  const gpu::Image& image(std::string_view field) const { return fields_.at(field); }
+  // Of the scalars. It has no resource if they are dense.
+  const gpu::Buffer& table() const { return table_; }
+
+ private:
+  gpu::Arena& arena_;
+  std::map<std::string_view, gpu::Image> fields_;
+  gpu::Buffer table_;
+  int step_ = 0;
+};
+
+// Gives a sparse world these scalars, and the blocks that they need. Without a table they are
+// dense.
+void copyIntoBlocks(World& world, const gpu::Image& scalars, const gpu::Buffer& table = {});
+
+}  // namespace pyro::explosion

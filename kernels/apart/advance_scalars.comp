@@ -1,0 +1,23 @@
+// The last stage of the scalars' advection, and all that then happens within a cell.
+// permute: field storage
+#version 460
+#include "lib/carried_maccormack.glsl"
+#include "lib/contents.glsl"
+#include "lib/own_cell.glsl"
+
+layout(binding = 7, VECTOR_FORMAT) restrict writeonly uniform image3D newScalars;
+layout(binding = 8, SCALAR_FORMAT) restrict writeonly uniform image3D burnImage;
+
+void main() {
+  if (!enterBlock()) return;
+  vec4 values[CELLS];
+  FOR_EACH_OWN(i) values[i] = MACCORMACK ? correctedScalars(storedCell(i)) : advectedScalars(storedCell(i));
+  FOR_EACH_OWN(i) {
+    ivec3 cell = storedCell(i);
+    float burn = reactIn(cell, values[i]);
+    STORE_OWN(newScalars, cell, grid.size, values[i]);
+    STORE_OWN(burnImage, cell, grid.size, vec4(burn));
+    noteContents(cell, values[i]);
+  }
+  storeContents();
+}

@@ -1,0 +1,76 @@
+// Which blocks the scalars need in this step: those whose cells can trace back to matter, at the
+// speeds that they really have. So no flow outruns its blocks, and a slow one needs few spare.
+#version 460
+#define SPARSE 1
+#include "lib/step.glsl"
+#include "lib/choice.glsl"
+#include "lib/contents.glsl"
+#include "lib/obstacles.glsl"
+
+layout(binding = 2) uniform sampler3D velocity;
+
+// In cells. A block with a faster flow is wanted without a search.
+const int LONGEST_SEARCH = 4 * BLOCK_CELLS;
+
+// How far the traces reach, in cells: backwards along each axis, and then forwards.
+shared int reach[6];
+
+void findReach(ivec3 first, ivec3 last) {
+  ivec3 size = textureSize(velocity, 0);
+  ivec3 low = max(first - RATIO / 2, 0) / RATIO;
+  ivec3 high = min((last + RATIO / 2) / RATIO, size - 1);
+  vec3 fastest = vec3(0.0);
+  vec3 slowest = vec3(0.0);
+  FOR_EACH_SHARED(low, high) {
+    vec3 flow = texelFetch(velocity, SHARED_PLACE(low, high), 0).xyz;
+    fastest = max(fastest, flow);
+    slowest = min(slowest, flow);
+  }
+  if (gl_LocalInvocationIndex < 6u) reach[gl_LocalInvocationIndex] = 1;
+  barrier();
+  ivec3 back = ivec3(ceil(min(fastest * grid.cellsPerSpeed, LONGEST_SEARCH)));
+  ivec3 ahead = ivec3(ceil(min(-slowest * grid.cellsPerSpeed, LONGEST_SEARCH)));
+  [[unroll]] for (int axis = 0; axis < 3; ++axis) {
+    if (back[axis] > 1) atomicMax(reach[axis], back[axis]);
+    if (ahead[axis] > 1) atomicMax(reach[3 + axis], ahead[axis]);
+  }
+  barrier();
+}
+
+bool nearAnEmitter(ivec3 first, ivec3 last) {
+  for (uint remaining = grid.activeEmitters; remaining != 0u; remaining &= remaining - 1u) {
+    EmitterParams emitter = scene.emitters[findLSB(remaining)];
+    vec3 nearest = clamp(emitter.center, metresOf(first), metresOf(last));
+    if (distance(nearest, emitter.center) < 1.125 * emitter.radius) return true;
+  }
+  return false;
+}
+
+uint needOf(ivec3 block) {
+  ivec3 first = block * BLOCK_CELLS;
+  ivec3 last = lastCellOf(OWN, block);
+  if (ownLayout.keepsAll != 0 || hasMatter(block, first, last) || nearAnEmitter(first, last)) return BLOCK_WANTED;
+
+  findReach(first, last);
+  ivec3 back = ivec3(reach[0], reach[1], reach[2]);
+  ivec3 ahead = ivec3(reach[3], reach[4], reach[5]);
+  if (any(equal(max(back, ahead), ivec3(LONGEST_SEARCH)))) return BLOCK_WANTED;
+  // A solid takes the scalars of the fluid beside it, and needs room for them.
+  int margin = OBSTACLES && nearAnObstacle(metresOf(first - back), metresOf(last + ahead), grid.time)
+                   ? 1 + REACH_INTO_SOLIDS : 1;
+  first = max(first - back - margin, 0);
+  last = min(last + ahead + margin, grid.size - 1);
+
+  ivec3 low = blockOf(OWN, first);
+  ivec3 high = blockOf(OWN, last);
+  uint need = BLOCK_EMPTY;
+  FOR_EACH_SHARED(low, high) {
+    ivec3 other = SHARED_PLACE(low, high);
+    if (slotOf(SOURCE, other) != AIR_SLOT) need = max(need, hasMatter(other, first, last) ? BLOCK_WANTED : BLOCK_FRINGE);
+  }
+  return need;
+}
+
+void main() {
+  decide(needOf(ivec3(gl_WorkGroupID)));
+}
