@@ -36,11 +36,14 @@ void fillWithNoise(gpu::Stream& stream, const gpu::Image& image) {
 
 double billionsPerSecond(gpu::Device& device, const Load& load) {
   device.wake();
-  std::vector<double> times(12);
+  // The first runs compile the kernel and fill the caches. A software device's figures are only a
+  // rough guide, and each run of it is slow.
+  const size_t warming = device.info().isSoftware() ? 1 : 3;
+  std::vector<double> times(device.info().isSoftware() ? 2 : 12);
   for (double& ms : times)
     ms = totalMs(device.stream().timed(gpu::Granularity::whole, load.record));
-  // The first runs compile the kernel and fill the caches.
-  return load.amount / median({times.begin() + 3, times.end()}) / 1e6;
+  times.erase(times.begin(), times.begin() + static_cast<std::ptrdiff_t>(warming));
+  return load.amount / median(times) / 1e6;
 }
 
 const gpu::Shader* shaderIn(Precision precision, const gpu::Device& device,

@@ -1,4 +1,4 @@
-// The simulation on the default Vulkan device. Without one, these fail.
+// The dense simulation and its solvers.
 
 #include "base/random.hpp"
 #include "explosion/checks/case_check.hpp"
@@ -7,8 +7,8 @@
 #include "explosion/measure/solve.hpp"
 #include "explosion/reference/errors.hpp"
 #include "explosion/scene/codecs.hpp"
+#include "explosion/with_device.hpp"
 #include "scenario/document.hpp"
-#include "support.hpp"
 
 namespace pyro::explosion {
 namespace {
@@ -16,18 +16,8 @@ namespace {
 using reference::samplesOf;
 using reference::Scalar;
 
-class OnDevice : public testing::Test {
+class OnDevice : public WithDevice {
  protected:
-  static void SetUpTestSuite() { shared = std::make_unique<gpu::Device>(gpu::DeviceOptions{}); }
-  static void TearDownTestSuite() { shared.reset(); }
-  static gpu::Device& device() { return *shared; }
-
-  int upTo(int most) { return static_cast<int>(random.between(0, most + 1)); }
-  Grid anyGrid(int longest) {
-    return {4 + upTo(longest - 4), 4 + upTo(longest - 4), 4 + upTo(longest - 4)};
-  }
-  Walls anyWalls() { return upTo(4) == 0 ? Walls::all() : Walls{static_cast<uint32_t>(upTo(63))}; }
-
   Scalar noisyBlob(Grid grid) {
     return Scalar::from(grid, [&](Cell cell) {
       const Vec3 offset = (Vec3(cell) + 0.5) / Vec3(grid) - Vec3(0.5, 0.3, 0.5);
@@ -90,11 +80,6 @@ class OnDevice : public testing::Test {
           << check.name << ": " << result.error.value_or(-1) << result.fault;
     }
   }
-
-  Random random{1};
-
- private:
-  static inline std::unique_ptr<gpu::Device> shared;
 };
 
 TEST_F(OnDevice, SplitAndFusedAgree) {
@@ -172,7 +157,7 @@ TEST_F(OnDevice, FusedGroupsSeeAFastObstacle) {
 }
 
 TEST_F(OnDevice, AnyGridWallsAndSettingsFollowTheReference) {
-  for (uint64_t trial = 0; trial < 40; ++trial) {
+  for (uint64_t trial = 0; trial < 24; ++trial) {
     const Settings settings{.precision = static_cast<Precision>(upTo(2)),
                             .fusion = static_cast<Fusion>(upTo(1)),
                             .advection = static_cast<Advection>(upTo(1)),

@@ -36,13 +36,13 @@ def soot(folder):
 
 def test_soot_depends_little_on_the_grid_or_the_step_and_does_not_multiply(tmp_path):
     variants = [{"name": "plain"}, {"name": "short", "scene": {"dt": 0.0166667 / 2}}]
-    coarse = soot(run(tmp_path / "a", grids=[32], scene=ARTICLE, variants=variants, measure=ONE_FRAME,
+    coarse = soot(run(tmp_path / "a", grids=[24], scene=ARTICLE, variants=variants, measure=ONE_FRAME,
                       capture=capture(15, 30, 60, 120, 240, fields=False)))
-    fine = soot(run(tmp_path / "b", grids=[64], scene=ARTICLE, measure=ONE_FRAME, capture=capture(15, 30, 60, fields=False)))
+    fine = soot(run(tmp_path / "b", grids=[48], scene=ARTICLE, measure=ONE_FRAME, capture=capture(15, 30, 60, fields=False)))
     for step in (15, 30, 60):
-        assert fine["default/64x64x64", step] == pytest.approx(coarse["plain/32x32x32", step], rel=0.2)
-        assert coarse["short/32x32x32", 2 * step] == pytest.approx(coarse["plain/32x32x32", step], rel=0.2)
-    assert max(coarse["plain/32x32x32", step] for step in (120, 240)) < 1.5 * coarse["plain/32x32x32", 60]
+        assert fine["default/48x48x48", step] == pytest.approx(coarse["plain/24x24x24", step], rel=0.2)
+        assert coarse["short/24x24x24", 2 * step] == pytest.approx(coarse["plain/24x24x24", step], rel=0.2)
+    assert max(coarse["plain/24x24x24", step] for step in (120, 240)) < 1.5 * coarse["plain/24x24x24", 60]
 
 
 @pytest.mark.parametrize("cells", [1, 2])

@@ -21,11 +21,12 @@ def test_every_check_passes_and_every_shader_has_one(checks):
 
 
 def test_a_sample_of_the_mutation_study(checks):
-    files = random.Random(1).sample(sorted(kernels_by_line()), 10)
+    # The solvers' checks take long to compile, so their faults are left to the study and to FAULTS.
+    files = random.Random(1).sample([file for file in sorted(kernels_by_line()) if file.startswith(("fluid", "apart", "blocks", "render"))], 6)
     by_shader = mutation_study.checks_by_shader(checks)
     fates = {mutant: fate for file in files for mutant, fate in mutation_study.fates_in(file, 1, 1, by_shader).items()}
     survivors = [mutant for mutant, fate in fates.items() if fate == "survived"]
-    assert len(fates) == 10 and len(survivors) <= 2 and all(map(mutation_study.reason_for, survivors))
+    assert len(fates) == 6 and len(survivors) <= 1 and all(map(mutation_study.reason_for, survivors))
 
 
 def test_the_study_reports_a_fault_that_no_check_meets(checks):
@@ -35,7 +36,7 @@ def test_the_study_reports_a_fault_that_no_check_meets(checks):
 
 
 def test_the_guaranteed_limits_are_enough():
-    groups = "passes/fp(32|16)/(split|fused)$|solvers/fp32/(tuned|textbook)$"
+    groups = "passes/fp(32|16)/(split|fused)$|passes/fp32/split-sparse|solvers/fp32/(tuned|textbook)$"
     assert json.loads(pyrobench("verify", "--minimal-limits", "--validate", "--json", "--filter", groups).stdout)["passed"]
 
 
@@ -55,6 +56,8 @@ FAULTS = {
                              "vec4(ownCell(i).yz == ivec2(0) ? vec3(1000.0) : fluid.velocity, 0.0)"),
     "wrong in one cell": (FUSED, "advect_react", None, "cell, fluid.scalars)", "cell, fluid.scalars * (cell == ivec3(9) ? 1.2 : 1.0))"),
     "one shadow cell lit": ("passes/fp32/split-obstacles", "shadow_march", None, "store(cell, 0.0)", "store(cell, float(cell == ivec3(6, 11, 7)))"),
+    
+    "outrun blocks": ("passes/fp32/split-sparse", "choose_blocks", None, "first - back - margin", "first"),
     "no sky": (SPLIT, "raymarch", None, "volume.w * behind", "0.0 * behind"),
     "truncating store": ("passes/fp16/split$", "react", "lib/field.glsl", "return nearestHalf(value);",
                          "return uintBitsToFloat(floatBitsToUint(value) & ~0x1FFFu);"),

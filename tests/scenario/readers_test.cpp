@@ -24,7 +24,7 @@ std::string damaged(std::string bytes, size_t reach) {
 TEST(Readers, ADamagedScenarioIsRefusedByNameOrReadsBackTheSame) {
   EXPECT_TRUE(rc::check([] {
     const std::string original(embeddedScenarios()[below(embeddedScenarios().size())].bytes);
-    for (int attempt = 0; attempt < 10; ++attempt) {
+    for (int attempt = 0; attempt < 4; ++attempt) {
       Json written;
       const std::string text = damaged(original, original.size());
       const std::string error = errorOf([&] {

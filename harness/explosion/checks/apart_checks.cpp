@@ -14,16 +14,6 @@ namespace {
 
 using reference::State;
 
-// The passes that dense storage with a full velocity has too, and checks in the same form.
-bool isCheckedElsewhere(const Check& check, const Setup& setup) {
-  const std::set<std::string> projection{"move_obstacles", "remove_mean",     "curl",    "confine",
-                                         "divergence",     "confine_diverge", "gradient"};
-  const std::set<std::string> picture{"shadow_march", "shadow_sweep", "blur_x", "blur_y",
-                                      "blur_z",       "raymarch",     "pixels"};
-  return (projection.contains(check.name) && setup.scene.obstacles.empty()) ||
-         (picture.contains(check.name) && !setup.settings.isSparse());
-}
-
 // From a dense state with a full velocity, as a case starts from its common state.
 Measurement checkRestoring(Checker& checker, const Setup& setup) {
   Setup dense = setup;
@@ -104,16 +94,20 @@ Measurement checkMeasuring(Checker& checker, const Setup& setup) {
           4 * roundingError(false)};
 }
 
-// Under a threshold so high that the edge of the puff is lost.
+// From a state that has all its blocks, under a threshold so high that much of the puff is lost.
 Measurement checkDropped(Checker& checker, Setup setup) {
-  setup.settings.sparseThreshold = 0.3;
   setup.scene.emitters.clear();
-  const auto simulation = simulationFor(checker, setup);
+  const auto source = simulationFor(checker, setup);
+  State state = seed(*source, 1);
+  gpu::Arena arena(checker.device());
+  Snapshot snapshot(arena, setup);
+  snapshot.save(source->world());
+  state.setup.settings.sparseThreshold = 0.9;
+  const auto simulation = simulationFor(checker, state.setup);
   World& world = simulation->world();
-  State state = seed(*simulation, 1, 3);
+  snapshot.restore(world);
   state.step = ++world.step;
   simulation->record(basicPass("choose_blocks"));
-  gpu::Arena arena(checker.device());
   checker.forgetKernels();
   const FieldTotals actual = Meter(arena, setup.grid).dropped(world);
 
@@ -147,56 +141,76 @@ Measurement checkManyBlocks(Checker& checker, Setup setup) {
   return {misplacedBlocks(simulation->world(), "scalars", reference::blocksOfScalars(state)), 0};
 }
 
+struct Sample {
+  Settings settings;
+  bool obstacles = false;
+  Shapes shapes = Shapes::tuned;
+};
+
+// Between them, in either precision, they run every compiled form of these kernels.
+std::vector<Sample> samplesIn(Precision precision) {
+  using enum VelocityGrid;
+  const bool isFp32 = precision == Precision::fp32;
+  const auto sample = [&](Fusion fusion, Sparsity storage, VelocityGrid velocityGrid) {
+    return Sample{{.precision = precision,
+                   .fusion = fusion,
+                   .solver = Solver::rbgs,
+                   .sweeps = 2,
+                   .velocityGrid = velocityGrid,
+                   .storage = storage,
+                   .sparseThreshold = faintThreshold}};
+  };
+  std::vector<Sample> samples{sample(Fusion::split, Sparsity::sparse, isFp32 ? half : full),
+                              sample(Fusion::fused, Sparsity::sparse, isFp32 ? full : quarter),
+                              sample(Fusion::split, Sparsity::dense, isFp32 ? quarter : half),
+                              sample(Fusion::fused, Sparsity::dense, half)};
+  samples[0].shapes = samples[3].shapes = isFp32 ? Shapes::tuned : Shapes::other;
+  samples[1].shapes = isFp32 ? Shapes::other : Shapes::tuned;
+  samples[1].obstacles = samples[2].obstacles = true;
+  samples[isFp32 ? 1 : 0].settings.shadowMethod = ShadowMethod::sweep;
+  samples[1].settings.shadow = isFp32 ? Shadow::full : Shadow::half;
+  samples[isFp32 ? 1 : 3].settings.advection = Advection::semiLagrangian;
+  return samples;
+}
+
+// The projection and the dense picture have the kernels of any other frame. The former is checked
+// where the velocity's grid has solids of its own.
+bool isCheckedElsewhere(const Check& check, const Setup& setup) {
+  if (check.name.ends_with("_scalars") || check.name.ends_with("_velocity")) return false;
+  const std::set<std::string> projection{"move_obstacles", "remove_mean",     "curl",    "confine",
+                                         "divergence",     "confine_diverge", "gradient"};
+  return !setup.settings.isSparse() ||
+         (projection.contains(check.name) &&
+          (setup.scene.obstacles.empty() || setup.settings.gridRatio() == 1));
+}
+
 }  // namespace
 
 std::vector<Check> apartChecks() {
   std::vector<Check> checks;
-  const auto add = [&](const std::string& name, Settings settings, Walls walls, bool obstacles,
-                       Shapes shapes) {
-    settings.solver = Solver::rbgs;
-    settings.sweeps = 2;
-    settings.sparseThreshold = faintThreshold;
-    const Setup setup = seededSetup(settings, walls, obstacles);
-    for (Check& check : checksOfFrame(fmt::format("passes/{}/{}", nameOf(settings.precision), name),
-                                      setup, shapes)) {
-      if (!isCheckedElsewhere(check, setup)) checks.push_back(std::move(check));
-    }
-    return setup;
-  };
-  using enum Precision;
-  const auto& [someWalls, otherWalls, thirdWalls] = tellingWalls;
-  const Setup sparse = add("split-sparse-half_velocity",
-                           {.velocityGrid = VelocityGrid::half, .storage = Sparsity::sparse},
-                           someWalls, false, Shapes::tuned);
-  add("fused-sparse-semi_lagrangian-sweep",
-      {.precision = fp16,
-       .fusion = Fusion::fused,
-       .advection = Advection::semiLagrangian,
-       .storage = Sparsity::sparse,
-       .shadowMethod = ShadowMethod::sweep},
-      thirdWalls, false, Shapes::other);
-  const Setup crowded = add("fused-sparse-quarter_velocity-obstacles",
-                            {.precision = fp16,
-                             .shadow = Shadow::half,
-                             .fusion = Fusion::fused,
-                             .velocityGrid = VelocityGrid::quarter,
-                             .storage = Sparsity::sparse},
-                            otherWalls, true, Shapes::tuned);
-  add("split-half_velocity-semi_lagrangian-obstacles",
-      {.precision = hybrid,
-       .shadow = Shadow::quarter,
-       .advection = Advection::semiLagrangian,
-       .velocityGrid = VelocityGrid::half},
-      thirdWalls, true, Shapes::other);
-
   const auto addTool = [&](const char* name, const Setup& setup, const auto& measure) {
     checks.push_back({"tools/" + nameOf(setup.settings.precision), name, setup.settings.precision,
                       [=](Checker& checker) { return measure(checker, setup); }});
   };
-  addTool("restoring-into-blocks", crowded, checkRestoring);
-  addTool("measuring-blocks", sparse, checkMeasuring);
-  addTool("dropped", sparse, checkDropped);
-  addTool("many-blocks", sparse, checkManyBlocks);
+  size_t count = 0;
+  for (const Precision precision : {Precision::fp32, Precision::fp16}) {
+    std::vector<Setup> setups;
+    for (const auto& [settings, obstacles, shapes] : samplesIn(precision)) {
+      const Setup& setup = setups.emplace_back(
+          seededSetup(settings, tellingWalls[count++ % tellingWalls.size()], obstacles));
+      const std::string group = fmt::format(
+          "passes/{}/{}-{}-{}_velocity{}", nameOf(precision), nameOf(settings.fusion),
+          nameOf(settings.storage), nameOf(settings.velocityGrid), obstacles ? "-obstacles" : "");
+      for (Check& check : checksOfFrame(group, setup, shapes)) {
+        if (!isCheckedElsewhere(check, setup)) checks.push_back(std::move(check));
+      }
+    }
+    addTool("restoring-into-blocks", setups[precision == Precision::fp32 ? 0 : 1], checkRestoring);
+    if (precision != Precision::fp32) continue;
+    addTool("measuring-blocks", setups[0], checkMeasuring);
+    addTool("dropped", setups[0], checkDropped);
+    addTool("many-blocks", setups[0], checkManyBlocks);
+  }
   return checks;
 }
 

@@ -54,6 +54,11 @@ Measurement checkSnapshot(Checker& checker, const Setup& setup) {
 Measurement checkTotals(Checker& checker, const Setup& setup) {
   const auto simulation = simulationFor(checker, setup);
   State state = seed(*simulation, 5);
+  // Above some height the soot is too thin to count as the cloud.
+  forEachCell(setup.grid,
+              [&](Cell cell) { state.scalars[cell][reference::density] /= cell.y > 11 ? 32 : 1; });
+  upload(*simulation, state);
+  download(*simulation, "scalars", state);
   gpu::Arena arena(checker.device());
   const Meter meter(arena, setup.grid);
   checker.forgetKernels();
@@ -65,11 +70,16 @@ Measurement checkTotals(Checker& checker, const Setup& setup) {
     expected.heat += volume * state.scalars[cell][reference::temperature];
     expected.kineticEnergy += volume * speed * speed / 2;
     expected.peakSpeed = std::max(expected.peakSpeed, speed);
+    if (state.scalars[cell][reference::density] > 0.05)
+      expected.cloudHeight = std::max(expected.cloudHeight, (cell.y + 1) * state.cellSize());
   });
   const FieldTotals actual = meter.totals(simulation->world());
-  Samples ratios{actual.soot / expected.soot, actual.heat / expected.heat,
+  Samples ratios{actual.soot / expected.soot,
+                 actual.heat / expected.heat,
                  actual.kineticEnergy / expected.kineticEnergy,
-                 actual.peakSpeed / expected.peakSpeed, actual.fault ? 0.0 : 1.0};
+                 actual.peakSpeed / expected.peakSpeed,
+                 actual.cloudHeight / expected.cloudHeight,
+                 actual.fault ? 0.0 : 1.0};
   // One bad value in any channel is a fault.
   const double bad = setup.settings.halfFields() ? -largestHalf : std::nan("");
   for (int channel = 0; channel < 7; ++channel) {

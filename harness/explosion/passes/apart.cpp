@@ -130,7 +130,7 @@ std::vector<Pass> fusedApartPasses(bool corrects) {
            .replaces = {"correct_scalars", "advect_scalars", "react_scalars"},
            .reads = scalarsCorrectionInputs(corrects),
            .writes = {"scalars", "burn"},
-           .kernel = scalarsKernel("advance_scalars", {{8, 8, 2}, {1, 1, 2}, 1}, 2),
+           .kernel = scalarsKernel("advance_scalars", {{8, 8, 2}, {1, 1, 4}, 1}, 2),
            .adjust = joinGrids},
           {.name = "advance_velocity",
            .replaces = {"correct_velocity", "advect_velocity", "force_velocity"},

@@ -51,7 +51,7 @@ inline gpu::SearchSpace partsOfABlock(std::vector<glm::ivec3> cells = {{1, 1, 1}
 // For lib/choice.glsl: a group for each block.
 inline gpu::Kernel choiceKernel(const char* name) {
   return {.name = name,
-          .fp32 = {{64, 1, 1}, {4, 1, 1}},
+          .fp32 = {{64, 1, 1}, {2, 1, 1}},
           .space = {{{32, 1, 1}, {64, 1, 1}, {128, 1, 1}},
                     {{1, 1, 1}, {2, 1, 1}, {4, 1, 1}, {8, 1, 1}}},
           .coverage = [](const gpu::Tuning&) { return Grid(1); },

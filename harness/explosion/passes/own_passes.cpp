@@ -49,13 +49,19 @@ bool isNeeded(const std::string& name, Plan::const_iterator rest, Plan::const_it
          });
 }
 
+std::string passesOf(const Plan& plan) {
+  std::vector<std::string> names;
+  for (const PlannedPass& planned : plan) names.push_back(planned.pass->name);
+  return join(names);
+}
+
 void insertReplacing(const OwnPass& own, Plan& plan) {
   const auto isReplaced = doesWorkOf(own.replaces);
   const auto first = std::ranges::find_if(plan, isReplaced);
   const auto end = std::find_if_not(first, plan.end(), isReplaced);
   if (first == end)
-    throw InputError("the pass {} replaces {}, which this frame does not have", own.name,
-                     join(own.replaces));
+    throw InputError("the pass {} replaces {}, which this frame does not have; it has {}", own.name,
+                     join(own.replaces), passesOf(plan));
   if (std::any_of(end, plan.end(), isReplaced))
     throw InputError("the pass {} replaces passes that are not consecutive: {} lies between them",
                      own.name, end->pass->name);
@@ -95,7 +101,8 @@ void insertReplacing(const OwnPass& own, Plan& plan) {
 void insertAdded(const OwnPass& own, const std::string& after, Plan& plan) {
   const auto anchor = std::find_if(plan.rbegin(), plan.rend(), doesWorkOf({after}));
   if (anchor == plan.rend())
-    throw InputError("the pass {} comes after {}, which this frame does not have", own.name, after);
+    throw InputError("the pass {} comes after {}, which this frame does not have; it has {}",
+                     own.name, after, passesOf(plan));
   Pass pass = passLike(*anchor->pass, own);
   for (const std::string& field : own.writes) {
     if ((fieldNamed(field).role == Field::Role::picture) == (pass.stage == stage::simulate))

@@ -40,24 +40,21 @@ Simulation::Simulation(gpu::Device& device, const Setup& setup, Output output, g
 
 void Simulation::setInitialState() {
   for (const Field& field : allFields()) {
-    if (!world_.has(field.name)) continue;
     if (const BlockPool* pool = world_.poolOf(field.name)) pool->upload(stream());
+  }
+  // The velocity is still 0, so this takes no blocks unless the initial air needs them all.
+  if (world_.setup.settings.isSparse()) launchPass(world_, basicPass("choose_blocks"));
+  for (const Field& field : allFields()) {
     if (!field.initial) continue;
     const gpu::Image& image = world_.image(field.name);
     fillField(world_.launch, image, field.initial(world_.setup), image.size);
+    world_.moveToLatestTable(field.name);
   }
   world_.fillAirSlots();
   markSolids(world_);
   world_.domain.initialize(world_.launch);
-  if (!world_.setup.settings.storesApart()) {
-    if (world_.domain.hasSolids()) launchPass(world_, basicPass("fill_solids"));
-    return;
-  }
-  if (world_.setup.settings.isSparse()) {
-    launchPass(world_, basicPass("choose_blocks"));
-    world_.moveToLatestTable("scalars");
-  }
   if (!world_.domain.hasSolids()) return;
+  if (!world_.setup.settings.storesApart()) return launchPass(world_, basicPass("fill_solids"));
   // In no time at all, these passes do nothing but fill the solids.
   Setup still = world_.setup;
   still.scene.dt = 0;
