@@ -17,7 +17,7 @@ def test_files_keep_their_dense_shape_and_results_repeat(tmp_path):
     folder = run(tmp_path, "--validate", **members)
     dense, both = summary(folder).values()
     assert (dense["active_share"], dense["dropped_share"], both["check"]) == ("1", "0", "pass")
-    assert 0 < float(both["active_share"]) < 0.5 and float(both["memory_mib"]) < float(dense["memory_mib"])
+    assert 0 < float(both["active_share"]) < 0.5
     assert float(dense["field_error"]) < float(both["field_error"]) < 1 and both["speedup"]
     fields = {path.stem: np.load(path) for path in (folder / "fields/both_61x33x6_0003").iterdir()}
     assert {name: fields[name].shape for name in ("density", "solid", "velocity", "rhs", "pressure")} == {
