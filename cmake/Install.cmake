@@ -19,7 +19,7 @@ install(CODE [[
 ]] COMPONENT libraries EXCLUDE_FROM_ALL)
 foreach(package libbenchmark-dev libfmt-dev libpng-dev libxxhash-dev libcli11-dev libglm-dev
                 libjs-chart.js libstb-dev libvulkan-volk-dev nlohmann-json3-dev libutfcpp-dev
-                libspirv-cross-c-shared-dev libshaderc-dev glslang-dev spirv-tools)
+                libspirv-cross-c-shared-dev libshaderc-dev glslang-dev spirv-tools libmuparser-dev libgomp1)
   install(FILES /usr/share/doc/${package}/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/notices
     RENAME ${package} COMPONENT program OPTIONAL)
 endforeach()

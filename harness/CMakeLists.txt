@@ -15,6 +15,7 @@ add_part(bench PUBLIC pyro_workload PRIVATE benchmark::benchmark)
 add_part(tune PUBLIC pyro_bench)
 add_part(analysis PUBLIC pyro_record)
 add_part(report PUBLIC pyro_analysis)
+add_part(custom PUBLIC pyro_bench PRIVATE muparser::muparser)
 add_part(explosion PUBLIC pyro_tune pyro_report)
 
 # A JSON value becomes another type only where the code says so.
@@ -48,7 +49,7 @@ add_dependencies(pyro_base pyro_version)
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(pyrobench ${commands})
-target_link_libraries(pyrobench PRIVATE pyro_explosion CLI11::CLI11)
+target_link_libraries(pyrobench PRIVATE pyro_custom pyro_explosion CLI11::CLI11)
 
 # Linked statically, because Debian 12's libshaderc.so cannot be loaded: it lacks some of its symbols.
 add_executable(pyrobench-compile compiler/main.cpp)
@@ -63,6 +64,6 @@ endforeach()
 add_dependencies(pyrobench pyrobench-compile)
 
 # These mostly read and write JSON, which takes twice as long to compile at -O2 and gains nothing.
-foreach(target pyro_scenario pyro_record pyro_workload pyro_bench pyro_tune pyro_analysis pyro_report pyrobench)
+foreach(target pyro_scenario pyro_record pyro_workload pyro_bench pyro_tune pyro_analysis pyro_report pyro_custom pyrobench)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()

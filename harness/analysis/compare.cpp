@@ -39,6 +39,7 @@ std::vector<std::string> noticesOn(const std::vector<Run>& baselines, const Run&
           fmt::format("the baseline {} is newer than the run that is judged, which comes last",
                       baseline.folder.string()));
     if (const auto change = describeShaderChange(old, now)) notices.insert(*change);
+    if (const auto change = describeInputChange(old, now)) notices.insert(*change + " changed");
     if (!sameModel) {
       notices.insert(fmt::format("the devices differ: {} -> {}", old.device.name, now.device.name));
       continue;

@@ -126,6 +126,30 @@ Codec<std::vector<T>> list(const Codec<T>& item, size_t fewest = 0, size_t most 
 // An object whose keys are free, with text for each.
 Codec<std::map<std::string, std::string>> dictionary();
 
+// The same with any kind of value, in the file's order. A key that is stated replaces its value
+// whole.
+template <class T>
+using Named = std::vector<std::pair<std::string, T>>;
+
+template <class T>
+Codec<Named<T>> named(const Codec<T>& item, size_t most) {
+  return {[item, most](const Node& node, Named<T>& values) {
+            if (node.object().size() > most)
+              node.fail("it has over " + std::to_string(most) + " keys, which is the limit");
+            for (const auto& member : node.object()) {
+              auto entry = std::ranges::find(values, member.first, &Named<T>::value_type::first);
+              if (entry == values.end()) entry = values.insert(entry, {member.first, T{}});
+              entry->second = item.decode(node.member(member.first));
+            }
+          },
+          [write = item.write](const Named<T>& values) {
+            Json members = Json::object();
+            for (const auto& [name, value] : values) members[name] = write(value);
+            return members;
+          },
+          JsonObject{{"type", "object"}, {"additionalProperties", item.schema}}};
+}
+
 // A glm vector, as a list of exactly its length.
 template <class Vector, class T>
 Codec<Vector> vectorOf(const Codec<T>& item) {

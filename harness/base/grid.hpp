@@ -17,7 +17,11 @@ inline size_t cellCount(Grid grid) {
   return static_cast<size_t>(grid.x) * static_cast<size_t>(grid.y) * static_cast<size_t>(grid.z);
 }
 
+// That of a case whose workload has no grids. Its name is empty.
+inline const Grid noGrid{0};
+
 inline std::string gridName(Grid grid) {
+  if (grid == noGrid) return "";
   return std::to_string(grid.x) + "x" + std::to_string(grid.y) + "x" + std::to_string(grid.z);
 }
 

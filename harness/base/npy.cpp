@@ -29,12 +29,6 @@ uint64_t unsignedFrom(std::string_view bytes, bool bigEndian) {
   return value;
 }
 
-std::string shapeText(const std::vector<size_t>& shape) {
-  std::vector<std::string> sides(shape.size());
-  std::ranges::transform(shape, sides.begin(), [](size_t side) { return std::to_string(side); });
-  return "(" + join(sides) + (shape.size() == 1 ? ",)" : ")");
-}
-
 // What follows `key` and its colon in the header's Python dictionary.
 std::string_view valueOf(std::string_view header, std::string_view key, std::string_view source) {
   const size_t colon = header.find(':', header.find(key));
@@ -115,11 +109,11 @@ Volume<double> toVolume(NpyArray array, const Path& path) {
   return volume;
 }
 
-template <class T>
-void writeFloats(const Path& path, const std::vector<size_t>& shape, std::span<const T> values) {
-  std::string header =
-      fmt::format("{{'descr': '{}f{}', 'fortran_order': False, 'shape': {}, }}",
-                  std::endian::native == std::endian::big ? '>' : '<', sizeof(T), shapeText(shape));
+void writeArray(const Path& path, const std::vector<size_t>& shape, NumberType type,
+                std::span<const std::byte> values) {
+  std::string header = fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': {}, }}",
+                                   std::endian::native == std::endian::big ? '>' : '<',
+                                   traitsOf(type).letter, traitsOf(type).bytes, shapeText(shape));
   // The data starts at a multiple of 64 bytes, after 10 bytes of preamble.
   header.append(63 - (header.size() + 10) % 64, ' ').append("\n");
   const std::string versionAndLength{1, 0, static_cast<char>(header.size() % 256),
@@ -129,6 +123,12 @@ void writeFloats(const Path& path, const std::vector<size_t>& shape, std::span<c
 }
 
 }  // namespace
+
+std::string shapeText(const std::vector<size_t>& shape) {
+  std::vector<std::string> sides(shape.size());
+  std::ranges::transform(shape, sides.begin(), [](size_t side) { return std::to_string(side); });
+  return "(" + join(sides) + (shape.size() == 1 ? ",)" : ")");
+}
 
 NpyArray parseNpy(std::string_view bytes, std::string_view source) {
   if (bytes.starts_with("PK")) {
@@ -189,11 +189,15 @@ Mask readNpyMask(const Path& path) {
 }
 
 void writeNpy(const Path& path, const std::vector<size_t>& shape, std::span<const float> values) {
-  writeFloats(path, shape, values);
+  writeArray(path, shape, NumberType::float32, std::as_bytes(values));
 }
 
 void writeNpy(const Path& path, const std::vector<size_t>& shape, std::span<const double> values) {
-  writeFloats(path, shape, values);
+  writeArray(path, shape, NumberType::float64, std::as_bytes(values));
+}
+
+void writeNpy(const Path& path, const std::vector<size_t>& shape, const Numbers& values) {
+  writeArray(path, shape, values.type(), values.bytes());
 }
 
 std::vector<size_t> npyShape(Grid grid) {

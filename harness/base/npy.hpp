@@ -6,6 +6,7 @@
 
 #include "base/files.hpp"
 #include "base/grid.hpp"
+#include "base/numbers.hpp"
 
 namespace pyro {
 
@@ -26,6 +27,12 @@ Mask readNpyMask(const Path& path);
 
 void writeNpy(const Path& path, const std::vector<size_t>& shape, std::span<const float> values);
 void writeNpy(const Path& path, const std::vector<size_t>& shape, std::span<const double> values);
+
+// A normalized number is written as its integer.
+void writeNpy(const Path& path, const std::vector<size_t>& shape, const Numbers& values);
+
+// As NumPy writes it.
+std::string shapeText(const std::vector<size_t>& shape);
 
 // [z, y, x]
 std::vector<size_t> npyShape(Grid grid);

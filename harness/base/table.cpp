@@ -61,6 +61,12 @@ void Table::addRecord(const Json& object) {
   for (const std::string& column : columns) row.push_back(memberOf(object, column));
 }
 
+void Table::dropColumn(std::string_view name) {
+  const auto place = std::ranges::find(columns, name) - columns.begin();
+  for (JsonArray& row : rows) row.erase(row.begin() + place);
+  columns.erase(columns.begin() + place);
+}
+
 void Table::dropEmptyColumns() {
   for (size_t column = columns.size(); !rows.empty() && column-- > 0;) {
     if (std::ranges::any_of(rows, [&](const auto& row) { return !cellText(row[column]).empty(); }))

@@ -16,6 +16,7 @@ struct Table {
   void addColumnIfNew(const std::string& name);
   // A row from the members that have the names of the columns.
   void addRecord(const Json& object);
+  void dropColumn(std::string_view name);
   void dropEmptyColumns();
 
   // RFC 4180. Text that a spreadsheet would take for a formula gets an apostrophe before it.

@@ -64,7 +64,8 @@ Load bufferCopy(gpu::Device& device, gpu::Arena& arena) {
 
 Load imageCopy(gpu::Device& device, gpu::Arena& arena, Precision precision) {
   const Grid size(256, 256, std::clamp<uint64_t>(copyBytes(device) >> 20U, 1, 256));
-  const gpu::Image source = arena.image(size, {4, precision != Precision::fp32});
+  const gpu::Image source =
+      arena.image(size, gpu::Format::ofFloats(4, precision != Precision::fp32));
   const gpu::Image target = arena.image(size, source.format);
   fillWithNoise(device.stream(), source);
   const gpu::Dispatch copy{.kernel = &copyImage,
@@ -79,10 +80,11 @@ Load imageCopy(gpu::Device& device, gpu::Arena& arena, Precision precision) {
 Load trilinearSamples(gpu::Device& device, gpu::Arena& arena, Precision precision) {
   constexpr int samples = 128;
 
-  const gpu::Image source = arena.image(Grid(32), {4, precision != Precision::fp32});
+  const gpu::Image source =
+      arena.image(Grid(32), gpu::Format::ofFloats(4, precision != Precision::fp32));
   fillWithNoise(device.stream(), source);
   const glm::ivec3 threads = busyThreads(device) * glm::ivec3(1, 1, 4);
-  const bool filters = source.format.half || device.info().limits.filtersFp32;
+  const bool filters = source.format.isHalf() || device.info().limits.filtersFp32;
   const gpu::Dispatch dispatch{.kernel = &trilinear,
                                .work = threads,
                                .bindings = {source, arena.buffer(16)},
@@ -111,6 +113,23 @@ Load emptyDispatches(gpu::Device& device, gpu::Arena& arena) {
 }
 
 }  // namespace
+
+uint64_t evictionBytes(const gpu::DeviceInfo& device) {
+  // Twice the largest cache of a GPU, which is 128 MiB.
+  const uint64_t wanted = uint64_t{1} << (device.isSoftware() ? 24U : 28U);
+  return std::bit_floor(std::min({wanted, device.memoryBytes / 8, device.limits.bufferRange}));
+}
+
+gpu::Dispatch cacheEviction(gpu::Device& device, gpu::Arena& arena) {
+  static const gpu::Kernel evict{.name = "evict_cache"};
+  const gpu::Buffer ballast = arena.buffer(evictionBytes(device.info()));
+  const gpu::Buffer sink = arena.buffer(16);
+  const glm::ivec3 size(4096, ballast.bytes / 16 / 4096, 1);
+  // Noise, which no memory can compress.
+  device.stream().dispatch({&copyBuffer, size, {sink, ballast}, shader::ProbeParams{size, 0}});
+  return {
+      &evict, size, {ballast, sink}, shader::ProbeParams{size, 0, NEVER_REACHED}, ballast.bytes};
+}
 
 std::vector<Benchmark> ceilingBenchmarks(gpu::Device& device) {
   std::vector<Benchmark> all;

@@ -17,4 +17,8 @@ struct Ceilings {
 
 Ceilings measureCeilings(gpu::Device& device);
 
+// Work that leaves nothing else in the device's caches. It takes this much of the arena.
+uint64_t evictionBytes(const gpu::DeviceInfo& device);
+gpu::Dispatch cacheEviction(gpu::Device& device, gpu::Arena& arena);
+
 }  // namespace pyro::bench

@@ -31,7 +31,7 @@ struct CaseJob {
 
 Codec<CaseJob> jobCodec(const FindWorkload& find = {}) {
   return object<CaseJob>({
-      key("scenario", &CaseJob::scenario, scenarioCodec(find)),
+      key("scenario", &CaseJob::scenario, scenarioWithFolderCodec(find)),
       key("profile", &CaseJob::profile, optional(profileCodec())),
       key("folder", &CaseJob::folder, text()),
       key("round", &CaseJob::round, integer()),
@@ -150,7 +150,7 @@ class CaseMeasurer {
 
   Json measure(const std::string& name, bool alone) {
     const Case& subject = *std::ranges::find(cases_, name, &Case::name);
-    const Fit fit = fitOf(subject, job_.scenario, device_.info());
+    const Fit fit = fitOf(subject, job_.scenario, device_.info(), device_.shaders());
     Entry entry{name};
     if (fit.whyNot) {
       entry.capture = {

@@ -69,6 +69,7 @@ TimedFrame timeFrame(gpu::Device& device, Instance& instance, gpu::Granularity g
   // A GPU that waits this long for the host, as over many checks of a residual, may lower its
   // clock.
   constexpr double longWaitMs = 2;
+  instance.prepareFrame();
   device.stream().finish();
   const Stopwatch elapsed;
   TimedFrame timed{device.stream().timed(granularity, [&] { instance.recordFrame(); }),

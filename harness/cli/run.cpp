@@ -58,6 +58,7 @@ class RunCommand : public Command {
 
     bench::describeMachine(device_.options, plan);
     plan.commandLine = commandLine;
+    noteInputs(plan);
     const Path folder = out_.empty() ? newResultsFolder(plan.scenario.name) : Path(out_);
     const FolderLock lock(folder);
     refuseToOverwrite();
@@ -87,6 +88,7 @@ class RunCommand : public Command {
       device_.shaders.takeCopiesOf(out_);
       plan.scenario = overridden(writeScenario(stored->scenario), headerPath(out_), findWorkload,
                                  scenario_.overrides());
+      if (stored->inputFolder) plan.scenario.folder = *stored->inputFolder;
     } else {
       if (scenario_.source.empty()) chooseDefaultScenario();
       plan.scenario = scenario_.load();
@@ -102,6 +104,14 @@ class RunCommand : public Command {
          shardCases(cases, plan.shard.value_or(Shard{}), *plan.scenario.workload))
       plan.caseNames.push_back(subject.name);
     return plan;
+  }
+
+  static void noteInputs(RunHeader& plan) {
+    const Scenario& scenario = plan.scenario;
+    for (const std::string& file : workloadOf(scenario).inputFilesOf(scenario)) {
+      plan.inputHashes[file] = hashText(readFile(scenario.folder / file));
+      plan.inputFolder = validUtf8((std::filesystem::current_path() / scenario.folder).string());
+    }
   }
 
   void chooseDefaultScenario() {
@@ -123,6 +133,8 @@ class RunCommand : public Command {
     if (run.header.device.uuid != plan.device.uuid)
       warn("resuming on another card of the same model: " + plan.device.uuid);
     for (const auto& [name, value] : plan.labels) run.header.labels[name] = value;
+    run.header.scenario.folder = plan.scenario.folder;
+    run.header.inputFolder = plan.inputFolder;
     MeasureSettings& measure = run.header.scenario.measure;
     const MeasureSettings& wanted = plan.scenario.measure;
     // Only the command line lowers the target, and not below what every case has.
@@ -168,8 +180,9 @@ class RunCommand : public Command {
 
   ExitCode listCases(const Run& run, const gpu::DeviceInfo& device) const {
     Table table{{"case", "memory_mib", "with_harness_mib", "status", "reason", "most_memory_mib"}};
+    const gpu::ShaderLibrary shaders(device_.options.shaders);
     for (const CaseRecord& record : run.cases) {
-      const Fit fit = fitOf(record.subject, run.header.scenario, device);
+      const Fit fit = fitOf(record.subject, run.header.scenario, device, shaders);
       table.rows.push_back(
           {record.subject.name, std::ceil(toMib(fit.engineBytes)),
            std::ceil(toMib(fit.deviceBytes)), fit.whyNot ? "skipped" : "fits", fit.whyNot,

@@ -20,8 +20,8 @@ const gpu::UserShaders& ShaderLoader::load(const std::string& folder, const Scen
   SourceFolder& sources = ofScenario_ ? *ofScenario_ : ofScenario_.emplace(scenario->folder);
   for (const std::string& own : workload.shaderFoldersOf(*scenario))
     shaders_[own] = loadReplacements(sources, own, progress);
-  for (const OwnKernel& kernel : workload.ownKernelsOf(*scenario))
-    shaders_[""].merge(loadOwnKernel(sources, kernel, progress));
+  if (const std::vector<OwnKernel> kernels = workload.ownKernelsOf(*scenario); !kernels.empty())
+    shaders_[""].merge(loadOwnKernels(sources, kernels, progress));
   if (shaders_.empty()) return shaders_;
 
   // Scripts rely on prebuilt SPIR-V that does not fit failing only the cases that run it.

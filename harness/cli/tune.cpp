@@ -3,9 +3,11 @@
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
 #include "cli/tune_settings.hpp"
+#include "custom/plan.hpp"
 #include "tune/folder.hpp"
 #include "tune/header.hpp"
 #include "tune/kernel_search.hpp"
+#include "tune/matrix_search.hpp"
 
 namespace pyro::cli {
 namespace {
@@ -14,7 +16,7 @@ class TuneCommand : public Command {
  public:
   Manual manual() const override {
     return {"tune",
-            "Search this device's best kernel shapes, and the fastest settings within an error",
+            "Search this device's best kernel shapes and settings, or the matrix of a workload",
             "  pyrobench tune fire --out profiles/mine\n"
             "  pyrobench run fire --profile profiles/mine\n"
             "  pyrobench tune article --grid 256 --filter /tuned/ --max-look 4 --out "
@@ -38,15 +40,18 @@ class TuneCommand : public Command {
   ExitCode run() override {
     const Stopwatch sinceStart;
     const Scenario scenario = scenario_.load();
-    const std::vector<Case> cases = filterCases(expandCases(scenario), scenario_.filter);
+    std::vector<Case> cases = filterCases(expandCases(scenario), scenario_.filter);
+    isMatrix_ = !scenario.workload->hasGrids;
+    if (isMatrix_) keepOneProblem(cases);
     const Filter wanted = parseFilter(kernels_);
-    settings_.checkFlags(scenario);
     checkFlags();
+    settings_.checkFlags(scenario);
     const gpu::DeviceInfo device = device_.choose(&scenario);
     Profile profile{
         device.name, device.driver,   gpu::ShaderLibrary(device_.options.shaders).hash(),
         {},          device.vendorId, device.deviceId};
-    const std::vector<tune::Target> targets = findTargets(scenario, cases, wanted);
+    const auto targets =
+        isMatrix_ ? std::vector<tune::Target>() : findTargets(scenario, cases, wanted);
 
     warnIfSoftware(device);
     const FolderLock lock(out_);
@@ -59,10 +64,9 @@ class TuneCommand : public Command {
     ConsoleProgress progress;
     tune::TrialRunner runner({folder().journalPath(), device_.options, device, budget_, sinceStart},
                              scenario, progress);
+    if (isMatrix_) return searchMatrix(runner, progress, cases, profile);
     const tune::KernelTuning tuning =
-        tune::tuneKernels(runner, targets,
-                          {exhaustive_, std::max(scenario_.rounds.value_or(0), tune::fewestRounds),
-                           settings_.isWanted() ? 0.5 : 1});
+        tune::tuneKernels(runner, targets, {exhaustive_, rounds(), settings_.isWanted() ? 0.5 : 1});
     profile.kernels = preferring(tuning.choices, profile.kernels);
     folder().writeProfile(profile);
     progress.erase();
@@ -77,9 +81,7 @@ class TuneCommand : public Command {
     }
     writeFile(folder().headerPath(), tune::headerOf(profile, tuned));
     printLine("Defines: " + folder().headerPath().string());
-    writeFile(folder().tablePath(), runner.trialsTable().csv());
-    if (runner.wasCutShort())
-      progress.notice("the budget ended the search early; --resume goes on from here");
+    writeTrials(runner, progress);
     for (const std::string& fault : tuning.faults) progress.notice(fault);
     if (!tuning.faults.empty()) return couldNotRun;
     return tuned || !settings_.isWanted() ? success : checkFailed;
@@ -89,11 +91,63 @@ class TuneCommand : public Command {
   tune::Folder folder() const { return {out_, scenario_.source}; }
   bool isResuming() const { return resume_ && folder().canBeResumed(); }
 
+  int rounds() const { return std::max(scenario_.rounds.value_or(0), tune::fewestRounds); }
+  bool writesScenario() const { return isMatrix_ || settings_.isWanted(); }
+
+  void writeTrials(const tune::TrialRunner& runner, Progress& progress) const {
+    writeFile(folder().tablePath(), runner.trialsTable().csv());
+    if (runner.wasCutShort())
+      progress.notice("the budget ended the search early; --resume goes on from here");
+  }
+
+  // A smaller problem would win by being smaller.
+  static void keepOneProblem(std::vector<Case>& cases) {
+    const Case first = cases.front();
+    if (const size_t others =
+            std::erase_if(cases, [&](const Case& each) { return each.baseline != first.baseline; }))
+      warn(
+          fmt::format("warning: leaving out {} whose data has other sizes than that of {}; tune "
+                      "each size with --set",
+                      counted(others, "variant"), first.variant));
+  }
+
+  ExitCode searchMatrix(tune::TrialRunner& runner, ConsoleProgress& progress,
+                        const std::vector<Case>& cases, const Profile& profile) const {
+    const tune::MatrixTuning tuning = tune::tuneMatrix(runner, cases, rounds());
+    progress.erase();
+    writeTrials(runner, progress);
+    if (!tuning.winner) {
+      warn(fmt::format("of the {} tried, none runs and passes its check; see {}",
+                       counted(tuning.tried, "variant"), folder().tablePath().string()));
+      return checkFailed;
+    }
+    Scenario tuned = runner.scenario();
+    tuned.description = std::string(tune::Folder::scenarioMark) +
+                        "the tolerances, after the variant that it is held against.";
+    tuned.claims.clear();
+    tuned.ladder.clear();
+    std::erase_if(tuned.variants, [&](const Variant& each) {
+      return each.name != tuning.winner->variant &&
+             tuned.name + "/" + each.name != tuning.winner->baseline;
+    });
+    folder().writeScenario(tuned);
+    writeFile(folder().headerPath(), tune::headerOf(profile, tuning.winner->variant,
+                                                    custom::planOf(*tuning.winner, tuned).defines));
+    print(fmt::format("Tried {} of {}.\n{}\nScenario: {}\nDefines: {}\n", tuning.tried,
+                      counted(cases.size(), "variant"), tuning.finalists.text(),
+                      folder().scenarioPath().string(), folder().headerPath().string()));
+    return success;
+  }
+
   void checkFlags() const {
+    if (isMatrix_ && (settings_.isWanted() || exhaustive_ || !kernels_.empty()))
+      throw InputError(
+          "--kernel, --exhaustive, --max-error and --max-look are for the explosion; a workload is "
+          "tuned over its matrix, within the tolerances of its `expect`");
     if (resume_ && force_)
       throw InputError("--resume keeps a tuning and --force replaces it; give one of them");
-    if (settings_.isWanted()) scenario_.refuseToOverwrite(folder().scenarioPath());
-    if (settings_.isWanted() && !force_ && folder().holdsForeignScenario()) {
+    if (writesScenario()) scenario_.refuseToOverwrite(folder().scenarioPath());
+    if (writesScenario() && !force_ && folder().holdsForeignScenario()) {
       throw InputError("{} would be overwritten; choose another --out, or give --force",
                        folder().scenarioPath().string());
     }
@@ -108,7 +162,7 @@ class TuneCommand : public Command {
                                         const Filter& wanted) const {
     gpu::Device device(device_.options);
     if (std::ranges::all_of(cases, [&](const Case& each) {
-          return fitOf(each, scenario, device.info()).whyNot.has_value();
+          return fitOf(each, scenario, device.info(), device.shaders()).whyNot.has_value();
         })) {
       throw DeviceError("no case fits {}; `run --dry-run` says why", device.info().name);
     }
@@ -148,6 +202,7 @@ class TuneCommand : public Command {
   bool resume_ = false;
   bool force_ = false;
   bool exhaustive_ = false;
+  bool isMatrix_ = false;  // the scenario has a workload of its own
 };
 
 }  // namespace

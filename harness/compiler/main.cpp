@@ -42,6 +42,11 @@ json compile(const json& request) {
   // As in cmake/Shaders.cmake, so that an edit is timed against the same compilation.
   options.SetTargetEnvironment(shaderc_target_env_vulkan, shaderc_env_version_vulkan_1_2);
   options.SetOptimizationLevel(shaderc_optimization_level_performance);
+  // It is for the device to say that a group is too large.
+  for (const shaderc_limit side :
+       {shaderc_limit_max_compute_work_group_size_x, shaderc_limit_max_compute_work_group_size_y,
+        shaderc_limit_max_compute_work_group_size_z})
+    options.SetLimit(side, 1 << 20);
   options.SetIncluder(std::make_unique<Includer>(request.at("files")));
   for (const auto& [name, value] : request.at("defines").items())
     options.AddMacroDefinition(name, value.get<std::string>());
@@ -51,6 +56,8 @@ json compile(const json& request) {
   }
   if (request.at("hlsl").get<bool>()) {
     options.SetSourceLanguage(shaderc_source_language_hlsl);
+    // glslang declares HLSL's buffers in a way that later versions of SPIR-V have dropped.
+    options.SetTargetEnvironment(shaderc_target_env_vulkan, shaderc_env_version_vulkan_1_1);
     options.SetHlslIoMapping(true);
     // The registers t, u, s and b each count from 0, and Vulkan has one row of bindings.
     options.SetBindingBase(shaderc_uniform_kind_unordered_access_view, 16);
@@ -64,7 +71,7 @@ json compile(const json& request) {
   // glslang says so only in its log, and without the name.
   if (result.GetErrorMessage().find("Entry point not found") != std::string::npos)
     return {{"error", "it has no function " + request.at("entry").get<std::string>() +
-                          "; name the right one in the pass's `entry`"}};
+                          "; name the right one in `entry`"}};
   if (result.GetCompilationStatus() != shaderc_compilation_status_success)
     return {{"error", result.GetErrorMessage()}};
   return {{"words", std::vector<uint32_t>(result.begin(), result.end())}};

@@ -55,7 +55,7 @@ class Explosion : public Workload {
         {std::string(stage::render), "The view rays and the tone map."}};
     metrics = caseMetrics();
     stepMetrics = explosion::stepMetrics();
-    pathKeys = {"shaders", "source"};
+
     mainError = "field_error";
     shownPaths = {"render.samples_per_cell", "render.shadow_steps"};
     summaryColumns = split(
@@ -76,6 +76,10 @@ class Explosion : public Workload {
     trialColumns = split(
         "projection_error field_error peak_speed reason look_error samples_per_cell shadow_steps",
         ' ');
+  }
+
+  bool isPath(const std::vector<std::string>& keys) const override {
+    return keys.back() == "shaders" || keys.back() == "source";
   }
 
   void check(const Node& document, const Scenario& scenario) const override {
@@ -102,8 +106,8 @@ class Explosion : public Workload {
     return solvers ? std::vector{*solvers} : std::vector<Section>();
   }
 
-  Fit planMemory(const Case& subject, const Scenario& scenario,
-                 const gpu::DeviceInfo& device) const override {
+  Fit planMemory(const Case& subject, const Scenario& scenario, const gpu::DeviceInfo& device,
+                 const gpu::ShaderLibrary& /*shaders*/) const override {
     return fitOf(setupOf(subject, scenario).setup, device);
   }
 

@@ -1,4 +1,4 @@
-#include "gpu/vulkan.hpp"
+#include "gpu/features.hpp"
 
 namespace pyro::gpu {
 
@@ -26,25 +26,14 @@ Context::Context(DeviceOptions requested)
   VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR statistics{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR,
       .pipelineExecutableInfo = VK_TRUE};
-  VkPhysicalDeviceVulkan12Features features12{
-      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
-      .pNext = hasStatistics ? &statistics : nullptr,
-      .shaderFloat16 = info.fp16Arithmetic,
-      .samplerFilterMinmax = info.limits.minMaxSamplers};
-  const VkPhysicalDeviceVulkan11Features features11{
-      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
-      .pNext = &features12,
-      .storageBuffer16BitAccess = info.whyNoFp16.empty()};
-  // The user's shaders may need these.
-  VkPhysicalDeviceFeatures offered{};
-  vkGetPhysicalDeviceFeatures(physical, &offered);
-  const VkPhysicalDeviceFeatures features{
-      .shaderStorageImageExtendedFormats = info.whyNoFp16.empty(),
-      .shaderStorageImageWriteWithoutFormat = offered.shaderStorageImageWriteWithoutFormat,
-      .shaderFloat64 = offered.shaderFloat64,
-      .shaderInt64 = offered.shaderInt64,
-      .shaderInt16 = offered.shaderInt16,
-      .sparseBinding = info.limits.sparseBinding};
+  Features offered(physical);
+  Features enabled;
+  const auto flags = enabled.forShaders();
+  for (size_t i = 0; i < flags.size(); ++i)
+    *std::get<2>(flags[i]) = *std::get<2>(offered.forShaders()[i]);
+  enabled.of10.features.sparseBinding = info.limits.sparseBinding;
+  enabled.of12.samplerFilterMinmax = info.limits.minMaxSamplers;
+  if (hasStatistics) enabled.of12.pNext = &statistics;
 
   const float priority = 1;
   const VkDeviceQueueCreateInfo queueInfo{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
@@ -53,12 +42,11 @@ Context::Context(DeviceOptions requested)
                                           .pQueuePriorities = &priority};
   const VkDeviceCreateInfo deviceInfo{
       .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-      .pNext = &features11,
+      .pNext = &enabled.of10,
       .queueCreateInfoCount = 1,
       .pQueueCreateInfos = &queueInfo,
       .enabledExtensionCount = static_cast<uint32_t>(extensions.size()),
-      .ppEnabledExtensionNames = extensions.data(),
-      .pEnabledFeatures = &features};
+      .ppEnabledExtensionNames = extensions.data()};
   check(vkCreateDevice(physical, &deviceInfo, nullptr, &device), "open " + info.name);
   vkGetDeviceQueue(device, queueChoice.family, 0, &queue);
 }

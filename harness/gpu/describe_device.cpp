@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <glm/common.hpp>
 
+#include "gpu/features.hpp"
 #include "gpu/vulkan.hpp"
 
 namespace pyro::gpu {
@@ -77,18 +79,14 @@ void readVulkan12(VkPhysicalDevice device, DeviceInfo& info) {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES, &ids};
   VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &sizes};
   vkGetPhysicalDeviceProperties2(device, &properties);
-  VkPhysicalDeviceVulkan12Features features12{
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
-  VkPhysicalDeviceVulkan11Features features11{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
-                                              &features12};
-  VkPhysicalDeviceFeatures2 features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &features11};
-  vkGetPhysicalDeviceFeatures2(device, &features);
+  Features features(device);
 
   info.uuid = uuidText(ids);
   // Not driverVersion: lavapipe gives 0.0.1 in every release.
   info.driver = std::string(driver.driverName) + " " + driver.driverInfo;
   const VkPhysicalDeviceLimits& limits = properties.properties.limits;
   const uint32_t* sides = limits.maxComputeWorkGroupSize;
+  const uint32_t* counts = limits.maxComputeWorkGroupCount;
   info.limits = {
       .groupInvocations = capped(limits.maxComputeWorkGroupInvocations),
       .groupSize = {capped(sides[0]), capped(sides[1]), capped(sides[2])},
@@ -100,15 +98,23 @@ void readVulkan12(VkPhysicalDevice device, DeviceInfo& info) {
       .filtersFp32 = supports(device, {VK_FORMAT_R32G32B32A32_SFLOAT, VK_FORMAT_R32_SFLOAT},
                               VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT),
       .minMaxSamplers =
-          features12.samplerFilterMinmax &&
+          features.of12.samplerFilterMinmax &&
           supports(device, {VK_FORMAT_R32G32B32A32_SFLOAT, VK_FORMAT_R16G16B16A16_SFLOAT},
                    VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_MINMAX_BIT),
-      .sparseBinding = features.features.sparseBinding && chooseQueue(device).bindsSparse};
-  if (!features11.storageBuffer16BitAccess) info.whyNoFp16 = "it lacks storageBuffer16BitAccess";
-  if (!features.features.shaderStorageImageExtendedFormats) {
+      .sparseBinding = features.of10.features.sparseBinding && chooseQueue(device).bindsSparse,
+      .flatImageSide = capped(limits.maxImageDimension2D),
+      .groupCount = glm::min(glm::uvec3(counts[0], counts[1], counts[2]), uint32_t{INT32_MAX}),
+      .uniformRange = limits.maxUniformBufferRange,
+      .storageBuffers = capped(limits.maxPerStageDescriptorStorageBuffers),
+      .storageImages = capped(limits.maxPerStageDescriptorStorageImages)};
+  for (const auto& [capability, name, offered] : features.forShaders()) {
+    if (*offered == VK_FALSE) info.lacking[capability] = name;
+  }
+  if (!features.of11.storageBuffer16BitAccess) info.whyNoFp16 = "it lacks storageBuffer16BitAccess";
+  if (!features.of10.features.shaderStorageImageExtendedFormats) {
     info.whyNoFp16 = "it lacks shaderStorageImageExtendedFormats";
   }
-  info.fp16Arithmetic = features12.shaderFloat16 != VK_FALSE;
+  info.fp16Arithmetic = features.of12.shaderFloat16 != VK_FALSE;
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ StoreRounding probeRounding(Device& device) {
   static const Kernel probe{.name = "probe_rounding", .fp32 = {.group = {1, 1, 1}}};
   constexpr float step = 0x1p-10F;
   Arena arena(device);
-  const Image image = arena.image({1, 1, 1}, {4, true});
+  const Image image = arena.image({1, 1, 1}, {4, NumberType::float16});
   const Buffer buffer = arena.buffer(8);
   Stream& stream = device.stream();
   const shader::ProbeParams params{.value = step};

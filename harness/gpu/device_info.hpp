@@ -12,6 +12,7 @@
 
 #include "base/choice.hpp"
 #include "base/gpu_model.hpp"
+#include "gpu/memory.hpp"
 
 namespace pyro::gpu {
 
@@ -27,6 +28,15 @@ struct Limits {
   bool filtersFp32 = false;
   bool minMaxSamplers = false;
   bool sparseBinding = false;  // an image may then span several allocations
+  int flatImageSide = 4096;
+  glm::ivec3 groupCount{65535};
+  uint64_t uniformRange = 16384;
+  int storageBuffers = 4;  // that one kernel binds
+  int storageImages = 4;
+
+  bool filters(Format format) const {
+    return format.type == NumberType::float32 ? filtersFp32 : !traitsOf(format.type).isInteger();
+  }
 };
 
 struct DeviceInfo {
@@ -46,6 +56,8 @@ struct DeviceInfo {
   std::string whyNoFp16;
   int vendorId = 0;
   int deviceId = 0;
+  // The SPIR-V capabilities that it lacks, with the name of the feature that each needs.
+  std::map<int, std::string> lacking{};
 
   GpuModel model() const { return {name, vendorId, deviceId}; }
   bool isSoftware() const { return type == DeviceType::software; }

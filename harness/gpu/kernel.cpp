@@ -2,7 +2,18 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
+
 namespace pyro::gpu {
+
+Sampling Sampling::named(std::string_view name) {
+  const auto has = [words = lowercase(name)](const char* word) {
+    return words.find(word) != std::string::npos;
+  };
+  return {has("point") ? Filter::nearest : Filter::linear, has("repeat")   ? Wrap::repeat
+                                                           : has("mirror") ? Wrap::mirror
+                                                                           : Wrap::clamp};
+}
 
 bool Kernel::fits(const Tuning& tuning, const Limits& limits) const {
   const int sharedBytes = sharedBytesPerThread ? sharedBytesPerThread(tuning) : 0;

@@ -65,18 +65,30 @@ struct Switches {
 };
 
 enum class Filter { nearest, linear, lowest, highest };
+enum class Wrap { clamp, repeat, mirror };
+
+struct Sampling {
+  Filter filter = Filter::linear;
+  Wrap wrap = Wrap::clamp;
+
+  // As in Unity, the words in a sampler's name say how it samples.
+  static Sampling named(std::string_view name);
+  auto operator<=>(const Sampling&) const = default;
+};
 
 // What a shader finds at one binding. The shader's declaration decides how it is bound.
 struct Binding {
   Binding() = default;
-  Binding(const Buffer& buffer) : resource(buffer.resource) {}
+  Binding(const Buffer& buffer) : resource(buffer.resource), bytes(buffer.bytes) {}
   Binding(const Image& image, Filter how = Filter::linear)
-      : resource(image.resource), isImage(true), format(image.format), filter(how) {}
+      : resource(image.resource), isImage(true), format(image.format), sampling(Sampling{how}) {}
 
   const Resource* resource = nullptr;
+  uint64_t bytes = 0;  // of a buffer
   bool isImage = false;
   Format format{0};
-  Filter filter = Filter::linear;
+  // Without it, a sampler goes by its name.
+  std::optional<Sampling> sampling;
 };
 
 // A copy of a push-constant struct.

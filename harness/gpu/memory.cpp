@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "gpu/device.hpp"
+#include "gpu/formats.hpp"
 #include "gpu/vulkan.hpp"
 
 namespace pyro::gpu {
@@ -95,13 +96,8 @@ std::unique_ptr<Resource> createBuffer(const Context& context, uint64_t bytes,
   return resource;
 }
 
-VkFormat vulkanFormat(Format format) {
-  if (format.channels == 1) return format.half ? VK_FORMAT_R16_SFLOAT : VK_FORMAT_R32_SFLOAT;
-  return format.half ? VK_FORMAT_R16G16B16A16_SFLOAT : VK_FORMAT_R32G32B32A32_SFLOAT;
-}
-
 std::unique_ptr<Resource> createImage(const Context& context, Grid size, Format format,
-                                      const MemoryWish& wish) {
+                                      int dimensions, const MemoryWish& wish) {
   const glm::uvec3 extent(size);
   const Limits& limits = context.info.limits;
   // A tenth is left for the padding of the driver's tiles.
@@ -110,8 +106,8 @@ std::unique_ptr<Resource> createImage(const Context& context, Grid size, Format 
   const VkImageCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
       .flags = inPieces ? VkImageCreateFlags{VK_IMAGE_CREATE_SPARSE_BINDING_BIT} : 0,
-      .imageType = VK_IMAGE_TYPE_3D,
-      .format = vulkanFormat(format),
+      .imageType = dimensions == 2 ? VK_IMAGE_TYPE_2D : VK_IMAGE_TYPE_3D,
+      .format = static_cast<VkFormat>(namesOf(format).vulkan),
       .extent = {extent.x, extent.y, extent.z},
       .mipLevels = 1,
       .arrayLayers = 1,
@@ -129,11 +125,12 @@ std::unique_ptr<Resource> createImage(const Context& context, Grid size, Format 
                             allocate(context, needs, wish, *resource), 0),
           "bind an image's memory");
   }
-  const VkImageViewCreateInfo view{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-                                   .image = resource->image.get(),
-                                   .viewType = VK_IMAGE_VIEW_TYPE_3D,
-                                   .format = info.format,
-                                   .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
+  const VkImageViewCreateInfo view{
+      .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+      .image = resource->image.get(),
+      .viewType = dimensions == 2 ? VK_IMAGE_VIEW_TYPE_2D : VK_IMAGE_VIEW_TYPE_3D,
+      .format = info.format,
+      .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
   resource->view = create(context, vkCreateImageView, vkDestroyImageView, view, "create a view");
   return resource;
 }
@@ -183,11 +180,13 @@ Buffer Arena::buffer(uint64_t bytes) {
   return buffer;
 }
 
-Image Arena::image(Grid size, Format format) {
+Image Arena::image(Grid size, Format format, int dimensions) {
   Image image{nullptr, size, format};
-  count({image.bytes(), image.bytes(), 0, std::max({size.x, size.y, size.z})});
+  count(
+      {image.bytes(), image.bytes(), 0, dimensions == 2 ? 0 : std::max({size.x, size.y, size.z})});
   if (!device_) return image;
-  resources_.push_back(createImage(device_->context(), size, format, wishFor(placement_)));
+  resources_.push_back(
+      createImage(device_->context(), size, format, dimensions, wishFor(placement_)));
   image.resource = resources_.back().get();
   device_->stream().prepare(image);
   return image;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/grid.hpp"
+#include "base/numbers.hpp"
 
 namespace pyro::gpu {
 
@@ -17,11 +18,16 @@ struct Buffer {
 };
 
 struct Format {
-  int channels = 4;  // 1 or 4
-  bool half = false;
+  int channels = 4;  // 1, 2 or 4
+  NumberType type = NumberType::float32;
 
-  bool operator==(const Format&) const = default;
-  uint64_t texelBytes() const { return static_cast<uint64_t>(channels) * (half ? 2 : 4); }
+  static Format ofFloats(int channels, bool half) {
+    return {channels, half ? NumberType::float16 : NumberType::float32};
+  }
+
+  auto operator<=>(const Format&) const = default;
+  bool isHalf() const { return type == NumberType::float16; }
+  uint64_t texelBytes() const { return static_cast<uint64_t>(channels) * traitsOf(type).bytes; }
 };
 
 struct Image {
@@ -37,7 +43,7 @@ struct Footprint {
   uint64_t bytes = 0;
   uint64_t largestAllocation = 0;
   uint64_t largestBuffer = 0;
-  int longestSide = 0;
+  int longestSide = 0;  // of a 3D image
 
   Footprint operator+(const Footprint& other) const;
 };
@@ -55,7 +61,8 @@ class Arena {
   ~Arena();
 
   Buffer buffer(uint64_t bytes);
-  Image image(Grid size, Format format);
+  // With two dimensions, its size is 1 along z.
+  Image image(Grid size, Format format, int dimensions = 3);
   // Frees one before the rest. Waits for the device.
   void release(const Image& image);
 

@@ -8,8 +8,6 @@
 namespace pyro::gpu {
 namespace {
 
-constexpr uint32_t maxBindings = 16;
-
 VkDescriptorType descriptorType(BindingKind kind) {
   constexpr std::array types{
       VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,         VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
@@ -18,7 +16,11 @@ VkDescriptorType descriptorType(BindingKind kind) {
   return types[static_cast<size_t>(kind)];
 }
 
-Owned<VkSampler> createSampler(const Context& context, Filter filter) {
+Owned<VkSampler> createSampler(const Context& context, Sampling sampling) {
+  const Filter filter = sampling.filter;
+  const VkSamplerAddressMode wrap =
+      std::array{VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE, VK_SAMPLER_ADDRESS_MODE_REPEAT,
+                 VK_SAMPLER_ADDRESS_MODE_MIRRORED_REPEAT}[static_cast<size_t>(sampling.wrap)];
   const VkSamplerReductionModeCreateInfo reduction{
       .sType = VK_STRUCTURE_TYPE_SAMPLER_REDUCTION_MODE_CREATE_INFO,
       .reductionMode =
@@ -30,20 +32,14 @@ Owned<VkSampler> createSampler(const Context& context, Filter filter) {
       .pNext = reduces && context.info.limits.minMaxSamplers ? &reduction : nullptr,
       .magFilter = kind,
       .minFilter = kind,
-      .addressModeU = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
-      .addressModeV = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
-      .addressModeW = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE};
+      .addressModeU = wrap,
+      .addressModeV = wrap,
+      .addressModeW = wrap};
   return create(context, vkCreateSampler, vkDestroySampler, info, "create a sampler");
 }
 
 Binding bindingAt(const Dispatch& dispatch, uint32_t slot) {
   return slot < dispatch.bindings.size() ? dispatch.bindings[slot] : Binding();
-}
-
-// As in Unity, a sampler's name says how it filters.
-Filter filterOfSampler(const Declaration& sampler) {
-  const std::string name = lowercase(join(sampler.names));
-  return name.find("point") == std::string::npos ? Filter::linear : Filter::nearest;
 }
 
 Words codeFor(const Dispatch& dispatch, glm::ivec3 group) {
@@ -54,7 +50,7 @@ Words codeFor(const Dispatch& dispatch, glm::ivec3 group) {
     const Binding bound = bindingAt(dispatch, slot);
     if (declared.kind == BindingKind::storageImage && bound.isImage &&
         bound.format != declared.format)
-      setImageFormat(code, declared.typeId, bound.format);
+      setImageFormat(code, declared.variableId, bound.format);
   }
   return code;
 }
@@ -89,14 +85,11 @@ KernelUsage readUsage(const Context& context, VkPipeline pipeline) {
 }  // namespace
 
 Pipelines::Pipelines(const Context& context) : context_(context) {
-  for (const Filter filter : {Filter::nearest, Filter::linear, Filter::lowest, Filter::highest}) {
-    samplers_[filter] = createSampler(context, filter);
-  }
   std::vector<VkDescriptorPoolSize> sizes;
   for (const BindingKind kind :
        {BindingKind::uniformBuffer, BindingKind::storageBuffer, BindingKind::sampledImage,
         BindingKind::storageImage, BindingKind::texture, BindingKind::sampler}) {
-    sizes.push_back({descriptorType(kind), maxSets * maxBindings});
+    sizes.push_back({descriptorType(kind), maxSets * mostOfAKind});
   }
   const VkDescriptorPoolCreateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
                                         .maxSets = maxSets,
@@ -116,13 +109,12 @@ const Pipeline& Pipelines::pipelineFor(const Dispatch& dispatch, const Tuning& t
     // A switch that the shader does not have must not cost a second compilation.
     constants[id] = static_cast<int32_t>((dispatch.switches.bits & shader.constantIds) >> id & 1U);
   }
-  Mismatches mismatches = 0;
+  Formats formats;
   for (const auto& [slot, declared] : shader.bindings) {
-    if (declared.kind == BindingKind::storageImage &&
-        bindingAt(dispatch, slot).format != declared.format)
-      mismatches |= Mismatches{1} << slot;
+    if (declared.kind == BindingKind::storageImage)
+      formats.push_back(bindingAt(dispatch, slot).format);
   }
-  const auto key = std::tuple(&shader, constants, mismatches);
+  const auto key = std::tuple(&shader, constants, formats);
   auto found = pipelines_.find(key);
   if (found == pipelines_.end())
     found = pipelines_.emplace(key, compile(dispatch, constants)).first;
@@ -183,9 +175,10 @@ Pipeline Pipelines::compile(const Dispatch& dispatch, const Constants& constants
   return pipeline;
 }
 
-VkSampler Pipelines::samplerFor(const Binding& binding) const {
-  const bool filterable = binding.format.half || context_.info.limits.filtersFp32;
-  return samplers_.at(filterable ? binding.filter : Filter::nearest).get();
+VkSampler Pipelines::samplerFor(Sampling sampling) {
+  const auto [entry, added] = samplers_.try_emplace(sampling);
+  if (added) entry->second = createSampler(context_, sampling);
+  return entry->second.get();
 }
 
 VkDescriptorSet Pipelines::bind(const Pipeline& pipeline, const Dispatch& dispatch) {
@@ -206,11 +199,13 @@ VkDescriptorSet Pipelines::bind(const Pipeline& pipeline, const Dispatch& dispat
     const bool wantsImage = declared.isImage() || kind == BindingKind::sampler;
     const Binding binding = bindingAt(dispatch, slot);
     VkDescriptorImageInfo image{.imageLayout = VK_IMAGE_LAYOUT_GENERAL};
-    VkDescriptorBufferInfo buffer{.range = VK_WHOLE_SIZE};
+    VkDescriptorBufferInfo buffer{.range = binding.bytes};
     if (kind == BindingKind::sampler) {
-      image.sampler = samplers_.at(filterOfSampler(declared)).get();
+      image.sampler = samplerFor(binding.sampling.value_or(Sampling::named(join(declared.names))));
     } else if (binding.resource && binding.isImage == wantsImage) {
-      image.sampler = samplerFor(binding);
+      Sampling sampling = binding.sampling.value_or(Sampling{});
+      if (!context_.info.limits.filters(binding.format)) sampling.filter = Filter::nearest;
+      image.sampler = samplerFor(sampling);
       image.imageView = binding.resource->view.get();
       buffer.buffer = binding.resource->buffer.get();
     } else {

@@ -35,15 +35,15 @@ class Pipelines {
  private:
   using Constants = std::array<int32_t, 32>;
 
-  // The storage images whose declared format is not that of what is bound, a bit a binding.
-  using Mismatches = uint64_t;
+  // Of the storage images that are bound, which the shader is changed to match.
+  using Formats = std::vector<Format>;
 
   Pipeline compile(const Dispatch& dispatch, const Constants& constants) const;
-  VkSampler samplerFor(const Binding& binding) const;
+  VkSampler samplerFor(Sampling sampling);
 
   const Context& context_;
-  std::map<std::tuple<const Shader*, Constants, Mismatches>, Pipeline> pipelines_;
-  std::map<Filter, Owned<VkSampler>> samplers_;
+  std::map<std::tuple<const Shader*, Constants, Formats>, Pipeline> pipelines_;
+  std::map<Sampling, Owned<VkSampler>> samplers_;
   Owned<VkDescriptorPool> pool_;
 };
 

@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "gpu/formats.hpp"
 #include "gpu/spirv_edits.hpp"
 #include "shared/params.h"
 
@@ -15,31 +16,16 @@ using spirv_cross::Compiler;
 
 constexpr uint32_t mostBindings = 64;
 
-Format formatOf(spv::ImageFormat format) {
-  switch (format) {
-    case spv::ImageFormatUnknown:
-      return {0};
-    case spv::ImageFormatR32f:
-    case spv::ImageFormatR16f:
-      return {1, format == spv::ImageFormatR16f};
-    case spv::ImageFormatRgba32f:
-    case spv::ImageFormatRgba16f:
-      return {4, format == spv::ImageFormatRgba16f};
-    default:
-      return {-1};
-  }
-}
-
 void declare(const Compiler& module, const spirv_cross::Resource& resource, BindingKind kind,
              Shader& shader) {
   const uint32_t slot = module.get_decoration(resource.id, spv::DecorationBinding);
   const spirv_cross::SPIRType& type = module.get_type(resource.type_id);
   const std::string what =
       fmt::format("{}: {} at binding {}", shader.fileName, resource.name, slot);
-  if (module.get_decoration(resource.id, spv::DecorationDescriptorSet) != 0 ||
-      slot >= mostBindings || !type.array.empty())
-    throw InputError("{} must be no array, in set 0, and at a binding below {}", what,
-                     mostBindings);
+  if (slot >= mostBindings || !type.array.empty())
+    throw InputError(
+        "{} must be no array, and at a binding below {} of set 0, or below 16 of sets 0 to 3", what,
+        mostBindings);
 
   // Several blocks may be views of one buffer.
   const auto [entry, added] = shader.bindings.try_emplace(slot, Declaration{kind});
@@ -63,8 +49,8 @@ void declare(const Compiler& module, const spirv_cross::Resource& resource, Bind
                       module.get_type(type.image.type).basetype == spirv_cross::SPIRType::Float;
   if (kind != BindingKind::storageImage) return;
   declared.writable = !module.has_decoration(resource.id, spv::DecorationNonWritable);
-  declared.format = formatOf(type.image.format);
-  declared.typeId = resource.base_type_id;
+  declared.format = formatOfSpirv(type.image.format);
+  declared.variableId = resource.id;
 }
 
 void reflectBindings(const Compiler& module, Shader& shader) {
@@ -154,6 +140,7 @@ Shader parseShader(std::string fileName, std::string_view bytes, const std::stri
     throw InputError("{}: this SPIR-V is newer than 1.5; compile it for Vulkan 1.2",
                      shader.fileName);
   try {
+    mergeSets(shader.code);
     Compiler module(shader.code);
     chooseEntry(module, entry, shader);
     shader.ignoresGroups = ignoresGroups(module) && !hasBarrier(shader.code);

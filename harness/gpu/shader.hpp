@@ -17,6 +17,9 @@ enum class BindingKind {
   sampler
 };
 
+// That one shader may bind.
+inline constexpr uint32_t mostOfAKind = 16;
+
 // What a shader expects at one binding.
 struct Declaration {
   BindingKind kind = BindingKind::uniformBuffer;
@@ -27,7 +30,7 @@ struct Declaration {
   bool isVolume = true;     // of an image: a plain 3D one of floats
   // Of a storage image. It has no channels if it states none, and -1 if that is not one of ours.
   Format format{0};
-  uint32_t typeId = 0;
+  uint32_t variableId = 0;
 
   bool isImage() const {
     return kind == BindingKind::sampledImage || kind == BindingKind::storageImage ||
@@ -54,6 +57,7 @@ struct Shader {
   Tuning adapt(Tuning tuning, const Kernel& kernel, const Limits& limits) const;
 };
 
+// Binding b of descriptor set s becomes binding 16 s + b of the only set.
 Shader parseShader(std::string fileName, std::string_view bytes, const std::string& entry = "");
 
 }  // namespace pyro::gpu

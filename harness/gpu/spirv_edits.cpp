@@ -4,20 +4,59 @@
 #include <span>
 #include <spirv_cross/spirv.hpp>
 
+#include "gpu/formats.hpp"
+
 namespace pyro::gpu {
 namespace {
 
 constexpr size_t headerWords = 5;
 
-// The module has been parsed, so its lengths are sound.
+// Up to the first whose length is not sound.
 template <class Word>
 std::vector<std::span<Word>> instructionsOf(std::span<Word> module, spv::Op opcode) {
   std::vector<std::span<Word>> found;
-  for (size_t at = headerWords; at < module.size(); at += module[at] >> spv::WordCountShift) {
-    if ((module[at] & spv::OpCodeMask) == opcode)
-      found.push_back(module.subspan(at, module[at] >> spv::WordCountShift));
+  for (size_t at = headerWords, length = 0; at < module.size(); at += length) {
+    length = module[at] >> spv::WordCountShift;
+    if (length == 0 || at + length > module.size()) break;
+    if ((module[at] & spv::OpCodeMask) == opcode) found.push_back(module.subspan(at, length));
   }
   return found;
+}
+
+// The instruction of this kind whose word at `place` is the id.
+std::span<uint32_t> findById(Words& module, spv::Op opcode, size_t place, uint32_t id) {
+  for (const std::span<uint32_t> each : instructionsOf(std::span(module), opcode)) {
+    if (each[place] == id) return each;
+  }
+  return {};
+}
+
+void erase(Words& module, std::span<uint32_t> instruction) {
+  const auto first = module.begin() + (instruction.data() - module.data());
+  module.erase(first, first + std::ssize(instruction));
+}
+
+// After all the other types, constants and global variables.
+void declareLast(Words& module, const Words& instruction) {
+  const auto firstFunction =
+      instructionsOf(std::span(module), spv::OpFunction).front().data() - module.data();
+  module.insert(module.begin() + firstFunction, instruction.begin(), instruction.end());
+}
+
+// The id of the type, which is declared unless it is already. Its own id is ignored.
+uint32_t idOfType(Words& module, Words type) {
+  for (const std::span<uint32_t> other :
+       instructionsOf(std::span(module), static_cast<spv::Op>(type[0] & spv::OpCodeMask))) {
+    if (std::ranges::equal(other.subspan(2), std::span(type).subspan(2))) return other[1];
+  }
+  constexpr size_t idBound = 3;
+  type[1] = module[idBound]++;
+  declareLast(module, type);
+  return type[1];
+}
+
+Words copyOf(std::span<uint32_t> instruction) {
+  return {instruction.begin(), instruction.end()};
 }
 
 }  // namespace
@@ -34,24 +73,70 @@ void setGroupSize(Words& module, glm::ivec3 size) {
   for (const std::span<uint32_t> decoration : instructionsOf(std::span(module), spv::OpDecorate)) {
     if (decoration[2] != spv::DecorationBuiltIn || decoration[3] != spv::BuiltInWorkgroupSize)
       continue;
-    const auto first = module.begin() + (decoration.data() - module.data());
-    module.erase(first, first + std::ssize(decoration));
-    return;
+    return erase(module, decoration);
   }
 }
 
-void setImageFormat(Words& module, uint32_t typeId, Format format) {
-  constexpr size_t formatWord = 8;
-  const std::array formats{spv::ImageFormatR32f, spv::ImageFormatR16f, spv::ImageFormatRgba32f,
-                           spv::ImageFormatRgba16f};
-  const spv::ImageFormat wanted =
-      formats[(format.channels == 4 ? 2U : 0U) + (format.half ? 1U : 0U)];
-  for (const std::span<uint32_t> type : instructionsOf(std::span(module), spv::OpTypeImage)) {
-    if (type[1] == typeId) type[formatWord] = wanted;
+bool takesFilteredSamples(const Words& module) {
+  return !instructionsOf(std::span(module), spv::OpImageSampleExplicitLod).empty();
+}
+
+bool wasHlsl(const Words& module) {
+  const auto sources = instructionsOf(std::span(module), spv::OpSource);
+  return !sources.empty() && sources.front()[1] == spv::SourceLanguageHLSL;
+}
+
+void mergeSets(Words& module) {
+  auto decorations = instructionsOf(std::span(module), spv::OpDecorate);
+  std::erase_if(decorations, [](std::span<uint32_t> each) { return each.size() != 4; });
+  for (const std::span<uint32_t> set : decorations) {
+    if (set[2] != spv::DecorationDescriptorSet || set[3] == 0) continue;
+    for (const std::span<uint32_t> binding : decorations) {
+      if (binding[1] == set[1] && binding[2] == spv::DecorationBinding) binding[3] += 16 * set[3];
+    }
+    set[3] = 0;
   }
-  if (wanted == spv::ImageFormatR16f)
+}
+
+void setImageFormat(Words& module, uint32_t variableId, Format format) {
+  constexpr size_t formatWord = 8;
+  Words variable = copyOf(findById(module, spv::OpVariable, 2, variableId));
+  Words pointer = copyOf(findById(module, spv::OpTypePointer, 1, variable[1]));
+  Words image = copyOf(findById(module, spv::OpTypeImage, 1, pointer[3]));
+  image[formatWord] = static_cast<uint32_t>(namesOf(format).spirv);
+  pointer[3] = idOfType(module, image);
+  variable[1] = idOfType(module, pointer);
+  erase(module, findById(module, spv::OpVariable, 2, variableId));
+  declareLast(module, variable);
+  for (const std::span<uint32_t> load : instructionsOf(std::span(module), spv::OpLoad)) {
+    if (load[3] == variableId) load[1] = pointer[3];
+  }
+  if (namesOf(format).isExtended)
     module.insert(module.begin() + headerWords, {2U << spv::WordCountShift | spv::OpCapability,
                                                  spv::CapabilityStorageImageExtendedFormats});
+}
+
+void setDefault(Words& module, uint32_t constantId, const Numbers& value) {
+  if (const auto constant = findById(module, spv::OpSpecConstant, 2, constantId);
+      !constant.empty()) {
+    // A narrow signed number fills its word with its sign.
+    constant[3] = value.at(0) < 0 && traitsOf(value.type()).isInteger() ? ~0U : 0U;
+    std::ranges::copy(value.bytes(), std::as_writable_bytes(constant.subspan(3)).begin());
+  }
+  for (const spv::Op opcode : {spv::OpSpecConstantTrue, spv::OpSpecConstantFalse}) {
+    if (const auto flag = findById(module, opcode, 2, constantId); !flag.empty())
+      flag[0] = 3U << spv::WordCountShift |
+                (value.at(0) != 0 ? spv::OpSpecConstantTrue : spv::OpSpecConstantFalse);
+  }
+}
+
+void freezeConstants(Words& module) {
+  auto decorations = instructionsOf(std::span(module), spv::OpDecorate);
+  // From the last, so that the others stay where they are.
+  std::ranges::reverse(decorations);
+  for (const std::span<uint32_t> decoration : decorations) {
+    if (decoration[2] == spv::DecorationSpecId) erase(module, decoration);
+  }
 }
 
 }  // namespace pyro::gpu

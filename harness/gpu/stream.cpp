@@ -137,6 +137,27 @@ void Stream::clear(const Image& image) {
   commands_->fullBarrier();
 }
 
+void Stream::copy(const Buffer& source, const Buffer& target) {
+  open("copy", 2 * source.bytes, {});
+  const VkBufferCopy whole{.size = source.bytes};
+  commands_->fullBarrier();
+  vkCmdCopyBuffer(commands_->buffer(), source.resource->buffer.get(), target.resource->buffer.get(),
+                  1, &whole);
+  commands_->fullBarrier();
+}
+
+void Stream::copy(const Image& source, const Image& target) {
+  open("copy", 2 * source.bytes(), {});
+  const glm::uvec3 size(source.size);
+  const VkImageSubresourceLayers layers{VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
+  const VkImageCopy whole{
+      .srcSubresource = layers, .dstSubresource = layers, .extent = {size.x, size.y, size.z}};
+  commands_->fullBarrier();
+  vkCmdCopyImage(commands_->buffer(), source.resource->image.get(), VK_IMAGE_LAYOUT_GENERAL,
+                 target.resource->image.get(), VK_IMAGE_LAYOUT_GENERAL, 1, &whole);
+  commands_->fullBarrier();
+}
+
 void Stream::prepare(const Image& image) {
   const VkImageMemoryBarrier barrier{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
                                      .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
@@ -229,7 +250,7 @@ void Stream::watched(const std::function<bool(const Dispatch&)>& admit,
 }
 
 void uploadFloats(Stream& stream, const Image& image, std::span<const float> values) {
-  if (!image.format.half) return stream.write(image, std::as_bytes(values));
+  if (!image.format.isHalf()) return stream.write(image, std::as_bytes(values));
   std::vector<uint16_t> halves(values.size());
   std::ranges::transform(values, halves.begin(), toHalf);
   stream.write(image, std::as_bytes(std::span(halves)));
@@ -237,7 +258,7 @@ void uploadFloats(Stream& stream, const Image& image, std::span<const float> val
 
 std::vector<float> downloadFloats(Stream& stream, const Image& image) {
   std::vector<float> values(cellCount(image.size) * static_cast<size_t>(image.format.channels));
-  if (image.format.half) {
+  if (image.format.isHalf()) {
     std::vector<uint16_t> halves(values.size());
     stream.read(image, std::as_writable_bytes(std::span(halves)));
     std::ranges::transform(halves, values.begin(), fromHalf);

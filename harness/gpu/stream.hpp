@@ -24,6 +24,9 @@ class Stream {
   void dispatch(Dispatch dispatch);
   void clear(const Buffer& buffer);
   void clear(const Image& image);
+  // Both have the same size.
+  void copy(const Buffer& source, const Buffer& target);
+  void copy(const Image& source, const Image& target);
   // Makes a new image usable, and clears it.
   void prepare(const Image& image);
 

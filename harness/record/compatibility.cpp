@@ -23,6 +23,7 @@ std::vector<std::string> incompatibilities(const RunHeader& first, const RunHead
     found.push_back(
         fmt::format("the shaders ({}; a run keeps those of --shaders under shader-sources/shaders)",
                     describeShaderChange(first, second).value_or("")));
+  if (const auto change = describeInputChange(first, second)) found.push_back(*change);
   if (first.profile != second.profile) found.emplace_back("the profile");
   if (first.device.minimalLimits != second.device.minimalLimits ||
       first.device.memoryLimitMib != second.device.memoryLimitMib) {
@@ -40,6 +41,15 @@ std::vector<std::string> incompatibilities(const RunHeader& first, const RunHead
                                 changes.size() > 1 ? ", and more" : ""));
   }
   return found;
+}
+
+std::optional<std::string> describeInputChange(const RunHeader& before, const RunHeader& after) {
+  std::vector<std::string> files;
+  for (const auto& [path, hash] : after.inputHashes) {
+    const auto isSame = [&hash = hash](const auto& old) { return old.second == hash; };
+    if (std::ranges::none_of(before.inputHashes, isSame)) files.push_back(path);
+  }
+  return files.empty() ? std::nullopt : std::optional("the contents of " + join(files));
 }
 
 std::optional<std::string> describeShaderChange(const RunHeader& before, const RunHeader& after) {

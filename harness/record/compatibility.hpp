@@ -11,4 +11,7 @@ std::vector<std::string> incompatibilities(const RunHeader& first, const RunHead
 // It names the kernels, where both runs recorded them. Nothing if the shaders are the same.
 std::optional<std::string> describeShaderChange(const RunHeader& before, const RunHeader& after);
 
+// The input files that are new, wherever they lie. Nothing if there are none.
+std::optional<std::string> describeInputChange(const RunHeader& before, const RunHeader& after);
+
 }  // namespace pyro

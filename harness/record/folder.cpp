@@ -1,6 +1,7 @@
 #include "record/folder.hpp"
 
 #include <random>
+#include <set>
 #include <unordered_map>
 
 #include "base/error.hpp"
@@ -88,6 +89,10 @@ Path framePath(const Path& folder, const Case& subject, int step) {
 
 Path fieldsPath(const Path& folder, const Case& subject, int step) {
   return casePath(folder / "fields", subject, fmt::format("_{:04}", step));
+}
+
+Path outputsPath(const Path& folder, const Case& subject) {
+  return casePath(folder / "fields", subject, "");
 }
 
 Path solvePath(const Path& folder, const Case& subject) {
@@ -219,6 +224,23 @@ void removeRun(const Path& folder, const std::vector<std::string>& arrays) {
   }
 }
 
+void removeOutputs(const Run& run) {
+  std::set<std::string> stems;
+  for (const CaseRecord& record : run.cases) stems.insert(record.subject.fileStem());
+  const Filter isFrame = wholeMatch(R"(.+_\d{4}\.png)");
+  removeMatching(
+      run.folder / "frames",
+      [&](const std::string& name) {
+        return isFrame(name) && stems.contains(name.substr(0, name.rfind('_')));
+      },
+      removeFile);
+  removeMatching(
+      run.folder / "fields", [&](const std::string& name) { return stems.contains(name); },
+      [](const Path& inner) {
+        removeMatching(inner, wholeMatch(R"(.+\.npy(\.partial)?)"), removeFile);
+      });
+}
+
 void copyCaseFiles(const Path& from, const Path& to, const CaseRecord& record) {
   if (!record.capture) return;
   const auto copyArrays = [](const Path& source, const Path& target) {
@@ -234,6 +256,7 @@ void copyCaseFiles(const Path& from, const Path& to, const CaseRecord& record) {
     writeFile(framePath(to, subject, totals.step), readFile(framePath(from, subject, totals.step)));
     copyArrays(fieldsPath(from, subject, totals.step), fieldsPath(to, subject, totals.step));
   }
+  copyArrays(outputsPath(from, subject), outputsPath(to, subject));
   copyArrays(solvePath(from, subject), solvePath(to, subject));
 }
 

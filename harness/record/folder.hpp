@@ -10,6 +10,8 @@ Path headerPath(const Path& folder);
 Path journalPath(const Path& folder);
 Path framePath(const Path& folder, const Case& subject, int step);
 Path fieldsPath(const Path& folder, const Case& subject, int step);
+// For a case that has no steps.
+Path outputsPath(const Path& folder, const Case& subject);
 // The arrays behind the case's errors.
 Path solvePath(const Path& folder, const Case& subject);
 
@@ -42,6 +44,9 @@ std::optional<std::string> frameFault(const Path& folder, const CaseRecord& reco
 // Removes a run's own files, and the folders that this leaves empty.
 // `arrays` are the names that its .npy files may have.
 void removeRun(const Path& folder, const std::vector<std::string>& arrays);
+
+// The frames and the outputs of a run without grids, whose names only the run itself can tell.
+void removeOutputs(const Run& run);
 
 // Whether the reports of a run were all written.
 bool hasReports(const Path& folder);

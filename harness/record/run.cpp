@@ -172,6 +172,8 @@ Codec<RunHeader> headerCodec(const FindWorkload& find) {
       key("build", &RunHeader::build, build),
       key("shader_hash", &RunHeader::shaderHash, text()),
       key("kernel_hashes", &RunHeader::kernelHashes, dictionary()),
+      key("input_hashes", &RunHeader::inputHashes, dictionary()),
+      key("input_folder", &RunHeader::inputFolder, optional(text())),
       key("fp16_rounding", &RunHeader::fp16Rounding, optional(stores)),
       key("copy_gb_per_s", &RunHeader::copyGbPerS, number(0)),
       key("fp32_gflops", &RunHeader::fp32Gflops, figure()),

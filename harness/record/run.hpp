@@ -184,6 +184,9 @@ struct RunHeader {
   Scenario scenario;
   Labels labels;
   std::map<std::string, std::string> kernelHashes;  // release 1.0 stored none
+  // The scenario's files that are no shaders, by their paths, and where those start from.
+  std::map<std::string, std::string> inputHashes;
+  std::optional<std::string> inputFolder;
 };
 
 struct CaseRecord {

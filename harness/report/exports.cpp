@@ -17,7 +17,8 @@ std::vector<std::string> nestingOf(const Slice& slice, const WorkloadInfo& workl
   std::vector<std::string> path{fmt::format("frame {}", slice.step)};
   if (const Timer* stage = findNamed(workload.timers, slice.stage); stage && !stage->within.empty())
     path.push_back(stage->within);
-  path.insert(path.end(), {slice.stage, slice.pass});
+  if (slice.stage != frameTimer) path.push_back(slice.stage);
+  path.push_back(slice.pass);
   for (int level = 1; level <= slice.level.value_or(0); ++level)
     path.push_back(fmt::format("level {}", level));
   return path;
@@ -115,7 +116,7 @@ void writeReports(const Run& run) {
   const Path& folder = run.folder;
   writeFile(folder / "summary.csv", summaryTable(run).csv());
   writeFile(folder / "passes.csv", passesTable(run).csv());
-  writeFile(folder / "totals.csv", totalsTable(run).csv());
+  if (run.workload().hasGrids) writeFile(folder / "totals.csv", totalsTable(run).csv());
   writeFile(folder / "samples.csv", samplesTable(run).csv());
   writeFile(folder / "benchmark.json", indented(benchmarkDocument(run)));
   writeFile(folder / "trace.json", oneLine(traceDocument(run)) + "\n");

@@ -29,6 +29,7 @@ Section claimsSection(const Run& run) {
         {claim.text, claim.published, withError(result.measured), boundsOf(claim), result.grids,
          error, nameOf(result.verdict) + (result.note.empty() ? "" : ": " + result.note)});
   }
+  if (!run.workload().hasGrids) section.table.dropColumn("grid");
   return section;
 }
 
@@ -37,7 +38,8 @@ std::optional<Section> ladderSection(const Run& run) {
   if (rungs.size() < 2) return std::nullopt;
   const std::string& error = run.workload().mainError;
   Section section{
-      "From the naive variant to the fastest, at " + gridName(rungs.front()->subject.grid),
+      "From the naive variant to the fastest" +
+          (run.workload().hasGrids ? ", at " + gridName(rungs.front()->subject.grid) : ""),
       "",
       {{"variant", "frame ms", "over the last", "over the first",
         findNamed(run.workload().metrics, error)->heading, "look"}}};
@@ -54,6 +56,7 @@ std::optional<Section> ladderSection(const Run& run) {
          rung->failedCheck() ? "WRONG: it fails its check" : describeLook(*rung)});
     last = rung;
   }
+  section.table.dropEmptyColumns();
   return section;
 }
 

@@ -122,7 +122,7 @@ Json runData(const Run& run, const Run& latest) {
   data["warnings"] = run.workload().warningsOn(run);
   data["passes"] = passesTable(run).json();
   data["findings"] = sectionsOf(findingSections(run));
-  data["cases"] = casesSection(run).table.json();
+  data["cases"] = sectionsOf({casesSection(run)}).front();
   return data;
 }
 

@@ -45,7 +45,8 @@ Section passSection(const Run& run, const CaseRecord& record, std::string_view r
   for (const PassTime& pass : passTimes(record)) {
     const Bandwidth bandwidth = bandwidthOf(pass, run.header);
     section.table.rows.push_back(
-        {pass.stage, pass.pass, withError(timeOfPass(record, pass.pass)), rounded(bandwidth.gbPerS),
+        {pass.stage == frameTimer ? "" : pass.stage, pass.pass,
+         withError(timeOfPass(record, pass.pass)), rounded(bandwidth.gbPerS),
          fmt::format("{:.0f}%", bandwidth.percentOfCopy.value_or(0)), pass.registers,
          pass.sharedBytes, bandwidth.beatsTheMemory() ? "cached or compressed" : ""});
   }
@@ -71,9 +72,9 @@ std::vector<std::string> describeRun(const Run& run) {
   std::vector<std::string> lines{
       fmt::format("{} on {}; driver {}; buffer copy {} GB/s.", header.scenario.name,
                   header.device.name, header.driver, rounded(header.copyGbPerS)),
-      fmt::format("{} of {} from step {}. {}",
-                  counted(static_cast<size_t>(measure.rounds), "round"),
-                  counted(static_cast<size_t>(measure.steps), "frame"), measure.startStep,
+      fmt::format("{} of {}{}. {}", counted(static_cast<size_t>(measure.rounds), "round"),
+                  counted(static_cast<size_t>(measure.steps), "frame"),
+                  run.workload().hasGrids ? fmt::format(" from step {}", measure.startStep) : "",
                   measure.rounds > 1 ? "Times are in ms, with their 95% interval."
                                      : "Times are in ms. One round gives no interval.")};
   if (const double until = measure.until.value_or(0); until > 0) {
@@ -126,7 +127,9 @@ Section casesSection(const Run& run) {
   std::vector<Metric> shown = workload.metrics;
   std::erase_if(shown, [](const Metric& metric) { return metric.heading.empty(); });
   Section section{"Cases",
-                  "Look is the whole run's distance from the reference, in levels of 255.",
+                  workload.hasGrids
+                      ? "Look is the whole run's distance from the reference, in levels of 255."
+                      : "",
                   {{"variant", "grid"}}};
   std::vector<std::string>& columns = section.table.columns;
   for (const Timer& timer : workload.timers) columns.push_back(timer.name);
@@ -167,7 +170,8 @@ std::vector<Section> passSections(const Run& run) {
   const CaseRecord* baseline = CaseIndex(run).find(fastest->subject.baseline);
   if (baseline && baseline != &*fastest && baseline->isTimed())
     sections.push_back(passSection(run, *baseline, "the baseline"));
-  sections.push_back(passSection(run, *fastest, "the fastest at the largest grid"));
+  sections.push_back(passSection(
+      run, *fastest, run.workload().hasGrids ? "the fastest at the largest grid" : "the fastest"));
   return sections;
 }
 

@@ -124,6 +124,7 @@ Table samplesTable(const Run& run) {
       }
     }
   }
+  if (!run.workload().hasGrids) table.dropColumn("iterations");
   return table;
 }
 
@@ -140,6 +141,7 @@ Table claimsTable(const Run& run) {
                           measured.high, claim.error, result.errorOf, result.errorOver,
                           nameOf(result.verdict), result.note, claim.gate.value_or(false)});
   }
+  if (!run.workload().hasGrids) table.dropColumn("grid");
   return table;
 }
 

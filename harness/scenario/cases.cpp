@@ -27,8 +27,8 @@ std::string stateHashOf(const Variant& variant, const WorkloadInfo& workload) {
 }  // namespace
 
 std::string Case::fileStem() const {
-  return safeFileName(variant) + (hasNamesake ? "~" + hashText(variant) : "") + "_" +
-         gridName(grid);
+  return safeFileName(variant) + (hasNamesake ? "~" + hashText(variant) : "") +
+         (grid == noGrid ? "" : "_") + gridName(grid);
 }
 
 Precision Case::precision() const {
@@ -43,12 +43,10 @@ Grid finestGridOf(const Scenario& scenario) {
 
 std::vector<Case> expandCases(const Scenario& scenario) {
   const auto nameOfCase = [&](const Variant& variant, Grid grid) {
-    return fmt::format("{}/{}/{}", scenario.name, variant.name, gridName(grid));
+    return fmt::format("{}/{}{}{}", scenario.name, variant.name, grid == noGrid ? "" : "/",
+                       gridName(grid));
   };
-  const Variant& baseline = scenario.variants.front();
-  const std::vector<Grid> baselineGrids = baseline.grids.value_or(scenario.grids);
-
-  const bool sharesBaseline = stateHashOf(baseline, *scenario.workload).empty();
+  std::map<std::string, const Variant*> baselines;  // by problem
   std::map<std::u32string, int> spellings;
   for (const Variant& variant : scenario.variants) ++spellings[foldedCase(variant.name)];
 
@@ -56,6 +54,10 @@ std::vector<Case> expandCases(const Scenario& scenario) {
   std::vector<std::vector<Case>> byGrid(gridOrder.size());
   for (const Variant& variant : scenario.variants) {
     const std::string stateHash = stateHashOf(variant, *scenario.workload);
+    const std::string problem = scenario.workload->problemOf(scenario, variant);
+    const Variant& baseline = *baselines.try_emplace(problem, &variant).first->second;
+    const std::vector<Grid> baselineGrids = baseline.grids.value_or(scenario.grids);
+    const bool sharesBaseline = stateHashOf(baseline, *scenario.workload).empty();
     for (const Grid grid : variant.grids.value_or(scenario.grids)) {
       const auto slot = static_cast<size_t>(std::ranges::find(gridOrder, grid) - gridOrder.begin());
       if (slot == gridOrder.size()) {
@@ -70,7 +72,7 @@ std::vector<Case> expandCases(const Scenario& scenario) {
           .grid = grid,
           .settings = variant.settings,
           .sections = variant.sections,
-          .stateKey = gridName(grid) + " " + stateHash,
+          .stateKey = gridName(grid) + " " + stateHash + problem,
           .baseline = comparable ? nameOfCase(baseline, grid) : "",
 
           .hasNamesake = spellings[foldedCase(variant.name)] > 1,

@@ -42,8 +42,9 @@ Codec<Scenario> documentCodec(const WorkloadInfo& workload) {
         JsonObject{{"const", schemaVersion}}}},
       required(key("name", &Scenario::name, nameCodec())),
       key("description", &Scenario::description, text()),
-      required(key("grids", &Scenario::grids, gridsCodec(), "Each n, or [x, y, z].")),
   };
+  if (workload.hasGrids)
+    keys.push_back(required(key("grids", &Scenario::grids, gridsCodec(), "Each n, or [x, y, z].")));
   for (const SectionOption& section : workload.sections) keys.push_back(sectionKey(section));
   keys.push_back(key("measure", &Scenario::measure, measureCodec()));
   keys.push_back(key("capture", &Scenario::capture, captureCodec()));
@@ -60,6 +61,10 @@ Scenario emptyScenario(std::shared_ptr<const WorkloadInfo> workload) {
   Scenario scenario{std::move(workload)};
   for (const SectionOption& section : scenario.workload->sections)
     scenario.sections[section.name] = section.standard;
+  if (scenario.workload->hasGrids) return scenario;
+  scenario.grids = {noGrid};
+  scenario.measure.startStep = 0;
+  scenario.capture.steps.clear();
   return scenario;
 }
 
@@ -125,14 +130,23 @@ Codec<Scenario> scenarioCodec(const FindWorkload& find) {
           writeScenario, JsonObject{}};
 }
 
+Codec<Scenario> scenarioWithFolderCodec(const FindWorkload& find) {
+  return object<Scenario>(
+      {{"document", scenarioCodec(find)},
+       {"folder",
+        {[](const Node& node, Scenario& scenario) { scenario.folder = text().decode(node); },
+         [](const Scenario& scenario) { return Json(scenario.folder.string()); },
+         {}}}});
+}
+
 Json describeCase(const Case& subject, const Scenario& scenario, const MeasureSettings& measure) {
   Json description = subject.settings;
-  // Shaders are what the gate is there to judge, wherever they lie.
-  for (const std::string& key : scenario.workload->pathKeys) description.erase(key);
   for (const SectionOption& section : scenario.workload->sections) {
     if (section.overriding != SectionOption::Override::never)
       description[section.name] = sectionOf(subject, scenario, section.name);
   }
+  // Shaders are what the gate is there to judge, wherever they lie.
+  forEachFilePath(description, "", *scenario.workload, [](Json& path) { path = nullptr; });
   description["measure"] = JsonObject{{"start_step", measure.startStep}, {"steps", measure.steps}};
   description["capture"]["size"] = JsonArray{scenario.capture.size.x, scenario.capture.size.y};
   return description;
@@ -186,10 +200,13 @@ Scenario overridden(Json document, const std::string& source, const FindWorkload
     assign(document, assignment, *workload, folder);
   if (overrides.rounds)
     assign(document, fmt::format("measure.rounds={}", *overrides.rounds), *workload);
+  if (overrides.grids && !workload->hasGrids)
+    throw InputError("--grid: {} has no grids; give its sizes with --set", source);
   if (overrides.grids) replaceGrids(document, parseGrids(*overrides.grids));
   const std::string name = overrides.assignments.empty() ? source : source + " with --set";
   Scenario scenario = readScenario(Node(document, name), find);
   scenario.folder = folder;
+  scenario.source = name;
   return scenario;
 }
 

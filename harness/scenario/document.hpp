@@ -16,6 +16,8 @@ Json writeScenario(const Scenario& scenario);
 // The same without default values, which an older release may not know, for a file in `folder`.
 Json writeMinimalScenario(const Scenario& scenario, const Path& folder = {});
 Codec<Scenario> scenarioCodec(const FindWorkload& find);
+// For a worker, which must find its files.
+Codec<Scenario> scenarioWithFolderCodec(const FindWorkload& find);
 
 // All that decides a case's results, for finding what changed between two runs.
 Json describeCase(const Case& subject, const Scenario& scenario, const MeasureSettings& measure);

@@ -35,7 +35,9 @@ std::vector<Key<Variant>> settingKeysOf(const WorkloadInfo& workload) {
 Codec<Variant> variantCodec(const WorkloadInfo& workload, const Json& inherited) {
   std::vector<Key<Variant>> keys = settingKeysOf(workload);
   keys.insert(keys.begin(), required(key("name", &Variant::name, nameCodec())));
-  keys.push_back(key("grids", &Variant::grids, optional(gridsCodec()), "Replaces the scenario's."));
+  if (workload.hasGrids)
+    keys.push_back(
+        key("grids", &Variant::grids, optional(gridsCodec()), "Replaces the scenario's."));
   for (const SectionOption& section : workload.sections) {
     if (section.overriding == SectionOption::Override::never) continue;
     const auto read = [&section, before = memberOf(inherited, section.name)](const Node& node,
@@ -102,14 +104,17 @@ JsonArray readValues(const Node& node, const std::string& name, const Codec<Vari
 }
 
 // A list or an object is named by its place on the axis.
-std::string labelOf(const std::string& name, const Json& value, size_t index) {
+std::string labelOf(const std::string& name, const Json& value, size_t index,
+                    const WorkloadInfo& workload) {
   const std::vector<std::string> parts = split(dottedPath(name), '.');
   const bool endsInIndex = parts.back().find_first_not_of("0123456789") == std::string::npos;
   const std::string stem =
       endsInIndex ? fmt::format("{}.{}_", parts[parts.size() - 2], parts.back()) : parts.back();
   if (const auto* text = value.get_ptr<const std::string*>())
     return text->substr(text->starts_with("../") ? text->rfind("../") + 3 : 0);
-  if (value.is_number()) return fmt::format("{}{:.6g}", stem, value.get<double>());
+  // A workload without grids has its sizes here, and they need all their digits.
+  if (value.is_number())
+    return fmt::format("{}{:.{}g}", stem, value.get<double>(), workload.hasGrids ? 6 : 12);
   if (value.is_null()) return stem + "none";
   return stem + (value.is_boolean() ? oneLine(value) : std::to_string(index + 1));
 }
@@ -164,7 +169,7 @@ std::vector<Variant> crossed(const std::vector<Variant>& variants, const Node& m
     for (size_t i = 0; i < values.size(); ++i) {
       Variant& next = result.emplace_back(variant);
       setting.read(axis.standIn(values[i]), next);
-      next.name += (next.name.empty() ? "" : "-") + labelOf(name, values[i], i);
+      next.name += (next.name.empty() ? "" : "-") + labelOf(name, values[i], i, *scenario.workload);
     }
   }
   return result;
@@ -201,6 +206,10 @@ std::vector<Variant> readVariants(const Node& document, const Scenario& scenario
     checkLength(rules, 0, 100);
     for (size_t i = 0; i < rules.array().size(); ++i) exclude(rules.item(i), scenario, variants);
   }
+
+  std::erase_if(variants, [&](const Variant& variant) {
+    return !scenario.workload->admits(document, scenario, variant);
+  });
 
   std::set<std::string> names;
   size_t cases = 0;

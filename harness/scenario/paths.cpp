@@ -27,9 +27,10 @@ bool allows(const Json& schema, std::span<const std::string> parts, std::string_
     return std::ranges::any_of(schema["anyOf"].get_ref<const JsonArray&>(),
                                [&](const Json& each) { return allows(each, parts, type); });
   if (parts.empty()) return memberOf(schema, "type") == Json(type);
-  const Json& inner = schema.contains("items")
-                          ? schema["items"]
-                          : memberOf(memberOf(schema, "properties"), parts.front());
+  const Json& inner = schema.contains("items") ? schema["items"]
+                      : schema.contains("properties")
+                          ? memberOf(schema["properties"], parts.front())
+                          : memberOf(schema, "additionalProperties");
   return allows(inner, parts.subspan(1), type);
 }
 
@@ -64,19 +65,31 @@ Json& locate(Json& document, const std::string& path, const std::string& place) 
   return *value;
 }
 
-void moveFilePaths(Json& value, const std::string& key, const WorkloadInfo& workload,
-                   const Path& from, const Path& to) {
+void forEachFilePath(Json& value, const std::string& key, const WorkloadInfo& workload,
+                     const std::function<void(Json&)>& visit) {
   if (value.is_structured()) {
     for (const auto& inner : value.items())
-      moveFilePaths(inner.value(), value.is_array() ? key : inner.key(), workload, from, to);
+      forEachFilePath(inner.value(), value.is_array() ? key : key + "." + inner.key(), workload,
+                      visit);
   }
-  if (!value.is_string() || std::ranges::count(workload.pathKeys, partsOf(key).back()) == 0) return;
-  const Path path = value.get<std::string>();
-  if (path.is_absolute() || path == "none" || from == to) return;
+  if (!value.is_string()) return;
+  std::vector<std::string> keys = partsOf(key);
+  std::erase_if(keys, [](const std::string& each) {
+    return each.find_first_not_of("0123456789") == std::string::npos;
+  });
+  if (!keys.empty() && workload.isPath(keys)) visit(value);
+}
+
+void moveFilePaths(Json& value, const std::string& key, const WorkloadInfo& workload,
+                   const Path& from, const Path& to) {
   const auto real = [](const Path& each) {
     return std::filesystem::weakly_canonical(std::filesystem::current_path() / each);
   };
-  value = real(from / path).lexically_proximate(real(to)).string();
+  forEachFilePath(value, key, workload, [&](Json& text) {
+    const Path path = text.get<std::string>();
+    if (!path.is_absolute() && path != "none" && from != to)
+      text = real(from / path).lexically_proximate(real(to)).string();
+  });
 }
 
 bool isAxis(const std::string& path, const Json& value, const WorkloadInfo& workload) {

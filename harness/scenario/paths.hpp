@@ -13,7 +13,10 @@ std::string dottedPath(const std::string& typed);
 // The value at a path, with missing objects created on the way. Errors start with `place`.
 Json& locate(Json& document, const std::string& path, const std::string& place);
 
-// Rewrites the paths of files within `value`, which stands at `key`, from one folder to another.
+// Visits the paths of files within `value`, which stands at `key`.
+void forEachFilePath(Json& value, const std::string& key, const WorkloadInfo& workload,
+                     const std::function<void(Json&)>& visit);
+// Rewrites them from one folder to another.
 void moveFilePaths(Json& value, const std::string& key, const WorkloadInfo& workload,
                    const Path& from, const Path& to);
 

@@ -79,8 +79,9 @@ struct Scenario {
   CaptureSettings capture{};
   std::vector<Claim> claims;
   std::vector<std::string> ladder;
-  // What its paths are relative to. It is not written.
+  // Neither is written: what its paths are relative to, and its name in errors.
   Path folder{};
+  std::string source{};
 };
 
 // One variant at one grid.

@@ -11,6 +11,7 @@ namespace pyro {
 struct Case;
 struct Run;
 struct Scenario;
+struct Variant;
 
 // A key that a workload adds to scenarios. Its value is held as JSON in a standard form, which has
 // every default filled in.
@@ -91,8 +92,8 @@ class WorkloadInfo {
   std::vector<Timer> timers;
   std::vector<Metric> metrics;
   std::vector<Metric> stepMetrics;
-  // The keys, at any depth, whose values are paths relative to the scenario's file.
-  std::vector<std::string> pathKeys;
+  // Without grids, a case is just a variant, and every frame starts from the same state.
+  bool hasGrids = true;
   // The metric that stands beside each rung of a ladder.
   std::string mainError;
   // Values in the sections, by dotted path, that are columns too. The last part is the name.
@@ -103,6 +104,18 @@ class WorkloadInfo {
   // Those of trials.csv after `ms`.
   std::vector<std::string> trialColumns;
 
+  // Whether the value at these keys, without the places in lists, is a path relative to the
+  // scenario's file.
+  virtual bool isPath(const std::vector<std::string>& /*keys*/) const { return false; }
+  // Whether a combination of the matrix is to be run.
+  virtual bool admits(const Node& /*document*/, const Scenario& /*scenario*/,
+                      const Variant& /*variant*/) const {
+    return true;
+  }
+  // Variants that differ in this compute different things, so each kind has its own baseline.
+  virtual std::string problemOf(const Scenario& /*scenario*/, const Variant& /*variant*/) const {
+    return "";
+  }
   // Refuses what is wrong with the scenario as a whole.
   virtual void check(const Node& document, const Scenario& scenario) const = 0;
   // The value of --set KEY=TEXT, for a key that has a spelling of its own there.

@@ -30,16 +30,7 @@ struct Group {
       choices[tuned].push_back(choiceOf(target, search.winner().tuning));
   }
 
-  bool isConfirmed() const {
-    if (frameMs[tuned].size() < 2 ||
-        !std::ranges::equal(frameMs[tuned], frameMs[standard], std::less()))
-      return false;
-    // Three wins in a row happen by chance once in eight times.
-    std::vector<double> ratios = frameMs[standard];
-    for (size_t i = 0; i < ratios.size(); ++i) ratios[i] /= frameMs[tuned][i];
-    const Estimate gain = meanOf(momentsOf(logarithms(ratios)));
-    return gain.value() > gain.margin(0.05);
-  }
+  bool isConfirmed() const { return isConfirmedGain(frameMs[standard], frameMs[tuned]); }
 };
 
 void confirmOnFrames(TrialRunner& runner, std::vector<Group>& groups, int round) {
@@ -110,6 +101,15 @@ void conclude(const Group& group, KernelTuning& result) {
 }
 
 }  // namespace
+
+bool isConfirmedGain(const std::vector<double>& before, const std::vector<double>& after) {
+  if (after.size() < 2 || !std::ranges::equal(after, before, std::less())) return false;
+  // Three wins in a row happen by chance once in eight times.
+  std::vector<double> ratios = before;
+  for (size_t i = 0; i < ratios.size(); ++i) ratios[i] /= after[i];
+  const Estimate gain = meanOf(momentsOf(logarithms(ratios)));
+  return gain.value() > gain.margin(0.05);
+}
 
 KernelTuning confirmChoices(TrialRunner& runner, const std::vector<Search>& searches,
                             const SearchPlan& plan) {

@@ -34,7 +34,7 @@ std::string definesOf(const KernelChoice& choice) {
 std::string definesOf(const Json& settings, const WorkloadInfo& workload) {
   std::string text;
   for (const auto& [name, value] : settings.items()) {
-    if (value.is_null() || std::ranges::count(workload.pathKeys, name) > 0) continue;
+    if (value.is_null() || workload.isPath({name})) continue;
     if (value.is_string()) {
       text += defineOf(fmt::format("tuned_{}_{}", name, value.get<std::string>()), 1);
     } else {
@@ -44,7 +44,22 @@ std::string definesOf(const Json& settings, const WorkloadInfo& workload) {
   return text;
 }
 
+std::string openingOf(const Profile& profile, const std::string& remark) {
+  std::string text = fmt::format("// What `pyrobench tune` found on {}, {}.\n// {}\n",
+                                 profile.device, profile.driver, remark);
+  // A backslash would carry the comment on.
+  std::erase(text, '\\');
+  return text + "#ifndef PYROBENCH_TUNING_H\n#define PYROBENCH_TUNING_H\n";
+}
+
 }  // namespace
+
+std::string headerOf(const Profile& profile, const std::string& variant,
+                     const std::map<std::string, std::string>& defines) {
+  std::string text = openingOf(profile, "The parameters of the variant " + variant + ".") + "\n";
+  for (const auto& [name, value] : defines) text += fmt::format("#define {} {}\n", name, value);
+  return text + "\n#endif\n";
+}
 
 std::string headerOf(const Profile& profile, const std::optional<Scenario>& tuned) {
   // By size, so that the last block is that of the largest grid.
@@ -61,14 +76,9 @@ std::string headerOf(const Profile& profile, const std::optional<Scenario>& tune
     blockOf(subject.precision(), subject.grid) += definesOf(settings, *tuned->workload);
   }
 
-  std::string device = profile.device + ", " + profile.driver;
-  std::erase_if(device, [](char letter) { return letter < ' ' || letter == '\\'; });
-  std::string text = fmt::format(
-      "// What `pyrobench tune` found on {}.\n"
-      "// Define one of the TUNED_FOR_ names before including this. Without one, the last block "
-      "applies.\n"
-      "#ifndef PYROBENCH_TUNING_H\n#define PYROBENCH_TUNING_H\n",
-      device);
+  std::string text = openingOf(profile,
+                               "Define one of the TUNED_FOR_ names before including this. Without "
+                               "one, the last block applies.");
   size_t index = 0;
   for (const auto& [key, defines] : blocks) {
     const bool isLast = ++index == blocks.size();

@@ -11,7 +11,7 @@ namespace {
 
 using gpu::Tuning;
 
-constexpr size_t finalists = 3;
+constexpr size_t mostFinalists = 3;
 
 struct PendingTrial {
   Search* search;
@@ -65,7 +65,7 @@ void searchCoordinates(TrialRunner& runner, std::vector<Search>& searches, bool 
 void measureFinalists(TrialRunner& runner, std::vector<Search>& searches, int round) {
   std::vector<PendingTrial> pending;
   for (Search& search : searches) {
-    const std::vector<Tuning> leaders = search.leaders(finalists);
+    const std::vector<Tuning> leaders = search.leaders(mostFinalists);
     if (leaders.empty()) continue;
     std::vector<KernelChoice> rivals;
     rivals.reserve(leaders.size());
@@ -90,7 +90,7 @@ std::vector<Target> findTargets(gpu::Device& device, const Scenario& scenario,
   const std::unique_ptr<Session> session = workloadOf(scenario).open(device, scenario);
   // Variants that should be fastest tend to come last, and theirs are the kernels that matter most.
   for (const Case& subject : std::vector(cases.rbegin(), cases.rend())) {
-    if (fitOf(subject, scenario, device.info()).whyNot) continue;
+    if (fitOf(subject, scenario, device.info(), device.shaders()).whyNot) continue;
     for (const auto& [kernel, standard, tunable] : session->kernelsOf(subject)) {
       if (!tunable && kernel.isUsers && wanted(kernel.name)) fixedShapes.insert(kernel.name);
       if (tunable && wanted(kernel.name) &&

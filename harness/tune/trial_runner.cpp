@@ -14,6 +14,7 @@ std::string keyOf(const Trial& trial) {
 }
 
 std::string describe(const Trial& trial) {
+  if (trial.grid == noGrid) return trial.phase + " " + trial.caseName;
   if (trial.kind != TrialKind::kernel)
     return fmt::format("{} at {}", trial.phase, gridName(trial.grid));
   const KernelChoice& choice = trial.choices.front();
@@ -26,7 +27,7 @@ std::string describe(const Trial& trial) {
 TrialRunner::TrialRunner(Options options, const Scenario& scenario, Progress& progress)
     : options_(std::move(options)),
       scenario_(scenario),
-      job_(writeScenario(scenario)),
+      job_(scenarioWithFolderCodec({}).write(scenario)),
       resultCodec_(resultCodec(*scenario.workload)),
       progress_(progress),
       journal_(options_.journal) {
@@ -112,6 +113,9 @@ Table TrialRunner::trialsTable() const {
     if (!trial.sections.is_null()) row.update(shownValues(trial.sections, scenario_));
     table.addRecord(row);
   }
+  if (workload.hasGrids) return table;
+  for (const char* column : {"grid", "precision", "kernel", "group", "cells", "path"})
+    table.dropColumn(column);
   return table;
 }
 

@@ -14,7 +14,7 @@ using namespace codec;
 class KernelBench {
  public:
   KernelBench(gpu::Device& device, Session& session, const Case& subject)
-      : device_(device), name_(subject.name), instance_(session.build(subject)) {
+      : device_(device), name_(subject.name), built_(session.build(subject)) {
     firstFrame();
     instance_->keepResults();
   }
@@ -55,7 +55,8 @@ class KernelBench {
 
   gpu::Device& device_;
   std::string name_;
-  std::unique_ptr<Instance> instance_;
+  std::unique_ptr<Instance> built_;
+  TunableInstance* instance_ = &dynamic_cast<TunableInstance&>(*built_);
   std::map<std::string, double> bestMs_;
 };
 
@@ -72,7 +73,7 @@ class TrialWorker {
     const Case subject = trial.applyTo(own);
     if (kernelBench_ && (trial.kind != TrialKind::kernel || kernelBench_->name() != subject.name))
       kernelBench_.reset();
-    if (const auto whyNot = fitOf(subject, scenario_, device_.info()).whyNot)
+    if (const auto whyNot = fitOf(subject, scenario_, device_.info(), device_.shaders()).whyNot)
       return {Outcome::skipped, *whyNot};
     if (trial.kind == TrialKind::kernel) {
       if (!kernelBench_) kernelBench_.emplace(device_, *session_, subject);
@@ -126,7 +127,7 @@ const Codec<Trial>& trialCodec() {
       key("kind", &Trial::kind, choice<TrialKind>()),
       key("phase", &Trial::phase, text()),
       key("case", &Trial::caseName, text()),
-      key("grid", &Trial::grid, gridCodec()),
+      key("grid", &Trial::grid, vectorOf<Grid>(integer())),
       key("settings", &Trial::settings, anything()),
       key("kernel", &Trial::kernel, text()),
       key("choices", &Trial::choices, list(kernelChoiceCodec())),
@@ -151,7 +152,8 @@ Codec<TrialResult> resultCodec(const WorkloadInfo& workload) {
 
 bench::ItemHandler makeTrialHandler(gpu::Device& device, const Json& job,
                                     const FindWorkload& find) {
-  const auto worker = std::make_shared<TrialWorker>(device, readScenario(Node(job, "job"), find));
+  const auto worker =
+      std::make_shared<TrialWorker>(device, scenarioWithFolderCodec(find).decode(Node(job, "job")));
   return [worker](const Json& item, const bench::SendNote& /*send*/) {
     return worker->take(trialCodec().decode(Node(item, "trial")));
   };

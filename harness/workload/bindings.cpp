@@ -87,7 +87,7 @@ std::map<uint32_t, Match> matchBindings(const gpu::Shader& shader, const std::ve
                                         Matching matching, const std::string& source,
                                         const std::string& pass) {
   std::map<uint32_t, Match> matches;
-  std::map<uint32_t, gpu::Format> formatOfType;
+
   for (const auto& [slot, declared] : shader.bindings) {
     if (declared.kind == BindingKind::sampler) continue;
     std::optional<Match> match = slot < offers.size() ? std::optional(Match{slot}) : std::nullopt;
@@ -101,12 +101,6 @@ std::map<uint32_t, Match> matchBindings(const gpu::Shader& shader, const std::ve
     const Offer& offer = offers[match->offer];
     if (!suits(declared, offer))
       throw InputError("{}, but there the pass {} has {}", own, pass, describe(offer));
-    // A module has one format for all the images of a type.
-    if (declared.typeId != 0 &&
-        formatOfType.try_emplace(declared.typeId, offer.format).first->second != offer.format)
-      throw InputError(
-          "{}, like another of its images, but the pass {} has the two in different precisions",
-          own, pass);
     matches[slot] = *match;
   }
   for (size_t i = 0; i < offers.size(); ++i) {

@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 #include <cmath>
 
+#include "base/system.hpp"
+#include "gpu/device.hpp"
+
 namespace pyro {
 namespace {
 
@@ -12,6 +15,20 @@ uint64_t usableBytes(const gpu::DeviceInfo& device) {
 }
 
 }  // namespace
+
+std::optional<std::string> whyMemoryIsHeld(uint64_t deviceBytes, uint64_t hostBytes,
+                                           const gpu::Device& device) {
+  if (const uint64_t budget = device.memoryBudget(); deviceBytes > budget) {
+    return fmt::format(
+        "needs {:.0f} MiB; other programs hold the memory, and heapBudget is {:.0f} MiB",
+        toMib(deviceBytes), toMib(budget));
+  }
+  if (hostBytes > availableHostMemory()) {
+    return fmt::format("needs {:.0f} MiB of host memory, and {:.0f} MiB are free", toMib(hostBytes),
+                       toMib(availableHostMemory()));
+  }
+  return std::nullopt;
+}
 
 std::optional<std::string> exceededLimit(const gpu::Footprint& footprint,
                                          const gpu::DeviceInfo& device) {

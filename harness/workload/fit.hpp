@@ -18,6 +18,10 @@ inline double toMib(uint64_t bytes) {
   return static_cast<double>(bytes) / (1U << 20U);
 }
 
+// Why a case that fits the device cannot have this memory just now.
+std::optional<std::string> whyMemoryIsHeld(uint64_t deviceBytes, uint64_t hostBytes,
+                                           const gpu::Device& device);
+
 // The limit that resources of this size exceed.
 std::optional<std::string> exceededLimit(const gpu::Footprint& footprint,
                                          const gpu::DeviceInfo& device);

@@ -80,26 +80,53 @@ void noteUnused(const Path& shown, Progress& progress) {
         fmt::format("warning: {} is no built-in kernel, and none includes it", shown.string()));
 }
 
-// Finds its function, and the defines that Unity's `#pragma kernel NAME A B=2` gives that one.
-void chooseHlslEntry(const OwnKernel& kernel, Compilation& compilation) {
-  static const std::regex pragma(R"(\s*#\s*pragma\s+kernel\s+(\w+)([\w\s=.-]*).*)");
-  constexpr size_t longestLine = 1000;
-  const Sources& sources = compilation.sources;
-  std::string entry = kernel.entry;
-  for (const std::string& line : split(sources.files.at(sources.main).text, '\n')) {
-    std::smatch match;
-    if (line.size() > longestLine || !std::regex_match(line, match, pragma) ||
-        (!entry.empty() && entry != match[1]))
-      continue;
-    entry = match[1];
-    std::istringstream words(match[2]);
-    for (std::string word; words >> word;) {
-      const std::vector<std::string> sides = split(word, '=');
-      compilation.defines[sides.front()] = sides.size() > 1 ? sides.back() : "1";
-    }
+Compilation compilationOf(const OwnKernel& kernel, Sources sources) {
+  Compilation compilation{.sources = std::move(sources),
+                          .isHlsl = endsIn(kernel.source, {".hlsl", ".compute"}),
+                          .bindsByName = true};
+  // Variants that differ only in what the text does not name then share a compilation.
+  for (const auto& [name, value] : kernel.defines) {
+    if (compilation.sources.mentions(name) || compilation.sources.mentions("##"))
+      compilation.defines[name] = value;
+  }
+  if (!compilation.isHlsl) {
+    // GLSL starts only at main.
+    if (!kernel.entry.empty() && kernel.entry != "main") compilation.defines[kernel.entry] = "main";
+    return compilation;
+  }
+  if (!kernel.entry.empty()) compilation.entry = kernel.entry;
+  for (auto& [name, defines] :
+       unityKernelsIn(compilation.sources.files.at(compilation.sources.main).text)) {
+    if (!kernel.entry.empty() && kernel.entry != name) continue;
+    compilation.entry = name;
+    compilation.defines.merge(defines);
     break;
   }
-  if (!entry.empty()) compilation.entry = entry;
+  return compilation;
+}
+
+// The names of its forms' files, without their ending.
+std::vector<std::string> formsOf(const OwnKernel& kernel, const Sources& sources) {
+  if (!kernel.tag.empty()) return {kernel.name + "." + kernel.tag};
+  std::vector<std::string> stems{kernel.name};
+  for (const Json& axis : kernelAxes()) {
+    // An axis with one choice is for forms that only the built-in kernels have.
+    if (axis.size() == 1 || !sources.mentions(split(axis.front().get<std::string>(), '=').front()))
+      continue;
+    for (const std::string& stem : std::exchange(stems, {})) {
+      for (const auto& choice : axis.items())
+        stems.push_back(fmt::format("{}.{}", stem, choice.key()));
+    }
+  }
+  return stems;
+}
+
+gpu::ShaderFile finished(const OwnKernel& kernel, const Path& shownAs, gpu::ShaderFile file) {
+  gpu::Shader shader = gpu::parseShader(shownAs, file.bytes, file.entry);
+  if (kernel.specialize) kernel.specialize(shader);
+  file.bytes.assign(reinterpret_cast<const char*>(shader.code.data()),
+                    shader.code.size() * sizeof(uint32_t));
+  return file;
 }
 
 }  // namespace
@@ -148,36 +175,58 @@ gpu::ShaderFiles loadReplacements(SourceFolder& folder, const Path& overlay, Pro
   return files;
 }
 
-gpu::ShaderFiles loadOwnKernel(SourceFolder& folder, const OwnKernel& kernel, Progress& progress) {
-  const Path shown = folder.locate(kernel.source);
-  if (endsIn(shown, {".spv"}))
-    return {{kernel.name + ".spv", checked(shown, {folder.read(kernel.source), kernel.entry})}};
-
-  Compilation common{.sources = gatherOwn(folder, kernel.source),
-                     .isHlsl = endsIn(shown, {".hlsl", ".compute"}),
-                     .bindsByName = true};
-  if (common.isHlsl) chooseHlslEntry(kernel, common);
-  std::vector<std::string> stems{kernel.name};
-  for (const Json& axis : kernelAxes()) {
-    // An axis with one choice is for forms that only the built-in kernels have.
-    if (axis.size() == 1) continue;
-    if (!common.sources.mentions(split(axis.front().get<std::string>(), '=').front())) continue;
-    for (const std::string& stem : std::exchange(stems, {})) {
-      for (const auto& choice : axis.items())
-        stems.push_back(fmt::format("{}.{}", stem, choice.key()));
+gpu::ShaderFiles loadOwnKernels(SourceFolder& folder, const std::vector<OwnKernel>& kernels,
+                                Progress& progress) {
+  struct Form {
+    const OwnKernel* kernel;
+    std::string stem;
+    size_t compilation;
+  };
+  std::vector<Form> forms;
+  std::vector<Compilation> compilations;
+  std::map<std::tuple<std::string, std::string, Defines>, size_t> known;
+  std::map<std::string, Sources> gathered;
+  gpu::ShaderFiles files;
+  for (const OwnKernel& kernel : kernels) {
+    if (endsIn(kernel.source, {".spv"})) {
+      files[formsOf(kernel, {}).front() + ".spv"] = finished(
+          kernel, folder.locate(kernel.source), {folder.read(kernel.source), kernel.entry});
+      continue;
+    }
+    if (!gathered.contains(kernel.source))
+      gathered[kernel.source] = gatherOwn(folder, kernel.source);
+    for (const std::string& stem : formsOf(kernel, gathered[kernel.source])) {
+      Compilation compilation = compilationOf(kernel, gathered[kernel.source]);
+      compilation.defines.merge(definesOf(stem));
+      const auto [entry, added] = known.try_emplace(
+          {kernel.source, compilation.entry, compilation.defines}, compilations.size());
+      if (added) compilations.push_back(std::move(compilation));
+      forms.push_back({&kernel, stem, entry->second});
     }
   }
-  std::vector<Compilation> compilations(stems.size(), common);
-  for (size_t i = 0; i < stems.size(); ++i) {
-    compilations[i].defines.merge(definesOf(stems[i]));
-    // GLSL starts only at main.
-    if (!common.isHlsl && !kernel.entry.empty() && kernel.entry != "main")
-      compilations[i].defines[kernel.entry] = "main";
-  }
   const std::vector<std::string> modules = compile(compilations, folder, progress);
-  gpu::ShaderFiles files;
-  for (size_t i = 0; i < stems.size(); ++i) files[stems[i] + ".spv"] = checked(shown, {modules[i]});
+  for (const auto& [kernel, stem, compilation] : forms)
+    files[stem + ".spv"] = finished(*kernel, folder.locate(kernel->source), {modules[compilation]});
   return files;
+}
+
+std::vector<std::pair<std::string, Defines>> unityKernelsIn(const std::string& text) {
+  static const std::regex pragma(R"(\s*#\s*pragma\s+kernel\s+(\w+)([\w\s=.-]*).*)");
+  constexpr size_t longestLine = 1000;
+  std::vector<std::pair<std::string, Defines>> kernels;
+  for (const std::string& line : split(text, '\n')) {
+    std::smatch match;
+    if (line.size() > longestLine || line.find("pragma") == std::string::npos ||
+        !std::regex_match(line, match, pragma))
+      continue;
+    Defines& defines = kernels.emplace_back(match[1], Defines()).second;
+    std::istringstream words(match[2]);
+    for (std::string word; words >> word;) {
+      const std::vector<std::string> sides = split(word, '=');
+      defines[sides.front()] = sides.size() > 1 ? sides.back() : "1";
+    }
+  }
+  return kernels;
 }
 
 bool isShaderSource(const Path& path) {

@@ -1,6 +1,8 @@
 // The boundary between the harness and what it measures.
 #pragma once
 
+#include <set>
+
 #include "base/progress.hpp"
 #include "record/run.hpp"
 #include "workload/checker.hpp"
@@ -16,12 +18,17 @@ class Instance {
 
   // Goes back to the state from which the case is timed.
   virtual void restore() = 0;
+  // What must be done before each frame, and is not timed.
+  virtual void prepareFrame() {}
   // The work that is timed. Each dispatch is labelled with its pass, and with one of the timers.
   virtual void recordFrame() = 0;
-  // What the last frame took to reach its tolerance.
-  virtual int iterations() const = 0;
+  // What the last frame took to reach its tolerance, if it has one.
+  virtual int iterations() const { return 0; }
+};
 
-  // The rest is for the search of kernel shapes.
+// One that has kernels whose shapes can be searched.
+class TunableInstance : public Instance {
+ public:
   virtual void retune(gpu::Tunings tunings) = 0;
   // So that no earlier result can stand in for a missing one.
   virtual void clearScratch() = 0;
@@ -60,7 +67,8 @@ class Session {
   virtual Capture capture(const Case& subject, const Path& folder, bool alone) = 0;
   // Part of that, without files. The look is judged against the reference at `referenceGrid`.
   virtual Capture assess(const Case& subject, Assessment depth, Grid referenceGrid) = 0;
-  // In the order of the frame. None of them runs.
+  // In the order of the frame. None of them runs. If any is tunable, build() gives a
+  // TunableInstance.
   virtual std::vector<KernelUse> kernelsOf(const Case& subject) = 0;
 };
 
@@ -82,7 +90,8 @@ struct Benchmark {
 class Workload : public WorkloadInfo {
  public:
   virtual Fit planMemory(const Case& subject, const Scenario& scenario,
-                         const gpu::DeviceInfo& device) const = 0;
+                         const gpu::DeviceInfo& device,
+                         const gpu::ShaderLibrary& shaders) const = 0;
   // `filter` is the run's. The scenario must outlive the session.
   virtual std::unique_ptr<Session> open(gpu::Device& device, const Scenario& scenario,
                                         const std::string& filter = "") const = 0;
@@ -90,7 +99,9 @@ class Workload : public WorkloadInfo {
   // The folders that its variants' `shaders` name, and the kernels that they bring.
   virtual std::vector<std::string> shaderFoldersOf(const Scenario& scenario) const = 0;
   virtual std::vector<OwnKernel> ownKernelsOf(const Scenario& scenario) const = 0;
-  // Refuses a shader of the user's that does not fit its pass in one of the cases.
+  // Its files that are no shaders.
+  virtual std::set<std::string> inputFilesOf(const Scenario& /*scenario*/) const { return {}; }
+  // Refuses a shader or a file of the user's that does not fit its place in one of the cases.
   virtual void checkBindings(const Scenario& scenario, const gpu::ShaderLibrary& shaders) const = 0;
 
   // For `verify` and `micro`: of the kernels of a scenario's variants, or else of all the built-in
@@ -106,8 +117,9 @@ inline const Workload& workloadOf(const Scenario& scenario) {
   return dynamic_cast<const Workload&>(*scenario.workload);
 }
 
-inline Fit fitOf(const Case& subject, const Scenario& scenario, const gpu::DeviceInfo& device) {
-  return workloadOf(scenario).planMemory(subject, scenario, device);
+inline Fit fitOf(const Case& subject, const Scenario& scenario, const gpu::DeviceInfo& device,
+                 const gpu::ShaderLibrary& shaders) {
+  return workloadOf(scenario).planMemory(subject, scenario, device, shaders);
 }
 
 }  // namespace pyro

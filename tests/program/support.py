@@ -35,6 +35,10 @@ def pyrobench(*arguments, code=0, env=None, program=PROGRAM, **options):
     return result
 
 
+def as_a_user(installed, folder, *arguments, code=0):
+    return pyrobench(*arguments, program=installed / "bin/pyrobench", cwd=folder, code=code, env={"PATH": "", "PYROBENCH_CACHE": "cache"})
+
+
 def scenario_file(folder, **members):
     """A small blast, with `members` in place of its own."""
     scenario = {"name": "t", "grids": [12], "scene": {"emitters": [BLAST]},

@@ -7,7 +7,8 @@ from support import SOURCE
 HARNESS = SOURCE / "harness"
 # The folders that each may include, with those that they may.
 USES = {"base": "", "compiler": "", "scenario": "base", "record": "scenario", "gpu": "base", "workload": "gpu record", "bench": "workload",
-        "tune": "bench", "analysis": "record", "report": "analysis", "explosion": "tune report", "cli": "explosion"}
+        "tune": "bench", "analysis": "record", "report": "analysis", "explosion": "tune report", "custom": "bench",
+        "cli": "explosion custom"}
 
 
 def texts_in(folder):

@@ -7,7 +7,7 @@ import subprocess
 import numpy as np
 import pytest
 
-from support import BLAST, BUILD, MARK, SOURCE, STEADY, edit, frames, pyrobench, rows, run, scenario_file, summary
+from support import BLAST, MARK, SOURCE, STEADY, as_a_user, edit, frames, pyrobench, rows, run, scenario_file, summary
 
 SMALL = ("--grid", "14x12x11", "--rounds", 1, "--set", "measure.start_step=3", "--set", "measure.steps=1",
          "--set", "capture.steps=4", "--set", "capture.size=[32,24]")
@@ -17,19 +17,6 @@ CURL = {"name": "own", "source": "own.comp", "replaces": ["curl", "confine"], "r
 FADE = {"name": "fade", "source": "fade.hlsl", "after": "gradient", "reads": ["scalars"], "writes": ["scalars"]}
 FADE_TEXT = """RWTexture3D<float4> Scalars : register(u0);
 [numthreads(4, 4, 4)] void main(uint3 cell : SV_DispatchThreadID) { Scalars[cell] *= float4(1, 1, 1, 0.5); }"""
-
-
-@pytest.fixture(scope="module")
-def installed(tmp_path_factory):
-    """The tarball, unpacked."""
-    folder = tmp_path_factory.mktemp("tarball")
-    subprocess.run(["cpack", "--config", BUILD / "CPackConfig.cmake", "-G", "TGZ", "-B", folder], check=True, capture_output=True)
-    shutil.unpack_archive(next(folder.glob("*.tar.gz")), folder / "with space")
-    return next((folder / "with space").iterdir())
-
-
-def as_a_user(installed, folder, *arguments, code=0):
-    return pyrobench(*arguments, program=installed / "bin/pyrobench", cwd=folder, code=code, env={"PATH": "", "PYROBENCH_CACHE": "cache"})
 
 
 def test_the_tarball_exports_compiles_and_runs_without_glslc(installed, tmp_path):
@@ -142,13 +129,13 @@ def test_a_pass_that_cannot_work_is_refused_with_the_cause(tmp_path, change, set
     ("void main", "void Fade", "has no function main"),
     ("RWTexture3D<float4>", "RWTexture3D<float>", "declares Scalars as a storage image of 1 channel, but there the pass fade has the field scalars to write, a 3D storage image of 4 channels"),
     ("0.5); }", "rate); }", "declares the loose uniform rate"),
-    ("0.5); }", "push.c.x); }", "declares 64 bytes of push constants, but the pass fade has StepParams"),
+    ("0.5); }", "push.c.x); }", "declares 96 bytes of push constants, but the pass fade has StepParams"),
     ("Scalars[cell] *= float4(1, 1, 1, 0.5);", "", "writes nothing to new_scalars"),
     ("0.5); }", "RATE); }", "gives RATE a constant_id below 32"),
 ])
 def test_a_shader_that_does_not_fit_names_both_sides(tmp_path, old, new, cause):
     (tmp_path / "fade.hlsl").write_text(("float rate; [[vk::constant_id(3)]] const float RATE = 0.5; "
-                                        "struct Push { float4 a, b, d, c; }; [[vk::push_constant]] ConstantBuffer<Push> push; ") + FADE_TEXT.replace(old, new))
+                                        "struct Push { float4 a, b, d, e, f, c; }; [[vk::push_constant]] ConstantBuffer<Push> push; ") + FADE_TEXT.replace(old, new))
     assert cause in pyrobench("run", scenario_file(tmp_path, passes=[FADE], base={"use": "fade"}), "--dry-run", code=2).stderr
 
 

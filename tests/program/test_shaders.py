@@ -22,7 +22,7 @@ def test_an_export_changes_nothing_however_it_is_saved(mine, tmp_path):
     cache = {"PYROBENCH_CACHE": str(tmp_path / "cache")}
     edited, plain = run(tmp_path / "edited", "--shaders", mine, env=cache), run(tmp_path / "plain")
     assert header(edited)["shader_hash"] == header(plain)["shader_hash"]
-    assert len(list((tmp_path / "cache").iterdir())) == 2, "only the two forms of blur"
+    assert len(list((tmp_path / "cache").iterdir())) == 4, "only the four forms of blur"
 
 
 def test_an_export_keeps_edits_unless_forced(mine):

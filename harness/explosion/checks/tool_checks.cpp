@@ -1,6 +1,7 @@
 // The kernels with which the harness itself copies and measures.
 
 #include <glm/geometric.hpp>
+#include <numeric>
 
 #include "explosion/checks/checks.hpp"
 #include "explosion/checks/seeded.hpp"
@@ -181,6 +182,21 @@ Measurement checkTrilinearProbe(Checker& checker, const Setup& setup) {
                     checker.filterError() / 2 + roundingError(true));
 }
 
+// Only its last thread's numbers are over the limit.
+Measurement checkEvictionProbe(Checker& checker, const Setup& /*setup*/) {
+  constexpr Grid size{5, 3, 1};
+  std::vector<uint32_t> words(4 * cellCount(size));
+  std::iota(words.begin(), words.end(), 0);
+  gpu::Arena arena(checker.device());
+  const gpu::Buffer source = arena.buffer(4 * words.size());
+  gpu::upload(checker.device().stream(), source, words);
+  const Samples last(words.end() - 4, words.end());
+  const Samples actual =
+      resultAtLimit(checker, {.work = size, .bindings = {source}}, {size}, "evict_cache",
+                    std::accumulate(last.begin(), last.end(), 0.0));
+  return {reference::worstError(actual, last), 0};
+}
+
 // It fills a buffer with noise, and copies it.
 Measurement checkCopyProbe(Checker& checker, const Setup& /*setup*/) {
   static const gpu::Kernel kernel{.name = "copy_buffer"};
@@ -207,7 +223,7 @@ Measurement checkRoundingProbe(Checker& checker, const Setup& setup) {
   const bool packed = setup.settings.solverImpl == SolverImpl::tuned;
   gpu::Stream& stream = checker.device().stream();
   gpu::Arena arena(checker.device());
-  const gpu::Image image = arena.image(Grid(1), {4, true});
+  const gpu::Image image = arena.image(Grid(1), {4, NumberType::float16});
   const gpu::Buffer buffer = arena.buffer(8);
   stream.dispatch(
       {.kernel = &kernel,
@@ -244,6 +260,7 @@ std::vector<Check> toolChecks() {
     if (precision == Precision::fp32) {
       add("disturbance", checkDisturbance);
       add("copy-probe", checkCopyProbe);
+      add("eviction-probe", checkEvictionProbe);
       add("arithmetic-probe", checkArithmeticProbe);
     } else {
       add("trilinear-probe", checkTrilinearProbe);

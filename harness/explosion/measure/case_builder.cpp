@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "base/system.hpp"
 #include "explosion/measure/field_files.hpp"
 #include "explosion/measure/metrics.hpp"
 
@@ -41,16 +40,7 @@ void CaseBuilder::dropUnsuitableState(const CaseSetup& subject) {
 std::optional<std::string> CaseBuilder::whyBusy(const CaseSetup& subject) {
   dropUnsuitableState(subject);
   const Fit fit = fitOf(subject.setup, device_.info());
-  if (const uint64_t budget = device_.memoryBudget(); fit.deviceBytes > budget) {
-    return fmt::format(
-        "needs {:.0f} MiB; other programs hold the memory, and heapBudget is {:.0f} MiB",
-        toMib(fit.deviceBytes), toMib(budget));
-  }
-  if (!shared_ && fit.hostBytes > availableHostMemory()) {
-    return fmt::format("needs {:.0f} MiB of host memory, and {:.0f} MiB are free",
-                       toMib(fit.hostBytes), toMib(availableHostMemory()));
-  }
-  return std::nullopt;
+  return whyMemoryIsHeld(fit.deviceBytes, shared_ ? 0 : fit.hostBytes, device_);
 }
 
 bool CaseBuilder::makeRoomFor(const Setup& setup) {

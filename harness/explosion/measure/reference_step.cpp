@@ -37,9 +37,9 @@ double ReferenceStep::fieldError(const World& world) const {
 
 ExactProjection::ExactProjection(gpu::Arena& arena, const Setup& setup)
     : grid_(setup.velocityGrid()),
-      exported_(arena.image(grid_, {1, false})),
-      exportedHalf_(arena.image(grid_, {1, true})),
-      converged_(arena.image(grid_, {1, false})),
+      exported_(arena.image(grid_, {1})),
+      exportedHalf_(arena.image(grid_, {1, NumberType::float16})),
+      converged_(arena.image(grid_, {1})),
       meter_(arena, grid_),
       domain_(arena, grid_, setup.scene.walls, SolidsPlan::of(setup.scene),
               exactSettings(setup).solver),

@@ -7,7 +7,7 @@
 namespace pyro::explosion {
 namespace {
 
-class SimulationInstance : public Instance {
+class SimulationInstance : public TunableInstance {
  public:
   SimulationInstance(CaseBuilder& builder, const CaseSetup& subject)
       : state_(builder.commonState(subject)), simulation_(builder.simulation(subject)) {

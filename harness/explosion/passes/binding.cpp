@@ -142,7 +142,7 @@ Pass fittedToShader(Pass pass, const Setup& setup, const gpu::ShaderLibrary& sha
     for (const auto& [slot, match] : matches) {
       dispatch.bindings.resize(slot + 1);
       dispatch.bindings[slot] = offered[origins[match.offer].first];
-      dispatch.bindings[slot].filter = origins[match.offer].second;
+      dispatch.bindings[slot].sampling = {origins[match.offer].second};
     }
   };
   return pass;

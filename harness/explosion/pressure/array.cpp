@@ -32,7 +32,7 @@ Volume<float> downloadPacked(gpu::Stream& stream, const gpu::Buffer& buffer, Gri
 
 Array::Array(gpu::Arena& arena, Grid size, const Settings& settings)
     : packed_(settings.solverImpl == SolverImpl::tuned),
-      image_{nullptr, size, {1, settings.halfPressure()}} {
+      image_{nullptr, size, gpu::Format::ofFloats(1, settings.halfPressure())} {
   if (packed_) {
     // One quad more, which stays 0 and stands for all that lies beyond the grid.
     buffer_ = arena.buffer((cellCount(runExtent()) * 8 + 4) * image_.format.texelBytes());
@@ -56,12 +56,12 @@ void Array::clear(gpu::Stream& stream) const {
 
 void Array::upload(gpu::Stream& stream, const Volume<float>& values) const {
   if (!packed_) return gpu::uploadFloats(stream, image_, values.values);
-  if (image_.format.half) return uploadPacked<uint16_t>(stream, buffer_, values, toHalf);
+  if (image_.format.isHalf()) return uploadPacked<uint16_t>(stream, buffer_, values, toHalf);
   uploadPacked<float>(stream, buffer_, values, std::identity());
 }
 
 Volume<float> Array::download(gpu::Stream& stream) const {
-  if (packed_ && image_.format.half)
+  if (packed_ && image_.format.isHalf())
     return downloadPacked<uint16_t>(stream, buffer_, size(), fromHalf);
   if (packed_) return downloadPacked<float>(stream, buffer_, size(), std::identity());
   Volume<float> values;

@@ -104,8 +104,9 @@ Grid Field::extent(const Setup& setup) const {
 }
 
 gpu::Format Field::format(const Settings& settings) const {
-  if (storage == Storage::solverArray) return {channels, settings.halfPressure()};
-  return {channels, storage == Storage::lookupTable || settings.halfFields()};
+  if (storage == Storage::solverArray)
+    return gpu::Format::ofFloats(channels, settings.halfPressure());
+  return gpu::Format::ofFloats(channels, storage == Storage::lookupTable || settings.halfFields());
 }
 
 }  // namespace pyro::explosion

@@ -41,7 +41,7 @@ function showPassTimes(run) {
     const passes = atGrid.slice(0, labels.length).map((record) => run.passesOf(record));
     // A hue a stage, and a shade a pass.
     const hues = [212, 18, 275, 140, 48, 330];
-    const datasets = run.stages.flatMap((stage, s) =>
+    const datasets = distinct(passes.flat().map((pass) => pass.stage)).flatMap((stage, s) =>
       mergedOrder(passes.map((list) => list.filter((pass) => pass.stage === stage).map((pass) => pass.pass))).map((name, i) => ({
         label: name,
         data: passes.map((list) => list.find((pass) => pass.pass === name)?.ms ?? 0),
@@ -54,6 +54,7 @@ function showPassTimes(run) {
 }
 
 function showScaling(run) {
+  if (run.grids[0] === "") return;
   const parent = section("Scaling with the grid", "Both axes are logarithmic. Bars are 95% intervals.");
   controls(parent, [timerList(run)], (body, timer) => {
     const datasets = shownVariants(body, run.timed).map((variant, i) => {

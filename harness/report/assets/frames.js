@@ -47,7 +47,7 @@ async function drawPair(body, places) {
 function showFrames(run) {
   const { places, shrink, omitted } = run.frames;
   const parent = section("Frames", [
-    "The flow is chaotic, so late frames of two correct variants differ.",
+    places[0].grid ? "The flow is chaotic, so late frames of two correct variants differ." : "A step is a 2D output.",
     shrink > 1 ? "Shown at half size; the run folder has them in full." : "",
     omitted > 0 ? `${omitted} frames were left out to keep this file small.` : "",
   ].join(" "));

@@ -7,7 +7,7 @@ function showDevices(runs) {
   const grids = distinct(runs.flatMap((run) => run.grids)).sort((a, b) => cellsOf(a) - cellsOf(b));
   const shared = grids.findLast((grid) => runs.every((run) => run.grids.includes(grid)));
   controls(parent, [["Grid", grids, shared ?? grids.at(-1)], timerList(runs[0])], (body, grid, timer) => {
-    const cases = names.filter((name) => name.endsWith(`/${grid}`));
+    const cases = names.filter((name) => runs.some((run) => run.byCase.get(name)?.grid === grid));
     const labels = cases.slice(0, MOST_SERIES);
     if (labels.length < cases.length) body.append(faint(`The chart has the first ${MOST_SERIES} of ${cases.length} cases.`));
     const datasets = runs.map((run, i) => series(run.device, i, labels.map((name) => run.byCase.get(name)?.[timer])));

@@ -2,7 +2,7 @@
 // Puts the page together.
 
 function prepare(run) {
-  const timed = recordsOf(run.summary).filter((record) => record.frame_ms != null);
+  const timed = recordsOf(run.summary).filter((record) => record.frame_ms != null).map((record) => ({ grid: "", ...record }));
   const passes = new Map(timed.map((record) => [record.case, []]));
   if (run.passes) recordsOf(run.passes).forEach((pass) => passes.get(pass.case).push(pass));
   return {
@@ -23,7 +23,7 @@ function showFindings(run) {
   parent.append(...run.wrong.map((line) => element("p", { className: "alert wrong" }, line)),
     ...run.warnings.map((line) => element("p", { className: "alert" }, `Warning: ${line}.`)));
   parent.append(element("p", {}, best
-    ? `At ${best.grid} the fastest variant is ${best.variant}: ${withInterval(best, "frame_ms")} ms a frame` +
+    ? `${best.grid ? `At ${best.grid} the` : "The"} fastest variant is ${best.variant}: ${withInterval(best, "frame_ms")} ms a frame` +
       known(best.speedup, `, ${rounded(best.speedup)}× the baseline's speed`) +
       "." +
       known(best.look, ` It looks ${best.look === "same" ? "the same as" : "different from"} the reference: ` +
@@ -44,7 +44,7 @@ function show(run, runs, latest) {
   if (devices.length > 1) showDevices(devices);
   if (trends.length > 0) showTrend(trends);
   if (run.timed.length > 0) [showPassTimes, showScaling, showErrors, showBandwidth].forEach((draw) => draw(run));
-  section("Cases", "Times are in ms. Look is the whole run's distance from the reference, in levels of 255. Click a heading to sort.").append(sortableTable(run.cases));
+  section("Cases", `Times are in ms. ${run.cases.explanation} Click a heading to sort.`).append(sortableTable(run.cases.table));
   if (run.frames.places.length > 0) showFrames(run);
 }
 

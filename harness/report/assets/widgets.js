@@ -32,7 +32,7 @@ function controls(parent, lists, draw) {
     select.selectedIndex = Math.max(0, options.indexOf(initial));
     return select;
   });
-  const labels = selects.map((select) => element("label", {}, select.name, select));
+  const labels = selects.map((select) => element("label", { hidden: select.value === "" }, select.name, select));
   const body = element("div");
   parent.append(element("div", { className: "controls" }, ...labels), body);
   const redraw = () => {

@@ -1,0 +1,76 @@
+#include "base/numbers.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+#include "base/half.hpp"
+
+namespace pyro {
+namespace {
+
+// Calls `visit` with a value of the C++ type that is stored. FP16 has its bits.
+template <class Visit>
+auto withStoredType(NumberType type, const Visit& visit) {
+  const NumberTraits& traits = traitsOf(type);
+  if (type == NumberType::float32) return visit(float{});
+  if (type == NumberType::float64) return visit(double{});
+  if (traits.letter == 'i')
+    return traits.bytes == 4   ? visit(int32_t{})
+           : traits.bytes == 2 ? visit(int16_t{})
+                               : visit(int8_t{});
+  return traits.bytes == 4   ? visit(uint32_t{})
+         : traits.bytes == 2 ? visit(uint16_t{})
+                             : visit(uint8_t{});
+}
+
+}  // namespace
+
+const NumberTraits& traitsOf(NumberType type) {
+  static constexpr std::array<NumberTraits, choicesOf(NumberType{}).size()> traits{{{'f', 4, 1},
+                                                                                    {'f', 2, 1},
+                                                                                    {'f', 8, 1},
+                                                                                    {'i', 4, 1},
+                                                                                    {'i', 2, 1},
+                                                                                    {'i', 1, 1},
+                                                                                    {'u', 4, 1},
+                                                                                    {'u', 2, 1},
+                                                                                    {'u', 1, 1},
+                                                                                    {'u', 2, 65535},
+                                                                                    {'u', 1, 255},
+                                                                                    {'i', 2, 32767},
+                                                                                    {'i', 1, 127}}};
+  return traits[static_cast<size_t>(type)];
+}
+
+bool holds(NumberType type, double value) {
+  const NumberTraits& traits = traitsOf(type);
+  if (traits.letter == 'f' && !std::isfinite(value)) return true;
+  if (type == NumberType::float16) return std::abs(value) <= largestHalf;
+  if (traits.isInteger() && value != std::round(value)) return false;
+  return withStoredType(type, [&]<class T>(T) {
+    return value * traits.unit >= std::numeric_limits<T>::lowest() &&
+           value * traits.unit <= std::numeric_limits<T>::max();
+  });
+}
+
+double Numbers::at(size_t index) const {
+  const double stored = withStoredType(type_, [&](auto value) {
+    std::memcpy(&value, &bytes_[index * sizeof(value)], sizeof(value));
+    return static_cast<double>(value);
+  });
+  return type_ == NumberType::float16 ? fromHalf(static_cast<uint16_t>(stored))
+                                      : stored / traitsOf(type_).unit;
+}
+
+void Numbers::set(size_t index, double value) {
+  if (type_ == NumberType::float16) value = toHalf(static_cast<float>(value));
+  if (traitsOf(type_).letter != 'f') value = std::round(value * traitsOf(type_).unit);
+  withStoredType(type_, [&]<class T>(T) {
+    const auto stored = static_cast<T>(value);
+    std::memcpy(&bytes_[index * sizeof(T)], &stored, sizeof(T));
+  });
+}
+
+}  // namespace pyro

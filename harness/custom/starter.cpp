@@ -1,0 +1,160 @@
+#include "custom/starter.hpp"
+
+#include <glm/common.hpp>
+#include <regex>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "custom/expression.hpp"
+#include "gpu/formats.hpp"
+#include "gpu/interface.hpp"
+#include "workload/user_shaders.hpp"
+
+namespace pyro::custom {
+namespace {
+
+using gpu::BindingKind;
+
+// "#ifndef TILE", and on the next line "#define TILE 16".
+void addDefaults(const std::string& text, Json& parameters) {
+  static const std::regex guarded(
+      R"(\s*#\s*ifndef\s+(\w+)\s*\n\s*#\s*define\s+\1\s+(-?(0|[1-9]\d*)(\.\d+)?)\s*(//.*)?)");
+  constexpr size_t longest = 500;
+  const std::vector<std::string> lines = split(text, '\n');
+  for (size_t i = 1; i < lines.size(); ++i) {
+    const std::string pair = lines[i - 1] + "\n" + lines[i];
+    std::smatch match;
+    if (pair.size() < longest && std::regex_match(pair, match, guarded))
+      parameters.emplace(match[1].str(), parseJson(match[2].str(), "#define"));
+  }
+}
+
+class Starter {
+ public:
+  Starter(const Sources& sources, Json& workload) : sources_(sources), workload_(workload) {}
+
+  void addDispatch(const gpu::Shader& shader, const OwnKernel& kernel) {
+    const gpu::Interface interface = gpu::interfaceOf(shader);
+    const glm::ivec3 group = glm::max(shader.fixedGroup, 1);
+    dimensions_ = group.z > 1 ? 3 : group.y > 1 ? 2 : 1;
+    for (const gpu::Slot& slot : interface.slots) {
+      if (slot.kind == BindingKind::storageImage) dimensions_ = std::max(slot.dimensions, 1);
+    }
+    Json dispatch = JsonObject{{"source", kernel.source}};
+    if (!kernel.entry.empty()) dispatch["entry"] = kernel.entry;
+    dispatch["threads"] = shapeOf(dimensions_);
+    dispatch["bind"] = Json::object();
+    addValues(interface.pushed, dispatch);
+    for (const gpu::Slot& slot : interface.slots) {
+      addValues(slot.uniforms, dispatch);
+      if (slot.kind == BindingKind::sampler || slot.kind == BindingKind::uniformBuffer) continue;
+      const std::string name =
+          isIdentifier(slot.names.front()) ? slot.names.front() : "binding" + slot.names.back();
+      dispatch["bind"][slot.names.front()] = name;
+      // A storage image says more of its format than a sampled one.
+      Json& resource = workload_["resources"][name];
+      if (resource.is_null() || slot.kind == BindingKind::storageImage)
+        resource = resourceFor(slot);
+    }
+    for (const gpu::SpecializationConstant& constant : interface.constants) {
+      if (constant.names.front() == "local_size_x") dispatch["values"]["local_size_x"] = 64;
+    }
+    workload_["dispatches"].push_back(dispatch);
+  }
+
+ private:
+  // The parameter for the side of so many dimensions.
+  std::string sideOf(int dimensions) {
+    const auto index = static_cast<size_t>(dimensions - 1);
+    std::string name = std::array{"ELEMENTS", "PIXELS", "CELLS"}[index];
+    // It becomes a #define, which must not meet a name of the shader's.
+    while (sources_.mentions(name)) name += "_";
+    workload_["parameters"].emplace(name, std::array{1 << 20, 1024, 96}[index]);
+    return name;
+  }
+
+  Json shapeOf(int dimensions) {
+    return JsonArray(static_cast<size_t>(dimensions), sideOf(dimensions));
+  }
+
+  Json resourceFor(const gpu::Slot& slot) {
+    Json resource;
+    if (slot.isBuffer()) {
+      const NumberType type = slot.type.value_or(NumberType::uint32);
+      const uint64_t bytes = traitsOf(type).bytes;
+      Json shape =
+          slot.elementBytes == 0 ? Json(JsonArray{slot.fixedBytes / bytes}) : shapeOf(dimensions_);
+      // Members before the array need room too.
+      const uint64_t inner =
+          slot.elementBytes == 0 ? 1 : slot.elementBytes / bytes + (slot.fixedBytes > 0 ? 1 : 0);
+      if (inner > 1) shape.push_back(inner);
+      resource = JsonObject{{"buffer", nameOf(type)}, {"shape", shape}};
+    } else {
+      const gpu::Format format = slot.format.channels > 0
+                                     ? slot.format
+                                     : gpu::Format{4, slot.type.value_or(NumberType::float32)};
+      resource = JsonObject{{"image", gpu::namesOf(format).glsl},
+                            {"shape", shapeOf(std::max(slot.dimensions, 2))}};
+    }
+    // Numbers of mixed types are safest as zeros.
+    const bool isRandom = slot.reads && slot.type;
+    resource[isRandom ? "random" : "fill"] = isRandom ? workload_["resources"].size() : 0;
+    return resource;
+  }
+
+  // Sizes are guessed from their names. All else is 1.
+  void addValues(const std::vector<gpu::Uniform>& uniforms, Json& dispatch) {
+    const std::vector<std::string> sizeWords{"size",   "count", "num", "len", "width",
+                                             "height", "depth", "dim", "res"};
+    for (const gpu::Uniform& uniform : uniforms) {
+      if (!uniform.isUsed || uniform.numbers.empty()) continue;
+      const std::string name = lowercase(uniform.name);
+      const bool isSize =
+          (name.size() == 1 && traitsOf(uniform.numbers.front().type).isInteger()) ||
+          std::ranges::any_of(sizeWords, [&](const std::string& word) {
+            return name.find(word) != std::string::npos;
+          });
+      const Json value = isSize ? Json(sideOf(dimensions_)) : Json(1);
+      dispatch["values"][uniform.name] =
+          uniform.numbers.size() == 1 ? value : Json(JsonArray(uniform.numbers.size(), value));
+    }
+  }
+
+  const Sources& sources_;
+  Json& workload_;
+  int dimensions_ = 1;  // of the dispatch's threads
+};
+
+}  // namespace
+
+Json starterScenario(const Path& shader, Json parameters, Progress& progress) {
+  if (!isShaderSource(shader))
+    throw InputError(
+        "--from {}: expected GLSL (.comp, .glsl), HLSL (.hlsl, .compute) or SPIR-V (.spv)",
+        shader.string());
+  SourceFolder folder("");
+  const Sources sources =
+      lowercase(shader.extension().string()) == ".spv" ? Sources() : gatherOwn(folder, shader);
+  std::vector<std::string> entries;
+  for (const auto& [name, file] : sources.files) {
+    if (!file.isBuiltIn) addDefaults(file.text, parameters);
+    for (const auto& kernel : unityKernelsIn(name == sources.main ? file.text : ""))
+      entries.push_back(kernel.first);
+  }
+  if (entries.empty()) entries.emplace_back();
+
+  const Parameters given(Node(parameters, "--set"));
+  Json workload = JsonObject{
+      {"parameters", parameters}, {"resources", Json::object()}, {"dispatches", Json::array()}};
+  Starter starter(sources, workload);
+  for (const std::string& entry : entries) {
+    const OwnKernel kernel{"starter", shader, entry, "only", given.defines()};
+    starter.addDispatch(
+        gpu::parseShader(shader, loadOwnKernels(folder, {kernel}, progress).begin()->second.bytes),
+        kernel);
+  }
+  return JsonObject{
+      {"name", shader.stem().string()}, {"workload", workload}, {"matrix", Json::object()}};
+}
+
+}  // namespace pyro::custom
