@@ -55,21 +55,31 @@ bool holds(NumberType type, double value) {
   });
 }
 
-double Numbers::at(size_t index) const {
-  const double stored = withStoredType(type_, [&](auto value) {
-    std::memcpy(&value, &bytes_[index * sizeof(value)], sizeof(value));
-    return static_cast<double>(value);
+void Numbers::read(size_t first, std::span<double> values) const {
+  const double unit = traitsOf(type_).unit;
+  withStoredType(type_, [&](auto stored) {
+    for (size_t i = 0; i < values.size(); ++i) {
+      std::memcpy(&stored, &bytes_[(first + i) * sizeof(stored)], sizeof(stored));
+      values[i] = stored;
+    }
   });
-  return type_ == NumberType::float16 ? fromHalf(static_cast<uint16_t>(stored))
-                                      : stored / traitsOf(type_).unit;
+  if (type_ == NumberType::float16) {
+    for (double& value : values) value = fromHalf(static_cast<uint16_t>(value));
+  } else if (unit != 1) {
+    for (double& value : values) value /= unit;
+  }
 }
 
-void Numbers::set(size_t index, double value) {
-  if (type_ == NumberType::float16) value = toHalf(static_cast<float>(value));
-  if (traitsOf(type_).letter != 'f') value = std::round(value * traitsOf(type_).unit);
+void Numbers::write(size_t first, std::span<const double> values) {
+  const double unit = traitsOf(type_).unit;
   withStoredType(type_, [&]<class T>(T) {
-    const auto stored = static_cast<T>(value);
-    std::memcpy(&bytes_[index * sizeof(T)], &stored, sizeof(T));
+    for (size_t i = 0; i < values.size(); ++i) {
+      const auto stored =
+          static_cast<T>(type_ == NumberType::float16 ? toHalf(static_cast<float>(values[i]))
+                         : unit == 1                  ? values[i]
+                                                      : std::round(values[i] * unit));
+      std::memcpy(&bytes_[(first + i) * sizeof(T)], &stored, sizeof(T));
+    }
   });
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <span>
 #include <string>
+
 #include <vector>
 
 #include "base/choice.hpp"
@@ -51,9 +53,10 @@ class Numbers {
   std::vector<std::byte>& bytes() { return bytes_; }
   const std::vector<std::byte>& bytes() const { return bytes_; }
 
-  double at(size_t index) const;
-  // The type must hold the value.
-  void set(size_t index, double value);
+  // A run of them from `first` on, as a shader sees them.
+  void read(size_t first, std::span<double> values) const;
+  // The type must hold the values.
+  void write(size_t first, std::span<const double> values);
 
  private:
   NumberType type_;

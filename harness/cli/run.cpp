@@ -62,6 +62,7 @@ class RunCommand : public Command {
     const Path folder = out_.empty() ? newResultsFolder(plan.scenario.name) : Path(out_);
     const FolderLock lock(folder);
     refuseToOverwrite();
+    if (force_) refuseToRemoveInputs(plan, folder);
     if (force_) removeAnyRun(folder);
     Run run = continuing ? resumed(folder, plan) : startRun(folder, plan);
     writeHeader(run);
@@ -77,6 +78,18 @@ class RunCommand : public Command {
   void refuseToOverwrite() const {
     if (out_.empty() || force_ || (resume_ && holdsRun(out_))) return;
     refuseToOverwriteRun(out_, "give --resume to finish it, or --force to replace it");
+  }
+
+  // An earlier run's outputs are a natural thing to expect of a later one.
+  static void refuseToRemoveInputs(const RunHeader& plan, const Path& folder) {
+    for (const auto& [file, hash] : plan.inputHashes) {
+      const Path within = std::filesystem::relative(plan.scenario.folder / file, folder);
+      if (!within.empty() && *within.begin() == "fields")
+        throw InputError(
+            "--force would remove {}, which the scenario reads; copy it elsewhere, or choose "
+            "another --out",
+            file);
+    }
   }
 
   // What to run. A resumed run keeps whatever the command line does not state.

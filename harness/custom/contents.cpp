@@ -7,6 +7,26 @@
 #include "base/random.hpp"
 
 namespace pyro::custom {
+namespace {
+
+// Gigabytes are converted in pieces that stay in the cache.
+constexpr size_t piece = 2048;
+
+// Shaders write a huge number for "no hit". As a number, one such would hide every other error.
+double marked(double value) {
+  return std::abs(value) >= 1e29 ? value * INFINITY : value;
+}
+
+void generate(Numbers& numbers, const auto& valueAt) {
+  std::vector<double> values;
+  for (size_t first = 0; first < numbers.size(); first += piece) {
+    values.resize(std::min(piece, numbers.size() - first));
+    for (size_t i = 0; i < values.size(); ++i) values[i] = valueAt(first + i);
+    numbers.write(first, values);
+  }
+}
+
+}  // namespace
 
 std::vector<double> readArray(const Path& file, const Resource& resource,
                               const std::string& place) {
@@ -30,41 +50,53 @@ std::vector<double> readArray(const Path& file, const Resource& resource,
   return std::move(array.values);
 }
 
+bool startsAsZeros(const Resource& resource) {
+  return !resource.file && !resource.seed &&
+         std::ranges::all_of(resource.fill, [](double value) { return value == 0; });
+}
+
 Numbers initialContents(const Resource& resource, const Plan& plan) {
   const NumberType type = resource.format.type;
   Numbers numbers(type, resource.count());
-  const size_t count = numbers.size();
   if (resource.file) {
     const Path file = plan.folder / *resource.file;
     const std::vector<double> values = readArray(file, resource, resource.place + ".from");
-    for (size_t i = 0; i < count; ++i) {
-      if (!holds(type, values[i]))
+    for (const double value : values) {
+      if (!holds(type, value))
         throw InputError("{}.from: {} has {}, which {} cannot hold", resource.place, file.string(),
-                         values[i] * traitsOf(type).unit, resource.kind());
-      numbers.set(i, values[i]);
+                         value * traitsOf(type).unit, resource.kind());
     }
+    numbers.write(0, values);
   } else if (resource.seed) {
     Random random(*resource.seed);
     const bool isInteger = traitsOf(type).isInteger();
-    for (size_t i = 0; i < count; ++i) {
+    generate(numbers, [&](size_t /*index*/) {
       const double value = random.between(resource.range.x, resource.range.y);
-      numbers.set(i, isInteger ? std::floor(value) : value);
-    }
-  } else if (std::ranges::any_of(resource.fill, [](double value) { return value != 0; })) {
-    for (size_t i = 0; i < count; ++i) numbers.set(i, resource.fill[i % resource.fill.size()]);
+      return isInteger ? std::floor(value) : value;
+    });
+  } else if (!startsAsZeros(resource)) {
+    generate(numbers, [&](size_t index) { return resource.fill[index % resource.fill.size()]; });
   }
   return numbers;
 }
 
-double outputError(const Numbers& actual, const std::function<double(size_t)>& expected) {
+double outputError(const Numbers& actual, const Numbers& expected) {
   double differences = 0;
   double squares = 0;
-  for (size_t i = 0, count = actual.size(); i < count; ++i) {
-    const double value = actual.at(i);
-    const double wanted = expected(i);
-    // An infinity is right where it is expected, as in a field of distances.
-    if (value != wanted) differences += (value - wanted) * (value - wanted);
-    if (!std::isinf(wanted)) squares += wanted * wanted;
+  std::vector<double> values;
+  std::vector<double> wanted;
+  for (size_t first = 0; first < actual.size(); first += piece) {
+    values.resize(std::min(piece, actual.size() - first));
+    wanted.resize(values.size());
+    actual.read(first, values);
+    expected.read(first, wanted);
+    for (size_t i = 0; i < values.size(); ++i) {
+      const double value = marked(values[i]);
+      const double right = marked(wanted[i]);
+      // An infinity is right where it is expected, as in a field of distances.
+      if (value != right) differences += (value - right) * (value - right);
+      if (!std::isinf(right)) squares += right * right;
+    }
   }
   return differences == 0 ? 0 : std::sqrt(differences / squares);
 }
@@ -78,11 +110,13 @@ Picture pictureOf(const Resource& image, const Numbers& texels) {
   Picture picture(image.size().x, image.size().y);
   const auto channels = static_cast<size_t>(image.format.channels);
   const double scale = traitsOf(image.format.type).isInteger() ? 1 : 255;
+  std::vector<double> values(texels.size());
+  texels.read(0, values);
   for (size_t i = 0; i < picture.bytes.size(); ++i) {
     // One channel is grey, and two have no blue.
     const size_t channel = channels == 1 ? 0 : i % Picture::channels;
     const double level =
-        channel < channels ? scale * texels.at(i / Picture::channels * channels + channel) : 0;
+        channel < channels ? scale * values[i / Picture::channels * channels + channel] : 0;
     picture.bytes[i] = static_cast<uint8_t>(std::fmin(std::fmax(std::round(level), 0), 255));
   }
   return picture;

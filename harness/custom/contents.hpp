@@ -6,6 +6,7 @@
 
 namespace pyro::custom {
 
+bool startsAsZeros(const Resource& resource);
 // What the resource holds before a frame.
 Numbers initialContents(const Resource& resource, const Plan& plan);
 
@@ -14,7 +15,7 @@ Numbers initialContents(const Resource& resource, const Plan& plan);
 std::vector<double> readArray(const Path& file, const Resource& resource, const std::string& place);
 
 // The relative L2 error. NaN if either side has one.
-double outputError(const Numbers& actual, const std::function<double(size_t)>& expected);
+double outputError(const Numbers& actual, const Numbers& expected);
 
 // What a few roundings of the type explain.
 double defaultTolerance(NumberType type);

@@ -16,19 +16,30 @@ DeviceArray DeviceArray::make(gpu::Arena& arena, const Resource& resource) {
 FrameInstance::FrameInstance(gpu::Device& device, Plan plan)
     : device_(device), frame_(std::move(plan), device.shaders()), arena_(device) {
   for (const Resource& resource : frame_.plan().resources) {
-    const Numbers contents = initialContents(resource, frame_.plan());
-    arrays_[&resource] = upload(resource, contents);
-    if (frame_.mustRestore(resource)) untouched_[&resource] = upload(resource, contents);
+    const DeviceArray& own = arrays_[&resource] = upload(resource);
+    if (frame_.mustRestore(resource))
+      copy(own, untouched_[&resource] = DeviceArray::make(arena_, resource), resource);
   }
   for (const WiredStep& wired : frame_.steps()) dispatches_.push_back(dispatchOf(wired));
   if (frame_.plan().coldCache) eviction_ = bench::cacheEviction(device, arena_);
 }
 
-DeviceArray FrameInstance::upload(const Resource& resource, const Numbers& contents) {
+DeviceArray FrameInstance::upload(const Resource& resource) {
   const DeviceArray array = DeviceArray::make(arena_, resource);
-  resource.isImage ? device_.stream().write(array.image, contents.bytes())
-                   : device_.stream().write(array.buffer, contents.bytes());
+  gpu::Stream& stream = device_.stream();
+  if (startsAsZeros(resource)) {
+    resource.isImage ? stream.clear(array.image) : stream.clear(array.buffer);
+  } else {
+    const Numbers contents = initialContents(resource, frame_.plan());
+    resource.isImage ? stream.write(array.image, contents.bytes())
+                     : stream.write(array.buffer, contents.bytes());
+  }
   return array;
+}
+
+void FrameInstance::copy(const DeviceArray& from, const DeviceArray& to, const Resource& resource) {
+  resource.isImage ? device_.stream().copy(from.image, to.image)
+                   : device_.stream().copy(from.buffer, to.buffer);
 }
 
 gpu::Dispatch FrameInstance::dispatchOf(const WiredStep& wired) {
@@ -53,12 +64,9 @@ gpu::Dispatch FrameInstance::dispatchOf(const WiredStep& wired) {
 }
 
 void FrameInstance::prepareFrame() {
-  gpu::Stream& stream = device_.stream();
-  for (const auto& [resource, copy] : untouched_) {
-    const DeviceArray& own = arrays_.at(resource);
-    resource->isImage ? stream.copy(copy.image, own.image) : stream.copy(copy.buffer, own.buffer);
-  }
-  if (eviction_) stream.dispatch(*eviction_);
+  for (const auto& [resource, untouched] : untouched_)
+    copy(untouched, arrays_.at(resource), *resource);
+  if (eviction_) device_.stream().dispatch(*eviction_);
 }
 
 void FrameInstance::recordFrame() {

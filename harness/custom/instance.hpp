@@ -35,7 +35,8 @@ class FrameInstance : public Instance {
   Numbers read(const Resource& resource) const;
 
  private:
-  DeviceArray upload(const Resource& resource, const Numbers& contents);
+  DeviceArray upload(const Resource& resource);
+  void copy(const DeviceArray& from, const DeviceArray& to, const Resource& resource);
   gpu::Dispatch dispatchOf(const WiredStep& wired);
 
   gpu::Device& device_;

@@ -95,26 +95,25 @@ class CustomSession : public Session {
     return outputs;
   }
 
-  // The first variant that the device can run, of those that solve the same problem with such an
-  // output. That may be the subject itself.
+  // The first variant that the device can run, of those that solve the same problem and write an
+  // output of that name. That may be the subject itself.
   const Case& referenceFor(const Case& subject, const Resource& output) const {
     return *std::ranges::find_if(cases_, [&](const Case& other) {
       if (other.name == subject.name) return true;
       if (other.baseline != subject.baseline) return false;
       const Frame frame = frameOf(other);
       const Resource* same = findNamed(frame.plan().resources, output.name);
-      return same && same->arrayShape() == output.arrayShape() && frame.writes(*same) &&
-             !fitOf(frame, device_.info()).whyNot;
+      return same && frame.writes(*same) && !fitOf(frame, device_.info()).whyNot;
     });
   }
 
-  static bool hasNaN(const Numbers& numbers) {
-    return std::isnan(outputError(numbers, [&](size_t i) { return numbers.at(i); }));
-  }
+  static bool hasNaN(const Numbers& numbers) { return std::isnan(outputError(numbers, numbers)); }
 
   struct Verdict {
     std::optional<double> error;  // none if there is nothing sound to compare with
     std::string against;
+    double usualTolerance = 0;  // of the reference's type
+    std::string otherShape{};   // the reference's, if it differs
   };
 
   Verdict compare(const Case& subject, const Plan& plan, const Expectation& output,
@@ -122,20 +121,23 @@ class CustomSession : public Session {
     const Resource& resource = plan.resource(output.resource);
     const Numbers& actual = own->at(resource.name);
     if (output.file) {
-      const std::vector<double> values =
-          readArray(plan.folder / *output.file, resource, output.place);
-      return {outputError(actual, [&](size_t i) { return values[i]; }), *output.file};
+      Numbers expected(NumberType::float64, actual.size());
+      expected.write(0, readArray(plan.folder / *output.file, resource, output.place));
+      return {outputError(actual, expected), *output.file};
     }
     const Case& reference = referenceFor(subject, resource);
     const std::string against = "that of " + reference.variant;
+    const std::vector<size_t> shape =
+        planOf(reference, scenario_).resource(resource.name).arrayShape();
+    if (shape != resource.arrayShape()) return {std::nullopt, against, 0, shapeText(shape)};
     if (alone && reference.name != subject.name) return {std::nullopt, against};
     reference_ = reference.name == subject.name ? own : outputsOf(reference);
     referenceName_ = reference.name;
     const Numbers& expected = reference_->at(resource.name);
-    const double error = outputError(actual, [&](size_t i) { return expected.at(i); });
+    const double error = outputError(actual, expected);
     return {std::isnan(error) && !hasNaN(actual) && hasNaN(expected) ? std::nullopt
                                                                      : std::optional(error),
-            against};
+            against, defaultTolerance(expected.type())};
   }
 
   Capture judge(const Case& subject, const Frame& frame,
@@ -144,8 +146,16 @@ class CustomSession : public Session {
     double worst = 0;
     for (const Expectation& output : checkedOutputs(subject)) {
       const Numbers& actual = outputs->at(output.resource);
-      const double tolerance = output.tolerance.value_or(defaultTolerance(actual.type()));
-      const auto [error, against] = compare(subject, frame.plan(), output, outputs, alone);
+      const auto [error, against, usualTolerance, otherShape] =
+          compare(subject, frame.plan(), output, outputs, alone);
+      const double tolerance =
+          output.tolerance.value_or(std::max(defaultTolerance(actual.type()), usualTolerance));
+      if (!otherShape.empty())
+        return {.check = CheckVerdict::fail,
+                .checkFault = fmt::format(
+                    "{} has another shape than {}, {}; name in `expect` the outputs to compare",
+                    output.resource, against, otherShape)};
+
       if (!std::isfinite(error.value_or(NAN)) && hasNaN(actual))
         return {.check = CheckVerdict::fail, .checkFault = output.resource + " has NaN"};
       if (!error) {
@@ -155,8 +165,11 @@ class CustomSession : public Session {
       }
       worst = std::max(worst, *error);
       if (!(*error <= tolerance) && capture.checkFault.empty())
-        capture.checkFault = fmt::format("{} is {:.2g} from {}, where {:.2g} is allowed",
-                                         output.resource, *error, against, tolerance);
+        capture.checkFault =
+            std::isinf(*error)
+                ? fmt::format("{} differs from {} beyond any tolerance", output.resource, against)
+                : fmt::format("{} is {:.2g} from {}, where {:.2g} is allowed", output.resource,
+                              *error, against, tolerance);
     }
     if (capture.checkFault.empty() && !capture.reason.empty()) return capture;
     capture.check = capture.checkFault.empty() ? CheckVerdict::pass : CheckVerdict::fail;

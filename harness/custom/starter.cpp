@@ -8,6 +8,7 @@
 #include "custom/expression.hpp"
 #include "gpu/formats.hpp"
 #include "gpu/interface.hpp"
+#include "workload/unity.hpp"
 #include "workload/user_shaders.hpp"
 
 namespace pyro::custom {
@@ -29,6 +30,20 @@ void addDefaults(const std::string& text, Json& parameters) {
   }
 }
 
+gpu::Shader compiled(const OwnKernel& kernel, SourceFolder& folder, Progress& progress) {
+  try {
+    return gpu::parseShader(kernel.source,
+                            loadOwnKernels(folder, {kernel}, progress).begin()->second.bytes);
+  } catch (const InputError& error) {
+    const std::string_view message = error.what();
+    if (message.find("undeclared identifier") == std::string::npos &&
+        message.find("unknown variable") == std::string::npos)
+      throw;
+    throw InputError("{}\nif that is a define which it expects, give it as --set NAME=VALUE",
+                     message);
+  }
+}
+
 class Starter {
  public:
   Starter(const Sources& sources, Json& workload) : sources_(sources), workload_(workload) {}
@@ -36,6 +51,8 @@ class Starter {
   void addDispatch(const gpu::Shader& shader, const OwnKernel& kernel) {
     const gpu::Interface interface = gpu::interfaceOf(shader);
     const glm::ivec3 group = glm::max(shader.fixedGroup, 1);
+    // Vulkan guarantees 65,535 groups along an axis.
+    mostThreads_ = std::min(shader.fixedGroup.x > 0 ? group.x : 64, 64) << 15;
     dimensions_ = group.z > 1 ? 3 : group.y > 1 ? 2 : 1;
     for (const gpu::Slot& slot : interface.slots) {
       if (slot.kind == BindingKind::storageImage) dimensions_ = std::max(slot.dimensions, 1);
@@ -69,7 +86,9 @@ class Starter {
     std::string name = std::array{"ELEMENTS", "PIXELS", "CELLS"}[index];
     // It becomes a #define, which must not meet a name of the shader's.
     while (sources_.mentions(name)) name += "_";
-    workload_["parameters"].emplace(name, std::array{1 << 20, 1024, 96}[index]);
+    Json& side = workload_["parameters"][name];
+    if (side.is_null() || side == usualSides[index])
+      side = std::min(usualSides[index], mostThreads_);
     return name;
   }
 
@@ -120,9 +139,13 @@ class Starter {
     }
   }
 
+  static constexpr std::array usualSides{1 << 20, 1024, 96};
+
   const Sources& sources_;
   Json& workload_;
-  int dimensions_ = 1;  // of the dispatch's threads
+  // Of the dispatch's threads.
+  int dimensions_ = 1;
+  int mostThreads_ = 0;
 };
 
 }  // namespace
@@ -149,9 +172,7 @@ Json starterScenario(const Path& shader, Json parameters, Progress& progress) {
   Starter starter(sources, workload);
   for (const std::string& entry : entries) {
     const OwnKernel kernel{"starter", shader, entry, "only", given.defines()};
-    starter.addDispatch(
-        gpu::parseShader(shader, loadOwnKernels(folder, {kernel}, progress).begin()->second.bytes),
-        kernel);
+    starter.addDispatch(compiled(kernel, folder, progress), kernel);
   }
   return JsonObject{
       {"name", shader.stem().string()}, {"workload", workload}, {"matrix", Json::object()}};

@@ -1,5 +1,6 @@
 #include "custom/wiring.hpp"
 
+#include <regex>
 #include <set>
 
 #include "base/error.hpp"
@@ -73,7 +74,7 @@ Numbers encoded(const Step& step, const std::string& name, NumberType type, doub
     throw InputError("{}.values.{}: it comes to {}, but {} declares it as {}", step.place, name,
                      oneLine(value), step.source, nameOf(type));
   Numbers number(type, 1);
-  number.set(0, value);
+  number.write(0, {&value, 1});
   return number;
 }
 
@@ -105,7 +106,8 @@ std::string kindOf(const Slot& slot) {
   const std::string type = slot.type ? " of " + nameOf(*slot.type) : "";
   if (slot.isBuffer()) return "a buffer" + type;
   if (slot.dimensions == 0)
-    return "an array of images, a cube, a 1D image or a texel buffer, which a workload cannot have";
+    return "a texel buffer (Buffer, RWBuffer), or an image that is not plain 2D or 3D; a workload "
+           "has neither";
   return fmt::format("a {}D image{}", slot.dimensions,
                      slot.format.channels > 0 ? " of " + gpu::namesOf(slot.format).glsl : type);
 }
@@ -136,6 +138,16 @@ gpu::Sampling samplingIn(const std::string& text, const std::string& place) {
           place, text);
   }
   return gpu::Sampling::named(text);
+}
+
+// Unity reads these in a sampler's name too, and they must not pass for the plain ones.
+void refuseRareWrap(const Slot& slot, const Step& step) {
+  static const std::regex rare("[Mm]irror[Oo]nce|([Cc]lamp|[Rr]epeat|[Mm]irror)[UVW](?![a-z])");
+  if (std::regex_search(slot.names.front(), rare))
+    throw InputError(
+        "{}.bind: the sampler {} of {} mirrors once or wraps each axis in its own way, which a "
+        "workload cannot; bind it to another way, such as linear_clamp",
+        step.place, slot.names.front(), step.source);
 }
 
 void connect(Connection& connection, const std::vector<std::string>& target,
@@ -173,6 +185,7 @@ WiredStep wire(const gpu::Shader& shader, const Step& step, const Plan& plan) {
         throw InputError("{}: another key names the same binding of {}", place, step.source);
       connect(connection, target, place, wired, plan);
     }
+    if (!isBound && slot.kind == BindingKind::sampler) refuseRareWrap(slot, step);
     if (isBound || slot.kind == BindingKind::sampler) continue;
     if (slot.kind != BindingKind::uniformBuffer)
       throw InputError("{}.bind: it lacks \"{}\", which {} declares as {}", step.place,

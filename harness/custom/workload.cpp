@@ -91,17 +91,19 @@ class Custom : public Workload {
     return meetsRequirements(variant, scenario, document.place());
   }
 
-  // The shapes of the data that goes in, and of what is expected to come out.
+  // The shapes of the data that goes in, and of what is expected to come out. With neither, all.
   std::string problemOf(const Scenario& scenario, const Variant& variant) const override {
     const Plan plan = planOf(variant, scenario, scenario.source);
     std::string shapes;
+    std::string all;
     for (const auto& [name, declared] : scenario.sections[sectionName]["resources"].items()) {
       const Resource* resource = findNamed(plan.resources, name);
+      if (resource) all += shapeText(resource->shape);
       if (resource && (declared.contains("from") || declared.contains("random") ||
                        scenario.sections[sectionName]["expect"].contains(name)))
         shapes += shapeText(resource->arrayShape());
     }
-    return shapes;
+    return shapes.empty() ? all : shapes;
   }
 
   void check(const Node& document, const Scenario& scenario) const override {

@@ -1,65 +1,9 @@
 #include "gpu/spirv_edits.hpp"
 
-#include <algorithm>
-#include <span>
-#include <spirv_cross/spirv.hpp>
-
 #include "gpu/formats.hpp"
+#include "gpu/spirv_words.hpp"
 
 namespace pyro::gpu {
-namespace {
-
-constexpr size_t headerWords = 5;
-
-// Up to the first whose length is not sound.
-template <class Word>
-std::vector<std::span<Word>> instructionsOf(std::span<Word> module, spv::Op opcode) {
-  std::vector<std::span<Word>> found;
-  for (size_t at = headerWords, length = 0; at < module.size(); at += length) {
-    length = module[at] >> spv::WordCountShift;
-    if (length == 0 || at + length > module.size()) break;
-    if ((module[at] & spv::OpCodeMask) == opcode) found.push_back(module.subspan(at, length));
-  }
-  return found;
-}
-
-// The instruction of this kind whose word at `place` is the id.
-std::span<uint32_t> findById(Words& module, spv::Op opcode, size_t place, uint32_t id) {
-  for (const std::span<uint32_t> each : instructionsOf(std::span(module), opcode)) {
-    if (each[place] == id) return each;
-  }
-  return {};
-}
-
-void erase(Words& module, std::span<uint32_t> instruction) {
-  const auto first = module.begin() + (instruction.data() - module.data());
-  module.erase(first, first + std::ssize(instruction));
-}
-
-// After all the other types, constants and global variables.
-void declareLast(Words& module, const Words& instruction) {
-  const auto firstFunction =
-      instructionsOf(std::span(module), spv::OpFunction).front().data() - module.data();
-  module.insert(module.begin() + firstFunction, instruction.begin(), instruction.end());
-}
-
-// The id of the type, which is declared unless it is already. Its own id is ignored.
-uint32_t idOfType(Words& module, Words type) {
-  for (const std::span<uint32_t> other :
-       instructionsOf(std::span(module), static_cast<spv::Op>(type[0] & spv::OpCodeMask))) {
-    if (std::ranges::equal(other.subspan(2), std::span(type).subspan(2))) return other[1];
-  }
-  constexpr size_t idBound = 3;
-  type[1] = module[idBound]++;
-  declareLast(module, type);
-  return type[1];
-}
-
-Words copyOf(std::span<uint32_t> instruction) {
-  return {instruction.begin(), instruction.end()};
-}
-
-}  // namespace
 
 bool hasBarrier(const Words& module) {
   return !instructionsOf(std::span(module), spv::OpControlBarrier).empty();
@@ -117,16 +61,18 @@ void setImageFormat(Words& module, uint32_t variableId, Format format) {
 }
 
 void setDefault(Words& module, uint32_t constantId, const Numbers& value) {
+  double number = 0;
+  value.read(0, {&number, 1});
   if (const auto constant = findById(module, spv::OpSpecConstant, 2, constantId);
       !constant.empty()) {
     // A narrow signed number fills its word with its sign.
-    constant[3] = value.at(0) < 0 && traitsOf(value.type()).isInteger() ? ~0U : 0U;
+    constant[3] = number < 0 && traitsOf(value.type()).isInteger() ? ~0U : 0U;
     std::ranges::copy(value.bytes(), std::as_writable_bytes(constant.subspan(3)).begin());
   }
   for (const spv::Op opcode : {spv::OpSpecConstantTrue, spv::OpSpecConstantFalse}) {
     if (const auto flag = findById(module, opcode, 2, constantId); !flag.empty())
       flag[0] = 3U << spv::WordCountShift |
-                (value.at(0) != 0 ? spv::OpSpecConstantTrue : spv::OpSpecConstantFalse);
+                (number != 0 ? spv::OpSpecConstantTrue : spv::OpSpecConstantFalse);
   }
 }
 

@@ -20,9 +20,8 @@ std::vector<std::string> incompatibilities(const RunHeader& first, const RunHead
   compare("driver", first.driver, second.driver);
   compare("build", build(first.build), build(second.build));
   if (first.shaderHash != second.shaderHash)
-    found.push_back(
-        fmt::format("the shaders ({}; a run keeps those of --shaders under shader-sources/shaders)",
-                    describeShaderChange(first, second).value_or("")));
+    found.push_back(fmt::format("the shaders ({}; a run keeps copies of them under shader-sources)",
+                                describeShaderChange(first, second).value_or("")));
   if (const auto change = describeInputChange(first, second)) found.push_back(*change);
   if (first.profile != second.profile) found.emplace_back("the profile");
   if (first.device.minimalLimits != second.device.minimalLimits ||

@@ -42,7 +42,8 @@ std::optional<Section> ladderSection(const Run& run) {
           (run.workload().hasGrids ? ", at " + gridName(rungs.front()->subject.grid) : ""),
       "",
       {{"variant", "frame ms", "over the last", "over the first",
-        findNamed(run.workload().metrics, error)->heading, "look"}}};
+        findNamed(run.workload().metrics, error)->heading,
+        run.workload().hasGrids ? "look" : "note"}}};
   const auto gain = [](const CaseRecord* before, const CaseRecord* after) {
     if (before == after || before->failedCheck() || after->failedCheck()) return std::string();
     return withError(figureOfLogarithm(

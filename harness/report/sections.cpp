@@ -127,7 +127,8 @@ Section casesSection(const Run& run) {
   std::vector<Metric> shown = workload.metrics;
   std::erase_if(shown, [](const Metric& metric) { return metric.heading.empty(); });
   Section section{"Cases",
-                  workload.hasGrids
+                  std::ranges::any_of(
+                      run.cases, [](const CaseRecord& each) { return !describeLook(each).empty(); })
                       ? "Look is the whole run's distance from the reference, in levels of 255."
                       : "",
                   {{"variant", "grid"}}};

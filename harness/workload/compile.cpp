@@ -84,6 +84,11 @@ std::string requestFor(const Compilation& compilation) {
       break;
     }
   }
+  if (compilation.isHlsl && log.find("internal error") != std::string::npos)
+    lines.emplace_back(
+        "glslang cannot compile all HLSL, such as a buffer that is passed to a function, or 1 for "
+        "1u "
+        "in an atomic on a RWByteAddressBuffer; change that, or give a .spv from DXC");
   std::vector<std::string> defines;
   for (const auto& [name, value] : compilation.defines)
     defines.push_back(fmt::format("{}={}", name, value));

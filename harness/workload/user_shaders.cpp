@@ -1,22 +1,24 @@
 #include "workload/user_shaders.hpp"
 
-#include <regex>
 #include <set>
-#include <sstream>
 
 #include "base/embedded.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "gpu/direct3d.hpp"
 #include "gpu/shader.hpp"
 #include "workload/compile.hpp"
+#include "workload/unity.hpp"
 
 namespace pyro {
 namespace {
 
-using Defines = std::map<std::string, std::string>;
-
 bool endsIn(const Path& path, std::initializer_list<std::string_view> endings) {
   return std::ranges::count(endings, lowercase(path.extension().string())) > 0;
+}
+
+bool isHlsl(const Path& source) {
+  return endsIn(source, {".hlsl", ".compute"});
 }
 
 std::string kernelOf(std::string_view fileName) {
@@ -81,9 +83,8 @@ void noteUnused(const Path& shown, Progress& progress) {
 }
 
 Compilation compilationOf(const OwnKernel& kernel, Sources sources) {
-  Compilation compilation{.sources = std::move(sources),
-                          .isHlsl = endsIn(kernel.source, {".hlsl", ".compute"}),
-                          .bindsByName = true};
+  Compilation compilation{
+      .sources = std::move(sources), .isHlsl = isHlsl(kernel.source), .bindsByName = true};
   // Variants that differ only in what the text does not name then share a compilation.
   for (const auto& [name, value] : kernel.defines) {
     if (compilation.sources.mentions(name) || compilation.sources.mentions("##"))
@@ -95,8 +96,9 @@ Compilation compilationOf(const OwnKernel& kernel, Sources sources) {
     return compilation;
   }
   if (!kernel.entry.empty()) compilation.entry = kernel.entry;
-  for (auto& [name, defines] :
-       unityKernelsIn(compilation.sources.files.at(compilation.sources.main).text)) {
+  const std::string& text = compilation.sources.files.at(compilation.sources.main).text;
+  chooseUnityKeywords(text, compilation.defines);
+  for (auto& [name, defines] : unityKernelsIn(text)) {
     if (!kernel.entry.empty() && kernel.entry != name) continue;
     compilation.entry = name;
     compilation.defines.merge(defines);
@@ -123,6 +125,7 @@ std::vector<std::string> formsOf(const OwnKernel& kernel, const Sources& sources
 
 gpu::ShaderFile finished(const OwnKernel& kernel, const Path& shownAs, gpu::ShaderFile file) {
   gpu::Shader shader = gpu::parseShader(shownAs, file.bytes, file.entry);
+  if (isHlsl(kernel.source)) gpu::followDirect3d(shader.code);
   if (kernel.specialize) kernel.specialize(shader);
   file.bytes.assign(reinterpret_cast<const char*>(shader.code.data()),
                     shader.code.size() * sizeof(uint32_t));
@@ -208,25 +211,6 @@ gpu::ShaderFiles loadOwnKernels(SourceFolder& folder, const std::vector<OwnKerne
   for (const auto& [kernel, stem, compilation] : forms)
     files[stem + ".spv"] = finished(*kernel, folder.locate(kernel->source), {modules[compilation]});
   return files;
-}
-
-std::vector<std::pair<std::string, Defines>> unityKernelsIn(const std::string& text) {
-  static const std::regex pragma(R"(\s*#\s*pragma\s+kernel\s+(\w+)([\w\s=.-]*).*)");
-  constexpr size_t longestLine = 1000;
-  std::vector<std::pair<std::string, Defines>> kernels;
-  for (const std::string& line : split(text, '\n')) {
-    std::smatch match;
-    if (line.size() > longestLine || line.find("pragma") == std::string::npos ||
-        !std::regex_match(line, match, pragma))
-      continue;
-    Defines& defines = kernels.emplace_back(match[1], Defines()).second;
-    std::istringstream words(match[2]);
-    for (std::string word; words >> word;) {
-      const std::vector<std::string> sides = split(word, '=');
-      defines[sides.front()] = sides.size() > 1 ? sides.back() : "1";
-    }
-  }
-  return kernels;
 }
 
 bool isShaderSource(const Path& path) {

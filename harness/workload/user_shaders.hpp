@@ -26,10 +26,6 @@ gpu::ShaderFiles loadReplacements(SourceFolder& folder, const Path& overlay, Pro
 gpu::ShaderFiles loadOwnKernels(SourceFolder& folder, const std::vector<OwnKernel>& kernels,
                                 Progress& progress);
 
-// Those that Unity's `#pragma kernel` names in the text, each with the defines that follow it.
-std::vector<std::pair<std::string, std::map<std::string, std::string>>> unityKernelsIn(
-    const std::string& text);
-
 // By the ending of its name.
 bool isShaderSource(const Path& path);
 bool isEmbeddedKernel(std::string_view name);

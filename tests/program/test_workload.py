@@ -124,6 +124,53 @@ def test_values_samplers_and_formats_reach_an_hlsl_shader(tmp_path):
     assert outputs == {"first": [-279, -257], "second": [1, 2], "wide": [np.float32(1 / 3)] * 8, "narrow": [85] * 4, "counts": [31]}
 
 
+PACKED = """
+#pragma kernel Move
+#pragma multi_compile SLOW FAST
+#pragma multi_compile_local _ DOUBLE
+struct Particle { float3 place; float2x3 turn; float ages[2]; float3 speed; };
+RWStructuredBuffer<Particle> particles;
+RWTexture3D<float3> flow;
+[numthreads(2, 1, 1)] void Move(uint3 id : SV_DispatchThreadID) {
+  Particle own = particles[id.x];
+#if defined(SLOW) && !defined(DOUBLE)
+  flow[id] = float3(own.turn[1][0], own.ages[1], own.speed.z);
+#else
+  flow[id] = own.place;
+#endif
+}"""
+
+
+def test_hlsl_is_packed_and_configured_as_in_unity(tmp_path):
+    (tmp_path / "packed.compute").write_text(PACKED)
+    resources = {"particles": {"buffer": "float32", "shape": [2, 14], "fill": list(range(28))}, "flow": {"image": "rgba16f", "shape": [1, 1, 2]}}
+    workload = {"parameters": {"FAST": False, "DOUBLE": False}, "resources": resources,
+                "dispatches": [{"source": "packed.compute", "threads": 2, "bind": {name: name for name in resources}}]}
+    folder = run_scale(tmp_path, "--validate", workload=workload, capture={"fields": True}, variants=[{"name": "slow"}, {"name": "fast", "FAST": True}])
+    assert np.load(folder / "fields/slow/flow.npy").ravel().tolist() == [4, 10, 13, 0, 18, 24, 27, 0]
+    assert np.load(folder / "fields/fast/flow.npy").ravel().tolist() == [0, 1, 2, 0, 14, 15, 16, 0]
+
+    workload = {"resources": {"ramp": {"image": "r16f", "shape": [1, 2]}}, "dispatches": [{"source": "packed.compute", "threads": 2, "bind": {"ramp": "ramp"}}]}
+    (tmp_path / "packed.compute").write_text("""Texture2D<float> ramp; SamplerState point_clampU_repeatV; RWTexture2D<float> same;
+        [numthreads(1, 1, 1)] void main() { same[uint2(0, 0)] = ramp.SampleLevel(point_clampU_repeatV, 0.5, 0); }""")
+    workload["dispatches"][0]["bind"]["same"] = "ramp"
+    assert "wraps each axis" in pyrobench("run", scale(tmp_path, workload=workload), "--dry-run", code=2).stderr
+
+
+def test_a_huge_marker_or_another_shape_hides_no_fault(tmp_path):
+    source = SCALE.replace("if (i < n) y[i] += a * x[i];", "if (i < n) y[i] = i == 0 ? 3.4e38 : A * x[i];").replace("float a; ", "")
+    members = {"workload.expect": None, "workload.parameters": {"N": len(X), "GROUP": 32, "A": 2, "PAD": 0}, "workload.resources.y.shape": ["N + PAD"],
+               "workload.dispatches.0.values.a": None, "capture": {"fields": True},
+               "variants": [{"name": "right"}, {"name": "wrong", "A": 3}, {"name": "padded", "PAD": 4}]}
+    right, wrong, padded = summary(run_scale(tmp_path, source=source, **members)).values()
+    assert (right["check"], wrong["check"], float(wrong["output_error"])) == ("pass", "fail", pytest.approx(0.5))
+    assert (padded["check"], padded["speedup"]) == ("fail", "") and "another shape than that of right, (1001,)" in padded["check_fault"]
+
+    golden = scale(tmp_path, **{"workload.expect.y.file": "run/fields/right/y.npy"})
+    assert "which the scenario reads" in pyrobench("run", golden, "--force", "--out", tmp_path / "run", code=2).stderr
+    assert (tmp_path / "run/fields/right/y.npy").exists()
+
+
 def test_spirv_with_several_sets_and_constants_for_its_group(tmp_path):
     source = SCALE.replace("local_size_x = GROUP", "local_size_x_id = 0").replace("binding = 1", "set = 1, binding = 0").replace(
         "void main() {", "layout(constant_id = 1) const bool on = false;\nshared float room[gl_WorkGroupSize.x * 512];\n"

@@ -43,7 +43,8 @@ void World::requireRoom() const {
         pool.canGrow()
             ? "the device has no memory for more, so take a smaller grid, FP16, a coarser "
               "velocity_grid or shadow, or a higher sparse_threshold"
-            : fmt::format("raise pool_share to {} or more, or leave it out so that the pool grows",
+            : fmt::format("raise pool_share to {} or more for this step alone, or leave it out so "
+                          "that the pool grows",
                           shareOf(wanted, pool)));
   }
 }
