@@ -73,6 +73,7 @@ struct Sampling {
 
   // As in Unity, the words in a sampler's name say how it samples.
   static Sampling named(std::string_view name);
+  // NOLINTNEXTLINE(modernize-use-nullptr): it takes the 0 in the generated code for a pointer.
   auto operator<=>(const Sampling&) const = default;
 };
 

@@ -25,6 +25,7 @@ struct Format {
     return {channels, half ? NumberType::float16 : NumberType::float32};
   }
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it takes the 0 in the generated code for a pointer.
   auto operator<=>(const Format&) const = default;
   bool isHalf() const { return type == NumberType::float16; }
   uint64_t texelBytes() const { return static_cast<uint64_t>(channels) * traitsOf(type).bytes; }

@@ -72,7 +72,7 @@ std::vector<Case> expandCases(const Scenario& scenario) {
           .grid = grid,
           .settings = variant.settings,
           .sections = variant.sections,
-          .stateKey = gridName(grid) + " " + stateHash + problem,
+          .stateKey = fmt::format("{} {}{}", gridName(grid), stateHash, problem),
           .baseline = comparable ? nameOfCase(baseline, grid) : "",
 
           .hasNamesake = spellings[foldedCase(variant.name)] > 1,
