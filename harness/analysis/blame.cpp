@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <map>
 
 #include "record/figures.hpp"
 
@@ -37,21 +36,32 @@ std::optional<double> rivalryOf(const Telemetry& telemetry) {
 
 }  // namespace
 
-std::optional<std::string> blamePass(const Records& before, const Records& after,
-                                     std::string_view timer, const WorkloadInfo& workload) {
-  std::map<std::string, double> gains;
-  for (const auto& [records, sign] : {std::pair(&before, -1.0), {&after, 1.0}}) {
+std::vector<PassChange> passChanges(const Records& before, const Records& after) {
+  std::vector<PassChange> changes;
+  for (const auto& [records, side] :
+       {std::pair(&after, &PassChange::afterMs), {&before, &PassChange::beforeMs}}) {
     for (const CaseRecord* record : *records) {
       for (const PassTime& pass : passTimes(*record)) {
-        if (workload.covers(timer, pass.stage))
-          gains[pass.pass] += sign * pass.ms / static_cast<double>(records->size());
+        const auto known = std::ranges::find(changes, pass.pass, &PassChange::pass);
+        PassChange& change = known == changes.end()
+                                 ? changes.emplace_back(PassChange{pass.stage, pass.pass})
+                                 : *known;
+        change.*side += pass.ms / static_cast<double>(records->size());
       }
     }
   }
-  const auto worst =
-      std::ranges::max_element(gains, {}, [](const auto& each) { return each.second; });
+  return changes;
+}
+
+std::optional<std::string> blamePass(const Records& before, const Records& after,
+                                     std::string_view timer, const WorkloadInfo& workload) {
+  std::vector<PassChange> changes = passChanges(before, after);
+  std::erase_if(changes,
+                [&](const PassChange& each) { return !workload.covers(timer, each.stage); });
+  const auto worst = std::ranges::max_element(changes, {}, &PassChange::gainMs);
   // Sums of equal times differ by their rounding.
-  return worst != gains.end() && worst->second > 1e-9 ? std::optional(worst->first) : std::nullopt;
+  return worst != changes.end() && worst->gainMs() > 1e-9 ? std::optional(worst->pass)
+                                                          : std::nullopt;
 }
 
 Excuse excuseFor(const Records& before, const CaseRecord& after, bool slower, bool software) {

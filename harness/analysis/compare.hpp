@@ -2,6 +2,7 @@
 
 // One verdict over time, picture and accuracy.
 
+#include "analysis/blame.hpp"
 #include "analysis/claims.hpp"
 #include "analysis/verdict.hpp"
 #include "record/stopping_rule.hpp"
@@ -19,6 +20,7 @@ struct CompareOptions {
 struct ChangedFrame {
   Path before;
   Path after;
+  int step = 0;
 };
 
 struct CaseComparison {
@@ -34,6 +36,7 @@ struct CaseComparison {
   std::optional<int> roundsToSettle{};
   std::vector<std::string> reasons{};
   std::vector<ChangedFrame> changedFrames{};
+  std::vector<PassChange> passes{};
   bool judged = false;     // its time was set against a baseline's
   bool redefined = false;  // its scene or settings changed
 

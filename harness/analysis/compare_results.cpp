@@ -95,7 +95,7 @@ void compareFrame(const Measured& before, const Measured& after, int step, doubl
                   CaseComparison& result) {
   const Case& subject = after.record->subject;
   const ChangedFrame files{framePath(before.run->folder, before.record->subject, step),
-                           framePath(after.run->folder, subject, step)};
+                           framePath(after.run->folder, subject, step), step};
   bool intact = true;
   for (const Measured* side : {&before, &after}) {
     const auto fault = frameFault(side->run->folder, side->record->subject, *totalsAt(*side, step));

@@ -31,6 +31,12 @@ void noteFrameTime(const TimeJudgement& judgement, double afterMs, CaseCompariso
   result.highPercent = percentOf(judgement.change + *judgement.margin);
 }
 
+Records recordsOf(const std::vector<Measured>& runs) {
+  Records records(runs.size());
+  std::ranges::transform(runs, records.begin(), &Measured::record);
+  return records;
+}
+
 std::vector<RoundTimes> timesOfRuns(const std::vector<Measured>& runs, std::string_view timer) {
   std::vector<RoundTimes> times;
   times.reserve(runs.size());
@@ -57,8 +63,7 @@ Verdict verdictOfCleanRounds(const Records& before, const CaseRecord& after, std
 void noteChange(const std::vector<Measured>& baselines, const Measured& after,
                 std::string_view timer, const TimeJudgement& judgement, const TimeGate& gate,
                 CaseComparison& result) {
-  Records before(baselines.size());
-  std::ranges::transform(baselines, before.begin(), &Measured::record);
+  const Records before = recordsOf(baselines);
   const bool slower = judgement.change > 0;
   const Excuse excuse =
       excuseFor(before, *after.record, slower, after.run->header.device.isSoftware());
@@ -105,6 +110,7 @@ Family familyOf(const std::vector<std::vector<Measured>>& cases, const WorkloadI
 
 void compareTimes(const std::vector<Measured>& before, const Measured& after,
                   const CompareOptions& options, const Family& family, CaseComparison& result) {
+  result.passes = passChanges(recordsOf(before), {after.record});
   std::vector<Undecided> undecided;
   for (const auto& [timer, meaning, within] : after.run->workload().timers) {
     const std::vector<RoundTimes> old = timesOfRuns(before, timer);

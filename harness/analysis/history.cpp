@@ -6,7 +6,6 @@
 #include <map>
 
 #include "analysis/blame.hpp"
-#include "analysis/case_checks.hpp"
 #include "analysis/change_points.hpp"
 #include "record/compatibility.hpp"
 #include "scenario/document.hpp"
@@ -21,37 +20,6 @@ bool haveSameScene(const Measured& before, const Measured& after) {
            sectionOf(before.record->subject, before.run->header.scenario, section.name) ==
                sectionOf(after.record->subject, after.run->header.scenario, section.name);
   });
-}
-
-void noteDifferences(const Measured& before, const Measured& after, Change& change) {
-  const RunHeader& old = before.run->header;
-  const RunHeader& now = after.run->header;
-  const auto note = [&](Cause cause, std::string text) {
-    change.cause = std::min(change.cause, cause);
-    change.differences.push_back(std::move(text));
-  };
-  const auto compare = [&](Cause cause, std::string_view what, const std::string& first,
-                           const std::string& second) {
-    if (first != second) note(cause, fmt::format("{}: {} -> {}", what, first, second));
-  };
-  if (!old.device.model().isSameAs(now.device.model()))
-    compare(Cause::device, "device", old.device.name, now.device.name);
-  const Cause ofChange = haveSameScene(before, after) ? Cause::settings : Cause::scene;
-  for (const std::string& text :
-       differences(describeCase(before.record->subject, old.scenario, old.scenario.measure),
-                   describeCase(after.record->subject, now.scenario, now.scenario.measure)))
-    note(ofChange, text);
-  if (old.profile != now.profile) note(Cause::settings, "the profile changed");
-  if (old.device.minimalLimits != now.device.minimalLimits)
-    note(Cause::settings, "--minimal-limits changed");
-  compare(Cause::driver, "driver", old.driver, now.driver);
-  if (const auto shaders = describeShaderChange(old, now)) note(Cause::code, *shaders);
-  compare(Cause::code, "build", old.build.commit + " " + old.build.programHash,
-          now.build.commit + " " + now.build.programHash);
-  if (old.labels.contains("commit") && now.labels.contains("commit"))
-    compare(Cause::code, "commit", old.labels.at("commit"), now.labels.at("commit"));
-  // A pool of cards changes every night, so this is the cause only where nothing else can be.
-  if (change.differences.empty()) compare(Cause::device, "card", old.device.uuid, now.device.uuid);
 }
 
 // From a few nights on each side, short of any other change.
@@ -74,13 +42,46 @@ std::optional<std::string> passOf(const std::vector<Measured>& nights,
 
 }  // namespace
 
-std::vector<Change> findHistory(const std::vector<Run>& runs, double smallestPercent) {
+std::vector<Difference> differencesBetween(const Measured& before, const Measured& after) {
+  const RunHeader& old = before.run->header;
+  const RunHeader& now = after.run->header;
+  std::vector<Difference> found;
+  const auto compare = [&](Cause cause, std::string_view what, const std::string& first,
+                           const std::string& second) {
+    if (first != second) found.push_back({cause, fmt::format("{}: {} -> {}", what, first, second)});
+  };
+  if (!old.device.model().isSameAs(now.device.model()))
+    compare(Cause::device, "device", old.device.name, now.device.name);
+  for (const std::string& text :
+       differences(describeCase(before.record->subject, old.scenario, old.scenario.measure),
+                   describeCase(after.record->subject, now.scenario, now.scenario.measure)))
+    found.push_back({haveSameScene(before, after) ? Cause::settings : Cause::scene, text, true});
+  if (old.profile != now.profile) found.push_back({Cause::settings, "the profile changed"});
+  if (old.device.minimalLimits != now.device.minimalLimits)
+    found.push_back({Cause::settings, "--minimal-limits changed"});
+  compare(Cause::driver, "driver", old.driver, now.driver);
+  if (const auto shaders = describeShaderChange(old, now)) found.push_back({Cause::code, *shaders});
+  compare(Cause::code, "build", old.build.commit + " " + old.build.programHash,
+          now.build.commit + " " + now.build.programHash);
+  if (old.labels.contains("commit") && now.labels.contains("commit"))
+    compare(Cause::code, "commit", old.labels.at("commit"), now.labels.at("commit"));
+  // A pool of cards changes every night, so this is the cause only where nothing else can be.
+  if (found.empty()) compare(Cause::device, "card", old.device.uuid, now.device.uuid);
+  return found;
+}
+
+std::map<std::string, std::vector<Measured>> timedCasesOf(const std::vector<const Run*>& runs) {
   std::map<std::string, std::vector<Measured>> cases;
-  for (const Run& run : runs) {
-    for (const CaseRecord& record : run.cases) {
-      if (record.isTimed()) cases[record.subject.name].push_back({&run, &record});
+  for (const Run* run : runs) {
+    for (const CaseRecord& record : run->cases) {
+      if (record.isTimed()) cases[record.subject.name].push_back({run, &record});
     }
   }
+  return cases;
+}
+
+std::vector<Change> findHistory(const std::vector<const Run*>& runs, double smallestPercent) {
+  const auto cases = timedCasesOf(runs);
   std::vector<Change> changes;
   for (const auto& [name, nights] : cases) {
     std::vector<RoundTimes> times;
@@ -96,7 +97,11 @@ std::vector<Change> findHistory(const std::vector<Run>& runs, double smallestPer
                     nights[point.from].run,
                     100 * std::expm1(point.size),
                     passOf(nights, points, i)};
-      noteDifferences(nights[point.from], nights[point.to], change);
+      for (Difference& each : differencesBetween(nights[point.from], nights[point.to])) {
+        change.cause = std::min(change.cause, each.cause);
+        change.differences.push_back(std::move(each.text));
+        change.redefined = change.redefined || each.redefines;
+      }
       changes.push_back(std::move(change));
     }
   }

@@ -2,7 +2,7 @@
 
 // Since when a case has been slower or faster, and why.
 
-#include "record/run.hpp"
+#include "analysis/case_checks.hpp"
 
 namespace pyro {
 
@@ -11,6 +11,14 @@ enum class Cause { device, scene, settings, driver, code, unknown };
 constexpr auto choicesOf(Cause /*tag*/) {
   return std::array{"device", "scene", "settings", "driver", "code", "unknown"};
 }
+
+struct Difference {
+  Cause cause = Cause::unknown;
+  std::string text;
+  bool redefines = false;  // the case does other work, so its times cannot be compared
+};
+
+std::vector<Difference> differencesBetween(const Measured& before, const Measured& after);
 
 struct Change {
   std::string caseName;
@@ -21,12 +29,16 @@ struct Change {
   std::optional<std::string> blamedPass{};
   Cause cause = Cause::unknown;
   std::vector<std::string> differences{};
+  bool redefined = false;
 };
 
 inline constexpr double defaultSmallestChangePercent = 0.5;
 
+// Each case that was timed, with the runs in which it was.
+std::map<std::string, std::vector<Measured>> timedCasesOf(const std::vector<const Run*>& runs);
+
 // The runs are in order of time, and so are the changes.
-std::vector<Change> findHistory(const std::vector<Run>& runs,
+std::vector<Change> findHistory(const std::vector<const Run*>& runs,
                                 double smallestPercent = defaultSmallestChangePercent);
 
 }  // namespace pyro

@@ -32,7 +32,7 @@ class HistoryCommand : public Command {
     if (runs.empty()) throw InputError("none of these folders holds a finished run");
     arrangeByTime(runs);
     const std::vector<Change> changes =
-        findHistory(runs, threshold_.value_or(defaultSmallestChangePercent));
+        findHistory(pointersTo(runs), threshold_.value_or(defaultSmallestChangePercent));
     if (json_) {
       print(indented(historyJson(runs, changes)));
     } else if (csv_) {

@@ -26,7 +26,8 @@ class Night {
     std::vector<Run> nights = loadIntactRuns(store_.nights());
     arrangeByTime(nights);
     writeFile(run_.folder / "trend.html", htmlReport(nights));
-    writeFile(run_.folder / "history.csv", historyTable(nights, findHistory(nights)).csv());
+    writeFile(run_.folder / "history.csv",
+              historyTable(nights, findHistory(pointersTo(nights))).csv());
   }
 
   ExitCode accept() const {

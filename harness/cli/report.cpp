@@ -19,6 +19,9 @@ class ReportCommand : public Command {
   void declare(Arguments& arguments) override {
     arguments.texts({"RUNS", "", "Run folders", true}, runs_);
     arguments.text({"--out", "FILE.html", "The file to write", true}, out_);
+    arguments.number(
+        {"--threshold", "PERCENT", "The smallest change that a trend names. Default: 0.5"},
+        threshold_, 0, 1e6);
   }
 
   ExitCode run() override {
@@ -28,7 +31,7 @@ class ReportCommand : public Command {
       throw InputError("--out {}: expected a file name that ends in .html", out_);
     std::vector<Run> runs = loadRuns(runs_);
     arrangeByTime(runs);
-    writeFile(out_, htmlReport(runs));
+    writeFile(out_, htmlReport(runs, threshold_.value_or(defaultSmallestChangePercent)));
     printLine("Report: " + out_);
     return success;
   }
@@ -36,6 +39,7 @@ class ReportCommand : public Command {
  private:
   std::vector<std::string> runs_;
   std::string out_;
+  std::optional<double> threshold_;
 };
 
 }  // namespace

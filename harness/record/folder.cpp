@@ -87,6 +87,10 @@ Path framePath(const Path& folder, const Case& subject, int step) {
   return casePath(folder / "frames", subject, fmt::format("_{:04}.png", step));
 }
 
+Path referencePath(const Path& folder, const std::string& name) {
+  return folder / "references" / Path(name + ".png").filename();
+}
+
 Path fieldsPath(const Path& folder, const Case& subject, int step) {
   return casePath(folder / "fields", subject, fmt::format("_{:04}", step));
 }
@@ -215,6 +219,7 @@ void removeRun(const Path& folder, const std::vector<std::string>& arrays) {
   const Filter array = orPartial("(" + join(arrays, "|") + R"()\.npy)");
   const auto removeArrays = [&](const Path& inner) { removeMatching(inner, array, removeFile); };
   removeMatching(folder / "frames", orPartial(stem + R"(_\d{4}\.png)"), removeFile);
+  removeMatching(folder / "references", orPartial(R"([0-9a-f]{16}\.png)"), removeFile);
   removeMatching(folder / "fields", wholeMatch(stem + R"(_\d{4})"), removeArrays);
   removeMatching(folder / "solves", wholeMatch(stem), removeArrays);
   removeFolder(sourcesPath(folder));
@@ -255,6 +260,10 @@ void copyCaseFiles(const Path& from, const Path& to, const CaseRecord& record) {
     throwIfInterrupted();
     writeFile(framePath(to, subject, totals.step), readFile(framePath(from, subject, totals.step)));
     copyArrays(fieldsPath(from, subject, totals.step), fieldsPath(to, subject, totals.step));
+    for (const std::string& name : {totals.referenceFrame, totals.floorFrame}) {
+      if (pathExists(referencePath(from, name)) && !pathExists(referencePath(to, name)))
+        writeFile(referencePath(to, name), readFile(referencePath(from, name)));
+    }
   }
   copyArrays(outputsPath(from, subject), outputsPath(to, subject));
   copyArrays(solvePath(from, subject), solvePath(to, subject));

@@ -9,6 +9,8 @@ namespace pyro {
 Path headerPath(const Path& folder);
 Path journalPath(const Path& folder);
 Path framePath(const Path& folder, const Case& subject, int step);
+// A frame that cases are judged against, named by a hash of its pixels.
+Path referencePath(const Path& folder, const std::string& name);
 Path fieldsPath(const Path& folder, const Case& subject, int step);
 // For a case that has no steps.
 Path outputsPath(const Path& folder, const Case& subject);

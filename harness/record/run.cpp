@@ -29,6 +29,8 @@ Codec<Totals> totalsCodec(const WorkloadInfo& workload) {
   keys.push_back(key("frame_hash", &Totals::frameHash, text()));
   keys.push_back(key("look_error", &Totals::lookError, figure()));
   keys.push_back(key("look_floor", &Totals::lookFloor, figure()));
+  keys.push_back(key("reference_frame", &Totals::referenceFrame, text()));
+  keys.push_back(key("floor_frame", &Totals::floorFrame, text()));
   return record(keys);
 }
 
@@ -184,6 +186,12 @@ Codec<RunHeader> headerCodec(const FindWorkload& find) {
       required(key("cases", &RunHeader::caseNames, list(text()))),
       required(key("scenario", &RunHeader::scenario, scenarioCodec(find))),
   });
+}
+
+std::vector<const Run*> pointersTo(std::span<const Run> runs) {
+  std::vector<const Run*> pointers;
+  for (const Run& run : runs) pointers.push_back(&run);
+  return pointers;
 }
 
 std::string describeLabels(const Labels& labels) {

@@ -3,6 +3,7 @@
 // What a run records: run.json holds the header, and journal.jsonl an Entry a line.
 
 #include <array>
+#include <span>
 
 #include "record/profile.hpp"
 #include "record/stop.hpp"
@@ -43,6 +44,9 @@ struct Totals {
   std::string frameHash;  // of the PNG file
   std::optional<double> lookError;
   std::optional<double> lookFloor;
+  // The names under references/ of the two frames that the floor lies between. Empty if unknown.
+  std::string referenceFrame;
+  std::string floorFrame;
 };
 
 // What is measured once for a case.
@@ -213,6 +217,8 @@ struct Run {
 
   const WorkloadInfo& workload() const { return *header.scenario.workload; }
 };
+
+std::vector<const Run*> pointersTo(std::span<const Run> runs);
 
 // "commit=1a2b3c, branch=main"
 std::string describeLabels(const Labels& labels);

@@ -5,6 +5,8 @@
 #include "analysis/frame_difference.hpp"
 #include "base/table.hpp"
 #include "base/text.hpp"
+#include "report/gallery.hpp"
+#include "report/page.hpp"
 
 namespace pyro {
 namespace {
@@ -65,18 +67,21 @@ std::string junitCase(const std::string& name, double ms, Verdict verdict,
   return xml + "</testcase>\n";
 }
 
-// The worst first.
-Table casesTable(const Comparison& comparison) {
+std::vector<const CaseComparison*> worstFirst(const Comparison& comparison) {
   std::vector<const CaseComparison*> sorted;
   sorted.reserve(comparison.cases.size());
   for (const CaseComparison& each : comparison.cases) sorted.push_back(&each);
   std::ranges::stable_sort(sorted, {}, &CaseComparison::verdict);
+  return sorted;
+}
+
+Table casesTable(const Comparison& comparison) {
   const auto percent = [](const std::optional<double>& value) {
     return value ? fmt::format("{:+.1f}%", std::min(*value, 9999.0)) : "";
   };
   Table table{{"case", "verdict", "before ms", "after ms", "change", "low", "high", "ratio",
                "blamed pass", "reasons"}};
-  for (const CaseComparison* each : sorted) {
+  for (const CaseComparison* each : worstFirst(comparison)) {
     const bool showRatio = comparison.options.crossDevice && each->changePercent;
     table.rows.push_back({each->name, nameOf(each->verdict), rounded(each->beforeMs, 4),
                           rounded(each->afterMs, 4), percent(each->changePercent),
@@ -86,6 +91,46 @@ Table casesTable(const Comparison& comparison) {
   }
   table.dropEmptyColumns();
   return table;
+}
+
+Json passesJson(const CaseComparison& subject) {
+  JsonArray passes;
+  for (const PassChange& each : subject.passes)
+    passes.emplace_back(
+        JsonObject{{"pass", each.pass}, {"before", each.beforeMs}, {"after", each.afterMs}});
+  return passes;
+}
+
+std::string comparisonPage(const Comparison& comparison) {
+  std::vector<Path> wanted;
+  for (const CaseComparison& each : comparison.cases) {
+    for (const ChangedFrame& frame : each.changedFrames)
+      wanted.insert(wanted.end(), {frame.before, frame.after});
+  }
+  Gallery gallery(wanted);
+  JsonArray frames;
+  Json passes = Json::object();
+  for (const CaseComparison* each : worstFirst(comparison)) {
+    passes[each->name] = passesJson(*each);
+    for (const auto& [before, after, step] : each->changedFrames) {
+      if (gallery.isFull()) break;
+      frames.emplace_back(JsonObject{{"case", each->name},
+                                     {"step", step},
+                                     {"before", gallery.add(before)},
+                                     {"after", gallery.add(after)}});
+    }
+  }
+  const Json data = JsonObject{{"verdict", nameOf(comparison.verdict)},
+                               {"tally", tally(comparison)},
+                               {"warning", unjudgedWarning(comparison)},
+                               {"lines", closingLines(comparison)},
+                               {"cases", casesTable(comparison).json()},
+                               {"passes", std::move(passes)},
+                               {"halved", gallery.isHalved()},
+                               {"omitted", wanted.size() / 2 - frames.size()},
+                               {"frames", frames}};
+  return htmlPage("Comparison of " + comparison.fresh->header.scenario.name,
+                  JsonObject{{"comparison", data}}, gallery.pictures());
 }
 
 }  // namespace
@@ -184,7 +229,8 @@ std::string comparisonJunit(const Comparison& comparison) {
 
 void removeComparison(const Path& folder) {
   if (!isFolder(folder)) return;
-  for (const char* name : {"junit.xml", "compare.md", "compare.json"}) removeFile(folder / name);
+  for (const char* name : {"junit.xml", "compare.md", "compare.json", "compare.html"})
+    removeFile(folder / name);
   std::error_code absent;
   for (const auto& entry : std::filesystem::directory_iterator(folder / "diff", absent)) {
     if (entry.path().string().ends_with(".diff.png")) removeFile(entry.path());
@@ -193,12 +239,13 @@ void removeComparison(const Path& folder) {
 
 void writeComparison(const Comparison& comparison, const Path& folder, const std::string& heading) {
   for (const CaseComparison& each : comparison.cases) {
-    for (const auto& [before, after] : each.changedFrames) {
+    for (const auto& [before, after, step] : each.changedFrames) {
       const Picture sheet = sideBySide(decodePng(readFile(before), before.string()),
                                        decodePng(readFile(after), after.string()));
       writeFile(folder / "diff" / (after.stem().string() + ".diff.png"), encodePng(sheet));
     }
   }
+  writeFile(folder / "compare.html", comparisonPage(comparison));
   writeFile(folder / "compare.json", indented(comparisonJson(comparison)));
   writeFile(folder / "compare.md", comparisonMarkdown(comparison, heading));
   writeFile(folder / "junit.xml", comparisonJunit(comparison));

@@ -13,7 +13,7 @@ std::string comparisonText(const Comparison& comparison);
 std::string comparisonMarkdown(const Comparison& comparison, const std::string& heading);
 std::string comparisonJunit(const Comparison& comparison);
 
-// compare.json, compare.md, junit.xml, and each changed frame beside its baseline under diff/.
+// compare.html, .json and .md, junit.xml, and each changed frame beside its baseline under diff/.
 void writeComparison(const Comparison& comparison, const Path& folder, const std::string& heading);
 // So that the files of an earlier comparison cannot pass for those of one that does not finish.
 void removeComparison(const Path& folder);

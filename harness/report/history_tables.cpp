@@ -47,14 +47,16 @@ Table historyTable(const std::vector<Run>& runs, const std::vector<Change>& chan
 }
 
 Table timesTable(const std::vector<Run>& runs) {
-  Table table{{"run", "case", "frame ms"}};
+  Table table{{"run", "case", "frame ms", "note"}};
   for (const Run& run : runs) {
     for (const CaseRecord& record : run.cases) {
       table.rows.push_back(
           {nameRun(run), record.subject.name,
-           record.isTimed() ? withError(timeOf(record, frameTimer)) : nameOf(record.status())});
+           record.isTimed() ? withError(timeOf(record, frameTimer)) : nameOf(record.status()),
+           record.failedCheck() ? "WRONG: it fails its check" : ""});
     }
   }
+  table.dropEmptyColumns();
   return table;
 }
 

@@ -61,9 +61,8 @@ std::string withError(const std::optional<Figure>& figure) {
   if (!figure->low || !figure->high || figure->value == 0) return rounded(figure->value);
   const double percent = 100 * std::abs((*figure->high - *figure->low) / 2 / figure->value);
   if (percent > 999) return rounded(figure->value) + " ±999+%";
-  // No time is exact, so its interval is never shown as 0.
-  return fmt::format("{} ±{:.{}f}%", rounded(figure->value), std::max(percent, 0.1),
-                     percent < 9.95 ? 1 : 0);
+  if (percent < 0.1) return rounded(figure->value) + " ±<0.1%";
+  return fmt::format("{} ±{:.{}f}%", rounded(figure->value), percent, percent < 9.95 ? 1 : 0);
 }
 
 std::vector<std::string> describeRun(const Run& run) {

@@ -47,6 +47,26 @@ class FrameWriter {
   std::vector<std::string> hashes_;
 };
 
+// Many cases share a reference, so each of its frames is written once.
+class ReferenceWriter {
+ public:
+  explicit ReferenceWriter(Path folder) : folder_(std::move(folder)) {}
+
+  std::string keep(const Picture& frame) {
+    std::string name = hashText(std::string(frame.bytes.begin(), frame.bytes.end()));
+    const Path path = referencePath(folder_, name);
+    if (begun_.insert(name).second && !pathExists(path)) writer_.write(frame, path);
+    return name;
+  }
+
+  void finish() { writer_.finish(); }
+
+ private:
+  Path folder_;
+  std::set<std::string> begun_;
+  FrameWriter writer_;
+};
+
 bool comparesLooks(const Claim& claim, Grid grid) {
   return claim.metric == common_metric::lookError && claim.over &&
          claim.grid.value_or(grid) == grid;
@@ -133,13 +153,19 @@ Capture Capturer::capture(const CaseSetup& subject, const Path& folder, bool alo
     if (scenario_.capture.fields) writeFields(fieldsPath(folder, subject, step), simulation);
   };
   const Film film = runFromStart(builder_, subject, scenario_.capture, capture, write);
-  if (!film.empty()) judgeLook(subject, film, capture, alone);
+  ReferenceWriter references(folder);
+  if (!film.empty()) {
+    judge_.judge(
+        subject, film, [&](const Picture& frame) { return references.keep(frame); }, capture);
+    compareWithOthers(subject, film, capture, alone);
+  }
   if (capture.status == Status::ok) {
     builder_.assess(
         subject, capture,
         scenario_.capture.fields ? std::optional(solvePath(folder, subject)) : std::nullopt);
   }
   if (capture.status == Status::ok) checker_.check(subject, capture);
+  references.finish();
   const std::vector<std::string> hashes = frames.finish();
   for (size_t i = 0; i < hashes.size(); ++i) capture.totals[i].frameHash = hashes[i];
   return capture;
@@ -160,9 +186,10 @@ Capture Capturer::assess(const CaseSetup& subject, Assessment depth, Grid refere
   return capture;
 }
 
-void Capturer::judgeLook(const CaseSetup& subject, const Film& film, Capture& capture, bool alone) {
+void Capturer::compareWithOthers(const CaseSetup& subject, const Film& film, Capture& capture,
+                                 bool alone) {
   const Grid grid = subject.setup.grid;
-  judge_.judge(subject, film, capture);
+
   if (finest_ && cellCount(grid) <= cellCount(*finest_))
     capture.look.errorFinest = judge_.errorAt(*finest_, subject, film);
 

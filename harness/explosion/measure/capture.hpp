@@ -16,7 +16,7 @@ class Capturer {
   Capture capture(const CaseSetup& subject, const Path& folder, bool alone);
 
  private:
-  void judgeLook(const CaseSetup& subject, const Film& film, Capture& capture, bool alone);
+  void compareWithOthers(const CaseSetup& subject, const Film& film, Capture& capture, bool alone);
   // The cases that claims compare this one's look with.
   std::vector<const CaseSetup*> rivalsOf(const CaseSetup& subject) const;
   const Film& filmOfRival(const CaseSetup& rival);

@@ -84,7 +84,8 @@ LookJudge::Errors LookJudge::errorsOf(const Film& first, const Film& second, con
   return errors;
 }
 
-void LookJudge::judge(const CaseSetup& subject, const Film& film, Capture& capture) {
+void LookJudge::judge(const CaseSetup& subject, const Film& film, const KeepFrame& keep,
+                      Capture& capture) {
   Reference& reference = referenceAt(subject.setup.grid, subject);
   const Errors errors = errorsOf(film, reference.film, reference.backdrop);
   capture.look.error = worstOf(errors);
@@ -92,17 +93,19 @@ void LookJudge::judge(const CaseSetup& subject, const Film& film, Capture& captu
 
   // A real FP16 run would not do: whatever FP16 gets wrong would become part of its own floor.
   const bool half = subject.setup.settings.halfFields();
-  std::optional<Errors>& floors = reference.floors[half ? 1 : 0];
-  if (!floors) {
-    const Film twin = filmOf(reference.setup, 2 * (half ? halfRoundoff : floatRoundoff), nullptr);
-    floors = errorsOf(twin, reference.film, reference.backdrop);
+  std::optional<Twin>& twin = reference.twins[half ? 1 : 0];
+  if (!twin) {
+    twin = {filmOf(reference.setup, 2 * (half ? halfRoundoff : floatRoundoff), nullptr)};
+    twin->errors = errorsOf(twin->film, reference.film, reference.backdrop);
   }
-  if (floors->empty()) return;
-  capture.look.floor = worstOf(*floors).value_or(0);
+  if (twin->errors.empty()) return;
+  capture.look.floor = worstOf(twin->errors).value_or(0);
   for (size_t i = 0; i < steps_.size(); ++i) {
     Totals& totals = *std::ranges::find(capture.totals, steps_[i], &Totals::step);
     totals.lookError = errors[i];
-    totals.lookFloor = (*floors)[i];
+    totals.lookFloor = twin->errors[i];
+    totals.referenceFrame = keep(reference.film[i]);
+    totals.floorFrame = keep(twin->film[i]);
   }
 }
 

@@ -21,8 +21,11 @@ class LookJudge {
   LookJudge(CaseBuilder& builder, const CaptureSettings& capture)
       : builder_(builder), steps_(judgedSteps(capture)) {}
 
+  // Stores a frame of a reference, and returns its name.
+  using KeepFrame = std::function<std::string(const Picture& frame)>;
+
   // Fills in the error and the floor, of the whole run and of each step.
-  void judge(const CaseSetup& subject, const Film& film, Capture& capture);
+  void judge(const CaseSetup& subject, const Film& film, const KeepFrame& keep, Capture& capture);
   // Against the reference of the case's scene at a grid.
   std::optional<double> errorAt(Grid grid, const CaseSetup& subject, const Film& film);
   // Against another case's frames.
@@ -31,12 +34,18 @@ class LookJudge {
  private:
   using Errors = std::vector<std::optional<double>>;  // by step
 
+  // The reference again, disturbed by rounding.
+  struct Twin {
+    Film film;
+    Errors errors;
+  };
+
   struct Reference {
     std::string key;
     Setup setup;
     Film film;
-    Film backdrop;                                // the same frames without the smoke and the fire
-    std::array<std::optional<Errors>, 2> floors;  // in FP32 and in FP16
+    Film backdrop;                             // the same frames without the smoke and the fire
+    std::array<std::optional<Twin>, 2> twins;  // in FP32 and in FP16
   };
 
   Reference& referenceAt(Grid grid, const CaseSetup& subject);

@@ -1,64 +1,96 @@
 "use strict";
 // Puts the page together.
 
+// The largest grid that is not just for a few of the variants.
+function mainGridOf(records) {
+  const grids = bySize(records.map((record) => record.grid));
+  const counts = grids.map((grid) => records.filter((record) => record.grid === grid).length);
+  return grids.findLast((_, i) => 2 * counts[i] > Math.max(...counts));
+}
+
 function prepare(run) {
   const timed = recordsOf(run.summary).filter((record) => record.frame_ms != null).map((record) => ({ grid: "", ...record }));
   const passes = new Map(timed.map((record) => [record.case, []]));
-  if (run.passes) recordsOf(run.passes).forEach((pass) => passes.get(pass.case).push(pass));
+  recordsOf(run.passes).forEach((pass) => passes.get(pass.case).push(pass));
+  const settingsOf = ({ variant, ...settings }) =>
+    [variant, Object.entries(settings).filter(([, value]) => value).map((setting) => setting.join(" ")).join(", ")];
   return {
     ...run,
     timed,
     title: `${run.scenario} on ${run.device}`,
+    hints: new Map(recordsOf(run.variants.table).map(settingsOf)),
     byCase: new Map(timed.map((record) => [record.case, record])),
-    grids: distinct(timed.map((record) => record.grid)).sort((a, b) => cellsOf(a) - cellsOf(b)),
-    passesOf: (record) => passes.get(record.case),
+    grids: bySize(timed.map((record) => record.grid)),
+        mainGrid: mainGridOf(timed),
+    passesOf: (name) => passes.get(name),
     fastestAt: (grid) => timed.filter((record) => record.grid === grid && record.check !== "fail").sort((a, b) => a.frame_ms - b.frame_ms)[0],
   };
 }
 
-function showFindings(run) {
-  const parent = section("Findings", run.title);
-  const best = run.fastestAt(run.grids.at(-1));
+function describeFastest(best) {
   const known = (value, text) => (value == null ? "" : text);
-  parent.append(...run.wrong.map((line) => element("p", { className: "alert wrong" }, line)),
-    ...run.warnings.map((line) => element("p", { className: "alert" }, `Warning: ${line}.`)));
-  parent.append(element("p", {}, best
-    ? `${best.grid ? `At ${best.grid} the` : "The"} fastest variant is ${best.variant}: ${withInterval(best, "frame_ms")} ms a frame` +
-      known(best.speedup, `, ${rounded(best.speedup)}× the baseline's speed`) +
-      "." +
-      known(best.look, ` It looks ${best.look === "same" ? "the same as" : "different from"} the reference: ` +
-        `${rounded(best.look_error)} levels of 255 away, where rounding alone gives ${rounded(best.look_floor)}.`)
-    : "No case was timed and right. The table of cases says why."));
-  for (const { title, explanation, table } of [...run.findings].reverse()) {
-    parent.append(element("h3", {}, title), faint(explanation), sortableTable(table));
+    const time = withInterval([best.frame_ms, best.frame_ms_low, best.frame_ms_high]);
+  return `${best.grid ? `At ${best.grid} the` : "The"} fastest variant is ${best.variant}: ${time} ms a frame` +
+known(best.speedup, `, ${rounded(best.speedup)}× the baseline's speed`) +
+    "." +
+    known(best.look, ` It looks ${best.look === "same" ? "the same as" : "different from"} the reference: ` +
+      `${rounded(best.look_error)} levels of 255 away, where rounding alone gives ${rounded(best.look_floor)}.`);
+}
+
+function showFindings(run) {
+  const parent = section("Findings", `Measured at ${run.time} by pyrobench ${run.version} (${run.commit})`);
+  const best = run.fastestAt(run.mainGrid);
+  parent.append(...run.lines.map(faint), ...run.wrong.map((line) => element("p", { className: "alert wrong" }, line)),
+    ...run.warnings.map((line) => warning(`Warning: ${line}.`)),
+    verdictLine("", best ? describeFastest(best) : "No case was timed and right. The table of cases says why."));
+  for (const finding of [...run.findings].reverse()) {
+    parent.append(element("h3", {}, finding.title), faint(finding.explanation));
+    table(parent, finding.title, finding.table, run);
   }
 }
 
-function show(run, runs, latest) {
-  Object.values(Chart.instances).forEach((each) => each.destroy());
-  for (const id of ["report", "contents"]) document.getElementById(id).replaceChildren();
+// What several runs say together comes first, and then the latest of them by itself.
+function showRun(run, runs) {
+  for (const id of ["report", "contents"]) clear(document.getElementById(id));
+  if (run.trend) showTrend(run);
+  if (runs.length > 1) showDevices(run, runs);
   showFindings(run);
-  const histories = latest.map(({ title }) => runs.filter((each) => each.title === title && each.timed.length > 0));
-  const trends = histories.filter((nights) => nights.length > 1);
-  const devices = latest.filter((each) => each.scenario === run.scenario && each.timed.length > 0);
-  if (devices.length > 1) showDevices(devices);
-  if (trends.length > 0) showTrend(trends);
-  if (run.timed.length > 0) [showPassTimes, showScaling, showErrors, showBandwidth].forEach((draw) => draw(run));
-  section("Cases", `Times are in ms. ${run.cases.explanation} Click a heading to sort.`).append(sortableTable(run.cases.table));
+  if (run.timed.length > 0) [showPassTimes, showScaling, showErrors, showBandwidth].forEach((show) => show(run));
+  table(section("Cases", `Times are in ms. ${run.cases.explanation} A heading sorts its column.`), "Table", run.cases.table, run);
+  table(section("Variants", run.variants.explanation), "Table", run.variants.table, run);
   if (run.frames.places.length > 0) showFrames(run);
 }
 
-function main() {
-  const runs = JSON.parse(document.getElementById("runs").textContent).map(prepare);
-  const latest = runs.filter((run) => run.cases);
-  const describe = (body, run) => {
-    body.append(element("p", {}, run.description), ...run.lines.map(faint), faint(`${run.time}, pyrobench ${run.version} (${run.commit})`));
-    show(run, runs, latest);
-  };
+function showRuns(runs) {
   const about = document.getElementById("about");
-  const titles = latest.map((run) => run.title);
-  if (latest.length === 1) describe(about, latest[0]);
-  else controls(about, [["Details of", titles, titles.at(-1)]], (body, title) => describe(body, latest[titles.indexOf(title)]));
+  const show = (body, run) => {
+    body.append(element("p", {}, run.description));
+    showRun(run, runs);
+  };
+  if (runs.length === 1) return show(about, runs[0]);
+  // Two GPU models can have one name.
+  const titles = runs.map((run, i) => (run.title += runs.some((other, j) => j > i && other.title === run.title) ? ` (${i + 1})` : ""));
+  const slowed = runs.filter((run) => run.trend?.changes.some((change) => change.verdict === "slower"));
+  const first = slowed.at(-1) ?? runs.findLast((run) => run.trend) ?? runs.at(-1);
+  if (slowed.length > 1) about.append(warning(`Cases got slower in ${slowed.map((run) => run.title).join(", and in ")}.`));
+  controls(about, [["Show", titles, first.title]], (body, title) => show(body, runs[titles.indexOf(title)]));
+}
+
+function main() {
+  const { runs, comparison } = JSON.parse(document.getElementById("data").textContent);
+  const draw = () => {
+    for (const id of ["about", "report", "contents"]) clear(document.getElementById(id));
+    if (comparison) showComparison(comparison);
+    else showRuns(runs.map(prepare));
+  };
+  const open = () => {
+    draw();
+    document.getElementById(choices.get("at") ?? location.hash.slice(1))?.scrollIntoView();
+  };
+  addEventListener("hashchange", open);
+  // A chart is a picture, which has to be drawn again in other colours or at another width.
+  for (const query of [NARROW, matchMedia("(prefers-color-scheme: dark)")]) query.addEventListener("change", () => keepingPlace(draw));
+  open();
 }
 
 main();

@@ -1,0 +1,123 @@
+"use strict";
+// One device over time: what changed, when, by how much and why.
+
+const CHANGED = "those that changed";
+
+function dateOf({ nights }, index) {
+  const day = (night) => night.time.slice(0, 10);
+  const isOnlyRun = nights.filter((night) => day(night) === day(nights[index])).length === 1;
+  return isOnlyRun ? day(nights[index]) : nights[index].time.slice(0, 19).replace("T", " ");
+}
+
+const commitOf = ({ nights }, index) => nights[index].commit.replace(/^([0-9a-f]{12})[0-9a-f]{28,}$/, "$1");
+
+function describeChange(trend, change) {
+  const commit = commitOf(trend, change.night);
+  return `${change.case}: ${signed(change.percent)}% ${change.creep ? `in a creep since ${dateOf(trend, change.since)}` : `on ${dateOf(trend, change.night)}`}` +
+    (commit && !change.creep ? `, at commit ${commit}` : "") + (change.pass ? `, and most in ${change.pass}` : "");
+}
+
+function trendVerdict(trend) {
+  const casesThatAre = (verdict) => distinct(trend.changes.filter((change) => change.verdict === verdict).map((change) => change.case)).length;
+  const [slower, faster, redefined] = ["slower", "faster", "redefined"].map(casesThatAre);
+  const compared = trend.cases.filter(({ times }) => times.frame_ms.filter(Boolean).length > 1).length;
+  if (compared === 0) return verdictLine("inconclusive", `No case was timed in more than one of these ${trend.nights.length} runs, so there is no trend.`);
+  const findings = [slower && `${counted(slower, "case")} got slower`, faster && `${counted(faster, "case")} got faster`,
+    redefined && `${counted(redefined, "case")} moved with a new scene or new settings`].filter(Boolean);
+    return verdictLine(worstChangesFirst(trend)[0]?.verdict ?? "",
+    `${findings.join("; ") || "No change stands out from the noise"}, of ${counted(compared, "case")} in ${trend.nights.length} runs, at a threshold of ${trend.threshold}%.`);
+}
+
+// What the latest run lost, which no line of the chart would show.
+function lossesOf(trend) {
+  const last = trend.nights.length - 1;
+  const line = (cases, text) => (cases.length > 0 ? [warning(`${text}: ${some(cases.map((each) => each.case))}.`)] : []);
+  return [...line(trend.cases.filter(({ times }) => !times.frame_ms[last]), "Not timed in the latest run"),
+    ...line(trend.cases.filter(({ wrong }) => wrong.includes(last)), "WRONG in the latest run, by their check")];
+}
+
+// Slowdowns first, and the largest of them.
+function worstChangesFirst(trend) {
+  const rank = (change) => ["slower", "faster", "redefined"].indexOf(change.verdict);
+  return [...trend.changes].sort((a, b) => rank(a) - rank(b) || Math.abs(b.percent) - Math.abs(a.percent));
+}
+
+function showChanges(parent, trend) {
+    const changes = worstChangesFirst(trend);
+  parent.append(element("p", {}, `${describeChange(trend, changes[0])}${changes.length > 1 ? `. The table has ${changes.length - 1} more` : ""}.`));
+  const rows = changes.map((change) => [
+    change.case, change.verdict + (change.creep ? `, a creep since ${dateOf(trend, change.since)}` : ""), `${signed(change.percent)}%`,
+    dateOf(trend, change.night), commitOf(trend, change.night), change.pass, change.cause,
+    change.differences.join("; ")]);
+  const meanings = {
+    verdict: "A case that is redefined does other work than before, so it is neither slower nor faster.",
+    change: "Of the frame time, between the levels before and after.",
+    night: "The first run after a step, or the run by which a creep had passed the threshold.",
+    commit: "That run's label `commit`.",
+    pass: "The pass whose time moved most.",
+    cause: "The first of device, scene, settings, driver and code that differs across the change.",
+  };
+  table(parent, "Changes", { columns: ["case", "verdict", "change", "night", "commit", "pass", "cause", "what differs"], rows }, { meanings });
+}
+
+// In percent of the level at which the case began, or was last redefined. The line breaks there.
+function trendPoints(trend, subject, timer) {
+  const figures = subject.times[timer];
+  const starts = [0, ...subject.redefined];
+  const moved = trend.changes.filter((change) => change.case === subject.case).map((change) => change.since + 1);
+  return starts.flatMap((start, i) => {
+    const stretch = figures.map((figure, night) => ({ figure, night })).slice(start, starts[i + 1]).filter(({ figure }) => figure?.[0] > 0);
+    const steady = stretch.filter(({ night }) => !moved.some((end) => end > stretch[0].night && end <= night));
+    const early = steady.slice(0, 5).map(({ figure }) => figure[0]).sort((a, b) => a - b);
+    const percent = (ms) => (ms == null ? null : 100 * (ms / early[Math.floor(early.length / 2)] - 1));
+    const points = stretch.map(({ figure: [ms, low, high], night }) =>
+      ({ x: night, y: percent(ms), low: percent(low), high: percent(high), ms, wrong: subject.wrong.includes(night) }));
+    return i > 0 ? [{ x: start - 0.5, y: null }, ...points] : points;
+  });
+}
+
+function thresholdBand(percent) {
+  return {
+    id: "thresholdBand",
+    beforeDatasetsDraw({ ctx, scales, chartArea }) {
+      const [top, bottom] = [percent, -percent].map((value) => scales.y.getPixelForValue(value));
+      ctx.fillStyle = "#8884";
+      ctx.fillRect(chartArea.left, top, chartArea.width, bottom - top);
+    },
+  };
+}
+
+function drawTrend(body, trend, subjects, timer) {
+  const datasets = firstOf(body, subjects, MOST_SERIES, "cases").map((subject, i) => {
+    const points = trendPoints(trend, subject, timer);
+    const line = { ...series(subject.case, i, points), showLine: true, pointRadius: trend.nights.length > 30 || NARROW.matches ? 2.5 : 4 };
+    return subject.wrong.length === 0 ? line : { ...line, pointRadius: 6, pointStyle: points.map((point) => (point.wrong ? "crossRot" : line.pointStyle)) };
+  });
+  const x = { min: -0.5, max: trend.nights.length - 0.5, afterBuildTicks: (scale) => (scale.ticks = trend.nights.map((_, value) => ({ value }))),
+    ticks: { callback: (index) => dateOf(trend, index), maxRotation: 0, autoSkipPadding: 16 } };
+  const y = axis(`change of ${timer}, %`, { suggestedMin: -1.5 * trend.threshold, suggestedMax: 1.5 * trend.threshold, grace: "10%" });
+  const marks = distinct(trend.marks.map((mark) => mark.night)).map((night) =>
+    ({ x: night - 0.5, text: `new ${trend.marks.filter((mark) => mark.night === night).map((mark) => mark.kind).join(", ")}` }));
+  const describe = ({ x: night, y: percent, ms, wrong }, name) =>
+    [name, `${rounded(ms)} ms, ${signed(percent, 2)}%${wrong ? ", WRONG" : ""}`, dateOf(trend, night), trend.nights[night].labels].filter(Boolean);
+  chart(body, { title: "Change of time by night", height: 380, datasets, scales: { x, y }, describe, plugins: [thresholdBand(trend.threshold), rules(marks)] });
+}
+
+function showTrend(run) {
+  const { trend } = run;
+  const parent = section("Trend", run.title);
+  parent.append(trendVerdict(trend), ...lossesOf(trend));
+    if (trend.changes.length > 0) showChanges(parent, trend);
+  if (trend.cases.length === 0) return;
+  const byName = new Map(trend.cases.map((each) => [each.case, each]));
+  const changed = distinct(worstChangesFirst(trend).map((change) => change.case)).map((name) => byName.get(name));
+    const grids = bySize(trend.cases.map((each) => each.grid)).reverse().sort((a, b) => (b === run.mainGrid) - (a === run.mainGrid));
+  const groups = new Map([
+    ...(changed.length > 0 ? [[CHANGED, changed]] : []),
+    ...grids.map((grid) => [grid ? `all at ${grid}` : "all", trend.cases.filter((each) => each.grid === grid)]),
+    ...trend.cases.map((each) => [each.case, [each]]),
+  ]);
+  controls(parent, [["Cases", [...groups.keys()]], timerList(run)], (body, group, timer) => drawTrend(body, trend, groups.get(group), timer));
+  parent.append(faint(`Bars are 95% intervals, and the grey band is the threshold of ±${trend.threshold}%. A case starts from 0 again where its scene or settings change. A cross failed its check.`),
+    ...trend.marks.map(({ night, kind, texts }) => element("p", { className: "mark" }, `${dateOf(trend, night)}, new ${kind}: ${some(texts.map((text) => text.replace(/^driver: /, "")))}`)));
+}

@@ -1,0 +1,67 @@
+#include "record/figures.hpp"
+#include "record/folder.hpp"
+#include "report/gallery.hpp"
+#include "report/page_parts.hpp"
+
+namespace pyro {
+namespace {
+
+struct FrameFile {
+  const Case* subject;
+  const Totals* totals;
+  Path path;
+};
+
+// The frames that are on disk, those of the largest grids first.
+std::vector<FrameFile> framesOf(const Run& run) {
+  std::vector<FrameFile> frames;
+  for (const CaseRecord& record : run.cases) {
+    if (!record.capture) continue;
+    for (const Totals& totals : record.capture->totals) {
+      const Path path = framePath(run.folder, record.subject, totals.step);
+      if (pathExists(path)) frames.push_back({&record.subject, &totals, path});
+    }
+  }
+  std::ranges::stable_sort(frames, std::greater(),
+                           [](const FrameFile& each) { return cellCount(each.subject->grid); });
+  return frames;
+}
+
+}  // namespace
+
+Json framesData(const Run& run, size_t runsWithFrames, Json& pictures) {
+  const std::vector<FrameFile> frames = framesOf(run);
+  std::vector<Path> wanted;
+  for (const auto& [subject, totals, path] : frames) {
+    wanted.insert(wanted.end(), {path, referencePath(run.folder, totals->referenceFrame),
+                                 referencePath(run.folder, totals->floorFrame)});
+  }
+  Gallery gallery(wanted, runsWithFrames);
+  JsonArray places;
+  for (const auto& [subject, totals, path] : frames) {
+    if (gallery.isFull()) break;
+    places.emplace_back(
+        JsonObject{{"case", subject->name},
+                   {"variant", subject->variant},
+                   {"grid", gridName(subject->grid)},
+                   {"step", totals->step},
+                   {"error", totals->lookError},
+                   {"floor", totals->lookFloor},
+                   {"picture", gallery.add(path)},
+                   {"reference", gallery.add(referencePath(run.folder, totals->referenceFrame))},
+                   {"twin", gallery.add(referencePath(run.folder, totals->floorFrame))}});
+  }
+  pictures.update(gallery.pictures());
+
+  Json limits = Json::object();
+  for (const CaseRecord& record : run.cases) {
+    if (const auto floor = record.capture ? record.capture->look.floor : std::nullopt)
+      limits[record.subject.name] = lookLimit(*floor);
+  }
+  return JsonObject{{"halved", gallery.isHalved()},
+                    {"omitted", frames.size() - places.size()},
+                    {"places", std::move(places)},
+                    {"limits", std::move(limits)}};
+}
+
+}  // namespace pyro

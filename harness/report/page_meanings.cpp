@@ -1,0 +1,70 @@
+#include "base/text.hpp"
+#include "record/compatibility.hpp"
+#include "report/page_parts.hpp"
+
+namespace pyro {
+namespace {
+
+std::string spelled(const Json& value) {
+  if (value.is_null()) return "none";
+  return value.is_string() ? value.get<std::string>() : oneLine(value);
+}
+
+}  // namespace
+
+Section variantsSection(const Run& run) {
+  std::vector<const Case*> variants;
+  for (const CaseRecord& record : run.cases) {
+    if (std::ranges::count(variants, record.subject.variant, &Case::variant) == 0)
+      variants.push_back(&record.subject);
+  }
+  Table table{{"variant"}};
+  for (const Case* variant : variants) table.rows.push_back({variant->variant});
+  std::vector<std::string> common;
+  for (const Option& setting : run.workload().settings) {
+    std::vector<std::string> values(variants.size());
+    std::ranges::transform(variants, values.begin(), [&](const Case* variant) {
+      return spelled(memberOf(variant->settings, setting.name));
+    });
+    if (!values.empty() && std::ranges::count(values, values.front()) == std::ssize(values)) {
+      common.push_back(setting.name + " " + values.front());
+      continue;
+    }
+    table.columns.push_back(setting.name);
+    for (size_t i = 0; i < values.size(); ++i) table.rows[i].emplace_back(values[i]);
+  }
+  table.columns.emplace_back("overrides");
+  const Json& shared = run.header.scenario.sections;
+  for (size_t i = 0; i < variants.size(); ++i) {
+    Json own = shared;
+    own.update(variants[i]->sections);
+    table.rows[i].emplace_back(join(differences(shared, own), "; "));
+  }
+  table.dropEmptyColumns();
+  return {"Variants", common.empty() ? "" : "All have " + join(common) + ".", std::move(table)};
+}
+
+Json meaningsOf(const WorkloadInfo& workload) {
+  const std::string look =
+      "How far the whole run looks from a converged reference, in levels of 255. It is the same if "
+      "that is little more than rounding alone gives.";
+  const std::string finest = "The look error against the reference at the scenario's finest grid.";
+  Json meanings =
+      JsonObject{{"look", look},
+                 {std::string(common_metric::lookError), look},
+                 {"to finest", finest},
+                 {std::string(common_metric::lookErrorFinest), finest},
+                 {"speed-up", "The baseline's frame time over this one's."},
+                 {"MiB", "The most device memory that an engine would need."},
+                 {"overrides", "Where the variant departs from the rest of the scenario."}};
+  for (const Timer& timer : workload.timers) meanings[timer.name] = timer.meaning;
+  for (const Option& setting : workload.settings)
+    meanings[setting.name] = memberOf(setting.schema, "description");
+  for (const Metric& metric : workload.metrics) {
+    meanings[metric.name] = metric.meaning;
+    if (!metric.heading.empty()) meanings[metric.heading] = metric.meaning;
+  }
+  return meanings;
+}
+
+}  // namespace pyro

@@ -1,0 +1,98 @@
+#include <set>
+
+#include "analysis/history.hpp"
+#include "record/figures.hpp"
+#include "report/page.hpp"
+#include "report/page_parts.hpp"
+
+namespace pyro {
+namespace {
+
+using Nights = std::vector<const Run*>;
+// What changed before a night, by the night and the kind of change.
+using Marks = std::map<std::pair<size_t, Cause>, std::set<std::string>>;
+
+size_t placeOf(const Run* run, const Nights& nights) {
+  return static_cast<size_t>(std::ranges::find(nights, run) - nights.begin());
+}
+
+// Its times by timer and night, and the nights on which it was redefined or wrong.
+Json seriesOf(const std::vector<Measured>& series, const Nights& nights, Marks& marks) {
+  Json times = Json::object();
+  const auto add = [&](const std::string& column, const auto& timeIn) {
+    JsonArray figures(nights.size());
+    for (const Measured& each : series)
+      figures[placeOf(each.run, nights)] = figureJson(timeIn(*each.record));
+    times[column] = std::move(figures);
+  };
+  for (const Timer& timer : nights.back()->workload().timers) {
+    add(timer.column(), [&](const CaseRecord& record) {
+      return record.rounds.front().frames.contains(timer.name) ? timeOf(record, timer.name)
+                                                               : std::nullopt;
+    });
+  }
+  add(std::string(common_metric::wallMs), wallTimeOf);
+
+  std::set<size_t> redefined;
+  std::set<size_t> wrong;
+  for (size_t i = 0; i < series.size(); ++i) {
+    const size_t night = placeOf(series[i].run, nights);
+    if (series[i].record->failedCheck()) wrong.insert(night);
+    if (i == 0) continue;
+    for (const Difference& each : differencesBetween(series[i - 1], series[i])) {
+      if (each.redefines) redefined.insert(night);
+      // The code and the card may change every night.
+      if (each.cause != Cause::code && each.cause != Cause::device)
+        marks[{night, each.cause}].insert(each.text);
+    }
+  }
+  const Case& subject = series.back().record->subject;
+  return JsonObject{{"case", subject.name},           {"variant", subject.variant},
+                    {"grid", gridName(subject.grid)}, {"times", std::move(times)},
+                    {"redefined", redefined},         {"wrong", wrong}};
+}
+
+const char* verdictOn(const Change& change) {
+  if (change.redefined) return "redefined";
+  return change.percent > 0 ? "slower" : "faster";
+}
+
+}  // namespace
+
+Json trendData(const Nights& nights, double thresholdPercent) {
+  JsonArray dates;
+  for (const Run* night : nights) {
+    const Labels& labels = night->header.labels;
+    dates.emplace_back(JsonObject{{"time", night->header.time},
+                                  {"commit", labels.contains("commit") ? labels.at("commit") : ""},
+                                  {"labels", describeLabels(labels)}});
+  }
+  Marks marks;
+  JsonArray cases;
+  for (const auto& [name, series] : timedCasesOf(nights))
+    cases.push_back(seriesOf(series, nights, marks));
+  JsonArray markList;
+  for (const auto& [place, texts] : marks) {
+    markList.emplace_back(
+        JsonObject{{"night", place.first}, {"kind", nameOf(place.second)}, {"texts", texts}});
+  }
+  JsonArray changes;
+  for (const Change& change : findHistory(nights, thresholdPercent)) {
+    changes.emplace_back(JsonObject{{"case", change.caseName},
+                                    {"verdict", verdictOn(change)},
+                                    {"night", placeOf(change.run, nights)},
+                                    {"since", placeOf(change.since, nights)},
+                                    {"creep", change.isCreep},
+                                    {"percent", change.percent},
+                                    {"pass", change.blamedPass},
+                                    {"cause", nameOf(change.cause)},
+                                    {"differences", change.differences}});
+  }
+  return JsonObject{{"threshold", thresholdPercent},
+                    {"nights", std::move(dates)},
+                    {"cases", std::move(cases)},
+                    {"marks", std::move(markList)},
+                    {"changes", std::move(changes)}};
+}
+
+}  // namespace pyro
