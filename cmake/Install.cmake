@@ -10,19 +10,25 @@ install(DIRECTORY scenarios examples DESTINATION ${CMAKE_INSTALL_DATADIR}/pyrobe
 install(DIRECTORY docs TYPE DOC COMPONENT program)
 install(FILES README.md TYPE DOC COMPONENT program)
 
-# The tarball brings the libraries that a bare machine lacks, with their notices. The C and C++
+# The tarball brings the libraries that a bare machine lacks. The C and C++
 # runtimes stay the host's, because its Vulkan driver may need newer ones.
 install(CODE [[
   file(GET_RUNTIME_DEPENDENCIES EXECUTABLES $<TARGET_FILE:pyrobench> RESOLVED_DEPENDENCIES_VAR libraries
     PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|z)\\.so")
   file(INSTALL ${libraries} DESTINATION ${CMAKE_INSTALL_PREFIX}/lib/pyrobench FOLLOW_SYMLINK_CHAIN)
 ]] COMPONENT libraries EXCLUDE_FROM_ALL)
-foreach(package libbenchmark-dev libfmt-dev libpng-dev libxxhash-dev libcli11-dev libglm-dev
-                libjs-chart.js libstb-dev libvulkan-volk-dev nlohmann-json3-dev libutfcpp-dev
-                libspirv-cross-c-shared-dev libshaderc-dev glslang-dev spirv-tools libmuparser-dev libgomp1)
+
+# The notices of all that is compiled in or brought along, and the licences that they refer to.
+file(GLOB boost RELATIVE /usr/share/doc /usr/share/doc/libboost*-dev)
+foreach(package ${boost} glslang-dev libbenchmark-dev libcli11-dev libfmt-dev libglm-dev libgomp1
+                libjs-chart.js libmuparser-dev libpng-dev libshaderc-dev libspirv-cross-c-shared-dev
+                libstb-dev libutfcpp-dev libvulkan-dev libvulkan-volk-dev libxxhash-dev
+                nlohmann-json3-dev spirv-headers spirv-tools zlib1g-dev)
   install(FILES /usr/share/doc/${package}/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/notices
     RENAME ${package} COMPONENT program OPTIONAL)
 endforeach()
+install(FILES /usr/share/common-licenses/Apache-2.0 /usr/share/common-licenses/GPL-3
+  DESTINATION ${CMAKE_INSTALL_DOCDIR}/notices/common-licenses COMPONENT program OPTIONAL)
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_SOURCE_DIR}/cmake/PackageKinds.cmake)

@@ -85,9 +85,10 @@ std::string Table::csv() const {
 
 std::string Table::markdown() const {
   Lines lines = linesOf(*this, markdownField);
+  const Lines plain = linesOf(*this, cellText);
   std::vector<std::string> rule;
   for (size_t i = 0; i < columns.size(); ++i)
-    rule.emplace_back(holdsNumbers(lines, i) ? "--:" : "---");
+    rule.emplace_back(holdsNumbers(plain, i) ? "--:" : "---");
   lines.insert(lines.begin() + 1, rule);
   std::string out;
   for (const auto& line : lines) out += "| " + join(line, " | ") + " |\n";

@@ -36,6 +36,7 @@ struct SearchSpace {
 struct Kernel {
   std::string name;
   std::string shader = name;
+  // A default serves every grid, so a shape that wins at 256^3 and loses at 512^3 is for profiles.
   Tuning fp32{};
   Tuning fp16 = fp32;
   SearchSpace space{};

@@ -1,6 +1,7 @@
 // Curl, confinement and divergence in one pass over memory. A group is a tile in x and y that
 // marches along z. Each stage works one plane behind the stage before it, finds its z neighbours
 // in registers and the others in shared memory, and is right one cell less far out.
+// Memory is not its limit, and more rows a thread or subgroup shuffles make it slower on an H100.
 // permute: field pressure layout
 #version 460
 #include "lib/vorticity.glsl"

@@ -120,7 +120,7 @@ def test_two_gpus_get_a_ratio_for_each_case_and_stage(browser, everything):
     browser.choose("about", "Show", "t on Other GPU")
     row = next(row for row in browser.rows("devices-side-by-side") if row["case"] == "t/cycles-2/16x16x16")
     for stage, ratio in (("simulate", 2), ("render", 4)):
-                value, percent = map(float, re.findall(r"[\d.]+", row[f"{stage} ratio"]))
+        value, percent = map(float, re.findall(r"[\d.]+", row[f"{stage} ratio"]))
         assert value == pytest.approx(ratio, rel=0.005) and 0.1 <= percent < 1
     assert browser.chart("devices-side-by-side", "scales.x.options.title.text") == "ratio of the times, log scale"
     assert browser.chart("devices-side-by-side", "scales.x.ticks.map((tick) => tick.label)") == ["1", "1.5", "2", "3"]

@@ -1,0 +1,70 @@
+"""The manual is true: its walk-throughs run, its links lead somewhere, and the packages hold what it says."""
+
+import os
+import re
+import subprocess
+
+import pytest
+
+from support import PROGRAM, SOURCE, STEADY, rows
+
+WALKTHROUGHS = dict(re.findall(r"^## ([^\n]+)\n(.*?)(?=^## |\Z)", (SOURCE / "docs/walkthroughs.md").read_text(), re.M | re.S))
+# Stands in for the program, and makes each scenario small enough for a software device.
+SHRINKER = f"""#!/bin/bash
+case "$*" in
+  run*.json* | tune*.json*) small=(--set ELEMENTS=4096 --set measure.steps=1) ;;
+  run* | nightly* | tune*) small=(--grid 8 --set measure.start_step=1 --set measure.steps=1 --set capture.steps=[2] --set capture.size=[16,16]) ;;&
+  run* | nightly*) small+=(--rounds 2) ;;
+  tune*) small+=(--filter fast --kernel raymarch) ;;
+esac
+exec "{PROGRAM}" "$@" "${{small[@]}}"
+"""
+
+
+def walk(title, folder):
+    """Runs the commands under this title, and returns what they print. Each file that its text names must then exist."""
+    (folder / "results").mkdir()
+    (folder / "results/reference").symlink_to(SOURCE / "results/reference")
+    (folder / "pyrobench").write_text(SHRINKER)
+    (folder / "pyrobench").chmod(0o755)
+    script = "".join(re.findall(r"```sh\n(.*?)```", WALKTHROUGHS[title], re.S))
+    result = subprocess.run(["bash", "-exc", script], cwd=folder, capture_output=True, text=True,
+                            env={**os.environ, **STEADY, "PATH": f"{folder}:{os.environ['PATH']}"})
+    assert result.returncode == 0, result.stdout + result.stderr
+    named = re.findall(r"`((?:results|profiles)/\S+)`", WALKTHROUGHS[title])
+    assert named and [name for name in named if not (folder / name).exists()] == []
+    return result.stdout
+
+
+EXPECTED = {"Reproduce the article": "From the naive variant to the fastest", "Gate a repository": "0 changes in 2 runs",
+            "Tune a card": "Verdict: ", "Time your own shader": "GROUP512"}
+
+
+@pytest.mark.parametrize("title", WALKTHROUGHS)
+def test_a_walkthrough_runs(tmp_path, title):
+    assert EXPECTED[title] in walk(title, tmp_path)
+    assert {row["check"] for path in tmp_path.glob("results/*/summary.csv") for row in rows(path)} == {"pass"}
+
+
+def test_the_readme_shows_the_reference_run():
+    ladder = re.search(r"## From the naive.*?\n\n(.*?)\n\n", (SOURCE / "results/reference/claims.md").read_text(), re.S)[1]
+    shown = re.search(r"```\nFrom the naive[^\n]*\n(.*?)\n```", (SOURCE / "README.md").read_text(), re.S)[1]
+    assert shown.split() == [word for word in ladder.replace("&#60;", "<").split() if word not in ("|", "---", "--:")]
+
+
+def test_every_link_leads_to_a_page_and_a_heading():
+    for page in [SOURCE / "README.md", *SOURCE.glob("docs/*.md")]:
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / name if name else page
+            assert target.exists(), (page.name, name)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
+                assert anchor in [re.sub(r"[^\w-]", "", each.lower().replace(" ", "-")) for each in headings], (page.name, anchor)
+
+
+def test_a_package_has_the_notice_of_each_library(installed):
+    needed = re.search(r"build_packages=\((.*?)\)", (SOURCE / "scripts/common.sh").read_text(), re.S)[1].split()
+    notices = installed / "share/doc/pyrobench/notices"
+    for library in set(needed) - {"g++", "cmake", "ninja-build", "glslc"}:
+        assert re.search("copyright|licen[cs]e", (notices / library).read_text(), re.I), library
+    assert "Apache License" in (notices / "common-licenses/Apache-2.0").read_text()
