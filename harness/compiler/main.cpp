@@ -2,6 +2,9 @@
 // It is a program of its own, so that pyrobench neither loads the compiler nor shares its crashes.
 // workload/compile.cpp writes the request.
 
+#include <unistd.h>
+
+#include <cstdio>
 #include <iostream>
 #include <memory>
 #include <nlohmann/json.hpp>
@@ -81,8 +84,12 @@ json compile(const json& request) {
 
 int main() {
   try {
-    std::cout << compile(json::parse(std::cin)).dump(-1, ' ', false, json::error_handler_t::replace)
-              << "\n";
+    // glslang prints thousands of lines of its own for a shader without a #version.
+    FILE* const reply = fdopen(dup(STDOUT_FILENO), "w");
+    if (!reply || !std::freopen("/dev/null", "w", stdout)) return 2;
+    const json result = compile(json::parse(std::cin));
+    std::fprintf(reply, "%s\n",
+                 result.dump(-1, ' ', false, json::error_handler_t::replace).c_str());
     return 0;
   } catch (const std::exception& error) {
     std::cerr << "pyrobench-compile is a helper of pyrobench: " << error.what() << "\n";

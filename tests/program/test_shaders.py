@@ -122,3 +122,9 @@ def test_the_cache_is_keyed_by_source_defines_and_compiler(mine, tmp_path):
     assert compilations() == compilations(cache=log / "no folder") == 2
     edit(compiler, "exec", "kill -SEGV $$;")
     assert "the compiler crashed" in compilations(code=2)
+
+
+@pytest.mark.parametrize("text", ["", "void main() {}"])
+def test_a_shader_without_a_version_is_told_so(tmp_path, text):
+    (tmp_path / "old.comp").write_text(text)
+    assert "old.comp: error: #version" in pyrobench("scenario", "--from", tmp_path / "old.comp", code=2).stderr
