@@ -194,7 +194,7 @@ Plan planOf(const Variant& variant, const Scenario& scenario, const std::string&
 
 Plan planOf(const Case& subject, const Scenario& scenario) {
   return planOf({subject.variant, subject.settings, std::nullopt, subject.sections}, scenario,
-                scenario.source);
+                scenario.source.empty() ? scenario.name : scenario.source);
 }
 
 bool meetsRequirements(const Variant& variant, const Scenario& scenario,
