@@ -86,12 +86,14 @@ std::vector<Stretch> cut(const std::vector<double>& means, double price) {
 
 }  // namespace
 
+bool showsNoise(const std::vector<RoundTimes>& nights) {
+  return nights.size() > 3 || (nights.size() > 1 && spreadOf(nights).freedom > 0);
+}
+
 std::vector<ChangePoint> findChanges(const std::vector<RoundTimes>& nights,
                                      const ChangeSearch& search) {
-  if (nights.size() < 2) return {};
+  if (!showsNoise(nights)) return {};
   const Spread spread = spreadOf(nights);
-  // A few single rounds say nothing of the noise.
-  if (nights.size() <= 3 && spread.freedom == 0) return {};
   const std::vector<Stretch> stretches = cut(spread.means, priceOfChange(spread, search));
   std::vector<ChangePoint> changes;
   for (size_t i = 0; i < stretches.size(); ++i) {

@@ -25,6 +25,9 @@ struct ChangeSearch {
   double unseenNoise = 0;
 };
 
+// A few single rounds say nothing of the noise, so no change can be found in them.
+bool showsNoise(const std::vector<RoundTimes>& nights);
+
 // The series is cut into level stretches and steady slopes, as few as explain it.
 std::vector<ChangePoint> findChanges(const std::vector<RoundTimes>& nights,
                                      const ChangeSearch& search);

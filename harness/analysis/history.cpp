@@ -42,9 +42,7 @@ std::optional<std::string> passOf(const std::vector<Measured>& nights,
 
 }  // namespace
 
-std::vector<Difference> differencesBetween(const Measured& before, const Measured& after) {
-  const RunHeader& old = before.run->header;
-  const RunHeader& now = after.run->header;
+std::vector<Difference> differencesBetween(const RunHeader& old, const RunHeader& now) {
   std::vector<Difference> found;
   const auto compare = [&](Cause cause, std::string_view what, const std::string& first,
                            const std::string& second) {
@@ -52,10 +50,6 @@ std::vector<Difference> differencesBetween(const Measured& before, const Measure
   };
   if (!old.device.model().isSameAs(now.device.model()))
     compare(Cause::device, "device", old.device.name, now.device.name);
-  for (const std::string& text :
-       differences(describeCase(before.record->subject, old.scenario, old.scenario.measure),
-                   describeCase(after.record->subject, now.scenario, now.scenario.measure)))
-    found.push_back({haveSameScene(before, after) ? Cause::settings : Cause::scene, text, true});
   if (old.profile != now.profile) found.push_back({Cause::settings, "the profile changed"});
   if (old.device.minimalLimits != now.device.minimalLimits)
     found.push_back({Cause::settings, "--minimal-limits changed"});
@@ -65,8 +59,22 @@ std::vector<Difference> differencesBetween(const Measured& before, const Measure
           now.build.commit + " " + now.build.programHash);
   if (old.labels.contains("commit") && now.labels.contains("commit"))
     compare(Cause::code, "commit", old.labels.at("commit"), now.labels.at("commit"));
+  return found;
+}
+
+std::vector<Difference> differencesBetween(const Measured& before, const Measured& after) {
+  const RunHeader& old = before.run->header;
+  const RunHeader& now = after.run->header;
+  std::vector<Difference> found;
+  for (const std::string& text :
+       differences(describeCase(before.record->subject, old.scenario, old.scenario.measure),
+                   describeCase(after.record->subject, now.scenario, now.scenario.measure)))
+    found.push_back({haveSameScene(before, after) ? Cause::settings : Cause::scene, text, true});
+  std::ranges::move(differencesBetween(old, now), std::back_inserter(found));
   // A pool of cards changes every night, so this is the cause only where nothing else can be.
-  if (found.empty()) compare(Cause::device, "card", old.device.uuid, now.device.uuid);
+  if (found.empty() && old.device.uuid != now.device.uuid)
+    found.push_back(
+        {Cause::device, fmt::format("card: {} -> {}", old.device.uuid, now.device.uuid)});
   return found;
 }
 
@@ -102,6 +110,7 @@ std::vector<Change> findHistory(const std::vector<const Run*>& runs, double smal
         change.differences.push_back(std::move(each.text));
         change.redefined = change.redefined || each.redefines;
       }
+      change.until = nights[point.to].run;
       changes.push_back(std::move(change));
     }
   }

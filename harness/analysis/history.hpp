@@ -18,6 +18,8 @@ struct Difference {
   bool redefines = false;  // the case does other work, so its times cannot be compared
 };
 
+// Those that concern every case, and those of one case, which include them.
+std::vector<Difference> differencesBetween(const RunHeader& old, const RunHeader& now);
 std::vector<Difference> differencesBetween(const Measured& before, const Measured& after);
 
 struct Change {
@@ -30,6 +32,7 @@ struct Change {
   Cause cause = Cause::unknown;
   std::vector<std::string> differences{};
   bool redefined = false;
+  const Run* until = nullptr;  // the first run that has all of it
 };
 
 inline constexpr double defaultSmallestChangePercent = 0.5;

@@ -46,7 +46,7 @@ Lines linesOf(const Table& table, std::string (*format)(const Json&)) {
 
 bool holdsNumbers(const Lines& lines, size_t column) {
   return std::all_of(lines.begin() + 1, lines.end(), [&](const auto& line) {
-    return line[column].find_first_not_of("0123456789.e+-x%< \u00B1") == std::string::npos;
+    return line[column].find_first_not_of("0123456789.e+-x%<>  \u00B1") == std::string::npos;
   });
 }
 

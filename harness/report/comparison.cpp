@@ -77,7 +77,8 @@ std::vector<const CaseComparison*> worstFirst(const Comparison& comparison) {
 
 Table casesTable(const Comparison& comparison) {
   const auto percent = [](const std::optional<double>& value) {
-    return value ? fmt::format("{:+.1f}%", std::min(*value, 9999.0)) : "";
+    if (value > 9999) return std::string(">9999%");
+    return value ? fmt::format("{:+.1f}%", *value) : "";
   };
   Table table{{"case", "verdict", "before ms", "after ms", "change", "low", "high", "ratio",
                "blamed pass", "reasons"}};
@@ -120,11 +121,16 @@ std::string comparisonPage(const Comparison& comparison) {
                                      {"after", gallery.add(after)}});
     }
   }
-  const Json data = JsonObject{{"verdict", nameOf(comparison.verdict)},
+  Table cases = casesTable(comparison);
+  if (comparison.options.crossDevice) {
+    for (const char* column : {"verdict", "change", "low", "high"}) cases.dropColumn(column);
+  }
+  const Json data = JsonObject{{"crossDevice", comparison.options.crossDevice},
+                               {"verdict", nameOf(comparison.verdict)},
                                {"tally", tally(comparison)},
                                {"warning", unjudgedWarning(comparison)},
                                {"lines", closingLines(comparison)},
-                               {"cases", casesTable(comparison).json()},
+                               {"cases", cases.json()},
                                {"passes", std::move(passes)},
                                {"halved", gallery.isHalved()},
                                {"omitted", wanted.size() / 2 - frames.size()},

@@ -1,5 +1,8 @@
+#include <fmt/core.h>
+
 #include <set>
 
+#include "analysis/change_points.hpp"
 #include "analysis/history.hpp"
 #include "record/figures.hpp"
 #include "report/page.hpp"
@@ -33,23 +36,37 @@ Json seriesOf(const std::vector<Measured>& series, const Nights& nights, Marks& 
   }
   add(std::string(common_metric::wallMs), wallTimeOf);
 
+  const Case& subject = series.back().record->subject;
   std::set<size_t> redefined;
   std::set<size_t> wrong;
+  std::vector<RoundTimes> rounds;
   for (size_t i = 0; i < series.size(); ++i) {
     const size_t night = placeOf(series[i].run, nights);
+    rounds.push_back(logRoundTimes(*series[i].record, frameTimer));
     if (series[i].record->failedCheck()) wrong.insert(night);
     if (i == 0) continue;
     for (const Difference& each : differencesBetween(series[i - 1], series[i])) {
-      if (each.redefines) redefined.insert(night);
-      // The code and the card may change every night.
-      if (each.cause != Cause::code && each.cause != Cause::device)
-        marks[{night, each.cause}].insert(each.text);
+      if (!each.redefines) continue;
+      redefined.insert(night);
+      marks[{night, each.cause}].insert(each.cause == Cause::scene
+                                            ? each.text
+                                            : fmt::format("{} in {}", each.text, subject.variant));
     }
   }
-  const Case& subject = series.back().record->subject;
-  return JsonObject{{"case", subject.name},           {"variant", subject.variant},
-                    {"grid", gridName(subject.grid)}, {"times", std::move(times)},
-                    {"redefined", redefined},         {"wrong", wrong}};
+  return JsonObject{{"case", subject.name},      {"grid", gridName(subject.grid)},
+                    {"times", std::move(times)}, {"judged", showsNoise(rounds)},
+                    {"redefined", redefined},    {"wrong", wrong}};
+}
+
+// The code may change every night, so it gets no mark.
+Marks marksOfRuns(const Nights& nights) {
+  Marks marks;
+  for (size_t i = 1; i < nights.size(); ++i) {
+    for (const Difference& each : differencesBetween(nights[i - 1]->header, nights[i]->header)) {
+      if (each.cause != Cause::code) marks[{i, each.cause}].insert(each.text);
+    }
+  }
+  return marks;
 }
 
 const char* verdictOn(const Change& change) {
@@ -67,7 +84,7 @@ Json trendData(const Nights& nights, double thresholdPercent) {
                                   {"commit", labels.contains("commit") ? labels.at("commit") : ""},
                                   {"labels", describeLabels(labels)}});
   }
-  Marks marks;
+  Marks marks = marksOfRuns(nights);
   JsonArray cases;
   for (const auto& [name, series] : timedCasesOf(nights))
     cases.push_back(seriesOf(series, nights, marks));
@@ -80,7 +97,7 @@ Json trendData(const Nights& nights, double thresholdPercent) {
   for (const Change& change : findHistory(nights, thresholdPercent)) {
     changes.emplace_back(JsonObject{{"case", change.caseName},
                                     {"verdict", verdictOn(change)},
-                                    {"night", placeOf(change.run, nights)},
+                                    {"until", placeOf(change.until, nights)},
                                     {"since", placeOf(change.since, nights)},
                                     {"creep", change.isCreep},
                                     {"percent", change.percent},

@@ -10,7 +10,7 @@ from selenium.webdriver.common.keys import Keys
 
 from browser import Browser
 from nights import retimed, with_variant
-from support import STORED_GPU, edit_json, header, journal, pyrobench, rows, run, wait_until, write_journal
+from support import SOURCE, STORED_GPU, edit_json, header, journal, pyrobench, rows, run, wait_until, write_journal
 
 HOSTILE = "</script><b>"
 LONG = "a-variant-whose-name-is-much-too-long-for-the-axis-of-a-narrow-chart"
@@ -99,7 +99,7 @@ def test_new_settings_are_no_slowdown(browser, measured, tmp_path):
     changed = {"factor": lambda case, _: 8 if "zebra" in case else 1, "scenario": with_variant(measured, 1, max_iterations=99)}
     browser.open(report(tmp_path, *(retimed(measured, tmp_path / f"n{day}", day, **(changed if day >= 6 else {})) for day in range(10))))
     assert browser.text("#trend .verdict").startswith("2 cases moved with a new scene or new settings,")
-    assert browser.text("#trend .mark") == "2030-01-07, new settings: max_iterations: 2 -> 99"
+    assert browser.text("#trend .mark") == "2030-01-07, new settings: max_iterations: 2 -> 99 in zebra"
     assert [point["y"] for point in browser.chart("trend")[0]["data"]] == pytest.approx([0] * 6 + [None] + [0] * 4, abs=0.4)
 
 
@@ -113,6 +113,28 @@ def test_a_quiet_trend_still_tells_of_a_case_that_is_lost_or_wrong(browser, meas
     assert [line.text for line in browser.all("#trend .alert")] == [f"Not timed in the latest run: {ZEBRA}.",
                                                                    "WRONG in the latest run, by their check: t/zebra/8x8x8."]
     assert "WRONG" in pyrobench("history", *nights).stdout
+
+
+def test_a_gap_widens_the_blame_and_repeats_no_mark(browser, measured, tmp_path):
+    nights = [retimed(measured, tmp_path / f"n{day}", day, **({"factor": slower_gradient, "driver": "Next"} if day >= 4 else {})) for day in range(10)]
+    for night in nights[4:6]:
+        write_journal(night, [*(entry for entry in journal(night) if entry["case"] != ZEBRA), {"case": ZEBRA, "capture": {"status": "skipped"}}])
+    browser.open(report(tmp_path, *nights))
+    assert [(row["night"], row["commit"]) for row in browser.rows("trend")] == [("2030-01-05 to 2030-01-07", "c4 to c6")]
+    assert [mark.text[:22] for mark in browser.all("#trend .mark")] == ["2030-01-05, new driver"]
+    assert [point["y"] is None for point in browser.chart("trend")[0]["data"]] == [False] * 4 + [True] + [False] * 4
+
+
+def test_a_slowdown_that_was_undone_and_single_rounds_raise_no_alarm(browser, measured, tmp_path):
+    nights = [retimed(measured, tmp_path / f"n{day}", day, **({"factor": slower_gradient} if day in (4, 5) else {})) for day in range(10)]
+    browser.open(report(tmp_path, *nights))
+    assert browser.text("#trend .verdict").startswith("1 case moved and came back,") and browser.all("#trend .slower") == []
+    for night in nights[3:5]:
+        scenario = header(night)["scenario"]
+        edit_json(night / "run.json", scenario={**scenario, "measure": {**scenario["measure"], "rounds": 1}})
+        write_journal(night, [entry for entry in journal(night) if entry.get("round", {}).get("number", 1) == 1])
+    browser.open(report(tmp_path, *nights[3:5]))
+    assert browser.text("#trend .verdict").startswith("No change can be judged")
 
 
 def test_two_gpus_get_a_ratio_for_each_case_and_stage(browser, everything):
@@ -234,6 +256,14 @@ def test_a_frame_is_judged_against_the_reference_and_its_floor(browser, measured
     assert f"{LONG} looks different from the reference" in text and f"and {levels.max()} at most" in text and "The noise floor" in text
 
 
+def test_frames_of_two_sizes_get_no_figure(browser, tmp_path):
+    pyrobench("run", SOURCE / "examples/blur.json", "--set", "WIDTH=16,32", "--set", "HEIGHT=8", "--rounds", 1, "--set", "measure.steps=1",
+              "--filter", "warm-WIDE8", "--out", tmp_path)
+    browser.open(tmp_path / "report.html")
+    browser.wait_for_frames()
+    assert "Frames of 16×8 and 32×8 pixels cannot be compared." in browser.text("#frames") and "NaN" not in browser.text("body")
+
+
 def test_references_follow_a_merge_and_go_with_their_run(measured, tmp_path):
     copy = shutil.copytree(measured, tmp_path / "copy")
     pyrobench("merge", copy, "--out", tmp_path / "merged")
@@ -256,6 +286,15 @@ def test_a_comparison_has_a_page(browser, measured, tmp_path):
     browser.wait_for_frames()
     assert browser.pixel("canvas.wipe", 40, 0) == [255, 0, 0] != browser.pixel("canvas.wipe", 8, 0)
     assert browser.all("b") == [] and len(browser.rows("unchanged-cases")) == 16
+
+
+def test_two_gpus_get_no_verdict_and_a_legible_axis(browser, measured, tmp_path):
+    runs = retimed(measured, tmp_path / "first", 0), retimed(measured, tmp_path / "other", 1, lambda *_: 2, device={"name": "Other", "device_id": 7})
+    pyrobench("compare", *runs, "--cross-device", "--out", tmp_path)
+    browser.open(tmp_path / "compare.html")
+    assert "no verdict" in browser.text(".verdict") and {row["ratio"] for row in browser.rows("cases")} <= {"1.99x", "2.00x", "2.01x", ""}
+    browser.open(report(tmp_path, *runs))
+    assert browser.chart("devices-side-by-side", "scales.x.ticks.map((tick) => tick.label)") == ["1", "1.2", "1.4", "1.6", "1.8", "2", "2.2"]
 
 
 def test_chart_text_follows_a_switch_to_dark_mode(browser, everything):

@@ -28,7 +28,7 @@ function showPassChanges(passesByCase, names) {
 }
 
 function showChangedFrames(comparison) {
-  const parent = section("Changed frames", `Each is beside the frame of its baseline.${noteOnSize(comparison)}`);
+  const parent = section("Changed frames", `Drag the wipe between a frame and that of its baseline.${noteOnSize(comparison)}`);
   const titles = comparison.frames.map((frame) => `${frame.case}, step ${frame.step}`);
   controls(parent, [["Frame", titles], GAIN_LIST], (body, title, gain) => {
     const { before, after } = comparison.frames[titles.indexOf(title)];
@@ -37,17 +37,19 @@ function showChangedFrames(comparison) {
 }
 
 function showComparison(comparison) {
-  const { verdict, tally, cases, passes, frames } = comparison;
-  document.getElementById("about").append(verdictLine(verdict, `Verdict: ${verdict} (${tally})`),
+    const { verdict, tally, crossDevice, cases, passes, frames } = comparison;
+  document.getElementById("about").append(
+    crossDevice ? verdictLine("", "Different GPU models get ratios, and no verdict. `pyrobench report` gives their intervals, stage by stage.")
+      : verdictLine(verdict, `Verdict: ${verdict} (${tally})`),
     comparison.warning ? warning(comparison.warning) : "", ...comparison.lines.map(faint));
-  const column = (name) => cases.columns.indexOf(name);
-  const hasMoved = (row) => row[column("verdict")] !== "unchanged" || frames.some((frame) => frame.case === row[0]);
-  const moved = cases.rows.filter(hasMoved);
-  const rest = cases.rows.filter((row) => !hasMoved(row));
-  const showCases = (title, rows) => rows.length > 0 && table(section(title, ""), "Cases", { ...cases, rows }, { meanings: COMPARISON_MEANINGS });
-  showCases("Cases that moved", moved);
-  const timed = cases.rows.map((row) => row[0]).filter((name) => passes[name].length > 0);
+  const hasMoved = (row) => row[cases.columns.indexOf("verdict")] !== "unchanged" || frames.some((frame) => frame.case === row[0]);
+  const showCases = (title, explanation, rows) =>
+    rows.length > 0 && table(section(title, explanation), "Cases", { ...cases, rows }, { meanings: COMPARISON_MEANINGS });
+  if (crossDevice) showCases("Cases", "", cases.rows);
+  else showCases("Cases that moved", "With those that are new, or that may have moved.", cases.rows.filter(hasMoved));
+const timed = cases.rows.map((row) => row[0]).filter((name) => passes[name].length > 0);
   if (timed.length > 0) showPassChanges(passes, timed);
   if (frames.length > 0) showChangedFrames(comparison);
-  showCases("Unchanged cases", rest);
+  showCases("Unchanged cases", "A slowdown of the threshold is ruled out. A gain stays here until it is as sure as an alarm would have to be.",
+    cases.rows.filter((row) => !hasMoved(row)));
 }

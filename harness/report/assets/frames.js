@@ -2,7 +2,7 @@
 // Two frames under a wipe, and their difference beside what rounding alone does.
 
 const GAIN_LIST = ["Gain", [1, 2, 4, 8, 16, 32, 64], 8];
-const REFERENCE = "the reference";
+const REFERENCE = "(the reference)";
 
 let pictures;
 
@@ -19,11 +19,17 @@ async function loadPixels(id) {
 function pictureFigure(name, title, ids, paint) {
   const canvas = element("canvas", { className: name, role: "img", "aria-label": title });
   const caption = element("figcaption", {}, title);
+    const giveUp = (reason) => {
+    Object.assign(canvas, { width: 1, height: 0 });
+    caption.textContent = reason;
+  };
   Promise.all(ids.map(loadPixels)).then((images) => {
+    const sizes = distinct(images.map(({ width, height }) => `${width}×${height}`));
+    if (sizes.length > 1) return giveUp(`Frames of ${sizes.join(" and ")} pixels cannot be compared.`);
     Object.assign(canvas, { width: images[0].width, height: images[0].height });
     paint(canvas.getContext("2d"), caption, ...images);
-  }, () => caption.append(": a frame's file was damaged when this page was written."));
-  return element("figure", {}, canvas, caption);
+  }, () => giveUp("A frame's file was damaged when this page was written."));
+return element("figure", {}, canvas, caption);
 }
 
 function wipeFigure(parent, left, right) {
@@ -107,14 +113,14 @@ function drawFrames(body, run, places, names, gain) {
 function showFrames(run) {
   const { places } = run.frames;
   const parent = section("Frames",
-    (places[0].grid ? "The flow is chaotic, so late frames of two correct variants differ." : "A step is a 2D output.") + noteOnSize(run.frames));
+    (places[0].grid ? "The flow is chaotic, so late frames of two correct variants differ." : "Each 2D image that a variant writes has a number, under Step.") + noteOnSize(run.frames));
   const [grids, steps, variants] = ["grid", "step", "variant"].map((key) => distinct(places.map((place) => place[key])));
   steps.sort((a, b) => a - b);
   const firstGrid = grids.includes(run.mainGrid) ? run.mainGrid : grids[0];
   const fastest = run.fastestAt(firstGrid)?.variant;
   const hasReference = places.some((place) => place.reference);
   const lists = [["Grid", grids, firstGrid],  ["Step", steps, steps[Math.floor(steps.length / 2)]], ["Left", variants, hasReference ? fastest : null],
-    ["Right", hasReference ? [...variants, REFERENCE] : variants, hasReference ? REFERENCE : fastest], GAIN_LIST];
+    ["Right", hasReference ? [...variants, REFERENCE] : variants, hasReference ? REFERENCE : fastest === variants[0] ? variants[1] : fastest], GAIN_LIST];
   controls(parent, lists, (body, grid, step, left, right, gain) =>
     drawFrames(body, run, places.filter((place) => place.grid === grid && place.step === step), [left, right], gain));
 }

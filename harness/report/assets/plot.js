@@ -50,7 +50,7 @@ function legend(parent, datasets, onToggle) {
   const key = choices.keyIn(parent, "hide");
   const hidden = new Set(choices.get(key)?.split("\n"));
   const buttons = datasets.filter((dataset) => dataset.label).map((dataset) => {
-    dataset.hidden = hidden.has(dataset.label);
+    dataset.hidden = datasets.length > 1 && hidden.has(dataset.label);
     const button = element("button", { type: "button", "aria-pressed": !dataset.hidden }, swatch(dataset), dataset.label);
     button.onclick = () => {
       dataset.hidden = !dataset.hidden;
@@ -82,14 +82,16 @@ function axis(text, more) {
   return { title: { display: true, text }, ...more };
 }
 
-// Ticks are 1, 2 and 5 times the powers of ten, or finer if the range is short.
+// Ticks are 1, 2 and 5 times the powers of ten, or even if the range is short.
 function logAxis(text, more) {
   const afterBuildTicks = (scale) => {
     const ticksAt = (digits) => Array.from({ length: 41 }, (_, i) => digits.map((digit) => Number(`${digit}e${i - 20}`))).flat()
       .filter((value) => value >= scale.min && value <= scale.max);
-    const tenths = Array.from({ length: 90 }, (_, i) => (i + 10) / 10);
-    const choice = [[1], [1, 2, 5], [1, 1.5, 2, 3, 5, 7], tenths].map(ticksAt).find((ticks) => ticks.length >= 4);
-    scale.ticks = (choice ?? [scale.min, scale.max]).map((value) => ({ value }));
+        const unit = 10 ** Math.floor(Math.log10((scale.max - scale.min) / 3));
+    const step = unit * [5, 2, 1].find((digit) => 3 * digit * unit <= scale.max - scale.min || digit === 1);
+    const even = Array.from({ length: Math.floor(scale.max / step) - Math.ceil(scale.min / step) + 1 }, (_, i) => step * (Math.ceil(scale.min / step) + i));
+    const choice = [[1], [1, 2, 5], [1, 1.5, 2, 3, 5, 7]].map(ticksAt).find((ticks) => ticks.length >= 4) ?? even;
+scale.ticks = choice.map((value) => ({ value }));
   };
     const afterDataLimits = (scale) => Object.assign(scale, { min: scale.min / 1.15, max: scale.max * 1.15 });
   return axis(`${text}, log scale`, { type: "logarithmic", bounds: "data", afterDataLimits, afterBuildTicks, ticks: { callback: rounded, maxRotation: 0 }, ...more });

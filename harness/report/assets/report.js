@@ -16,7 +16,8 @@ function prepare(run) {
     [variant, Object.entries(settings).filter(([, value]) => value).map((setting) => setting.join(" ")).join(", ")];
   return {
     ...run,
-    timed,
+        timed,
+    trend: run.trend && { ...run.trend, changes: withOutcomes(run.trend) },
     title: `${run.scenario} on ${run.device}`,
     hints: new Map(recordsOf(run.variants.table).map(settingsOf)),
     byCase: new Map(timed.map((record) => [record.case, record])),
@@ -30,8 +31,8 @@ function prepare(run) {
 function describeFastest(best) {
   const known = (value, text) => (value == null ? "" : text);
     const time = withInterval([best.frame_ms, best.frame_ms_low, best.frame_ms_high]);
-  return `${best.grid ? `At ${best.grid} the` : "The"} fastest variant is ${best.variant}: ${time} ms a frame` +
-known(best.speedup, `, ${rounded(best.speedup)}× the baseline's speed`) +
+  return `${best.grid ? `At ${best.grid} the` : "The"} fastest variant is ${best.variant}: ${time.replace(/ |$/, " ms$&")} a frame` +
+    (best.speedup > 1 ? `, ${rounded(best.speedup)}× the baseline's speed` : "") +
     "." +
     known(best.look, ` It looks ${best.look === "same" ? "the same as" : "different from"} the reference: ` +
       `${rounded(best.look_error)} levels of 255 away, where rounding alone gives ${rounded(best.look_floor)}.`);
@@ -70,7 +71,7 @@ function showRuns(runs) {
   if (runs.length === 1) return show(about, runs[0]);
   // Two GPU models can have one name.
   const titles = runs.map((run, i) => (run.title += runs.some((other, j) => j > i && other.title === run.title) ? ` (${i + 1})` : ""));
-  const slowed = runs.filter((run) => run.trend?.changes.some((change) => change.verdict === "slower"));
+  const slowed = runs.filter((run) => run.trend?.changes.some((change) => change.outcome === "slower"));
   const first = slowed.at(-1) ?? runs.findLast((run) => run.trend) ?? runs.at(-1);
   if (slowed.length > 1) about.append(warning(`Cases got slower in ${slowed.map((run) => run.title).join(", and in ")}.`));
   controls(about, [["Show", titles, first.title]], (body, title) => show(body, runs[titles.indexOf(title)]));

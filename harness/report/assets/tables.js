@@ -55,8 +55,8 @@ function sortingHeadings(key, columns, numeric, lines, body) {
     headings[i].setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
     const collator = new Intl.Collator(undefined, { numeric: true });
     const compare = numeric[i] ? (a, b) => parseFloat(a) - parseFloat(b) : collator.compare;
-    lines.sort(({ row: { [i]: a } }, { row: { [i]: b } }) => (a === "" || b === "" ? (a === "") - (b === "") : sign * compare(a, b)));
-    body.append(...lines.map((line) => line.node));
+        const sorted = [...lines].sort(({ row: { [i]: a } }, { row: { [i]: b } }) => (a === "" || b === "" ? (a === "") - (b === "") : sign * compare(a, b)));
+    body.append(...sorted.map((line) => line.node));
   };
   sort();
   return headings;
@@ -65,7 +65,7 @@ function sortingHeadings(key, columns, numeric, lines, body) {
 // `meanings` explains columns by their headings, and `hints` variants by their names.
 function table(parent, title, { columns, rows }, { meanings = {}, hints } = {}) {
   const texts = rows.map((row) => row.map((cell) => String(cell ?? "")));
-  const numeric = columns.map((_, i) => texts.every((row) => /^([\d.e+x%±<() -]| to )*(same|different)?$/.test(row[i])));
+  const numeric = columns.map((_, i) => texts.every((row) => /^([\d.e+x%±<>() -]| to )*(same|different)?$/.test(row[i])));
   const lines = texts.map((row) => ({ row, node: tableRow(row, columns, numeric, hints) }));
   const body = element("tbody", {}, ...lines.map((line) => line.node));
   const key = choices.keyIn(parent, title);

@@ -2,6 +2,7 @@
 // One device over time: what changed, when, by how much and why.
 
 const CHANGED = "those that changed";
+const OUTCOMES = { slower: "got slower", faster: "got faster", redefined: "moved with a new scene or new settings", undone: "moved and came back" };
 
 function dateOf({ nights }, index) {
   const day = (night) => night.time.slice(0, 10);
@@ -11,21 +12,42 @@ function dateOf({ nights }, index) {
 
 const commitOf = ({ nights }, index) => nights[index].commit.replace(/^([0-9a-f]{12})[0-9a-f]{28,}$/, "$1");
 
-function describeChange(trend, change) {
-  const commit = commitOf(trend, change.night);
-  return `${change.case}: ${signed(change.percent)}% ${change.creep ? `in a creep since ${dateOf(trend, change.since)}` : `on ${dateOf(trend, change.night)}`}` +
-    (commit && !change.creep ? `, at commit ${commit}` : "") + (change.pass ? `, and most in ${change.pass}` : "");
+// The first and the last run that may have brought a change, in the words of `name`.
+function spanOf(trend, { since, until }, name) {
+  return distinct([since + 1, until].map((night) => name(trend, night))).filter(Boolean).join(" to ");
 }
 
-function trendVerdict(trend) {
-  const casesThatAre = (verdict) => distinct(trend.changes.filter((change) => change.verdict === verdict).map((change) => change.case)).length;
-  const [slower, faster, redefined] = ["slower", "faster", "redefined"].map(casesThatAre);
-  const compared = trend.cases.filter(({ times }) => times.frame_ms.filter(Boolean).length > 1).length;
-  if (compared === 0) return verdictLine("inconclusive", `No case was timed in more than one of these ${trend.nights.length} runs, so there is no trend.`);
-  const findings = [slower && `${counted(slower, "case")} got slower`, faster && `${counted(faster, "case")} got faster`,
-    redefined && `${counted(redefined, "case")} moved with a new scene or new settings`].filter(Boolean);
-    return verdictLine(worstChangesFirst(trend)[0]?.verdict ?? "",
-    `${findings.join("; ") || "No change stands out from the noise"}, of ${counted(compared, "case")} in ${trend.nights.length} runs, at a threshold of ${trend.threshold}%.`);
+function describeChange(trend, change) {
+  const isOneNight = change.since + 1 === change.until;
+  const commits = spanOf(trend, change, commitOf);
+  return `${change.case}: ${signed(change.percent)}% ${isOneNight ? "on" : change.creep ? "in a creep from" : "in one of the runs from"} ` +
+    spanOf(trend, change, dateOf) + (commits ? `, ${isOneNight ? "at commit" : "within the commits"} ${commits}` : "") +
+    (change.pass ? `, and most in ${change.pass}` : "") + (change.outcome === "undone" ? ". It has come back since" : "");
+}
+
+// What all the changes of a case add up to, as each one's `outcome`. They are sorted by it, and then by size.
+function withOutcomes({ changes, threshold }) {
+  const net = new Map();
+  for (const change of changes.filter(({ verdict }) => verdict !== "redefined")) {
+    net.set(change.case, (net.get(change.case) ?? 1) * (1 + change.percent / 100));
+  }
+  const outcomeOf = (percent) => (percent > threshold ? "slower" : percent < -threshold ? "faster" : "undone");
+  const rank = (change) => 2 * Object.keys(OUTCOMES).indexOf(change.outcome) + (change.verdict !== change.outcome);
+  return changes.map((change) => ({ ...change, outcome: change.verdict === "redefined" ? "redefined" : outcomeOf(100 * (net.get(change.case) - 1)) }))
+    .sort((a, b) => rank(a) - rank(b) || Math.abs(b.percent) - Math.abs(a.percent));
+}
+
+function trendVerdict({ cases, changes, nights, threshold }) {
+  const judged = cases.filter((each) => each.judged).length;
+  if (judged === 0) {
+    return verdictLine("inconclusive", `No change can be judged in these ${nights.length} runs. That takes a case that was timed in two runs of several rounds, or in four of one.`);
+  }
+  const findings = Object.entries(OUTCOMES).flatMap(([outcome, text]) => {
+    const count = distinct(changes.filter((change) => change.outcome === outcome).map((change) => change.case)).length;
+    return count > 0 ? [`${counted(count, "case")} ${text}`] : [];
+  });
+  return verdictLine(changes[0]?.outcome ?? "",
+    `${findings.join("; ") || "No change stands out from the noise"}, of ${counted(judged, "case")} in ${nights.length} runs, at a threshold of ${threshold}%.`);
 }
 
 // What the latest run lost, which no line of the chart would show.
@@ -36,31 +58,24 @@ function lossesOf(trend) {
     ...line(trend.cases.filter(({ wrong }) => wrong.includes(last)), "WRONG in the latest run, by their check")];
 }
 
-// Slowdowns first, and the largest of them.
-function worstChangesFirst(trend) {
-  const rank = (change) => ["slower", "faster", "redefined"].indexOf(change.verdict);
-  return [...trend.changes].sort((a, b) => rank(a) - rank(b) || Math.abs(b.percent) - Math.abs(a.percent));
-}
-
 function showChanges(parent, trend) {
-    const changes = worstChangesFirst(trend);
+  const { changes } = trend;
   parent.append(element("p", {}, `${describeChange(trend, changes[0])}${changes.length > 1 ? `. The table has ${changes.length - 1} more` : ""}.`));
   const rows = changes.map((change) => [
-    change.case, change.verdict + (change.creep ? `, a creep since ${dateOf(trend, change.since)}` : ""), `${signed(change.percent)}%`,
-    dateOf(trend, change.night), commitOf(trend, change.night), change.pass, change.cause,
-    change.differences.join("; ")]);
-  const meanings = {
-    verdict: "A case that is redefined does other work than before, so it is neither slower nor faster.",
+    change.case, (change.outcome === "undone" ? "undone: " : "") + change.verdict + (change.creep ? ", a creep" : ""), `${signed(change.percent)}%`,
+    spanOf(trend, change, dateOf), spanOf(trend, change, commitOf), change.pass, change.cause, change.differences.join("; ")]);
+const meanings = {
+    verdict: "A case that is redefined does other work than before, so it is neither slower nor faster. One whose changes are undone is back where it began.",
     change: "Of the frame time, between the levels before and after.",
-    night: "The first run after a step, or the run by which a creep had passed the threshold.",
-    commit: "That run's label `commit`.",
+    night: "The first run after a step. It is a range for a creep, or if the case was not timed in between.",
+    commit: "The label `commit` of those runs.",
     pass: "The pass whose time moved most.",
     cause: "The first of device, scene, settings, driver and code that differs across the change.",
   };
   table(parent, "Changes", { columns: ["case", "verdict", "change", "night", "commit", "pass", "cause", "what differs"], rows }, { meanings });
 }
 
-// In percent of the level at which the case began, or was last redefined. The line breaks there.
+// In percent of the level at which the case began, or was last redefined. The line breaks there, and at a gap.
 function trendPoints(trend, subject, timer) {
   const figures = subject.times[timer];
   const starts = [0, ...subject.redefined];
@@ -70,10 +85,10 @@ function trendPoints(trend, subject, timer) {
     const steady = stretch.filter(({ night }) => !moved.some((end) => end > stretch[0].night && end <= night));
     const early = steady.slice(0, 5).map(({ figure }) => figure[0]).sort((a, b) => a - b);
     const percent = (ms) => (ms == null ? null : 100 * (ms / early[Math.floor(early.length / 2)] - 1));
-    const points = stretch.map(({ figure: [ms, low, high], night }) =>
-      ({ x: night, y: percent(ms), low: percent(low), high: percent(high), ms, wrong: subject.wrong.includes(night) }));
-    return i > 0 ? [{ x: start - 0.5, y: null }, ...points] : points;
-  });
+        return stretch.flatMap(({ figure: [ms, low, high], night }) => [
+      ...(night === start || !figures[night - 1] ? [{ x: night - 0.5, y: null }] : []),
+      { x: night, y: percent(ms), low: percent(low), high: percent(high), ms, wrong: subject.wrong.includes(night) }]);
+  }).slice(1);
 }
 
 function thresholdBand(percent) {
@@ -110,7 +125,7 @@ function showTrend(run) {
     if (trend.changes.length > 0) showChanges(parent, trend);
   if (trend.cases.length === 0) return;
   const byName = new Map(trend.cases.map((each) => [each.case, each]));
-  const changed = distinct(worstChangesFirst(trend).map((change) => change.case)).map((name) => byName.get(name));
+  const changed = distinct(trend.changes.map((change) => change.case)).map((name) => byName.get(name));
     const grids = bySize(trend.cases.map((each) => each.grid)).reverse().sort((a, b) => (b === run.mainGrid) - (a === run.mainGrid));
   const groups = new Map([
     ...(changed.length > 0 ? [[CHANGED, changed]] : []),
@@ -118,6 +133,6 @@ function showTrend(run) {
     ...trend.cases.map((each) => [each.case, [each]]),
   ]);
   controls(parent, [["Cases", [...groups.keys()]], timerList(run)], (body, group, timer) => drawTrend(body, trend, groups.get(group), timer));
-  parent.append(faint(`Bars are 95% intervals, and the grey band is the threshold of ±${trend.threshold}%. A case starts from 0 again where its scene or settings change. A cross failed its check.`),
+  parent.append(faint(`Bars are 95% intervals, and the grey band is the threshold of ±${trend.threshold}%. A case starts from 0 again where its scene or settings change.  ${trend.cases.some(({ wrong }) => wrong.length > 0) ? "A point drawn as × failed its check." : ""}`),
     ...trend.marks.map(({ night, kind, texts }) => element("p", { className: "mark" }, `${dateOf(trend, night)}, new ${kind}: ${some(texts.map((text) => text.replace(/^driver: /, "")))}`)));
 }
