@@ -53,6 +53,22 @@ Measurement checkRestoring(Checker& checker, const Setup& setup) {
           2 * roundingError(setup.settings.halfFields())};
 }
 
+// From a copy that is in blocks itself, into a pool that has held other ones since.
+Measurement checkRestoringBlocks(Checker& checker, const Setup& setup) {
+  const auto simulation = simulationFor(checker, setup);
+  const State saved = seed(*simulation, 4);
+  gpu::Arena arena(checker.device());
+  Snapshot snapshot(arena, setup);
+  snapshot.save(simulation->world());
+  const int count = simulation->world().poolOf("scalars")->census(simulation->stream()).count;
+  upload(*simulation, State(setup));
+  checker.forgetKernels();
+  snapshot.restore(simulation->world());
+  const int restored = simulation->world().poolOf("scalars")->census(simulation->stream()).count;
+  return {reference::stateError(downloadFields(*simulation), saved) + std::abs(restored - count),
+          0};
+}
+
 // The totals, and the errors against a dense state and against one in blocks.
 Measurement checkMeasuring(Checker& checker, const Setup& setup) {
   Setup dense = setup;
@@ -94,11 +110,14 @@ Measurement checkMeasuring(Checker& checker, const Setup& setup) {
           4 * roundingError(false)};
 }
 
-// From a state that has all its blocks, under a threshold so high that much of the puff is lost.
+// From a state that has all its blocks, under a threshold so high that much of it is lost.
 Measurement checkDropped(Checker& checker, Setup setup) {
   setup.scene.emitters.clear();
   const auto source = simulationFor(checker, setup);
   State state = seed(*source, 1);
+  for (reference::Vec4& gas : state.scalars.values) gas += reference::Vec4(0, 0, 64, 0.0625);
+  upload(*source, state);
+
   gpu::Arena arena(checker.device());
   Snapshot snapshot(arena, setup);
   snapshot.save(source->world());
@@ -122,23 +141,6 @@ Measurement checkDropped(Checker& checker, Setup setup) {
               {actual.soot / lost[reference::density], actual.heat / lost[reference::temperature]},
               {1, 1}),
           checker.filterError()};
-}
-
-// Over a thousand blocks, so that they are counted in several chunks, with puffs that a gale takes
-// across up to three blocks in one step.
-Measurement checkManyBlocks(Checker& checker, Setup setup) {
-  setup.grid = {1020, 250, 4};
-  setup.scene.width = 204;
-  setup.scene.initial.velocity = {170, -90, 0};
-  const auto simulation = simulationFor(checker, setup);
-  State state(setup);
-  for (int i = 0; i < 40; ++i)
-    state.scalars[{i * 211 % 1020, i * 97 % 250, i % 4}][reference::density] = 1;
-  upload(*simulation, state);
-  state.step = ++simulation->world().step;
-  checker.forgetKernels();
-  simulation->record(basicPass("choose_blocks"));
-  return {misplacedBlocks(simulation->world(), "scalars", reference::blocksOfScalars(state)), 0};
 }
 
 struct Sample {
@@ -208,8 +210,9 @@ std::vector<Check> apartChecks() {
     addTool("restoring-into-blocks", setups[precision == Precision::fp32 ? 0 : 1], checkRestoring);
     if (precision != Precision::fp32) continue;
     addTool("measuring-blocks", setups[0], checkMeasuring);
+    addTool("restoring-from-blocks", setups[0], checkRestoringBlocks);
     addTool("dropped", setups[0], checkDropped);
-    addTool("many-blocks", setups[0], checkManyBlocks);
+    std::ranges::move(checksOfManyBlocks(setups[0]), std::back_inserter(checks));
   }
   return checks;
 }

@@ -1,11 +1,52 @@
 // The tables of sparse storage against the CPU. An error is a count of blocks.
 
+#include "base/random.hpp"
 #include "explosion/checks/checks.hpp"
 #include "explosion/checks/seeded.hpp"
 #include "explosion/reference/blocks.hpp"
 
 namespace pyro::explosion {
 namespace {
+
+// The blocks whose slot is not the one that follows from the wanted ones, in order.
+double misplacedBlocks(const BlockPool& pool, gpu::Stream& stream, const Mask& wanted) {
+  const Volume<uint32_t> slots = pool.slotsIn(stream, pool.table());
+  const Grid room = pool.atlas() / BLOCK_TEXELS;
+  int count = 0;
+  int misplaced = 0;
+  forEachCell(wanted.grid, [&](Cell block) {
+    const int index = wanted[block] ? ++count : 0;
+    const glm::uvec3 slot(index % room.x, index / room.x % room.y, index / (room.x * room.y));
+    misplaced += slots[block] != (slot.x | slot.y << 8U | slot.z << 16U);
+  });
+  const shader::BlockCensus census = pool.census(stream);
+  int groups = 1;
+  for (const glm::ivec4& counts : census.groupCounts) {
+    misplaced += Grid(counts) != Grid(groups, std::min(count, BLOCKS_IN_A_ROW),
+                                      gpu::groupsFor(count, BLOCKS_IN_A_ROW));
+    groups *= 2;
+  }
+  return misplaced + std::abs(census.count - count);
+}
+
+double misplacedBlocks(Simulation& simulation, const char* field, const Mask& wanted) {
+  return misplacedBlocks(*simulation.world().poolOf(field), simulation.stream(), wanted);
+}
+
+double wrongChoices(Simulation& simulation, reference::State& state) {
+  state.step = ++simulation.world().step;
+  simulation.record(basicPass("choose_blocks"));
+  return misplacedBlocks(simulation, "scalars", reference::blocksOfScalars(state));
+}
+
+double wrongShadowChoices(Simulation& simulation, const reference::State& state) {
+  const World& world = simulation.world();
+  const auto slots =
+      world.poolOf("scalars")->slotsIn(simulation.stream(), world.tableOf("scalars"));
+  const Mask active = Mask::from(slots.grid, [&](Cell block) { return slots[block] != AIR_SLOT; });
+  simulation.record(basicPass("choose_shadow_blocks"));
+  return misplacedBlocks(simulation, "shadow", reference::blocksOfShadow(state, active));
+}
 
 double wrongContents(Simulation& simulation) {
   const auto expected = reference::contentsOf(downloadFields(simulation));
@@ -18,10 +59,8 @@ double wrongContents(Simulation& simulation) {
 Measurement checkChoice(Checker& checker, const Setup& setup, Shapes shapes) {
   const auto simulation = simulationFor(checker, setup, shapes);
   reference::State state = seed(*simulation, 1);
-  state.step = ++simulation->world().step;
   checker.forgetKernels();
-  simulation->record(basicPass("choose_blocks"));
-  return {misplacedBlocks(simulation->world(), "scalars", reference::blocksOfScalars(state)), 0};
+  return {wrongChoices(*simulation, state), 0};
 }
 
 Measurement checkContents(Checker& checker, const Setup& setup, Shapes shapes) {
@@ -39,30 +78,101 @@ Measurement checkContents(Checker& checker, const Setup& setup, Shapes shapes) {
 Measurement checkShadowChoice(Checker& checker, const Setup& setup, Shapes shapes) {
   const auto simulation = simulationFor(checker, setup, shapes);
   const reference::State state = seed(*simulation, 1);
-  const World& world = simulation->world();
-  const auto slots =
-      world.poolOf("scalars")->slotsIn(simulation->stream(), world.tableOf("scalars"));
-  const Mask active = Mask::from(slots.grid, [&](Cell block) { return slots[block] != AIR_SLOT; });
   checker.forgetKernels();
-  simulation->record(basicPass("choose_shadow_blocks"));
-  return {misplacedBlocks(world, "shadow", reference::blocksOfShadow(state, active)), 0};
+  return {wrongShadowChoices(*simulation, state), 0};
+}
+
+Cell anyCell(Random& random, Grid grid) {
+  return Vec3{random.between(0, grid.x), random.between(0, grid.y), random.between(0, grid.z)};
+}
+
+// A slab of several hundred blocks, with thin bars across it that are each near many of them.
+Setup slabSetup(Setup setup, Random& random) {
+  setup.grid = {451, 303, 4};
+  setup.scene.width = 90.2;
+  for (int i = 0; i < 12; ++i) {
+    Vec3 size(random.between(0.3, 1));
+    size[i % 2] = random.between(8, 16);
+    setup.scene.obstacles.push_back({.shape = ObstacleShape::box,
+                                     .center = {random.between(0, 90), random.between(0, 60), 0.4},
+                                     .size = size});
+  }
+  return setup;
+}
+
+reference::State withSpecks(const Setup& setup, int count, Random& random) {
+  reference::State state(setup);
+  for (int i = 0; i < count; ++i)
+    state.scalars[anyCell(random, setup.grid)][reference::density] = 1;
+  return state;
+}
+
+// In a slow flow with gusts of a single cell, whether a block is wanted often turns on one cell.
+Measurement checkScatteredChoice(Checker& checker, const Setup& small) {
+  Random random(1);
+  const Setup setup = slabSetup(small, random);
+  const auto simulation = simulationFor(checker, setup);
+  double wrong = 0;
+  for (int round = 0; round < 3; ++round) {
+    reference::State state = withSpecks(setup, 110, random);
+    const auto anyFlow = [&](double cells) {
+      return Vec3{random.between(-cells, cells), random.between(-cells, cells), 0} *
+             state.cellSize() / setup.scene.dt;
+    };
+    for (Vec3& flow : state.velocity.values) flow = anyFlow(0.9);
+    for (int i = 0; i < 300; ++i)
+      state.velocity[anyCell(random, state.flow.grid)] = anyFlow(i < 10 ? 80 : i % 2 == 0 ? 20 : 3);
+    upload(*simulation, state);
+    const auto contents = reference::contentsOf(state);
+    wrong += misplacedBlocks(*simulation, "scalars", Mask::from(contents.grid, [&](Cell block) {
+      return contents[block].x != 0;
+    }));
+    wrong += wrongChoices(*simulation, state);
+  }
+  return {wrong, 0};
+}
+
+// At every reach of the blur up to a block, so that some end just short of a neighbour.
+Measurement checkScatteredShadow(Checker& checker, const Setup& small) {
+  Random random(2);
+  Setup setup = slabSetup(small, random);
+  setup.settings.shadow = Shadow::half;
+  const auto simulation = simulationFor(checker, setup);
+  reference::State state = withSpecks(setup, 8, random);
+  upload(*simulation, state);
+  checker.forgetKernels();
+  double wrong = 0;
+  for (int reach = 1; reach <= BLOCK_TEXELS; ++reach) {
+    state.setup.render.blur = (reach - 0.5) * 2 * state.cellSize() / 3;
+    simulation->setRender(state.setup.render);
+    wrong += wrongShadowChoices(*simulation, state);
+  }
+  return {wrong, 0};
+}
+
+// More chunks than a group has threads, and more wanted blocks than the pool has room for.
+Measurement checkPlacing(Checker& checker, const Setup& setup) {
+  const Launcher launch(checker.device(), setup.settings, false);
+  gpu::Arena arena(checker.device());
+  const BlockPool pool(arena, setup, {2048, 2048, 128}, 0.32);
+  Random random(3);
+  std::vector<uint32_t> needs(pool.needs().bytes / sizeof(uint32_t), BLOCK_EMPTY);
+  auto need = needs.begin();
+  int wanted = 0;
+  Mask placed(pool.blocks());
+  forEachCell(pool.blocks(), [&](Cell block) {
+    *need = static_cast<uint32_t>(random.between(BLOCK_EMPTY, BLOCK_WANTED + 1));
+    placed[block] = *need++ == BLOCK_WANTED && ++wanted <= pool.capacity();
+  });
+  pool.upload(launch.stream());
+  gpu::upload(launch.stream(), pool.needs(), needs);
+  pool.place(launch);
+  return {misplacedBlocks(pool, launch.stream(), placed) +
+              std::abs(pool.census(launch.stream()).mostWanted - wanted),
+          0};
 }
 
 }  // namespace
-
-double misplacedBlocks(const World& world, const char* field, const Mask& wanted) {
-  const BlockPool& pool = *world.poolOf(field);
-  const Volume<uint32_t> slots = pool.slotsIn(world.launch.stream(), pool.table());
-  const Grid room = pool.atlas() / BLOCK_TEXELS;
-  int count = 0;
-  int misplaced = 0;
-  forEachCell(wanted.grid, [&](Cell block) {
-    const int index = wanted[block] ? ++count : 0;
-    const glm::uvec3 slot(index % room.x, index / room.x % room.y, index / (room.x * room.y));
-    misplaced += slots[block] != (slot.x | slot.y << 8U | slot.z << 16U);
-  });
-  return misplaced + std::abs(pool.census(world.launch.stream()).count - count);
-}
 
 std::vector<Check> checksOfBlocks(const std::string& group, const Setup& setup, Shapes shapes) {
   // Far enough above FP16's rounding of the air's oxygen for the reference to ignore that.
@@ -75,6 +185,18 @@ std::vector<Check> checksOfBlocks(const std::string& group, const Setup& setup, 
     checks.push_back(
         {group, name, setup.settings.precision,
          [=, measure = measure](Checker& checker) { return measure(checker, coarse, shapes); }});
+  }
+  return checks;
+}
+
+std::vector<Check> checksOfManyBlocks(const Setup& setup) {
+  std::vector<Check> checks;
+  for (const auto& [name, measure] : {std::make_pair("scattered-blocks", checkScatteredChoice),
+                                      {"scattered-shadow-blocks", checkScatteredShadow},
+                                      {"many-blocks", checkPlacing}}) {
+    checks.push_back(
+        {"tools/" + nameOf(setup.settings.precision), name, setup.settings.precision,
+         [=, measure = measure](Checker& checker) { return measure(checker, setup); }});
   }
   return checks;
 }

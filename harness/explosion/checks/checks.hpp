@@ -21,10 +21,11 @@ inline double roundingError(bool half) {
 // Each pass of the setup's frame but the solve, in the group of this name.
 std::vector<Check> checksOfFrame(const std::string& group, const Setup& setup,
                                  Shapes shapes = Shapes::tuned);
-// The blocks whose slot is not the one that follows from the wanted ones, in order.
-double misplacedBlocks(const World& world, const char* field, const Mask& wanted);
+
 // That a sparse frame has the blocks that it needs, and no others.
 std::vector<Check> checksOfBlocks(const std::string& group, const Setup& setup, Shapes shapes);
+// The same where there are hundreds of blocks, and most are empty.
+std::vector<Check> checksOfManyBlocks(const Setup& setup);
 // The setup's solver against the same iterations on the CPU.
 Measurement checkSolve(Checker& checker, const Setup& setup, Shapes shapes = Shapes::tuned);
 

@@ -182,19 +182,26 @@ Measurement checkTrilinearProbe(Checker& checker, const Setup& setup) {
                     checker.filterError() / 2 + roundingError(true));
 }
 
-// Only its last thread's numbers are over the limit.
+// Each thread in turn is the only one whose numbers are over the limit.
 Measurement checkEvictionProbe(Checker& checker, const Setup& /*setup*/) {
-  constexpr Grid size{5, 3, 1};
+  constexpr Grid size{3, 2, 1};
   std::vector<uint32_t> words(4 * cellCount(size));
   std::iota(words.begin(), words.end(), 0);
+  const Samples largest(words.end() - 4, words.end());
   gpu::Arena arena(checker.device());
   const gpu::Buffer source = arena.buffer(4 * words.size());
-  gpu::upload(checker.device().stream(), source, words);
-  const Samples last(words.end() - 4, words.end());
-  const Samples actual =
-      resultAtLimit(checker, {.work = size, .bindings = {source}}, {size}, "evict_cache",
-                    std::accumulate(last.begin(), last.end(), 0.0));
-  return {reference::worstError(actual, last), 0};
+  Samples actual;
+  Samples expected;
+  for (size_t turn = 0; turn < cellCount(size); ++turn) {
+    std::ranges::rotate(words, words.begin() + 4);
+    gpu::upload(checker.device().stream(), source, words);
+    const Samples found =
+        resultAtLimit(checker, {.work = size, .bindings = {source}}, {size}, "evict_cache",
+                      std::accumulate(largest.begin(), largest.end(), 0.0));
+    actual.insert(actual.end(), found.begin(), found.end());
+    expected.insert(expected.end(), largest.begin(), largest.end());
+  }
+  return {reference::worstError(actual, expected), 0};
 }
 
 // It fills a buffer with noise, and copies it.
