@@ -115,7 +115,11 @@ Measurement checkDropped(Checker& checker, Setup setup) {
   setup.scene.emitters.clear();
   const auto source = simulationFor(checker, setup);
   State state = seed(*source, 1);
-  for (reference::Vec4& gas : state.scalars.values) gas += reference::Vec4(0, 0, 64, 0.0625);
+  // Faint smoke everywhere, and nothing else but near one face.
+  forEachCell(setup.grid, [&](Cell cell) {
+    if (cell.x >= BLOCK_CELLS / 2) state.scalars[cell] = {0, setup.scene.initial.oxygen, 0, 0};
+    state.scalars[cell] += reference::Vec4(0, 0, 64, 0.0625);
+  });
   upload(*source, state);
 
   gpu::Arena arena(checker.device());
@@ -212,7 +216,7 @@ std::vector<Check> apartChecks() {
     addTool("measuring-blocks", setups[0], checkMeasuring);
     addTool("restoring-from-blocks", setups[0], checkRestoringBlocks);
     addTool("dropped", setups[0], checkDropped);
-    std::ranges::move(checksOfManyBlocks(setups[0]), std::back_inserter(checks));
+    std::ranges::move(checksOfBlockCounts(setups[0]), std::back_inserter(checks));
   }
   return checks;
 }

@@ -86,16 +86,20 @@ Cell anyCell(Random& random, Grid grid) {
   return Vec3{random.between(0, grid.x), random.between(0, grid.y), random.between(0, grid.z)};
 }
 
-// A slab of several hundred blocks, with thin bars across it that are each near many of them.
-Setup slabSetup(Setup setup, Random& random) {
-  setup.grid = {451, 303, 4};
-  setup.scene.width = 90.2;
+// A slab of several hundred blocks, with thin bars across it that are each near many of them. The
+// first bar is outside the box. Each turn makes another axis the thin one.
+Setup slabSetup(Setup setup, Random& random, int turns) {
+  const auto turned = [&](Vec3 v) {
+    return Vec3(v[turns % 3], v[(turns + 1) % 3], v[(turns + 2) % 3]);
+  };
+  setup.grid = turned({451, 303, 4});
+  setup.scene.width = 0.2 * setup.grid.x;
   for (int i = 0; i < 12; ++i) {
     Vec3 size(random.between(0.3, 1));
-    size[i % 2] = random.between(8, 16);
-    setup.scene.obstacles.push_back({.shape = ObstacleShape::box,
-                                     .center = {random.between(0, 90), random.between(0, 60), 0.4},
-                                     .size = size});
+    size[1 - i % 2] = random.between(8, 16);
+    const Vec3 center{i == 0 ? -12 : random.between(0, 90), random.between(0, 60), 0.4};
+    setup.scene.obstacles.push_back(
+        {.shape = ObstacleShape::box, .center = turned(center), .size = turned(size)});
   }
   return setup;
 }
@@ -110,13 +114,14 @@ reference::State withSpecks(const Setup& setup, int count, Random& random) {
 // In a slow flow with gusts of a single cell, whether a block is wanted often turns on one cell.
 Measurement checkScatteredChoice(Checker& checker, const Setup& small) {
   Random random(1);
-  const Setup setup = slabSetup(small, random);
-  const auto simulation = simulationFor(checker, setup);
   double wrong = 0;
-  for (int round = 0; round < 3; ++round) {
+  for (int turns = 0; turns < 3; ++turns) {
+    const Setup setup = slabSetup(small, random, turns);
+    const auto simulation = simulationFor(checker, setup);
     reference::State state = withSpecks(setup, 110, random);
     const auto anyFlow = [&](double cells) {
-      return Vec3{random.between(-cells, cells), random.between(-cells, cells), 0} *
+      return Vec3{random.between(-cells, cells), random.between(-cells, cells),
+                  random.between(-cells, cells)} *
              state.cellSize() / setup.scene.dt;
     };
     for (Vec3& flow : state.velocity.values) flow = anyFlow(0.9);
@@ -135,7 +140,7 @@ Measurement checkScatteredChoice(Checker& checker, const Setup& small) {
 // At every reach of the blur up to a block, so that some end just short of a neighbour.
 Measurement checkScatteredShadow(Checker& checker, const Setup& small) {
   Random random(2);
-  Setup setup = slabSetup(small, random);
+  Setup setup = slabSetup(small, random, 0);
   setup.settings.shadow = Shadow::half;
   const auto simulation = simulationFor(checker, setup);
   reference::State state = withSpecks(setup, 8, random);
@@ -148,6 +153,12 @@ Measurement checkScatteredShadow(Checker& checker, const Setup& small) {
     wrong += wrongShadowChoices(*simulation, state);
   }
   return {wrong, 0};
+}
+
+Measurement checkSingleBlock(Checker& checker, const Setup& larger) {
+  Setup setup = larger;
+  setup.grid = Grid(BLOCK_TEXELS);
+  return checkShadowChoice(checker, setup, Shapes::tuned);
 }
 
 // More chunks than a group has threads, and more wanted blocks than the pool has room for.
@@ -189,10 +200,11 @@ std::vector<Check> checksOfBlocks(const std::string& group, const Setup& setup, 
   return checks;
 }
 
-std::vector<Check> checksOfManyBlocks(const Setup& setup) {
+std::vector<Check> checksOfBlockCounts(const Setup& setup) {
   std::vector<Check> checks;
   for (const auto& [name, measure] : {std::make_pair("scattered-blocks", checkScatteredChoice),
                                       {"scattered-shadow-blocks", checkScatteredShadow},
+                                      {"single-block", checkSingleBlock},
                                       {"many-blocks", checkPlacing}}) {
     checks.push_back(
         {"tools/" + nameOf(setup.settings.precision), name, setup.settings.precision,

@@ -24,8 +24,8 @@ std::vector<Check> checksOfFrame(const std::string& group, const Setup& setup,
 
 // That a sparse frame has the blocks that it needs, and no others.
 std::vector<Check> checksOfBlocks(const std::string& group, const Setup& setup, Shapes shapes);
-// The same where there are hundreds of blocks, and most are empty.
-std::vector<Check> checksOfManyBlocks(const Setup& setup);
+// The same where there is a single block, and where there are hundreds and most are empty.
+std::vector<Check> checksOfBlockCounts(const Setup& setup);
 // The setup's solver against the same iterations on the CPU.
 Measurement checkSolve(Checker& checker, const Setup& setup, Shapes shapes = Shapes::tuned);
 
