@@ -54,7 +54,7 @@ build_program() {
 
 configure_tests() {
   need_packages "${build_packages[@]}" mesa-vulkan-drivers vulkan-validationlayers libgtest-dev \
-    libgmock-dev librapidcheck-dev libbenchmark-tools python3-numpy python3-scipy python3-pil \
+    libgmock-dev librapidcheck-dev libbenchmark-tools libdrm-dev python3-numpy python3-scipy python3-pil \
     python3-jsonschema python3-pytest "$@"
   configure -DPYROBENCH_TESTS=ON
 }

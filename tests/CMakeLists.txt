@@ -28,6 +28,10 @@ target_link_libraries(fake_vulkan PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(fake_vulkan PROPERTIES OUTPUT_NAME vulkan SOVERSION 1
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fake_vulkan)
 
+find_path(DRM_INCLUDE i915_drm.h PATH_SUFFIXES libdrm REQUIRED)
+add_library(fake_i915 SHARED program/fake_i915.cpp)
+target_include_directories(fake_i915 SYSTEM PRIVATE ${DRM_INCLUDE})
+
 file(GLOB suites CONFIGURE_DEPENDS program/test_*.py)
 foreach(suite IN LISTS suites)
   get_filename_component(name ${suite} NAME_WE)

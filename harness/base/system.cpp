@@ -13,7 +13,6 @@
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
-#include <sstream>
 
 #include "base/error.hpp"
 
@@ -87,29 +86,6 @@ std::optional<std::string> environmentVariable(const char* name) {
 
 bool errorStreamIsTerminal() {
   return isatty(STDERR_FILENO) == 1;
-}
-
-uint64_t availableHostMemory() {
-  constexpr std::string_view label = "MemAvailable:";
-  const std::string table = pathExists("/proc/meminfo") ? readFile("/proc/meminfo") : "";
-  const size_t at = table.find(label);
-  if (at != std::string::npos) return std::stoull(table.substr(at + label.size())) * 1024;
-  return static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-}
-
-double processorSecondsOfOthers() {
-  if (!pathExists("/proc/stat")) return 0;
-  std::istringstream line(readFile("/proc/stat"));
-  line.ignore(3);
-  double ticks = 0;
-  // user, nice, system, idle, iowait, irq, softirq, steal
-  for (const bool busy : {true, true, true, false, false, true, true, true}) {
-    double column = 0;
-    line >> column;
-    if (busy) ticks += column;
-  }
-  return ticks / static_cast<double>(sysconf(_SC_CLK_TCK)) -
-         static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
 }
 
 Descriptor claimStandardOutput() {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Processes, signals and facts about the host. With files.cpp, all that is specific to Linux.
+// Processes and signals. With files.cpp and host.cpp, all that is specific to Linux.
 
 #include <chrono>
 #include <cstdint>
@@ -25,11 +25,6 @@ std::string hostName();
 std::string utcNow();
 std::optional<std::string> environmentVariable(const char* name);
 bool errorStreamIsTerminal();
-// Memory that the host can give without swapping.
-uint64_t availableHostMemory();
-
-// Processor seconds that the rest of the machine has used since it started.
-double processorSecondsOfOthers();
 
 // Takes over the standard output and points it at the error stream, so that nothing a driver
 // prints can mix with what is written to the result.

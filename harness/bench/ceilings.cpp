@@ -117,7 +117,7 @@ Load emptyDispatches(gpu::Device& device, gpu::Arena& arena) {
 uint64_t evictionBytes(const gpu::DeviceInfo& device) {
   // Twice the largest cache of a GPU, which is 128 MiB.
   const uint64_t wanted = uint64_t{1} << (device.isSoftware() ? 24U : 28U);
-  return std::bit_floor(std::min({wanted, device.memoryBytes / 8, device.limits.bufferRange}));
+  return std::bit_floor(std::min({wanted, device.memory.bytes / 8, device.limits.bufferRange}));
 }
 
 gpu::Dispatch cacheEviction(gpu::Device& device, gpu::Arena& arena) {

@@ -31,7 +31,7 @@ std::optional<int> percentOfOthers(const gpu::SensorReading& before,
 
 std::optional<Telemetry> DisturbanceWatch::finish() const {
   std::optional<Telemetry> telemetry;
-  if (const auto after = sensors_.read(); after && before_) {
+  if (const auto after = read(); after && before_) {
     telemetry = {.clockMhz = std::min(before_->clockMhz, after->clockMhz),
                  .memoryClockMhz = std::min(before_->memoryClockMhz, after->memoryClockMhz),
                  .temperatureC = after->temperatureC,

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/system.hpp"
-#include "gpu/telemetry.hpp"
+#include "gpu/sensors.hpp"
 #include "record/run.hpp"
 
 namespace pyro::bench {
@@ -10,15 +10,19 @@ namespace pyro::bench {
 // from the load on the processor.
 class DisturbanceWatch {
  public:
-  DisturbanceWatch(const gpu::Sensors& sensors, bool software)
-      : sensors_(sensors), software_(software) {}
+  // `sensors` is null if the device has none.
+  DisturbanceWatch(gpu::Sensors* sensors, bool software) : sensors_(sensors), software_(software) {}
 
   std::optional<Telemetry> finish() const;
 
  private:
-  const gpu::Sensors& sensors_;
+  std::optional<gpu::SensorReading> read() const {
+    return sensors_ ? std::optional(sensors_->read()) : std::nullopt;
+  }
+
+  gpu::Sensors* sensors_;
   bool software_;
-  std::optional<gpu::SensorReading> before_ = sensors_.read();
+  std::optional<gpu::SensorReading> before_ = read();
   double othersBefore_ = processorSecondsOfOthers();
   Stopwatch elapsed_;
 };

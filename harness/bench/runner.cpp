@@ -152,7 +152,9 @@ class CaseMeasurer {
     const Case& subject = *std::ranges::find(cases_, name, &Case::name);
     const Fit fit = fitOf(subject, job_.scenario, device_.info(), device_.shaders());
     Entry entry{name};
-    if (fit.whyNot) {
+    if (fit.whyNot && fitsOnceFree(subject)) {
+      entry.transientFailure = {Status::skipped, *fit.whyNot};
+    } else if (fit.whyNot) {
       entry.capture = {
           .status = Status::skipped, .reason = *fit.whyNot, .memoryMib = toMib(fit.engineBytes)};
     } else if (const auto busy = session_->whyBusy(subject)) {
@@ -167,6 +169,13 @@ class CaseMeasurer {
   }
 
  private:
+  // Memory that other programs hold, or that a job was not given, may be there at a --resume.
+  bool fitsOnceFree(const Case& subject) const {
+    gpu::DeviceInfo free = device_.info();
+    if (free.memory.bound != gpu::MemoryBound::option) free.memory.bytes = free.heapBytes;
+    return !fitOf(subject, job_.scenario, free, device_.shaders()).whyNot;
+  }
+
   gpu::Device& device_;
   CaseJob job_;
   std::vector<Case> cases_ = expandCases(job_.scenario);

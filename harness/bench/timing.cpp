@@ -45,8 +45,8 @@ std::vector<PassTime> medianPasses(const Frames& frames) {
   for (const auto& [label, ms, bytes, usage] : all) {
     // A pass that most frames lack, such as a short emission, is no part of the median frame.
     if (median(bytes) == 0 && median(ms) == 0) continue;
-    passes.push_back(
-        {label.stage, label.pass, median(ms), median(bytes), usage.registers, usage.sharedBytes});
+    passes.push_back({label.stage, label.pass, median(ms), median(bytes), usage.registers,
+                      usage.sharedBytes, usage.spills});
   }
   return passes;
 }
@@ -111,8 +111,9 @@ Round RoundTimer::timeOnce(Instance& instance) {
 Round RoundTimer::time(Instance& instance, int number) {
   const int allowed = lastingDisturbances_ < lastingDisturbanceLimit ? retriesAfterDisturbance : 0;
   for (int retries = 0;; ++retries) {
+    if (sensors_) sensors_->prepare();
     device_.wake();
-    const DisturbanceWatch watch(sensors_, device_.info().isSoftware());
+    const DisturbanceWatch watch(sensors_.get(), device_.info().isSoftware());
     Round round = timeOnce(instance);
     round.telemetry = watch.finish();
     if (round.disturbed() && retries < allowed) continue;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/telemetry.hpp"
+#include "gpu/sensors.hpp"
 #include "workload/workload.hpp"
 
 namespace pyro::bench {
@@ -18,7 +18,7 @@ TimedFrame timeFrame(gpu::Device& device, Instance& instance, gpu::Granularity g
 class RoundTimer {
  public:
   RoundTimer(gpu::Device& device, const Scenario& scenario)
-      : device_(device), scenario_(scenario), sensors_(device.info().uuid) {}
+      : device_(device), scenario_(scenario), sensors_(gpu::sensorsOf(device.info())) {}
 
   // It is timed again if the GPU was disturbed meanwhile.
   Round time(Instance& instance, int number);
@@ -29,7 +29,7 @@ class RoundTimer {
 
   gpu::Device& device_;
   const Scenario& scenario_;
-  gpu::Sensors sensors_;
+  std::unique_ptr<gpu::Sensors> sensors_;
   int lastingDisturbances_ = 0;
 };
 

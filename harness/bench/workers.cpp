@@ -26,12 +26,22 @@ void readShaders(const Node& list, gpu::UserShaders& shaders) {
                                                                        file[3].get<std::string>()};
 }
 
+Codec<gpu::MemoryRoom> memoryRoomCodec() {
+  return {[](const Node& node, gpu::MemoryRoom& room) {
+            room = {node.array().at(0).get<uint64_t>(), node.array().at(1).get<gpu::MemoryBound>()};
+          },
+          [](const gpu::MemoryRoom& room) -> Json {
+            return JsonArray{room.bytes, room.bound};
+          }};
+}
+
 const Codec<DeviceOptions>& optionsCodec() {
   static const Codec<DeviceOptions> options = object<DeviceOptions>({
       key("selector", &DeviceOptions::selector, text()),
       key("validate", &DeviceOptions::validate, flag()),
       key("minimal_limits", &DeviceOptions::minimalLimits, flag()),
       key("memory_limit_mib", &DeviceOptions::memoryLimitMib, optional(integer())),
+      key("planned_memory", &DeviceOptions::plannedMemory, optional(memoryRoomCodec())),
       key("shaders", &DeviceOptions::shaders, Codec<gpu::UserShaders>{readShaders, writeShaders}),
       key("hang_seconds", &DeviceOptions::hangSeconds, optional(number())),
   });
@@ -64,6 +74,7 @@ Ending runWorker(const Batch& batch, const DeviceOptions& options, const gpu::De
   // The worker notices a hung device first. This is for a worker that hangs itself.
   const double patience = options.patienceSeconds(device) * 1.25 + 1;
   Ending ending;
+  std::string compiling;
   while (const std::optional<std::string> line = worker.readLine(patience)) {
     const Json message = parseJson(*line, "worker");
     if (message.contains("write_error")) throw WriteError("{}", textOf(message, "write_error"));
@@ -76,6 +87,7 @@ Ending runWorker(const Batch& batch, const DeviceOptions& options, const gpu::De
       ending.duringItem = true;
       batch.began(next);
     }
+    if (message.contains("compiling")) compiling = textOf(message, "compiling");
     if (message.contains("note")) batch.noted(message["note"]);
     if (message.contains("result")) {
       ending.duringItem = false;
@@ -86,6 +98,7 @@ Ending runWorker(const Batch& batch, const DeviceOptions& options, const gpu::De
   const ChildProcess::Exit exit = worker.wait();
   ending.hung = exit.hung;
   ending.cause = "the worker " + exit.description;
+  if (!compiling.empty()) ending.cause += ", while the driver compiled " + compiling;
   return ending;
 }
 
@@ -94,6 +107,7 @@ Ending runWorker(const Batch& batch, const DeviceOptions& options, const gpu::De
 void runBatch(const Batch& batch, const DeviceOptions& options, const gpu::DeviceInfo& device) {
   DeviceOptions pinned = options;
   pinned.selector = std::to_string(device.index);
+  pinned.plannedMemory = device.memory;
   int itemFailures = 0;
   int startFailures = 0;
   for (size_t next = 0; next < batch.items.size() && !batch.shouldStop();) {
@@ -125,6 +139,7 @@ void serveBatch(const WorkerFactory& makeHandler) {
       send(JsonObject());
       silence = {};
     };
+    options.compiling = [&](const std::string& shader) { send({{"compiling", shader}}); };
     gpu::Device device(options);
     // In a container, a GPU can vanish between two processes and leave its index to another device.
     if (request.at("expected") != device.info().name + device.info().driver) {

@@ -9,7 +9,7 @@
 namespace pyro::cli {
 
 void DeviceFlags::declare(Arguments& arguments) {
-  arguments.text({"--device", "INDEX|NAME|UUID",
+  arguments.text({"--device", "INDEX|NAME|UUID|PCI",
                   "Default: a discrete GPU, then an integrated one, then software"},
                  options.selector);
   arguments.flag("--require-gpu", options.requireGpu, "Fail if the device is a software one");

@@ -69,7 +69,7 @@ class RunCommand : public Command {
     device_.shaders.keepCopiesIn(folder);
     measure(run, device);
     printResults(run);
-    warnOfEach(run.workload().warningsOn(run));
+    warnOfEach(warningsOn(run));
     for (const std::string& line : describeWrongCases(run)) warn(line);
     return outcomeOf(run);
   }

@@ -14,7 +14,7 @@ bool matches(const DeviceInfo& device, const std::string& selector) {
   }
   // nvidia-smi and Slurm write a UUID as GPU-xxxxxxxx-...
   const std::string digits = replaceAll(wanted.substr(wanted.starts_with("gpu-") ? 4 : 0), "-", "");
-  return digits == replaceAll(device.uuid, "-", "") ||
+  return digits == replaceAll(device.uuid, "-", "") || wanted == device.pciAddress ||
          lowercase(device.name).find(wanted) != std::string::npos;
 }
 
@@ -53,10 +53,10 @@ DeviceInfo chooseDevice(const std::vector<DeviceInfo>& devices, const DeviceOpti
 
   DeviceInfo chosen = *best;
   if (options.minimalLimits) chosen.limits = Limits{.filterBits = chosen.limits.filterBits};
-  if (options.memoryLimitMib) {
-    chosen.memoryBytes =
-        std::min(chosen.memoryBytes, static_cast<uint64_t>(*options.memoryLimitMib) << 20U);
-  }
+  if (options.plannedMemory) chosen.memory = *options.plannedMemory;
+  if (options.memoryLimitMib)
+    chosen.memory.lowerTo(static_cast<uint64_t>(*options.memoryLimitMib) << 20U,
+                          MemoryBound::option);
   return chosen;
 }
 

@@ -128,7 +128,7 @@ std::vector<double> Commands::readIntervals() {
   std::vector<double> intervals;
   for (size_t i = 1; i < ticks.size(); ++i) {
     intervals.push_back(elapsedMs(ticks[i - 1], ticks[i], context_.queueChoice.timestampBits,
-                                  context_.nanosecondsPerTick));
+                                  context_.info.nanosecondsPerTick));
   }
   return intervals;
 }

@@ -9,9 +9,6 @@ Context::Context(DeviceOptions requested)
       physical(instance.physicalDevices().at(static_cast<size_t>(info.index))),
       queueChoice(chooseQueue(physical)) {
   vkGetPhysicalDeviceMemoryProperties(physical, &memory);
-  VkPhysicalDeviceProperties properties{};
-  vkGetPhysicalDeviceProperties(physical, &properties);
-  nanosecondsPerTick = properties.limits.timestampPeriod;
 
   std::vector<const char*> extensions;
   const auto enable = [&](const char* name) {

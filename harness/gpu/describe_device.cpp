@@ -42,15 +42,14 @@ bool supports(VkPhysicalDevice device, std::initializer_list<VkFormat> formats,
   });
 }
 
-uint64_t largestLocalHeap(VkPhysicalDevice device) {
-  VkPhysicalDeviceMemoryProperties memory{};
-  vkGetPhysicalDeviceMemoryProperties(device, &memory);
-  uint64_t largest = 0;
-  for (uint32_t i = 0; i < memory.memoryHeapCount; ++i) {
-    const VkMemoryHeap& heap = memory.memoryHeaps[i];
-    if (heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) largest = std::max(largest, heap.size);
-  }
-  return largest;
+std::string pciAddressOf(VkPhysicalDevice device) {
+  if (!hasExtension(device, VK_EXT_PCI_BUS_INFO_EXTENSION_NAME)) return "";
+  VkPhysicalDevicePCIBusInfoPropertiesEXT bus{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PCI_BUS_INFO_PROPERTIES_EXT};
+  VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &bus};
+  vkGetPhysicalDeviceProperties2(device, &properties);
+  return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", bus.pciDomain, bus.pciBus, bus.pciDevice,
+                     bus.pciFunction);
 }
 
 int capped(uint32_t limit) {
@@ -72,16 +71,32 @@ int processorsOf(VkPhysicalDevice device) {
   return capped(told > 0 ? told : guess);
 }
 
+// Intel's GPUs give a thread half the registers of the others. AMD's before RDNA do so in a large
+// group.
+bool hasFewRegisters(VkPhysicalDevice device, int vendorId) {
+  constexpr int intel = 0x8086;
+  if (!hasExtension(device, VK_AMD_SHADER_CORE_PROPERTIES_EXTENSION_NAME)) return vendorId == intel;
+  VkPhysicalDeviceShaderCorePropertiesAMD core{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CORE_PROPERTIES_AMD};
+  VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &core};
+  vkGetPhysicalDeviceProperties2(device, &properties);
+  return core.vgprsPerSimd <= 256;
+}
+
 void readVulkan12(VkPhysicalDevice device, DeviceInfo& info) {
   VkPhysicalDeviceDriverProperties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
   VkPhysicalDeviceIDProperties ids{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES, &driver};
   VkPhysicalDeviceMaintenance3Properties sizes{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES, &ids};
-  VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &sizes};
+  VkPhysicalDeviceSubgroupProperties subgroups{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES, &sizes};
+  VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                         &subgroups};
   vkGetPhysicalDeviceProperties2(device, &properties);
   Features features(device);
 
   info.uuid = uuidText(ids);
+  info.subgroupSize = capped(subgroups.subgroupSize);
   // Not driverVersion: lavapipe gives 0.0.1 in every release.
   info.driver = std::string(driver.driverName) + " " + driver.driverInfo;
   const VkPhysicalDeviceLimits& limits = properties.properties.limits;
@@ -106,7 +121,8 @@ void readVulkan12(VkPhysicalDevice device, DeviceInfo& info) {
       .groupCount = glm::min(glm::uvec3(counts[0], counts[1], counts[2]), uint32_t{INT32_MAX}),
       .uniformRange = limits.maxUniformBufferRange,
       .storageBuffers = capped(limits.maxPerStageDescriptorStorageBuffers),
-      .storageImages = capped(limits.maxPerStageDescriptorStorageImages)};
+      .storageImages = capped(limits.maxPerStageDescriptorStorageImages),
+      .fewRegisters = hasFewRegisters(device, info.vendorId)};
   for (const auto& [capability, name, offered] : features.forShaders()) {
     if (*offered == VK_FALSE) info.lacking[capability] = name;
   }
@@ -141,17 +157,23 @@ DeviceInfo describeDevice(VkPhysicalDevice device, int index) {
                   .type = typeOf(properties.deviceType),
                   .vulkanVersion = fmt::format("{}.{}.{}", version >> 22U & 0x7FU,
                                                version >> 12U & 0x3FFU, version & 0xFFFU),
-                  .memoryBytes = largestLocalHeap(device),
+
                   .vendorId = static_cast<int>(properties.vendorID),
-                  .deviceId = static_cast<int>(properties.deviceID)};
+                  .deviceId = static_cast<int>(properties.deviceID),
+                  .heapBytes = largestLocalHeap(device),
+                  .timestampBits = static_cast<int>(chooseQueue(device).timestampBits),
+                  .nanosecondsPerTick = properties.limits.timestampPeriod,
+                  .extensions = extensionsOf(device)};
   info.ownMemory = info.type == DeviceType::discrete;
   if (version < VK_API_VERSION_1_2) {
     info.whyUnusable = fmt::format("it has Vulkan {}, and 1.2 is needed", info.vulkanVersion);
     return info;
   }
   readVulkan12(device, info);
+  info.memory = memoryRoomOf(device, info);
+  info.pciAddress = pciAddressOf(device);
   if (!info.isSoftware()) info.processors = processorsOf(device);
-  if (chooseQueue(device).timestampBits == 0) info.whyUnusable = "no compute queue has timestamps";
+  if (info.timestampBits == 0) info.whyUnusable = "no compute queue has timestamps";
   return info;
 }
 

@@ -60,19 +60,8 @@ uint64_t Device::freeMemory() const {
 }
 
 uint64_t Device::memoryBudget() const {
-  if (!context_->hasBudget) return info().memoryBytes;
-  VkPhysicalDeviceMemoryBudgetPropertiesEXT budget{
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT};
-  VkPhysicalDeviceMemoryProperties2 properties{
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2, &budget};
-  vkGetPhysicalDeviceMemoryProperties2(context_->physical, &properties);
-  uint64_t largest = 0;
-  for (uint32_t i = 0; i < properties.memoryProperties.memoryHeapCount; ++i) {
-    if (properties.memoryProperties.memoryHeaps[i].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) {
-      largest = std::max(largest, budget.heapBudget[i]);
-    }
-  }
-  return std::min(largest, info().memoryBytes);
+  const uint64_t planned = info().memory.bytes;
+  return context_->hasBudget ? std::min(heapBudgetOf(context_->physical), planned) : planned;
 }
 
 }  // namespace pyro::gpu

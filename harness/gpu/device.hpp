@@ -25,7 +25,7 @@ class Device {
   const ShaderLibrary& shaders() const { return shaders_; }
   const StoreRounding& storeRounding() const { return rounding_; }
 
-  // The memory that this process may use, given what others hold.
+  // The memory that was planned with, or less if others have taken some since.
   uint64_t memoryBudget() const;
   // What its arenas have left of that, less a reserve for the driver's padding.
   uint64_t freeMemory() const;

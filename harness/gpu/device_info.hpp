@@ -34,8 +34,27 @@ struct Limits {
   int storageBuffers = 4;  // that one kernel binds
   int storageImages = 4;
 
+  // Large groups and threads with many cells would spill there, so its default shapes are smaller.
+  bool fewRegisters = false;
+
   bool filters(Format format) const {
     return format.type == NumberType::float32 ? filtersFp32 : !traitsOf(format.type).isInteger();
+  }
+};
+
+// What keeps a device's cases from having more memory.
+enum class MemoryBound { heap, budget, host, cgroup, option };
+constexpr auto choicesOf(MemoryBound /*tag*/) {
+  return std::array{"the device's memory heap", "the driver's heapBudget", "the host's free memory",
+                    "the cgroup's memory limit", "--memory-limit"};
+}
+
+struct MemoryRoom {
+  uint64_t bytes = 0;
+  MemoryBound bound = MemoryBound::heap;
+
+  void lowerTo(uint64_t limit, MemoryBound cause) {
+    if (limit < bytes) *this = {limit, cause};
   }
 };
 
@@ -46,7 +65,7 @@ struct DeviceInfo {
   DeviceType type = DeviceType::other;
   std::string driver;
   std::string vulkanVersion;
-  uint64_t memoryBytes = 0;
+  MemoryRoom memory{};     // what every case is planned against
   bool ownMemory = false;  // apart from the host's
   Limits limits;
   int processors = 1;  // that each run whole groups
@@ -58,6 +77,12 @@ struct DeviceInfo {
   int deviceId = 0;
   // The SPIR-V capabilities that it lacks, with the name of the feature that each needs.
   std::map<int, std::string> lacking{};
+  uint64_t heapBytes = 0;
+  std::string pciAddress{};  // such as 0000:03:00.0, where the driver tells it
+  int subgroupSize = 0;
+  int timestampBits = 0;
+  double nanosecondsPerTick = 0;
+  std::vector<std::string> extensions{};
 
   GpuModel model() const { return {name, vendorId, deviceId}; }
   bool isSoftware() const { return type == DeviceType::software; }
@@ -76,17 +101,21 @@ using ShaderFiles = std::map<std::string, ShaderFile>;
 using UserShaders = std::map<std::string, ShaderFiles>;
 
 struct DeviceOptions {
-  // An index, part of a name or a UUID. Empty takes the best device.
+  // An index, part of a name, a UUID or a PCI address. Empty takes the best device.
   std::string selector;
   bool requireGpu = false;
   bool validate = false;
   // Use no more than Vulkan guarantees.
   bool minimalLimits = false;
   std::optional<int> memoryLimitMib{};
+  // In place of the room that there is now, so that all the processes of a run make the same plans.
+  std::optional<MemoryRoom> plannedMemory{};
   UserShaders shaders;
   std::optional<double> hangSeconds{};
   // Called whenever the device has finished some work.
   std::function<void()> heartbeat;
+  // Told a shader's file name before the driver compiles it, and an empty one afterwards.
+  std::function<void(const std::string&)> compiling;
 
   // How long one submission may take before it counts as hung.
   double patienceSeconds(const DeviceInfo& device) const {

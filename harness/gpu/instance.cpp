@@ -49,11 +49,17 @@ void check(VkResult result, std::string_view action) {
   if (result < VK_SUCCESS) throw DeviceError("cannot {}: {}", action, nameOfResult(result));
 }
 
+std::vector<std::string> extensionsOf(VkPhysicalDevice device) {
+  const auto offered = enumerate<VkExtensionProperties>([&](uint32_t* count, auto* items) {
+    vkEnumerateDeviceExtensionProperties(device, nullptr, count, items);
+  });
+  std::vector<std::string> names(offered.size());
+  std::ranges::transform(offered, names.begin(), &VkExtensionProperties::extensionName);
+  return names;
+}
+
 bool hasExtension(VkPhysicalDevice device, std::string_view name) {
-  return offers(enumerate<VkExtensionProperties>([&](uint32_t* count, auto* items) {
-                  vkEnumerateDeviceExtensionProperties(device, nullptr, count, items);
-                }),
-                name);
+  return std::ranges::count(extensionsOf(device), name) > 0;
 }
 
 Instance::Instance(bool validate) {

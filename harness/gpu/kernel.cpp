@@ -1,6 +1,7 @@
 #include "gpu/kernel.hpp"
 
 #include <algorithm>
+#include <glm/common.hpp>
 
 #include "base/text.hpp"
 
@@ -24,7 +25,10 @@ bool Kernel::fits(const Tuning& tuning, const Limits& limits) const {
 
 Tuning Kernel::defaultTuning(bool half, const Limits& limits) const {
   Tuning tuning = half ? fp16 : fp32;
-  while (!fits(tuning, limits)) {
+  constexpr int largestLeanGroup = 256;
+  if (limits.fewRegisters) tuning.cells = glm::min(tuning.cells, leanCells);
+  while (!fits(tuning, limits) ||
+         (limits.fewRegisters && !space.groups.empty() && tuning.threads() > largestLeanGroup)) {
     glm::ivec3& group = tuning.group;
     int longest = 2;
     if (group.y > group[longest]) longest = 1;

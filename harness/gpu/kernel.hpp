@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstring>
+#include <limits>
 #include <map>
 #include <optional>
 #include <string>
@@ -40,6 +41,8 @@ struct Kernel {
   Tuning fp32{};
   Tuning fp16 = fp32;
   SearchSpace space{};
+  // The most cells that a thread has by default on a device with few registers.
+  glm::ivec3 leanCells{std::numeric_limits<int>::max()};
   int (*sharedBytesPerThread)(const Tuning&) = nullptr;
   // The work that one group covers, where that is not group * cells.
   glm::ivec3 (*coverage)(const Tuning&) = nullptr;
@@ -52,7 +55,7 @@ struct Kernel {
     return coverage ? coverage(tuning) : tuning.group * tuning.cells;
   }
   bool fits(const Tuning& tuning, const Limits& limits) const;
-  // The default, with its group halved until it fits.
+  // The default, with its group halved until it suits the device.
   Tuning defaultTuning(bool half, const Limits& limits) const;
   // Whether it fits and is in the search space, to which a halved default's group belongs too.
   bool takes(const Tuning& tuning, const Limits& limits) const;

@@ -55,7 +55,6 @@ Words codeFor(const Dispatch& dispatch, glm::ivec3 group) {
   return code;
 }
 
-// Each driver has its own names for these.
 KernelUsage readUsage(const Context& context, VkPipeline pipeline) {
   const VkPipelineExecutableInfoKHR executable{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR, .pipeline = pipeline};
@@ -70,16 +69,21 @@ KernelUsage readUsage(const Context& context, VkPipeline pipeline) {
         statistic.format != VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_INT64_KHR) {
       continue;
     }
-    const std::string name = lowercase(statistic.name);
-    const auto value = static_cast<int>(statistic.value.i64);
-    if (name == "register count" || name == "vgprs" || name == "numusedvgprs")
-      usage.registers = value;
-    if (name.starts_with("shared memory") || name.starts_with("workgroup memory") ||
-        name == "lds size") {
-      usage.sharedBytes = value;
-    }
+    usage.note(statistic.name, static_cast<int>(statistic.value.i64));
   }
   return usage;
+}
+
+void requireBindingsWithin(const Limits& limits, const Shader& shader) {
+  for (const auto& [kind, limit, name] :
+       {std::tuple(BindingKind::storageBuffer, limits.storageBuffers, "StorageBuffers"),
+        {BindingKind::storageImage, limits.storageImages, "StorageImages"}}) {
+    int count = 0;
+    for (const auto& binding : shader.bindings) count += binding.second.kind == kind;
+    if (count > limit)
+      throw DeviceError("{} binds {}, and maxPerStageDescriptor{} is {}", shader.fileName, count,
+                        name, limit);
+  }
 }
 
 }  // namespace
@@ -123,6 +127,7 @@ const Pipeline& Pipelines::pipelineFor(const Dispatch& dispatch, const Tuning& t
 
 Pipeline Pipelines::compile(const Dispatch& dispatch, const Constants& constants) const {
   const Shader& shader = *dispatch.shader;
+  requireBindingsWithin(context_.info.limits, shader);
   const std::string action = "compile " + shader.fileName;
   Pipeline pipeline{&shader};
   std::vector<VkDescriptorSetLayoutBinding> bindings;
@@ -167,11 +172,13 @@ Pipeline Pipelines::compile(const Dispatch& dispatch, const Constants& constants
       .layout = pipeline.layout.get()};
   if (context_.hasStatistics) info.flags = VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR;
   VkPipeline handle = VK_NULL_HANDLE;
+  const auto& announce = context_.options.compiling;
+  if (announce) announce(shader.fileName);
   check(vkCreateComputePipelines(context_.device, VK_NULL_HANDLE, 1, &info, nullptr, &handle),
         action);
   pipeline.handle = {context_, handle, vkDestroyPipeline};
   if (context_.hasStatistics) pipeline.usage = readUsage(context_, handle);
-  if (context_.options.heartbeat) context_.options.heartbeat();
+  if (announce) announce("");
   return pipeline;
 }
 

@@ -12,10 +12,15 @@
 namespace pyro::gpu {
 namespace {
 
-// Some systems reset a device whose submission takes 2 s. This much takes a slow GPU under one.
-constexpr uint64_t maxPendingBytes = uint64_t{8} << 30U;
 constexpr uint64_t stagingBytes = uint64_t{16} << 20U;
 constexpr VkImageSubresourceRange wholeImage{VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
+
+// Some systems reset a device whose submission takes 2 s. A card's bandwidth grows with its memory,
+// and even at a quarter of that this much traffic takes a fraction of a second.
+uint64_t mostPendingBytes(const DeviceInfo& device) {
+  if (device.type == DeviceType::integrated) return uint64_t{1} << 30U;
+  return std::min(device.heapBytes / 2, uint64_t{8} << 30U);
+}
 
 bool continues(const Span& span, const Label& label, std::string_view kernel,
                Granularity granularity) {
@@ -75,7 +80,8 @@ Stream::Stream(Context& context, const ShaderLibrary& shaders)
 Stream::~Stream() = default;
 
 void Stream::open(std::string_view kernel, uint64_t bytes, const KernelUsage& usage) {
-  if (pendingOperations_ == Pipelines::maxSets || pendingBytes_ > maxPendingBytes) finish();
+  if (pendingOperations_ == Pipelines::maxSets || pendingBytes_ > mostPendingBytes(context_.info))
+    finish();
   ++pendingOperations_;
   pendingBytes_ += bytes;
   commands_->showLabel(label_);
@@ -100,6 +106,13 @@ void Stream::dispatch(Dispatch dispatch) {
   const Limits& limits = context_.info.limits;
   const Tuning tuning = dispatch.shader->adapt(
       dispatch.tuning ? *dispatch.tuning : kernel.defaultTuning(false, limits), kernel, limits);
+  const glm::ivec3 groups = groupsFor(dispatch.work, kernel.coveredBy(tuning));
+  for (int axis = 0; axis < 3 && !dispatch.groupCounts.resource; ++axis) {
+    if (groups[axis] > limits.groupCount[axis]) {
+      throw DeviceError("{} needs {} groups in a row, and maxComputeWorkGroupCount[{}] is {}",
+                        kernel.name, groups[axis], axis, limits.groupCount[axis]);
+    }
+  }
   const Pipeline& pipeline = pipelines_->pipelineFor(dispatch, tuning);
   open(kernel.name, dispatch.bytes, pipeline.usage);
 
@@ -110,13 +123,13 @@ void Stream::dispatch(Dispatch dispatch) {
                           0, nullptr);
   vkCmdPushConstants(buffer, pipeline.layout.get(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
                      sizeof(Params::bytes), dispatch.params.bytes.data());
-  if (const Resource* counts = dispatch.groupCounts.resource) {
+  if (const Resource* written = dispatch.groupCounts.resource) {
     // The barrier after each dispatch does not cover the reading of counts.
     commands_->countsBarrier();
-    vkCmdDispatchIndirect(buffer, counts->buffer.get(), dispatch.groupCountsOffset);
+    vkCmdDispatchIndirect(buffer, written->buffer.get(), dispatch.groupCountsOffset);
   } else {
-    const glm::uvec3 groups(groupsFor(dispatch.work, kernel.coveredBy(tuning)));
-    vkCmdDispatch(buffer, groups.x, groups.y, groups.z);
+    const glm::uvec3 counts(groups);
+    vkCmdDispatch(buffer, counts.x, counts.y, counts.z);
   }
   commands_->computeBarrier();
 }

@@ -23,11 +23,16 @@ enum class Granularity { whole, stages, passes, kernels };
 struct KernelUsage {
   std::optional<int> registers{};
   std::optional<int> sharedBytes{};
+  // Registers that did not fit and went to memory, or the stores that put them there.
+  std::optional<int> spills{};
 
+  // Takes in one of a pipeline's statistics, if it is one of these.
+  void note(std::string_view statistic, int value);
   // Keeps the larger of each.
   void include(const KernelUsage& other) {
     if (other.registers > registers) registers = other.registers;
     if (other.sharedBytes > sharedBytes) sharedBytes = other.sharedBytes;
+    if (other.spills > spills) spills = other.spills;
   }
 };
 

@@ -29,6 +29,7 @@ std::vector<T> enumerate(const Call& call, T blank = {}) {
   return items;
 }
 
+std::vector<std::string> extensionsOf(VkPhysicalDevice device);
 bool hasExtension(VkPhysicalDevice device, std::string_view name);
 
 class Instance {
@@ -63,6 +64,11 @@ struct QueueChoice {
 QueueChoice chooseQueue(VkPhysicalDevice device);
 DeviceInfo describeDevice(VkPhysicalDevice device, int index);
 
+uint64_t largestLocalHeap(VkPhysicalDevice device);
+// It needs VK_EXT_memory_budget.
+uint64_t heapBudgetOf(VkPhysicalDevice device);
+MemoryRoom memoryRoomOf(VkPhysicalDevice device, const DeviceInfo& info);
+
 // An open device.
 struct Context {
   explicit Context(DeviceOptions requested);
@@ -76,7 +82,7 @@ struct Context {
   VkPhysicalDevice physical = VK_NULL_HANDLE;
   VkPhysicalDeviceMemoryProperties memory{};
   QueueChoice queueChoice;
-  double nanosecondsPerTick = 1;
+
   bool hasBudget = false;
   bool hasStatistics = false;
   VkDevice device = VK_NULL_HANDLE;

@@ -74,6 +74,7 @@ Codec<Round> roundCodec(const WorkloadInfo& workload) {
       key("bytes", &PassTime::bytes, number(0)),
       key("registers", &PassTime::registers, count()),
       key("shared_bytes", &PassTime::sharedBytes, count()),
+      key("spills", &PassTime::spills, count()),
   });
   const Codec<Slice> slice = record<Slice>({
       key("step", &Slice::step, integer()),

@@ -71,6 +71,7 @@ struct PassTime {
   double bytes = 0;
   std::optional<int> registers;
   std::optional<int> sharedBytes;
+  std::optional<int> spills;
 };
 
 // A stretch of the GPU's timeline. Slices follow one another without gaps.

@@ -56,7 +56,7 @@ Json runData(const Run& run) {
                     {"errors", errorsOf(run.workload())},
                     {"meanings", meaningsOf(run.workload())},
                     {"wrong", describeWrongCases(run)},
-                    {"warnings", run.workload().warningsOn(run)},
+                    {"warnings", warningsOn(run)},
                     {"summary", summaryTable(run).json()},
                     {"passes", passesTable(run).json()},
                     {"findings", std::move(findings)},

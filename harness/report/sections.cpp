@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "base/text.hpp"
 #include "record/stopping_rule.hpp"
 #include "report/tables.hpp"
@@ -41,14 +43,14 @@ Section passSection(const Run& run, const CaseRecord& record, std::string_view r
   Section section{
       fmt::format("Passes of {}, {}", record.subject.name, role),
       "",
-      {{"stage", "pass", "ms", "GB/s", "of copy", "registers", "shared bytes", "note"}}};
+      {{"stage", "pass", "ms", "GB/s", "of copy", "registers", "shared bytes", "spills", "note"}}};
   for (const PassTime& pass : passTimes(record)) {
     const Bandwidth bandwidth = bandwidthOf(pass, run.header);
     section.table.rows.push_back(
         {pass.stage == frameTimer ? "" : pass.stage, pass.pass,
          withError(timeOfPass(record, pass.pass)), rounded(bandwidth.gbPerS),
          fmt::format("{:.0f}%", bandwidth.percentOfCopy.value_or(0)), pass.registers,
-         pass.sharedBytes, bandwidth.beatsTheMemory() ? "cached or compressed" : ""});
+         pass.sharedBytes, pass.spills, bandwidth.beatsTheMemory() ? "cached or compressed" : ""});
   }
   section.table.dropEmptyColumns();
   return section;
@@ -109,6 +111,22 @@ std::vector<std::string> describeWrongCases(const Run& run) {
     lines.push_back(fmt::format("WRONG: {} more cases fail their check", count - lines.size()));
   }
   return lines;
+}
+
+std::vector<std::string> warningsOn(const Run& run) {
+  std::vector<std::string> warnings = run.workload().warningsOn(run);
+  std::set<std::string> spilling;
+  for (const CaseRecord& record : run.cases) {
+    for (const PassTime& pass : passTimes(record)) {
+      if (pass.spills > 0) spilling.insert(pass.pass);
+    }
+  }
+  if (!spilling.empty()) {
+    warnings.push_back(
+        fmt::format("registers spill to memory in {}; `pyrobench tune` may find faster shapes",
+                    join({spilling.begin(), spilling.end()})));
+  }
+  return warnings;
 }
 
 std::string describeLook(const CaseRecord& record) {

@@ -16,6 +16,9 @@ std::vector<std::string> describeRun(const Run& run);
 // A line for each of the first few cases that failed their check. None if all passed.
 std::vector<std::string> describeWrongCases(const Run& run);
 
+// The workload's own warnings, and one on passes that spill registers.
+std::vector<std::string> warningsOn(const Run& run);
+
 // "1.2 same": look_error with its verdict.
 std::string describeLook(const CaseRecord& record);
 

@@ -73,14 +73,15 @@ Table summaryTable(const Run& run) {
 
 Table passesTable(const Run& run) {
   Table table{{"case", "stage", "pass", "ms", "bytes", "gb_per_s", "percent_of_copy", "registers",
-               "shared_bytes", "ms_low", "ms_high", "cached_or_compressed"}};
+               "shared_bytes", "ms_low", "ms_high", "cached_or_compressed", "spills"}};
   for (const CaseRecord& record : run.cases) {
     for (const PassTime& pass : passTimes(record)) {
       const Bandwidth bandwidth = bandwidthOf(pass, run.header);
       const Figure ms = timeOfPass(record, pass.pass);
       table.rows.push_back({record.subject.name, pass.stage, pass.pass, pass.ms, pass.bytes,
                             bandwidth.gbPerS, bandwidth.percentOfCopy, pass.registers,
-                            pass.sharedBytes, ms.low, ms.high, bandwidth.beatsTheMemory()});
+                            pass.sharedBytes, ms.low, ms.high, bandwidth.beatsTheMemory(),
+                            pass.spills});
     }
   }
   return table;

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <cmath>
 
-#include "base/system.hpp"
+#include "base/host.hpp"
 #include "gpu/device.hpp"
 
 namespace pyro {
@@ -11,7 +11,7 @@ namespace {
 
 // The driver keeps a little of the heap for itself.
 uint64_t usableBytes(const gpu::DeviceInfo& device) {
-  return device.memoryBytes / 100 * 98;
+  return device.memory.bytes / 100 * 98;
 }
 
 }  // namespace
@@ -23,9 +23,10 @@ std::optional<std::string> whyMemoryIsHeld(uint64_t deviceBytes, uint64_t hostBy
         "needs {:.0f} MiB; other programs hold the memory, and heapBudget is {:.0f} MiB",
         toMib(deviceBytes), toMib(budget));
   }
-  if (hostBytes > availableHostMemory()) {
-    return fmt::format("needs {:.0f} MiB of host memory, and {:.0f} MiB are free", toMib(hostBytes),
-                       toMib(availableHostMemory()));
+  if (const HostMemory host = availableHostMemory(); hostBytes > host.bytes) {
+    return fmt::format("needs {:.0f} MiB of host memory, and {:.0f} MiB are free{}",
+                       toMib(hostBytes), toMib(host.bytes),
+                       host.isCgroups ? " under the cgroup's limit" : "");
   }
   return std::nullopt;
 }
@@ -43,7 +44,8 @@ std::optional<std::string> exceededLimit(const gpu::Footprint& footprint,
                        limits.imageSide);
   }
   if (footprint.bytes > usableBytes(device)) {
-    return over("", footprint.bytes, "the usable device memory heap", usableBytes(device));
+    return over("", footprint.bytes, "the room within " + nameOf(device.memory.bound),
+                usableBytes(device));
   }
   if (footprint.largestBuffer > limits.bufferRange) {
     return over("a buffer of ", footprint.largestBuffer, "maxStorageBufferRange",

@@ -5,7 +5,7 @@ namespace pyro::explosion {
 namespace {
 
 TEST(Fit, NamesTheLimitAndFallsBackForLargeGrids) {
-  const gpu::DeviceInfo card{.memoryBytes = uint64_t{81559} << 20U,
+  const gpu::DeviceInfo card{.memory = {uint64_t{81559} << 20U},
                              .ownMemory = true,
                              .limits = {.imageSide = 16384,
                                         .bufferRange = 0xFFFFFFFF,
@@ -24,7 +24,7 @@ TEST(Fit, NamesTheLimitAndFallsBackForLargeGrids) {
   EXPECT_FALSE(
       fitOf({.grid = Grid(1024), .settings = {.precision = Precision::fp16}}, card).whyNot);
   EXPECT_THAT(fitOf({.grid = Grid(2048)}, card).whyNot.value_or(""), HasSubstr("memory heap"));
-  EXPECT_THAT(fitOf({.grid = {300, 4, 4}}, {.memoryBytes = 1U << 30U}).whyNot.value_or(""),
+  EXPECT_THAT(fitOf({.grid = {300, 4, 4}}, {.memory = {1U << 30U}}).whyNot.value_or(""),
               HasSubstr("maxImageDimension3D"));
 }
 

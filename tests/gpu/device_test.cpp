@@ -14,7 +14,11 @@ TEST(ChooseDevice, PrefersGpusAndTakesIndexNameOrUuid) {
        .uuid = "11-11",
        .type = DeviceType::discrete,
        .whyUnusable = "too old"},
-      {.index = 2, .name = "Iris Xe", .uuid = "ab-cd", .type = DeviceType::integrated}};
+      {.index = 2,
+       .name = "Iris Xe",
+       .uuid = "ab-cd",
+       .type = DeviceType::integrated,
+       .pciAddress = "0000:00:02.0"}};
   const auto chosen = [&](const char* selector) {
     return chooseDevice(devices, {.selector = selector}).index;
   };
@@ -22,6 +26,7 @@ TEST(ChooseDevice, PrefersGpusAndTakesIndexNameOrUuid) {
   EXPECT_EQ(chosen("0"), 0);
   EXPECT_EQ(chosen("LLVM"), 0);
   EXPECT_EQ(chosen("GPU-AB-CD"), 2);
+  EXPECT_EQ(chosen("0000:00:02.0"), 2);
   EXPECT_THAT(errorOf<DeviceError>([&] { chosen("3090"); }), HasSubstr("too old"));
   EXPECT_THAT(errorOf<DeviceError>([&] { chosen("7"); }), HasSubstr("2: Iris Xe"));
   EXPECT_THAT(

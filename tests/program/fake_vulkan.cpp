@@ -1,7 +1,9 @@
 // Stands in front of the Vulkan loader, so that no test depends on how fast its machine is. Results
 // are real, and times are counted: a microsecond a group, or a thousand in a marked shader, which
 // is one that holds the number 0xDEADBEEF. With FAKE_VULKAN_HANG, work with a marked shader hangs
-// instead, if its groups are that wide or the value is 0.
+// instead, if its groups are that wide or the value is 0. With FAKE_VULKAN_CRASH, compiling one
+// crashes. FAKE_VULKAN_ZEROS is for drivers that run nothing: all that is read back is 0.
+// FAKE_VULKAN_VENDOR replaces the vendor's id.
 
 #include <dlfcn.h>
 #include <vulkan/vulkan.h>
@@ -19,6 +21,7 @@ bool lastModuleIsMarked = false;
 std::map<VkPipeline, bool> marked;
 VkPipeline bound = VK_NULL_HANDLE;
 bool hanging = false;
+std::span<char> mapped;
 uint64_t ticks = 0;
 std::map<uint32_t, uint64_t> timestamps;
 
@@ -34,6 +37,7 @@ VkResult createModule(VkDevice device, const VkShaderModuleCreateInfo* info,
 VkResult createPipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
                          const VkComputePipelineCreateInfo* info,
                          const VkAllocationCallbacks* memory, VkPipeline* pipeline) {
+  if (lastModuleIsMarked && std::getenv("FAKE_VULKAN_CRASH")) std::abort();
   const VkResult result =
       REAL(vkCreateComputePipelines)(device, cache, count, info, memory, pipeline);
   const char* hang = std::getenv("FAKE_VULKAN_HANG");
@@ -70,7 +74,21 @@ VkResult readTimestamps(VkDevice /*device*/, VkQueryPool /*pool*/, uint32_t firs
 VkResult waitForFences(VkDevice device, uint32_t count, const VkFence* fences, VkBool32 all,
                        uint64_t patience) {
   const VkResult result = REAL(vkWaitForFences)(device, count, fences, all, patience);
+  if (std::getenv("FAKE_VULKAN_ZEROS")) std::ranges::fill(mapped, 0);
   return hanging ? VK_TIMEOUT : result;
+}
+
+VkResult mapMemory(VkDevice device, VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize size,
+                   VkMemoryMapFlags flags, void** data) {
+  const VkResult result = REAL(vkMapMemory)(device, memory, offset, size, flags, data);
+  mapped = {static_cast<char*>(*data), size};
+  return result;
+}
+
+void readProperties(VkPhysicalDevice device, VkPhysicalDeviceProperties* properties) {
+  REAL(vkGetPhysicalDeviceProperties)(device, properties);
+  if (const char* vendor = std::getenv("FAKE_VULKAN_VENDOR"))
+    properties->vendorID = static_cast<uint32_t>(std::strtoul(vendor, nullptr, 0));
 }
 
 template <class Function>
@@ -90,6 +108,8 @@ extern "C" PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance instance, const c
       {"vkCmdDispatch", untyped(dispatch)},
       {"vkCmdWriteTimestamp", untyped(writeTimestamp)},
       {"vkGetQueryPoolResults", untyped(readTimestamps)},
+      {"vkMapMemory", untyped(mapMemory)},
+      {"vkGetPhysicalDeviceProperties", untyped(readProperties)},
       {"vkWaitForFences", untyped(waitForFences)}};
   realFunctions[name] = loader(instance, name);
   return own.contains(name) ? own.at(name) : realFunctions[name];

@@ -16,7 +16,7 @@ def checks():
 def test_every_check_passes_and_every_shader_has_one(checks):
     assert all(check["passed"] for check in checks) and len(checks) > 400
     unchecked = {path.name for path in (BUILD / "shaders").iterdir()} - {shader for check in checks for shader in check["shaders"]}
-    # No settings combine FP32 fields with an FP16 pressure, or packed arrays with the textbook's prolongation.
+    # No settings combine FP32 fields with an FP16 pressure, and only --minimal-limits prolongs packed arrays on their own.
     assert {name for name in unchecked if ".f32.p16." not in name and not name.startswith("prolong_cells.")} == {"arithmetic.f16.spv"}
 
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "base/system.hpp"
+#include "base/host.hpp"
 #include "explosion/checks/seeded.hpp"
 #include "explosion/measure/expected_frame.hpp"
 #include "explosion/passes/own_passes.hpp"
@@ -69,7 +69,7 @@ CaseChecker::Fault CaseChecker::faultAtOwnGrid(const CaseSetup& subject) {
   gpu::Arena tally;
   const Snapshot copy(tally, subject.setup);
   const Snapshot& state = builder_.commonState(subject);
-  if (tally.footprint().bytes > availableHostMemory() / 2) return std::nullopt;
+  if (tally.footprint().bytes > availableHostMemory().bytes / 2) return std::nullopt;
 
   auto simulation = std::make_unique<Simulation>(device, builtIn, Output::frame, gpu::Tunings(),
                                                  gpu::ShaderSet::embedded);

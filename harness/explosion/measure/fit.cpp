@@ -13,7 +13,7 @@ namespace {
 // is the last to go.
 void makeRoom(StatePlan& plan, const gpu::Footprint& simulation, const gpu::DeviceInfo& device) {
   // Some stays free for the driver's padding and for other programs.
-  const uint64_t room = device.memoryBytes / 100 * 95;
+  const uint64_t room = device.memory.bytes / 100 * 95;
   for (Copies* copies : {&plan.reference, &plan.state}) {
     if (device.ownMemory && onDevice(simulation, plan).bytes > room)
       copies->placement = gpu::Placement::host;

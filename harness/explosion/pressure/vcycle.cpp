@@ -77,7 +77,7 @@ System& VCycle::descend(const Launcher& launch, System& fine, bool fromZero) {
   System& coarse = coarse_[fine.depth];
   Sweep how = sweepOf(red, fromZero);
   if (settings_.preSmooth == 0) how.omega = 0;
-  if (tuned() && !symmetric()) {
+  if (fusesTransfers(launch) && !symmetric()) {
     smooth(launch, fine, how, settings_.preSmooth - 1);
     label(launch, fine, "smooth_restrict");
     sweepAndRestrict(launch, how, fine, spares_[fine.depth], coarse.rhs);
@@ -104,19 +104,19 @@ void VCycle::restrictStored(const Launcher& launch, const System& fine,
 void VCycle::ascend(const Launcher& launch, System& fine, const System& coarse) {
   Sweep how = sweepOf(firstGoingUp());
   if (settings_.postSmooth == 0) how.omega = 0;
-  if (tuned()) {
+  if (fusesTransfers(launch)) {
     label(launch, fine, "prolong_smooth");
     prolongAndSweep(launch, how, fine, spares_[fine.depth], coarse.pressure, symmetric());
   } else {
     label(launch, fine, "prolong");
     launch({.kernel = &prolongCells,
-            .work = fine.rhs.runExtent(),
+            .work = fine.level().size,
             .bindings = {{}, fine.domain->faces(), fine.pressure, coarse.pressure},
             .params = shader::SolverParams{fine.level()},
             .bytes = 2 * fine.bytes() + fine.faceBytes() + coarse.bytes(),
             .switches = switchesFor(fine)});
   }
-  smooth(launch, fine, how, settings_.postSmooth - (tuned() ? 1 : 0));
+  smooth(launch, fine, how, settings_.postSmooth - (fusesTransfers(launch) ? 1 : 0));
 }
 
 void VCycle::finishInOneGroup(const Launcher& launch, const System& system, bool fromZero) const {

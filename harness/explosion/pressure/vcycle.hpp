@@ -26,6 +26,10 @@ class VCycle : public Method {
   bool fitsOneGroup(const Launcher& launch, const System& system) const;
 
   bool tuned() const { return settings_.solverImpl == SolverImpl::tuned; }
+  // A sweep that also restricts or prolongs binds a buffer more than Vulkan guarantees.
+  bool fusesTransfers(const Launcher& launch) const {
+    return tuned() && launch.limits().storageBuffers >= 5;
+  }
   bool symmetric() const { return settings_.solver == Solver::mgpcg; }
   Colour firstGoingUp() const { return symmetric() ? black : red; }
   gpu::Switches switchesFor(const System& system) const {

@@ -66,6 +66,7 @@ WaveKernels waveKernels(const Defaults& fine, const Defaults& amongSolids, const
                        .fp32 = defaults.fp32.tuning(),
                        .fp16 = defaults.fp16.tuning(),
                        .space = waveSpace(),
+                       .leanCells = {1, 1, 256},
                        .sharedBytesPerThread = waveSharedBytes<Halo>,
                        .coverage = [](const gpu::Tuning&) { return glm::ivec3(1); },
                        .hostPlansGroups = true};

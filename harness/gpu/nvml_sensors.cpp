@@ -1,4 +1,6 @@
-#include "gpu/telemetry.hpp"
+// NVIDIA's cards, through NVML, which is loaded at run time.
+
+#include "gpu/sensors.hpp"
 
 #include <array>
 #include <cstdint>
@@ -98,30 +100,39 @@ std::optional<int> percentOfOthers(void* card, const std::set<unsigned>& users) 
   return static_cast<int>(users.contains(processId()) ? sum : sum - busiest);
 }
 
+class NvmlSensors : public Sensors {
+ public:
+  explicit NvmlSensors(void* card) : card_(card) {}
+
+  SensorReading read() override {
+    constexpr int shaderClock = 1;
+    constexpr int memoryClock = 2;
+    constexpr int dieSensor = 0;
+    const std::optional<int> milliwatts = counter("nvmlDeviceGetPowerUsage", card_);
+    SensorReading reading{.clockMhz = counter("nvmlDeviceGetClockInfo", card_, shaderClock),
+                          .memoryClockMhz = counter("nvmlDeviceGetClockInfo", card_, memoryClock),
+                          .temperatureC = counter("nvmlDeviceGetTemperature", card_, dieSensor),
+                          .powerW = milliwatts ? std::optional(*milliwatts / 1000.0) : std::nullopt,
+                          .throttling = throttling(card_)};
+    if (const auto users = usersOf(card_)) {
+      reading.otherProcesses = std::max(static_cast<int>(users->size()) - 1, 0);
+      reading.othersPercent = users->size() > 1 ? percentOfOthers(card_, *users) : 0;
+    }
+    return reading;
+  }
+
+ private:
+  void* card_;
+};
+
 }  // namespace
 
-Sensors::Sensors(const std::string& uuid) {
+std::unique_ptr<Sensors> nvmlSensors(const std::string& uuid) {
   const std::string name = "GPU-" + uuid;
-  if (!nvml("nvmlInit_v2") || !nvml("nvmlDeviceGetHandleByUUID", name.c_str(), &card_))
-    card_ = nullptr;
-}
-
-std::optional<SensorReading> Sensors::read() const {
-  if (!card_) return std::nullopt;
-  constexpr int shaderClock = 1;
-  constexpr int memoryClock = 2;
-  constexpr int dieSensor = 0;
-  const std::optional<int> milliwatts = counter("nvmlDeviceGetPowerUsage", card_);
-  SensorReading reading{.clockMhz = counter("nvmlDeviceGetClockInfo", card_, shaderClock),
-                        .memoryClockMhz = counter("nvmlDeviceGetClockInfo", card_, memoryClock),
-                        .temperatureC = counter("nvmlDeviceGetTemperature", card_, dieSensor),
-                        .powerW = milliwatts ? std::optional(*milliwatts / 1000.0) : std::nullopt,
-                        .throttling = throttling(card_)};
-  if (const auto users = usersOf(card_)) {
-    reading.otherProcesses = std::max(static_cast<int>(users->size()) - 1, 0);
-    reading.othersPercent = users->size() > 1 ? percentOfOthers(card_, *users) : 0;
-  }
-  return reading;
+  void* card = nullptr;
+  if (!nvml("nvmlInit_v2") || !nvml("nvmlDeviceGetHandleByUUID", name.c_str(), &card))
+    return nullptr;
+  return std::make_unique<NvmlSensors>(card);
 }
 
 }  // namespace pyro::gpu
