@@ -1,6 +1,6 @@
 #pragma once
 
-// Processes and signals. With files.cpp and host.cpp, all that is specific to Linux.
+// Processes and signals. Like files.cpp and host.cpp, it is specific to Linux.
 
 #include <chrono>
 #include <cstdint>

@@ -28,8 +28,8 @@ BLAST = {"center": [4, 1.5, 4], "radius": 1.4, "stop": 0.1, "fuel": 0.5, "temper
          "velocity": [0, 2, 0], "noise": 1}
 
 
-def pyrobench(*arguments, code=0, env=None, program=PROGRAM, **options):
-    result = subprocess.run([program, *map(str, arguments)], capture_output=True, text=True, timeout=600,
+def pyrobench(*arguments, code=0, env=None, program=PROGRAM, timeout=600, **options):
+    result = subprocess.run([program, *map(str, arguments)], capture_output=True, text=True, timeout=timeout,
                             env={**os.environ, **(env or {})}, **options)
     assert result.returncode == code, result.stdout + result.stderr
     return result
