@@ -193,7 +193,7 @@ Measurement checkEvictionProbe(Checker& checker, const Setup& /*setup*/) {
   Samples actual;
   Samples expected;
   for (size_t turn = 0; turn < cellCount(size); ++turn) {
-    std::ranges::rotate(words, words.begin() + 4);
+    std::rotate(words.begin(), words.begin() + 4, words.end());
     gpu::upload(checker.device().stream(), source, words);
     const Samples found =
         resultAtLimit(checker, {.work = size, .bindings = {source}}, {size}, "evict_cache",
