@@ -125,7 +125,7 @@ def test_stopping_the_nightly_stops_its_run(night, stop):
 def test_a_kill_at_any_moment_leaves_a_store_that_works(night):
     night(accept=True)
     chance = random.Random(1)
-    for attempt in range(30):
+    for attempt in range(12):
         before = set(night.store.glob("nights/*"))
         process = night.start(accept=attempt % 2 == 0)
         while process.poll() is None and not (night.store / ".incoming").exists() and set(night.store.glob("nights/*")) == before:

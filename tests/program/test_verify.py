@@ -36,8 +36,9 @@ def test_the_study_reports_a_fault_that_no_check_meets(checks):
 
 
 def test_the_guaranteed_limits_are_enough():
-    groups = "passes/fp(32|16)/(split|fused)$|passes/fp32/split-sparse|solvers/fp32/(tuned|textbook)$"
-    assert json.loads(pyrobench("verify", "--minimal-limits", "--validate", "--json", "--filter", groups).stdout)["passed"]
+    # scripts/test-drivers runs all checks so.
+    names = "passes/(fp32/split|fp16/fused)/|passes/fp32/split-sparse|solvers/fp32/(tuned|textbook)/(sor|vcycle)$"
+    assert json.loads(pyrobench("verify", "--minimal-limits", "--validate", "--json", "--check", names).stdout)["passed"]
 
 
 SPLIT, FUSED, TUNED, TEXTBOOK = "passes/fp32/split$", "passes/fp32/fused$", "solvers/fp32/tuned$", "solvers/fp32/textbook$"
@@ -56,7 +57,6 @@ FAULTS = {
                              "vec4(ownCell(i).yz == ivec2(0) ? vec3(1000.0) : fluid.velocity, 0.0)"),
     "wrong in one cell": (FUSED, "advect_react", None, "cell, fluid.scalars)", "cell, fluid.scalars * (cell == ivec3(9) ? 1.2 : 1.0))"),
     "one shadow cell lit": ("passes/fp32/split-obstacles", "shadow_march", None, "store(cell, 0.0)", "store(cell, float(cell == ivec3(6, 11, 7)))"),
-    
     "outrun blocks": ("passes/fp32/split-sparse", "choose_blocks", None, "first - back - margin", "first"),
     "no sky": (SPLIT, "raymarch", None, "volume.w * behind", "0.0 * behind"),
     "truncating store": ("passes/fp16/split$", "react", "lib/field.glsl", "return nearestHalf(value);",
@@ -68,7 +68,8 @@ FAULTS = {
 def test_a_planted_fault_fails_and_names_its_kernel(tmp_path, fault):
     group, kernel, within, old, new = FAULTS[fault]
     shaders = planted(tmp_path, kernel, old, new, within)
-    verdict = pyrobench("verify", "--filter", group, "--shaders", shaders, code=1).stdout.splitlines()[-1]
+    only = ("--check", "/vcycle(-restriction|-smoothing|-small)?$") if group == TUNED else ()
+    verdict = pyrobench("verify", "--filter", group, *only, "--shaders", shaders, code=1).stdout.splitlines()[-1]
     assert {name.split(".")[0] for name in verdict.removeprefix("Kernels at fault: ").split(", ")} == {kernel}
 
 
