@@ -34,7 +34,7 @@ std::optional<double> roomIn(const Path& group, const CgroupFiles& files) {
   return std::clamp(*limit - used, 0.0, *limit);
 }
 
-// The process's own group and each above it. In a container only the last may exist.
+// From the topmost group down to the process's own. In a container only the topmost may exist.
 std::vector<Path> groupsOfProcess(const Path& root, const CgroupFiles& files) {
   std::vector<Path> groups;
   std::ifstream list(root / "proc/self/cgroup");
