@@ -56,6 +56,7 @@ class SolveCommand : public Command {
     if (settings.shaders || !settings.use.empty())
       throw InputError(
           "--set: `shaders` and `use` are for the variants of a scenario; give --shaders");
+    if (const auto clash = settings.whyUnsupported()) throw InputError("--set: {}", *clash);
     explosion::Problem problem = readProblem();
     const Grid grid = problem.rhs.grid;
     const gpu::DeviceInfo chosen = device_.choose();

@@ -18,12 +18,11 @@ namespace {
 
 double costOf(const Settings& settings, Grid grid) {
   // In sweeps of the tuned solver.
-  const int iterationsToConverge = settings.multigrid() ? 4 : grid.x * 2;
+  const int iterationsToConverge = settings.relaxes() ? grid.x * 2 : 4;
   const double iterations = settings.tolerance
                                 ? std::min(settings.maxIterations, iterationsToConverge)
                                 : settings.fixedIterations();
-  const double perIteration =
-      settings.multigrid() ? 3 + settings.preSmooth + settings.postSmooth : 1;
+  const double perIteration = settings.relaxes() ? 1 : 3 + settings.preSmooth + settings.postSmooth;
   const double solver =
       iterations * perIteration * (settings.solverImpl == SolverImpl::textbook ? 4 : 1);
   const double rest = 40 + (settings.shadow == Shadow::full ? 20 : 0);

@@ -66,6 +66,7 @@ struct Switches {
   uint32_t bits = 0;
 
   Switches with(int id, bool on = true) const { return {on ? bits | 1U << id : bits}; }
+  bool has(int id) const { return (bits >> id & 1U) != 0; }
 };
 
 enum class Filter { nearest, linear, lowest, highest };

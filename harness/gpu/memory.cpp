@@ -180,6 +180,12 @@ Buffer Arena::buffer(uint64_t bytes) {
   return buffer;
 }
 
+Buffer Arena::bufferOf(std::span<const std::byte> contents) {
+  const Buffer filled = buffer(contents.size());
+  if (device_) device_->stream().write(filled, contents);
+  return filled;
+}
+
 Image Arena::image(Grid size, Format format, int dimensions) {
   Image image{nullptr, size, format};
   count(

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "base/grid.hpp"
@@ -62,6 +63,8 @@ class Arena {
   ~Arena();
 
   Buffer buffer(uint64_t bytes);
+  // Waits for the device.
+  Buffer bufferOf(std::span<const std::byte> contents);
   // With two dimensions, its size is 1 along z.
   Image image(Grid size, Format format, int dimensions = 3);
   // Frees one before the rest. Waits for the device.

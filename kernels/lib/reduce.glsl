@@ -35,6 +35,13 @@ Partial groupTotal(Partial own, bool peaks) {
   return groupPartials[0];
 }
 
+// For a single group, after a kernel has written the partials.
+vec4 sumOfPartials(int count) {
+  Partial total = Partial(vec4(0.0), vec4(0.0));
+  for (int i = int(gl_LocalInvocationIndex); i < count; i += GROUP_THREADS) total.sums += partials[i].sums;
+  return groupTotal(total, false).sums;
+}
+
 int groupIndex() {
   return int(gl_WorkGroupID.y + gl_NumWorkGroups.y * gl_WorkGroupID.z);
 }

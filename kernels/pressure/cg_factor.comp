@@ -13,11 +13,7 @@ layout(binding = 1) restrict buffer StateBlock {
 };
 
 void main() {
-  Partial total = Partial(vec4(0.0), vec4(0.0));
-  for (int i = int(gl_LocalInvocationIndex); i < partialCount; i += GROUP_THREADS) {
-    total.sums += partials[i].sums;
-  }
-  vec4 products = groupTotal(total, false).sums;
+  vec4 products = sumOfPartials(partialCount);
   if (gl_LocalInvocationIndex != 0u) return;
   float divisor = stepLength == 1 ? products.y : lastProduct;
   factor = abs(divisor) > 1e-30 ? products.x / divisor : 0.0;

@@ -9,7 +9,7 @@
 #include <glm/vec4.hpp>
 #define SHARED_FUNCTION inline
 namespace pyro::shader {
-using glm::ivec2, glm::ivec3, glm::vec3, glm::vec4;
+using glm::ivec2, glm::ivec3, glm::ivec4, glm::vec2, glm::vec3, glm::vec4;
 using uint = glm::uint;
 #else
 #define SHARED_FUNCTION
@@ -29,6 +29,9 @@ using uint = glm::uint;
 #define SWITCH_REGULAR 15
 #define SWITCH_BLACK_FIRST 16
 #define SWITCH_BOTH_IN_BLOCKS 17
+#define SWITCH_STOCHASTIC 18
+#define SWITCH_ALONG_Y 19
+#define SWITCH_ALONG_Z 20
 
 #define MAX_SHAPES 32
 
@@ -102,7 +105,7 @@ struct StepParams {
   ivec3 origin;         // of a dispatch that covers part of the grid
   float cellsPerSpeed;  // dt / cell size
   vec3 velocityTexel;   // a cell of the scalars, as a share of the velocity's grid
-  float padding;
+  uint roundingSeed;    // of this pass in this step
   ivec3 scalarsSize;
 };
 
@@ -212,6 +215,23 @@ struct SolverParams {
   // What a marching group owns along z and x.
   int planes;
   int tileQuads;
+};
+
+// For lib/fourier.glsl and lib/modes.glsl. An axis has an entry for each of its cells.
+struct AxisEntry {
+  vec2 root;  // of unity
+  vec2 cellFactor;
+  vec2 modeFactor;
+  float eigenvalue;
+  int place;  // of this frequency among the shuffled ones
+};
+
+struct TransformParams {
+  ivec3 size;
+  int axis;
+  ivec3 firstEntry;  // of each axis
+  int isShifted;
+  ivec4 primes;  // the factors of REST, and then ones
 };
 
 // The region of fluid that touches an open face.

@@ -34,7 +34,7 @@ Setup inertSetup(Grid grid, const Settings& settings) {
 }
 
 Settings converged(Fusion fusion) {
-  Settings settings = convergedSettings(false);
+  Settings settings = convergedSettings(Grid(1), false);
   settings.fusion = fusion;
   return settings;
 }
@@ -246,7 +246,7 @@ std::vector<Check> knownAnswers() {
                       [=](Checker& checker) { return measure(checker, arguments...); }, true});
   };
   for (const Solver solver :
-       {Solver::jacobi, Solver::rbgs, Solver::sor, Solver::vcycle, Solver::mgpcg})
+       {Solver::jacobi, Solver::rbgs, Solver::sor, Solver::vcycle, Solver::direct, Solver::mgpcg})
     add("manufactured-poisson", nameOf(solver), checkManufacturedSolution, solver);
   add("beer-lambert", "transmittance", checkTransmittance);
   add("beer-lambert", "scattered-light", checkScatteredLight);

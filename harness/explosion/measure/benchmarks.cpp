@@ -83,7 +83,7 @@ class BenchmarkList {
       for (const SolverImpl impl : {SolverImpl::textbook, SolverImpl::tuned}) {
         settings.solver = static_cast<Solver>(solver);
         settings.solverImpl = impl;
-        if (!fits(subject)) continue;
+        if (settings.whyUnsupported() || !fits(subject)) continue;
         all.push_back({fmt::format("solver/{}-{}{}", nameOf(settings.solver), nameOf(impl), suffix),
                        "bytes",
                        [=, builder = builder_] { return loadOfSolver(*builder, subject); }});

@@ -30,7 +30,7 @@ StatePlan planWith(const Settings& settings, bool withReference, Setup setup,
   if (withReference) {
     plan.reference.footprint = plan.state.footprint;
     plan.scratch = ExactProjection::footprint(setup);
-    setup.settings = convergedSettings(!setup.scene.obstacles.empty());
+    setup.settings = convergedSettings(setup.grid, !setup.scene.obstacles.empty());
   }
   plan.maker = Simulation::footprint(setup, withReference ? Output::frame : Output::none);
   makeRoom(plan, plan.maker, device);
@@ -75,6 +75,8 @@ Fit fitOf(const Setup& setup, const gpu::DeviceInfo& device) {
   if (setup.settings.halfFields() && !device.whyNoFp16.empty()) {
     fit.whyNot = "the device has no FP16 storage: " + device.whyNoFp16;
   }
+  if (auto lack = whyNotSolvable(setup.settings, setup.velocityGrid(), device)) fit.whyNot = lack;
+  if (auto clash = setup.settings.whyUnsupported()) fit.whyNot = clash;
   return fit;
 }
 

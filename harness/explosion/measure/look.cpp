@@ -9,9 +9,11 @@ namespace {
 // The scenario's light and materials, sampled so finely that more would change nothing.
 Setup referenceSetup(Grid grid, const CaseSetup& subject) {
   Setup setup{grid, subject.setup.scene, subject.scenarioRender,
-              convergedSettings(!subject.setup.scene.obstacles.empty()), subject.setup.frameSize};
+              convergedSettings(grid, !subject.setup.scene.obstacles.empty()),
+              subject.setup.frameSize};
   // FP32 stalls near this in a blast at 256^3, and finding a stall doubles the time.
   setup.settings.tolerance = 1e-4;
+  if (setup.settings.solver == Solver::direct) setup.settings.tolerance.reset();
   setup.render.samplesPerCell = 2;
   setup.render.shadowSteps = std::max({128, grid.x, grid.y, grid.z});
   return setup;

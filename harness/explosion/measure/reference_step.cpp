@@ -4,7 +4,7 @@ namespace pyro::explosion {
 namespace {
 
 Settings exactSettings(const Setup& setup) {
-  return convergedSettings(!setup.scene.obstacles.empty());
+  return convergedSettings(setup.grid, !setup.scene.obstacles.empty());
 }
 
 Setup withExactSettings(Setup setup) {
@@ -43,7 +43,7 @@ ExactProjection::ExactProjection(gpu::Arena& arena, const Setup& setup)
       meter_(arena, grid_),
       domain_(arena, grid_, setup.scene.walls, SolidsPlan::of(setup.scene),
               exactSettings(setup).solver),
-      solver_(arena, domain_, fromZero(exactSettings(setup))) {}
+      solver_(arena, domain_, fromZero(exactSettings(setup.ofVelocity()))) {}
 
 gpu::Footprint ExactProjection::footprint(const Setup& setup) {
   gpu::Arena tally;

@@ -35,9 +35,8 @@ int headroom(const Volume<double>& rhs) {
 
 void requireFit(const gpu::DeviceInfo& device, const Problem& problem, const SolidsPlan& solids,
                 const Settings& settings) {
-  if (settings.halfPressure() && !device.whyNoFp16.empty()) {
-    throw DeviceError("{} has no FP16 storage: {}", device.name, device.whyNoFp16);
-  }
+  if (const auto lack = whyNotSolvable(settings, problem.rhs.grid, device))
+    throw DeviceError("{} cannot run the solve: {}", device.name, *lack);
   gpu::Arena tally;
   const Domain domain(tally, problem.rhs.grid, problem.walls, solids, settings.solver);
   const PressureSolver solver(tally, domain, settings);

@@ -17,6 +17,7 @@ std::string describeSolver(const Settings& settings) {
   text += settings.tolerance ? fmt::format(" to {}", *settings.tolerance)
                              : fmt::format(" x{}", settings.fixedIterations());
   return text + (settings.halfPressure() ? ", fp16" : ", fp32") +
+         (settings.halfCycles() ? " with fp16 cycles" : "") +
          (settings.warmStart ? "" : ", zero guess");
 }
 

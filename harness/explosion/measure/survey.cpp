@@ -15,7 +15,7 @@ std::vector<Alternative> alternativesTo(const Settings& base) {
       Settings changed = base;
       setting.read(Node(value, name), changed);
       const auto* choice = value.get_ptr<const std::string*>();
-      if (changed != base)
+      if (changed != base && !changed.whyUnsupported())
         alternatives.push_back({choice ? *choice : name + oneLine(value), changed});
     }
   }

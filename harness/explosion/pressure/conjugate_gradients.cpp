@@ -1,5 +1,4 @@
-#include "explosion/pressure/vcycle.hpp"
-#include "explosion/sim/reduction.hpp"
+#include "explosion/pressure/system.hpp"
 
 namespace pyro::explosion {
 namespace {
@@ -8,14 +7,15 @@ const gpu::Kernel products = Reduction::kernel("cg_products");
 const gpu::Kernel factor = Reduction::kernel("cg_factor");
 const SolverKernel update({.name = "cg_update", .space = {packedGroups()}});
 
-// Conjugate gradients, preconditioned by a symmetric V-cycle. The residual is recomputed in each
+// Conjugate gradients, with a symmetric preconditioner. The residual is recomputed in each
 // iteration and the step is an exact line search. That costs no more than the usual recurrences,
 // and stays stable at the rounding floor, in FP16 too.
 class ConjugateGradients : public Method {
  public:
-  ConjugateGradients(gpu::Arena& arena, const Domain& domain, const Settings& settings)
+  ConjugateGradients(gpu::Arena& arena, const Domain& domain, const Settings& settings,
+                     std::unique_ptr<Method> preconditioner)
       : impl_(settings.solverImpl),
-        preconditioner_(arena, domain, settings),
+        preconditioner_(std::move(preconditioner)),
         correction_{&domain, 0, {arena, domain.grid(), settings}, {arena, domain.grid(), settings}},
         direction_(arena, domain.grid(), settings),
         reduction_(arena, domain.grid()),
@@ -24,6 +24,7 @@ class ConjugateGradients : public Method {
   void begin(const Launcher& launch) override {
     label(launch);
     launch.stream().clear(state_);
+    preconditioner_->begin(launch);
   }
 
   void iterate(const Launcher& launch, System& system) override {
@@ -32,7 +33,7 @@ class ConjugateGradients : public Method {
     // Rounding leaves a mean that no pressure can remove. The cycle would amplify it without bound,
     // and once the rest of the residual is as small, it would spoil every step.
     system.domain->regions().removeMeans(launch, correction_.rhs);
-    preconditioner_.approximate(launch, correction_);
+    preconditioner_->approximate(launch, correction_);
     label(launch);
     combine(launch, newDirection, direction_, correction_.pressure);
     combine(launch, stepAlongIt, system.pressure, direction_);
@@ -69,7 +70,7 @@ class ConjugateGradients : public Method {
   }
 
   SolverImpl impl_;
-  VCycle preconditioner_;
+  std::unique_ptr<Method> preconditioner_;
   System correction_;  // its rhs is the residual
   Array direction_;
   Reduction reduction_;
@@ -79,8 +80,9 @@ class ConjugateGradients : public Method {
 }  // namespace
 
 std::unique_ptr<Method> makeConjugateGradients(gpu::Arena& arena, const Domain& domain,
-                                               const Settings& settings) {
-  return std::make_unique<ConjugateGradients>(arena, domain, settings);
+                                               const Settings& settings,
+                                               std::unique_ptr<Method> preconditioner) {
+  return std::make_unique<ConjugateGradients>(arena, domain, settings, std::move(preconditioner));
 }
 
 }  // namespace pyro::explosion

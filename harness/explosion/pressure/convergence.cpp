@@ -9,7 +9,7 @@ namespace pyro::explosion {
 
 int ConvergenceWatch::iterationsToNextCheck(int done) const {
   // A check costs almost a sweep, so sweeps are checked in batches that overshoot by 6% at most.
-  const int batch = settings_.multigrid() ? 1 : std::max(4, done / 16);
+  const int batch = settings_.relaxes() ? std::max(4, done / 16) : 1;
   return std::min(batch, settings_.maxIterations - done);
 }
 
@@ -24,7 +24,7 @@ std::optional<Stop> ConvergenceWatch::judge(int done, const Norms& norms) {
 // Slow is not stalled: SOR's residual first rises, and RBGS gains very little in a sweep. A solve
 // has stalled only when rounding explains its residual, and neither that nor the pressure moves.
 bool ConvergenceWatch::hasStalled() const {
-  const std::ptrdiff_t window = settings_.multigrid() ? 2 : 8;
+  const std::ptrdiff_t window = settings_.relaxes() ? 8 : 2;
   if (std::ssize(history_) < 2 * window) return false;
   const auto recent = history_.end() - window;
   const auto lowest = [&](auto first) {

@@ -2,12 +2,21 @@
 
 #include <cmath>
 
+#include <fmt/core.h>
+
+#include "explosion/pressure/direct.hpp"
 #include "explosion/pressure/vcycle.hpp"
 
 namespace pyro::explosion {
 namespace {
 
 const gpu::Kernel normsKernel = Reduction::kernel("norms");
+
+std::unique_ptr<Method> makeCycles(gpu::Arena& arena, const Domain& domain,
+                                   const Settings& settings) {
+  if (settings.halfCycles()) return makeHalfCycles(arena, domain, settings);
+  return std::make_unique<VCycle>(arena, domain, settings);
+}
 
 std::unique_ptr<Method> makeMethod(gpu::Arena& arena, const Domain& domain,
                                    const Settings& settings) {
@@ -18,14 +27,25 @@ std::unique_ptr<Method> makeMethod(gpu::Arena& arena, const Domain& domain,
     case Solver::sor:
       return makeRedBlack(settings);
     case Solver::mgpcg:
-      return makeConjugateGradients(arena, domain, settings);
+      return makeConjugateGradients(arena, domain, settings, makeCycles(arena, domain, settings));
+    case Solver::direct:
+      if (settings.solvesAtOnce(domain.hasSolids())) return makeDirect(arena, domain, settings);
+      return makeConjugateGradients(arena, domain, settings, makeDirect(arena, domain, settings));
     case Solver::vcycle:
       break;
   }
-  return std::make_unique<VCycle>(arena, domain, settings);
+  return makeCycles(arena, domain, settings);
 }
 
 }  // namespace
+
+void sumSquares(const Launcher& launch, const System& system, const Reduction& reduction) {
+  launch({&normsKernel,
+          reduction.work(),
+          {reduction.partials(), system.domain->faces(), system.pressure, system.rhs},
+          shader::SolverParams{system.level()},
+          2 * system.bytes() + system.faceBytes()});
+}
 
 PressureSolver::PressureSolver(gpu::Arena& arena, const Domain& domain, const Settings& settings)
     : settings_(settings),
@@ -39,7 +59,7 @@ PressureSolver::PressureSolver(gpu::Arena& arena, const Domain& domain, const Se
 
 SolveResult PressureSolver::solve(const Launcher& launch) {
   const Launcher solverLaunch = launch.forSolver();
-  if (!settings_.warmStart) {
+  if (!settings_.warmStart && method_->takesGuess()) {
     launch.stream().setLabel(stage::pressure, "zero_guess");
     system_.pressure.clear(launch.stream());
   }
@@ -69,18 +89,33 @@ SolveResult PressureSolver::solveToTolerance(const Launcher& launch) {
 }
 
 Norms PressureSolver::norms(const Launcher& launch) const {
-  launch({&normsKernel,
-          reduction_.work(),
-          {reduction_.partials(), system_.domain->faces(), system_.pressure, system_.rhs},
-          shader::SolverParams{system_.level()},
-          2 * system_.bytes() + system_.faceBytes()});
+  sumSquares(launch, system_, reduction_);
   const Reduction::Result total = reduction_.read(launch.stream());
   return {std::sqrt(total.sums.x), std::sqrt(total.sums.y), std::sqrt(total.sums.z), total.peaks.x};
 }
 
-Settings convergedSettings(bool solids) {
-  return {
-      .solver = solids ? Solver::mgpcg : Solver::vcycle, .tolerance = 1e-6, .maxIterations = 200};
+Settings convergedSettings(Grid grid, bool solids) {
+  // On a small grid, compiling the transforms takes longer than they save.
+  bool directIsFaster = cellCount(grid) >= cellCount(Grid(64));
+  for (const int side : {grid.x, grid.y, grid.z}) {
+    directIsFaster =
+        directIsFaster && side <= longestDirectSide({}) && largestPrimeFactor(side) <= 13;
+  }
+  return {.solver = solids           ? Solver::mgpcg
+                    : directIsFaster ? Solver::direct
+                                     : Solver::vcycle,
+          .tolerance = 1e-6,
+          .maxIterations = 200};
+}
+
+std::optional<std::string> whyNotSolvable(const Settings& settings, Grid grid,
+                                          const gpu::DeviceInfo& device) {
+  if (const int most = longestDirectSide(device.limits);
+      settings.solver == Solver::direct && std::max({grid.x, grid.y, grid.z}) > most)
+    return fmt::format("the direct solver takes sides of up to {} cells on this device", most);
+  if ((settings.halfPressure() || settings.halfCycles()) && !device.whyNoFp16.empty())
+    return "the device has no FP16 storage: " + device.whyNoFp16;
+  return std::nullopt;
 }
 
 }  // namespace pyro::explosion

@@ -37,6 +37,10 @@ class PressureSolver {
 };
 
 // Settings that solve as well as FP32 can.
-Settings convergedSettings(bool solids);
+Settings convergedSettings(Grid grid, bool solids);
+
+// What the device lacks for this solver, apart from memory.
+std::optional<std::string> whyNotSolvable(const Settings& settings, Grid grid,
+                                          const gpu::DeviceInfo& device);
 
 }  // namespace pyro::explosion

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "explosion/pressure/domain.hpp"
+#include "explosion/sim/reduction.hpp"
 
 namespace pyro::explosion {
 
@@ -39,13 +40,23 @@ class Method {
   // Called before the first iteration of each solve.
   virtual void begin(const Launcher& /*launch*/) {}
   virtual void iterate(const Launcher& launch, System& system) = 0;
+  // False if an iteration ignores what the pressure holds.
+  virtual bool takesGuess() const { return true; }
+  // One iteration from a zero guess, whatever the pressure holds.
+  virtual void approximate(const Launcher& launch, System& system) {
+    if (takesGuess()) system.pressure.clear(launch.stream());
+    iterate(launch, system);
+  }
 };
 
 std::unique_ptr<Method> makeJacobi(gpu::Arena& arena, const Domain& domain,
                                    const Settings& settings);
 std::unique_ptr<Method> makeRedBlack(const Settings& settings);
+std::unique_ptr<Method> makeHalfCycles(gpu::Arena& arena, const Domain& domain,
+                                       const Settings& settings);
 std::unique_ptr<Method> makeConjugateGradients(gpu::Arena& arena, const Domain& domain,
-                                               const Settings& settings);
+                                               const Settings& settings,
+                                               std::unique_ptr<Method> preconditioner);
 
 // A kernel in the article's shape, which is never tuned, or in the tuned one.
 class SolverKernel {
@@ -72,5 +83,8 @@ void relax(const Launcher& launch, const System& system, SolverImpl impl, double
 
 void storeResidual(const Launcher& launch, const System& system, SolverImpl impl,
                    const Array& residual);
+
+// Leaves the squared norms of the residual, the rhs and the pressure in the reduction's partials.
+void sumSquares(const Launcher& launch, const System& system, const Reduction& reduction);
 
 }  // namespace pyro::explosion

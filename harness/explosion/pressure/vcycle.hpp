@@ -11,8 +11,7 @@ class VCycle : public Method {
   VCycle(gpu::Arena& arena, const Domain& domain, const Settings& settings);
 
   void iterate(const Launcher& launch, System& system) override;
-  // One cycle from a zero guess, whatever the pressure holds.
-  void approximate(const Launcher& launch, System& system);
+  void approximate(const Launcher& launch, System& system) override;
 
   // Smooths, and restricts the residual to the next level, which it returns.
   System& descend(const Launcher& launch, System& fine, bool fromZero);

@@ -210,6 +210,18 @@ void Poisson::vCycle(Scalar& pressure, const Scalar& rhs, const Settings& settin
   smooth(settings.postSmooth, symmetric);
 }
 
+Scalar Poisson::preconditioned(const Scalar& remainder, const Settings& settings) const {
+  Scalar correction(grid());
+  if (settings.solver == Solver::direct) {
+    const Scalar withoutSolids = solveEmptyBox(remainder, walls_);
+    forEachCell(grid(),
+                [&](Cell cell) { correction[cell] = solid_[cell] ? 0 : withoutSolids[cell]; });
+  } else {
+    vCycle(correction, remainder, settings);
+  }
+  return correction;
+}
+
 void Poisson::conjugateGradients(Scalar& pressure, const Scalar& rhs, const Settings& settings,
                                  int iterations) const {
   const auto ratio = [](double a, double b) { return b == 0 ? 0 : a / b; };
@@ -218,8 +230,7 @@ void Poisson::conjugateGradients(Scalar& pressure, const Scalar& rhs, const Sett
   for (int i = 0; i < iterations; ++i) {
     Scalar remainder = residual(pressure, rhs);
     removeSealedMeans(remainder, solid_, walls_);
-    Scalar correction(grid());
-    vCycle(correction, remainder, settings);
+    const Scalar correction = preconditioned(remainder, settings);
     const double product = dot(remainder, correction);
     const double beta = ratio(product, lastProduct);
     lastProduct = product;
@@ -232,7 +243,11 @@ void Poisson::conjugateGradients(Scalar& pressure, const Scalar& rhs, const Sett
 
 void Poisson::solve(Scalar& pressure, const Scalar& rhs, const Settings& settings,
                     int iterations) const {
-  if (settings.solver == Solver::mgpcg)
+  if (settings.solvesAtOnce(hasSolids_)) {
+    pressure = solveEmptyBox(rhs, walls_);
+    return;
+  }
+  if (settings.solver == Solver::mgpcg || settings.solver == Solver::direct)
     return conjugateGradients(pressure, rhs, settings, iterations);
   for (int i = 0; i < iterations; ++i) {
     if (settings.solver == Solver::vcycle) {

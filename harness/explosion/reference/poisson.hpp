@@ -61,6 +61,7 @@ class Poisson {
   Mask strays() const;
   Balance balance(const Scalar& pressure, Cell cell) const;
   std::vector<Share> interpolation(const Poisson& coarse, Cell cell, bool facesOnly) const;
+  Scalar preconditioned(const Scalar& remainder, const Settings& settings) const;
   void conjugateGradients(Scalar& pressure, const Scalar& rhs, const Settings& settings,
                           int iterations) const;
 
@@ -72,6 +73,9 @@ class Poisson {
   // For each cell of the finer grid, the one here that it belongs to if that is not its parent.
   Volume<std::optional<Cell>> adopter_;
 };
+
+// The exact pressure without solids. In a closed box its mean is 0, and that of the rhs is ignored.
+Scalar solveEmptyBox(Scalar rhs, Walls walls);
 
 // Removes the mean from each region of fluid that touches no open face.
 void removeSealedMeans(Scalar& rhs, const Mask& solid, Walls walls);

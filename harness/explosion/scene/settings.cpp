@@ -41,7 +41,20 @@ void Settings::useSolverOf(const Settings& other) {
   const auto take = [&](auto... members) { ((this->*members = other.*members), ...); };
   take(&Settings::solver, &Settings::solverImpl, &Settings::sweeps, &Settings::omega,
        &Settings::cycles, &Settings::preSmooth, &Settings::postSmooth, &Settings::smootherOmega,
-       &Settings::tolerance, &Settings::maxIterations, &Settings::warmStart);
+       &Settings::tolerance, &Settings::maxIterations, &Settings::warmStart,
+       &Settings::cyclePrecision);
+}
+
+std::optional<std::string> Settings::whyUnsupported() const {
+  const bool textbook = solverImpl == SolverImpl::textbook;
+  if (solver == Solver::direct && textbook) return "the direct solver has no textbook form";
+  if (halfCycles() && (!multigrid() || textbook))
+    return "cycle_precision fp16 is for the tuned vcycle and mgpcg";
+  if (halfCycles() && halfPressure())
+    return "cycle_precision fp16 needs an FP32 pressure; for FP16 fields, set precision to hybrid";
+  if (conserves() && isSparse())
+    return "conservative advection needs dense storage, because it leaves no block of even air";
+  return std::nullopt;
 }
 
 void Settings::useLayoutOf(const Settings& other) {
@@ -57,18 +70,20 @@ const std::vector<Key<Settings>>& settingKeys() {
       key("precision", &Settings::precision, choice<Precision>(),
           "Storage format. hybrid keeps FP16 fields and an FP32 pressure."),
       key("rounding", &Settings::rounding, choice<Rounding>(),
-          "FP16 stores round to nearest, or do whatever the device does."),
+          "FP16 stores round to nearest, do whatever the device does, or round fields at random."),
       key("shadow", &Settings::shadow, choice<Shadow>(), "Resolution of the shadow volume."),
       key("fusion", &Settings::fusion, choice<Fusion>(),
           "A dispatch for each operation, or as few as the data flow allows."),
-      key("advection", &Settings::advection, choice<Advection>(), "Advection scheme."),
+      key("advection", &Settings::advection, choice<Advection>(),
+          "Advection scheme. conservative moves the scalars by fluxes, and the velocity by "
+          "MacCormack."),
       key("solver", &Settings::solver, choice<Solver>(), "Pressure solver."),
       key("solver_impl", &Settings::solverImpl, choice<SolverImpl>(),
           "textbook uses 3D images, one thread a cell and 8x8x8 groups."),
       key("sweeps", &Settings::sweeps, integer(1, 100'000),
           "Iterations of jacobi, rbgs and sor. A sweep covers both colours."),
       key("omega", &Settings::omega, numberBetween(0, 2), "Relaxation factor of sor."),
-      key("cycles", &Settings::cycles, integer(1, 1000), "Iterations of vcycle and mgpcg."),
+      key("cycles", &Settings::cycles, integer(1, 1000), "Iterations of vcycle, mgpcg and direct."),
       key("pre_smooth", &Settings::preSmooth, integer(0, 64), "Sweeps before each restriction."),
       key("post_smooth", &Settings::postSmooth, integer(0, 64), "Sweeps after each prolongation."),
       key("smoother_omega", &Settings::smootherOmega, numberBetween(0, 2),
@@ -93,6 +108,10 @@ const std::vector<Key<Settings>>& settingKeys() {
           "The share of the blocks that the scalars have room for. Without it, the room grows."),
       key("shadow_method", &Settings::shadowMethod, choice<ShadowMethod>(),
           "A march of shadow_steps from each cell, or a sweep with one sample a cell."),
+      key("velocity_layout", &Settings::velocityLayout, choice<VelocityLayout>(),
+          "staggered keeps the velocity on the faces of the cells, where the projection is exact."),
+      key("cycle_precision", &Settings::cyclePrecision, choice<CyclePrecision>(),
+          "fp16 runs the V-cycles in FP16, on the scaled residual of an FP32 pressure."),
   };
   return keys;
 }

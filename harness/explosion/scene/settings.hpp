@@ -11,9 +11,9 @@
 
 namespace pyro::explosion {
 
-enum class Rounding { nearest, native };
+enum class Rounding { nearest, native, stochastic };
 constexpr auto choicesOf(Rounding /*tag*/) {
-  return std::array{"nearest", "native"};
+  return std::array{"nearest", "native", "stochastic"};
 }
 
 // Each choice halves the resolution of the one before it.
@@ -25,6 +25,16 @@ constexpr auto choicesOf(Shadow /*tag*/) {
 enum class VelocityGrid { full, half, quarter };
 constexpr auto choicesOf(VelocityGrid /*tag*/) {
   return std::array{"full", "half", "quarter"};
+}
+
+enum class VelocityLayout { centred, staggered };
+constexpr auto choicesOf(VelocityLayout /*tag*/) {
+  return std::array{"centred", "staggered"};
+}
+
+enum class CyclePrecision { same, fp16 };
+constexpr auto choicesOf(CyclePrecision /*tag*/) {
+  return std::array{"same", "fp16"};
 }
 
 enum class ShadowMethod { march, sweep };
@@ -42,14 +52,14 @@ constexpr auto choicesOf(Fusion /*tag*/) {
   return std::array{"split", "fused"};
 }
 
-enum class Advection { maccormack, semiLagrangian };
+enum class Advection { maccormack, semiLagrangian, conservative };
 constexpr auto choicesOf(Advection /*tag*/) {
-  return std::array{"maccormack", "semi_lagrangian"};
+  return std::array{"maccormack", "semi_lagrangian", "conservative"};
 }
 
-enum class Solver { vcycle, jacobi, rbgs, sor, mgpcg };
+enum class Solver { vcycle, jacobi, rbgs, sor, mgpcg, direct };
 constexpr auto choicesOf(Solver /*tag*/) {
-  return std::array{"vcycle", "jacobi", "rbgs", "sor", "mgpcg"};
+  return std::array{"vcycle", "jacobi", "rbgs", "sor", "mgpcg", "direct"};
 }
 
 enum class SolverImpl { tuned, textbook };
@@ -83,17 +93,30 @@ struct Settings {
   double sparseThreshold = 1e-3;
   std::optional<double> poolShare{};
   ShadowMethod shadowMethod = ShadowMethod::march;
+  VelocityLayout velocityLayout = VelocityLayout::centred;
+  CyclePrecision cyclePrecision = CyclePrecision::same;
 
   bool halfFields() const { return precision != Precision::fp32; }
   bool halfPressure() const { return precision == Precision::fp16; }
   bool isSparse() const { return storage == Sparsity::sparse; }
   // The cells of the scalars along one of the velocity.
   int gridRatio() const { return 1 << static_cast<int>(velocityGrid); }
-  // The velocity and the scalars then have passes of their own.
   bool storesApart() const { return isSparse() || gridRatio() > 1; }
+  bool isStaggered() const { return velocityLayout == VelocityLayout::staggered; }
+  bool conserves() const { return advection == Advection::conservative; }
+  // The velocity and the scalars then have passes of their own.
+  bool advectsApart() const { return storesApart() || isStaggered() || conserves(); }
+  bool halfCycles() const { return cyclePrecision == CyclePrecision::fp16; }
   bool multigrid() const { return solver == Solver::vcycle || solver == Solver::mgpcg; }
+  bool relaxes() const { return !multigrid() && solver != Solver::direct; }
   // Sweeps or cycles, when there is no tolerance.
-  int fixedIterations() const { return multigrid() ? cycles : sweeps; }
+  int fixedIterations() const { return relaxes() ? sweeps : cycles; }
+  // Whether one direct solve is all, with no conjugate gradients around it.
+  bool solvesAtOnce(bool solids) const {
+    return solver == Solver::direct && !solids && !tolerance && cycles == 1;
+  }
+  // Nothing if these settings go together.
+  std::optional<std::string> whyUnsupported() const;
   // Takes over all that concerns the pressure solve.
   void useSolverOf(const Settings& other);
   // And all that concerns where the velocity and the scalars are stored.

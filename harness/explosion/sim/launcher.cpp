@@ -16,11 +16,14 @@ Launcher::Launcher(gpu::Device& device, const Settings& settings, bool obstacles
       tags_(tagsOf(settings)),
       shaders_(shaders),
       tunings_(std::move(tunings)) {
-  const bool nearest = settings.halfFields() && settings.rounding == Rounding::nearest;
+  // What is not rounded at random, such as the pressure, is rounded to nearest.
+  const bool nearest = settings.halfFields() && settings.rounding != Rounding::native;
   const bool filters = settings.halfFields() || limits().filtersFp32;
   switches_ = gpu::Switches()
                   .with(SWITCH_ROUND_IMAGES, nearest && !device.storeRounding().imagesToNearest)
                   .with(SWITCH_ROUND_BUFFERS, nearest && !device.storeRounding().buffersToNearest)
+                  .with(SWITCH_STOCHASTIC,
+                        settings.halfFields() && settings.rounding == Rounding::stochastic)
                   .with(SWITCH_MANUAL_FILTER, !filters)
                   .with(SWITCH_MINMAX_SAMPLERS, filters && limits().minMaxSamplers)
                   .with(SWITCH_OBSTACLES, obstacles);
@@ -30,7 +33,7 @@ void Launcher::operator()(gpu::Dispatch dispatch) const {
   dispatch.shader = &device_->shaders().find(dispatch.kernel->shader, tags_, shaders_,
                                              settings_.shaders.value_or(""));
   dispatch.switches.bits |= switches_.bits;
-  dispatch.tuning = tuningOf(*dispatch.kernel);
+  if (!dispatch.tuning) dispatch.tuning = tuningOf(*dispatch.kernel);
   stream().dispatch(std::move(dispatch));
 }
 
@@ -51,6 +54,12 @@ Launcher Launcher::forSolver() const {
   Launcher launcher = *this;
   launcher.halfFields_ = settings_.halfPressure();
   return launcher;
+}
+
+Launcher Launcher::forSolverIn(Precision precision) const {
+  Settings settings = settings_;
+  settings.precision = precision;
+  return {*device_, settings, switches_.has(SWITCH_OBSTACLES), tunings_, shaders_};
 }
 
 }  // namespace pyro::explosion

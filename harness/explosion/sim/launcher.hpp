@@ -31,6 +31,7 @@ class Launcher {
 
   // The solver's kernels know only the pressure's precision.
   Launcher forSolver() const;
+  Launcher forSolverIn(Precision precision) const;
   Launcher forDenseFields() const;
   void retune(gpu::Tunings tunings) { tunings_ = std::move(tunings); }
 
