@@ -6,6 +6,7 @@
 #include "explosion/measure/benchmarks.hpp"
 #include "explosion/measure/fit.hpp"
 #include "explosion/measure/metrics.hpp"
+#include "explosion/measure/scheme_table.hpp"
 #include "explosion/measure/session.hpp"
 #include "explosion/measure/solver_table.hpp"
 #include "explosion/passes/binding.hpp"
@@ -101,8 +102,11 @@ class Explosion : public Workload {
   std::vector<std::string> warningsOn(const Run& run) const override { return runWarnings(run); }
 
   std::vector<Section> findingsOf(const Run& run) const override {
-    const std::optional<Section> solvers = solversSection(run);
-    return solvers ? std::vector{*solvers} : std::vector<Section>();
+    std::vector<Section> findings;
+    for (const std::optional<Section>& section : {solversSection(run), schemesSection(run)}) {
+      if (section) findings.push_back(*section);
+    }
+    return findings;
   }
 
   Fit planMemory(const Case& subject, const Scenario& scenario, const gpu::DeviceInfo& device,
@@ -144,7 +148,8 @@ class Explosion : public Workload {
   std::vector<Check> checks(const Scenario* scenario) const override {
     if (scenario) return checksOfVariants(*scenario);
     std::vector<Check> all;
-    for (const auto list : {passChecks, apartChecks, solverChecks, toolChecks, knownAnswers})
+    for (const auto list :
+         {passChecks, apartChecks, schemeChecks, solverChecks, toolChecks, knownAnswers})
       std::ranges::move(list(), std::back_inserter(all));
     return all;
   }

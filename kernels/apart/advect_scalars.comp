@@ -10,5 +10,5 @@ void main() {
   if (!enterBlock()) return;
   vec4 values[CELLS];
   FOR_EACH_OWN(i) values[i] = advectedScalars(storedCell(i));
-  FOR_EACH_OWN(i) STORE_OWN(newScalars, storedCell(i), grid.size, values[i]);
+  FOR_EACH_OWN(i) STORE_CARRIED(newScalars, storedCell(i), values[i]);
 }

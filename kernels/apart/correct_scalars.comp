@@ -9,5 +9,5 @@ void main() {
   if (!enterBlock()) return;
   vec4 values[CELLS];
   FOR_EACH_OWN(i) values[i] = correctedScalars(storedCell(i));
-  FOR_EACH_OWN(i) STORE_OWN(newScalars, storedCell(i), grid.size, values[i]);
+  FOR_EACH_OWN(i) STORE_CARRIED(newScalars, storedCell(i), values[i]);
 }

@@ -20,5 +20,5 @@ void main() {
   if (!enterBlock()) return;
   ivec3 cell = storedCell(0);
   if (!isSolidCell(cell)) return;
-  STORE_OWN(scalars, cell, grid.size, nearestFluid(cell));
+  STORE_CARRIED(scalars, cell, nearestFluid(cell));
 }

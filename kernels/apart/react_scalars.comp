@@ -15,8 +15,8 @@ void main() {
   FOR_EACH_OWN(i) {
     ivec3 cell = storedCell(i);
     float burn = reactIn(cell, values[i]);
-    STORE_OWN(newScalars, cell, grid.size, values[i]);
-    STORE_OWN(burnImage, cell, grid.size, vec4(burn));
+    STORE_CARRIED(newScalars, cell, values[i]);
+    STORE_CARRIED(burnImage, cell, vec4(burn));
     noteContents(cell, values[i]);
   }
   storeContents();

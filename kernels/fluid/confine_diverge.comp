@@ -1,105 +1,20 @@
-// Curl, confinement and divergence in one pass over memory. A group is a tile in x and y that
-// marches along z. Each stage works one plane behind the stage before it, finds its z neighbours
-// in registers and the others in shared memory, and is right one cell less far out.
-// Memory is not its limit, and more rows a thread or subgroup shuffles make it slower on an H100.
+// Curl, confinement and divergence in one pass over memory.
 // permute: field pressure layout
 #version 460
-#include "lib/vorticity.glsl"
-#include "lib/divergence.glsl"
-#include "lib/obstacles.glsl"
+#include "lib/step.glsl"
+#define Loaded vec4
+const bool SHARES_FORCE_ALONE = false;
+#include "lib/confine_march.glsl"
 
-layout(binding = 2) uniform sampler3D velocity;
-layout(binding = 3, VECTOR_FORMAT) restrict writeonly uniform image3D newVelocity;
-#define ARRAY rhs
-#define ARRAY_BINDING 4
-#define ARRAY_WRITTEN
-#include "lib/array.glsl"
-
-const int HALO = 3;
-
-// Path 1 alternates between two copies of the shared memory, which saves one of a step's barriers.
-const int COPIES = 1 + PATH;
-
-// What a neighbour along x or y needs: two components of the velocity, |curl| a plane behind that,
-// and the new velocity along the axis two planes behind.
-shared vec4 forX[COPIES * GROUP_THREADS];
-shared vec4 forY[COPIES * GROUP_THREADS];
-
-void march(ivec3 block, bool amongSolids) {
-  ivec2 tile = block.xy + 2 * HALO;
-  ivec2 local = ivec2(gl_LocalInvocationID.xy);
-  ivec2 column = ivec2(gl_WorkGroupID.xy) * block.xy + local - HALO;
-  bool owned = all(greaterThanEqual(local, ivec2(HALO))) && all(lessThan(local, tile - HALO)) &&
-               all(lessThan(column, grid.size.xy));
-  int firstPlane = int(gl_WorkGroupID.z) * block.z;
-  int endPlane = min(firstPlane + block.z, grid.size.z);
-
-  // At the edge of the grid, a cell is its own neighbour.
-  int own = int(gl_LocalInvocationIndex);
-  ivec2 strides = ivec2(1, tile.x);
-  ivec2 below = own - strides * ivec2(greaterThan(min(local, column), ivec2(0)));
-  ivec2 above = own + strides * ivec2(greaterThan(min(tile - local, grid.size.xy - column), ivec2(1)));
-
-  uint sideWalls = wallsAt(ivec3(column, 0), 0) | wallsAt(ivec3(column, 0), 1);
-
-  // The digit in a name says how many planes behind the newest it lies.
-  vec4 next = fetch(velocity, ivec3(column, firstPlane - HALO));
-  vec4 velocity1 = vec4(0.0), velocity2 = vec4(0.0), curl2 = vec4(0.0), confined3 = vec4(0.0);
-  float magnitude3 = 0.0, confinedZ4 = 0.0;
-  uint faces1 = 0u, faces3 = 0u;
-  int z = firstPlane - HALO;
-  while (z < endPlane + HALO) [[unroll]] for (int turn = 0; turn < 2; ++turn, ++z) {
-    int copy = turn % COPIES * GROUP_THREADS;
-    vec4 velocity0 = next;
-    next = fetch(velocity, ivec3(column, z + 1));
-    uint faces2 = faces1;
-    if (amongSolids) faces1 = facesOf(ivec3(column, z - 1));
-    if (COPIES == 1) barrier();
-    forX[copy + own] = vec4(velocity1.yz, curl2.w, confined3.x);
-    forY[copy + own] = vec4(velocity1.xz, curl2.w, confined3.y);
-    barrier();
-    vec4 left = forX[copy + below.x], right = forX[copy + above.x];
-    vec4 down = forY[copy + below.y], up = forY[copy + above.y];
-    vec3 acrossX = right.xyz - left.xyz;
-    vec3 acrossY = up.xyz - down.xyz;
-
-    vec4 curl1;
-    curl1.xyz = curlOf(vec3(0.0, acrossX.xy), vec3(acrossY.x, 0.0, acrossY.y),
-                       velocity0.xyz - velocity2.xyz);
-    curl1.w = length(curl1.xyz);
-
-    float riseZ = (z - 1 < grid.size.z ? curl1.w : curl2.w) - (z > 2 ? magnitude3 : curl2.w);
-    vec4 confined2 = velocity2;
-    if (!isSolid(faces2)) {
-      confined2.xyz += confinement(curl2.xyz, curl2.w, vec3(acrossX.z, acrossY.z, riseZ));
-    }
-
-    ivec3 cell = ivec3(column, z - 3);
-    if (owned && cell.z >= firstPlane && cell.z < endPlane) {
-      vec3 before = vec3(left.w, down.w, cell.z > 0 ? confinedZ4 : confined3.z);
-      vec3 after = vec3(right.w, up.w, cell.z + 1 < grid.size.z ? confined2.z : confined3.z);
-      imageStore(newVelocity, cell, storable(confined3));
-      rhsSetCell(grid.size, cell, pressureSource(sideWalls | wallsAt(cell, 2), faces3, confined3, before, after));
-    }
-    velocity2 = velocity1;
-    velocity1 = velocity0;
-    magnitude3 = curl2.w;
-    curl2 = curl1;
-    confinedZ4 = confined3.z;
-    confined3 = confined2;
-    faces3 = faces2;
-  }
+vec4 load(ivec3 cell) {
+  return fetch(velocity, cell);
 }
 
-// Most groups are far from any obstacle, and get a loop that knows of none.
-void main() {
-  // One by one: the validation layer misreads a converted vector of specialization constants.
-  ivec2 tile = ivec2(int(gl_WorkGroupSize.x), int(gl_WorkGroupSize.y));
-  ivec3 block = ivec3(tile - 2 * HALO, planesOfMarch(grid.size.z, int(gl_NumWorkGroups.z)));
-  ivec3 first = ivec3(gl_WorkGroupID) * block;
-  if (OBSTACLES && nearAnObstacle(metresOf(first - 1), metresOf(first + block), grid.time)) {
-    march(block, true);
-  } else {
-    march(block, false);
-  }
+vec4 velocityOf(vec4 loaded) {
+  return loaded;
+}
+
+void finish(Confined cell) {
+  imageStore(newVelocity, cell.at, storable(cell.own, cell.at));
+  rhsSetCell(grid.size, cell.at, pressureSource(cell.walls, cell.faces, cell.own, cell.before, cell.after));
 }

@@ -14,10 +14,10 @@ vec4 valueNoise(vec3 position, uint seed) {
   return noise;
 }
 
-Fluid emitted(Fluid fluid, ivec3 cell) {
+Fluid emitted(Fluid fluid, vec3 metres) {
   for (uint remaining = grid.activeEmitters; remaining != 0u; remaining &= remaining - 1u) {
     EmitterParams emitter = scene.emitters[findLSB(remaining)];
-    vec3 offset = (metresOf(cell) - emitter.center) / emitter.radius;
+    vec3 offset = (metres - emitter.center) / emitter.radius;
     float coverage = 1.0 - smoothstep(0.875, 1.125, length(offset));
     if (coverage <= 0.0) continue;
     vec4 noise = emitter.noise * valueNoise(offset / 0.4, emitter.seed);
@@ -26,6 +26,10 @@ Fluid emitted(Fluid fluid, ivec3 cell) {
     fluid.velocity = mix(fluid.velocity, velocity, coverage);
   }
   return fluid;
+}
+
+Fluid emitted(Fluid fluid, ivec3 cell) {
+  return emitted(fluid, metresOf(cell));
 }
 
 #endif

@@ -24,6 +24,10 @@ layout(constant_id = SWITCH_SYMMETRIC) const bool SYMMETRIC = false;
 layout(constant_id = SWITCH_BLACK_FIRST) const bool BLACK_FIRST = false;
 // The field that a sparse one is copied from or compared with lies in blocks too.
 layout(constant_id = SWITCH_BOTH_IN_BLOCKS) const bool BOTH_IN_BLOCKS = false;
+layout(constant_id = SWITCH_STOCHASTIC) const bool STOCHASTIC = false;
+// The axis of a kernel that works along one. It is x with neither.
+layout(constant_id = SWITCH_ALONG_Y) const bool ALONG_Y = false;
+layout(constant_id = SWITCH_ALONG_Z) const bool ALONG_Z = false;
 
 // For a kernel that works between two grids: the cells of the scalars along one of the velocity.
 const int RATIO = CAPACITY;

@@ -2,6 +2,7 @@
 #ifndef MACCORMACK_GLSL
 #define MACCORMACK_GLSL
 #include "lib/advection.glsl"
+#include "lib/source_range.glsl"
 
 layout(binding = 4) uniform sampler3D predictedVelocity;
 layout(binding = 5) uniform sampler3D predictedScalars;
@@ -10,29 +11,13 @@ layout(binding = 7) uniform sampler3D highestVelocity;
 layout(binding = 8) uniform sampler3D lowestScalars;
 layout(binding = 9) uniform sampler3D highestScalars;
 
-const int PATH_MINMAX_SAMPLERS = 0;
-
 // Keeps the predicted value where the corrected one leaves the range of the eight source cells.
 // Clamping to that range instead would create matter.
 vec4 limited(vec4 corrected, vec4 predicted, ivec3 firstSource, sampler3D field, sampler3D lowest,
              sampler3D highest) {
   if (corrected == predicted) return predicted;
-  vec4 low;
-  vec4 high;
-  if (MINMAX_SAMPLERS && PATH == PATH_MINMAX_SAMPLERS) {
-    // At the corner that the cells share, none has the weight 0 that would leave it out.
-    vec3 corner = vec3(firstSource + 1) * grid.texel;
-    low = textureLod(lowest, corner, 0.0);
-    high = textureLod(highest, corner, 0.0);
-  } else {
-    low = high = fetch(field, firstSource);
-    [[unroll]] for (int corner = 1; corner < 8; ++corner) {
-      vec4 value = fetch(field, firstSource + cornerOffset(corner));
-      low = min(low, value);
-      high = max(high, value);
-    }
-  }
-  return mix(predicted, corrected, equal(clamp(corrected, low, high), corrected));
+  Range range = rangeFrom(firstSource, grid.size, grid.texel, field, lowest, highest);
+  return mix(predicted, corrected, equal(clamp(corrected, range.low, range.high), corrected));
 }
 
 Fluid macCormack(ivec3 cell) {

@@ -52,5 +52,8 @@ ivec3 storedCell(int i) {
 // declared.
 #define STORE_OWN(image, cell, size, value) \
   if (inside(cell, size)) imageStore(image, cell + cellToTexel, storable(value))
+// The same in a kernel of lib/step.glsl, whose stores may round at random.
+#define STORE_CARRIED(image, cell, value) \
+  if (inside(cell, grid.size)) imageStore(image, cell + cellToTexel, storable(value, cell))
 
 #endif

@@ -36,10 +36,12 @@ Partial groupTotal(Partial own, bool peaks) {
 }
 
 // For a single group, after a kernel has written the partials.
-vec4 sumOfPartials(int count) {
+Partial sumOfPartials(int count) {
   Partial total = Partial(vec4(0.0), vec4(0.0));
-  for (int i = int(gl_LocalInvocationIndex); i < count; i += GROUP_THREADS) total.sums += partials[i].sums;
-  return groupTotal(total, false).sums;
+  for (int i = int(gl_LocalInvocationIndex); i < count; i += GROUP_THREADS) {
+    total = Partial(total.sums + partials[i].sums, total.more + partials[i].more);
+  }
+  return groupTotal(total, false);
 }
 
 int groupIndex() {
@@ -49,6 +51,12 @@ int groupIndex() {
 void writePartial(Partial own, bool peaks) {
   Partial total = groupTotal(own, peaks);
   if (gl_LocalInvocationIndex == 0u) partials[groupIndex()] = total;
+}
+
+// For sums that grow over many dispatches.
+void addToPartial(vec4 own) {
+  vec4 sums = groupTotal(Partial(own, vec4(0.0)), false).sums;
+  if (gl_LocalInvocationIndex == 0u) partials[groupIndex()].sums += sums;
 }
 
 #endif

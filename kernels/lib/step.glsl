@@ -3,6 +3,7 @@
 #define STEP_GLSL
 #include "lib/scene.glsl"
 #include "lib/faces.glsl"
+#include "lib/lattice.glsl"
 
 layout(push_constant) uniform StepBlock {
   StepParams grid;
@@ -17,9 +18,24 @@ vec4 fetch(sampler3D field, ivec3 cell) {
   return fetchClamped(field, cell, grid.size);
 }
 
+// With STOCHASTIC, a value goes to one of the two FP16 numbers around it, and more likely to the
+// nearer. A change too small for FP16 then survives on average.
+vec4 storable(vec4 value, ivec3 cell) {
+#if FIELD_HALF
+  if (STOCHASTIC) {
+    uvec4 power = max(floatBitsToUint(value) & 0x7F800000u, floatBitsToUint(1.0 / 16384.0));
+    vec4 steps = value * uintBitsToFloat(0x7F000000u - power) * 1024.0;
+    vec4 chance = vec4(unpackUnorm2x16(latticeHash(cell, grid.roundingSeed)),
+                       unpackUnorm2x16(latticeHash(cell, ~grid.roundingSeed)));
+    return (floor(steps) + vec4(greaterThan(fract(steps), chance))) * (1.0 / 1024.0) * uintBitsToFloat(power);
+  }
+#endif
+  return storable(value);
+}
+
 // A macro, because GLSL cannot pass an image whose format is declared.
 #define STORE(image, cell, value) \
-  if (inside(cell, grid.size)) imageStore(image, cell, storable(value))
+  if (inside(cell, grid.size)) imageStore(image, cell, storable(value, cell))
 
 uint facesOf(ivec3 cell) {
   return facesAt(grid.size, 0, clamp(cell, ivec3(0), grid.size - 1));

@@ -13,7 +13,7 @@ layout(binding = 1) restrict buffer StateBlock {
 };
 
 void main() {
-  vec4 products = sumOfPartials(partialCount);
+  vec4 products = sumOfPartials(partialCount).sums;
   if (gl_LocalInvocationIndex != 0u) return;
   float divisor = stepLength == 1 ? products.y : lastProduct;
   factor = abs(divisor) > 1e-30 ? products.x / divisor : 0.0;

@@ -12,7 +12,7 @@ layout(binding = 1) restrict writeonly buffer ScaleBlock {
 };
 
 void main() {
-  float squares = sumOfPartials(partialCount).x;
+  float squares = sumOfPartials(partialCount).sums.x;
   // A power of two changes no digit.
   float power = uintBitsToFloat(floatBitsToUint(wantedNorm * inversesqrt(max(squares, 1e-36))) & 0x7F800000u);
   if (gl_LocalInvocationIndex == 0u) scale = power;

@@ -260,6 +260,13 @@ struct DisturbParams {
   float amplitude;
 };
 
+struct CountParams {
+  vec4 burnWeights;  // of the channels of the image that holds the burnt fuel
+  ivec3 size;
+  float sootWeight;
+  int skipsSolids;
+};
+
 // Sums and maxima over one group's share of a reduction.
 struct Partial {
   vec4 sums;

@@ -46,7 +46,7 @@ FAULTS = {
     "2D parity": (TEXTBOOK, "smooth", None, "cell.x + cell.y + cell.z", "cell.x + cell.y"),
     "no limiter": (SPLIT, "correct", "lib/maccormack.glsl", "if (corrected == predicted) return predicted;", "return corrected;"),
     "clamping limiter": (FUSED, "advect_react", "lib/maccormack.glsl", "return mix(predicted, corrected,",
-                         "return mix(clamp(corrected, low, high), corrected,"),
+                         "return mix(clamp(corrected, range.low, range.high), corrected,"),
     "no cooling": (FUSED, "advect_react", "lib/reaction.glsl", " - scene.cooling * scalars.z * scene.dt", ""),
     "stale ping-pong buffer": (SPLIT, "correct", "lib/maccormack.glsl", "filtered(predictedScalars,", "filtered(scalars,"),
     "no expansion": (SPLIT, "divergence", "lib/divergence.glsl", "scene.expansion *", "0.0 *"),

@@ -195,8 +195,7 @@ bool isCheckedElsewhere(const Check& check, const Setup& setup) {
 std::vector<Check> apartChecks() {
   std::vector<Check> checks;
   const auto addTool = [&](const char* name, const Setup& setup, const auto& measure) {
-    checks.push_back({"tools/" + nameOf(setup.settings.precision), name, setup.settings.precision,
-                      [=](Checker& checker) { return measure(checker, setup); }});
+    checks.push_back(checkOf("tools/" + nameOf(setup.settings.precision), name, setup, measure));
   };
   size_t count = 0;
   for (const Precision precision : {Precision::fp32, Precision::fp16}) {

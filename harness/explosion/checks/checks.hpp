@@ -18,6 +18,14 @@ inline double roundingError(bool half) {
   return 64 * floatRoundoff + (half ? halfRoundoff : 0);
 }
 
+// Of a function that takes the checker and then the setup.
+template <class Measure>
+Check checkOf(const std::string& group, const std::string& name, const Setup& setup,
+              const Measure& measure) {
+  return {group, name, setup.settings.precision,
+          [=](Checker& checker) { return measure(checker, setup); }};
+}
+
 // Each pass of the setup's frame but the solve, in the group of this name.
 std::vector<Check> checksOfFrame(const std::string& group, const Setup& setup,
                                  Shapes shapes = Shapes::tuned);
@@ -35,6 +43,7 @@ std::vector<Check> checksOfVariants(const Scenario& scenario);
 std::vector<Check> passChecks();
 std::vector<Check> solverChecks();
 std::vector<Check> apartChecks();
+std::vector<Check> schemeChecks();
 std::vector<Check> toolChecks();
 std::vector<Check> knownAnswers();
 

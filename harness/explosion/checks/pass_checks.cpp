@@ -42,42 +42,43 @@ std::vector<std::string> fieldsToCompare(const Pass& pass) {
   return fields;
 }
 
-bool does(const PlannedPass& planned, std::initializer_list<std::string_view> names) {
-  return std::ranges::find_first_of(planned.operations, names) != planned.operations.end();
-}
-
 // Relative to the largest value.
 double boundOf(const PlannedPass& planned, const Settings& settings, const Checker& checker) {
   const bool half = settings.halfFields();
-  // A store that is left to the device may truncate, which doubles its error.
-  const bool mayTruncate = settings.rounding == Rounding::native || planned.pass->kernel.isUsers;
+  // A store that is left to the device may truncate, and one at random go either way, which doubles
+  // its error.
+  const bool mayTruncate = settings.rounding != Rounding::nearest || planned.pass->kernel.isUsers;
   double bound = roundingError(half) * (mayTruncate ? 2 : 1);
-  if (does(planned, {"predict", "correct", "advect", "predict_scalars", "correct_scalars",
-                     "advect_scalars", "predict_velocity", "correct_velocity", "advect_velocity",
-                     "soot", "shadow_march", "shadow_sweep", "raymarch"})) {
+  if (planned.does({"predict", "correct", "advect", "predict_scalars", "correct_scalars",
+                    "advect_scalars", "predict_velocity", "correct_velocity", "advect_velocity",
+                    "predict_faces", "correct_faces", "advect_faces", "soot", "shadow_march",
+                    "shadow_sweep", "raymarch"})) {
     // Neighbours in the seeded fields differ by half their largest value at most. The filter may
     // also round its result to the format of the image.
     bound += checker.filterError() / 2 + roundingError(half);
   }
   // A mean of eight is one filtered sample, whose weights are exact.
-  if (does(planned, {"force_velocity"})) bound += roundingError(half);
+  if (planned.does({"force_velocity", "force_faces"})) bound += roundingError(half);
+  // A few roundings of the heat are divided by as little as a sixteenth of a cell's gas.
+  if (planned.does({"carry_x", "carry_y", "carry_z"})) bound += 16 * 8 * floatRoundoff;
   // Its direction is a ratio of differences, which amplifies FP32 rounding.
-  if (does(planned, {"confine"})) bound += 16 * roundingError(false);
+  if (planned.does({"confine", "confine_faces"})) bound += 16 * roundingError(false);
   // The table of colours is FP16, and linear between its entries.
-  if (does(planned, {"raymarch"})) bound += 0.002 + halfRoundoff;
+  if (planned.does({"raymarch"})) bound += 0.002 + halfRoundoff;
   return bound;
 }
 
 // Every way in which the pass's close decisions can fall, those with the fewest tipped first.
 std::vector<std::vector<Tie>> outcomesOf(const PlannedPass& planned) {
   using enum Tie;
-  if (does(planned, {"shadow_march", "shadow_sweep", "raymarch"}))
+  if (planned.does({"shadow_march", "shadow_sweep", "raymarch"}))
     return {{}, {grazingHit}, {grazingMiss}};
   std::vector<Tie> ties;
-  if (does(planned, {"correct", "correct_scalars"}))
+  if (planned.does({"correct", "correct_scalars"}))
     ties = {fuelLimiter, oxygenLimiter, temperatureLimiter, densityLimiter};
-  if (does(planned, {"correct", "correct_velocity"})) ties.push_back(velocityLimiter);
-  if (does(planned, {"react", "react_scalars"})) ties.push_back(ignition);
+  if (planned.does({"correct", "correct_velocity", "correct_faces"}))
+    ties.push_back(velocityLimiter);
+  if (planned.does({"react", "react_scalars"})) ties.push_back(ignition);
   std::vector<std::vector<Tie>> outcomes(size_t{1} << ties.size());
   for (size_t set = 0; set < outcomes.size(); ++set) {
     for (size_t i = 0; i < ties.size(); ++i) {
@@ -155,7 +156,7 @@ class FrameWalk {
       state_ = seed(*simulation_, 1);
       state_.step = ++simulation_->world().step;
       for (const Field& field : allFields()) {
-        if (field.role == Field::Role::state) inputs_.emplace_back(field.name);
+        if (field.isStateWith(setup_.settings)) inputs_.emplace_back(field.name);
       }
     }
     for (; done_ < index; ++done_) {
@@ -284,7 +285,7 @@ std::vector<Check> passChecks() {
 
       // Any other setting that brings a pass of its own.
       for (const Alternative& alternative : alternativesTo(base)) {
-        if (alternative.settings.fusion != fusion || alternative.settings.storesApart()) continue;
+        if (alternative.settings.fusion != fusion || alternative.settings.advectsApart()) continue;
         add(nameOf(fusion) + "-" + alternative.change,
             seededSetup(alternative.settings, someWalls, false), Shapes::tuned, true);
       }

@@ -156,13 +156,18 @@ State seed(Simulation& simulation, uint64_t number, double cellsPerStep) {
     forEachCell(grid, [&](Cell cell) { state.scalars[cell][channel] = values[cell]; });
   }
   if (state.setup.settings.isSparse()) confineToAPuff(state);
+  if (simulation.world().has("face_velocity")) {
+    // Or gas would flow through the solids that stand still.
+    reference::moveWithSolids(state);
+    reference::stagger(state);
+  }
   const Scalar pressure = seededField(state.flow.grid, random, -speed, speed);
   forEachCell(state.flow.grid,
               [&](Cell cell) { state.pressure[cell] = state.solid[cell] ? 0 : pressure[cell]; });
 
   upload(simulation, state);
   for (const Field& field : allFields()) {
-    if (field.role == Field::Role::state) download(simulation, field.name, state);
+    if (field.isStateWith(state.setup.settings)) download(simulation, field.name, state);
   }
   return state;
 }
@@ -174,7 +179,7 @@ void upload(Simulation& simulation, std::string_view name, const State& state) {
 void upload(Simulation& simulation, const State& state) {
   World& world = simulation.world();
   for (const Field& field : allFields()) {
-    if (field.role != Field::Role::state) continue;
+    if (!field.isStateWith(world.setup.settings)) continue;
     if (!world.poolOf(field.name)) {
       upload(simulation, field.name, state);
       continue;

@@ -45,7 +45,8 @@ State seedSystem(Checker& checker, Simulation& simulation) {
 double solveBound(const Settings& settings) {
   const int storesInAnIteration =
       settings.multigrid() ? 2 * (settings.preSmooth + settings.postSmooth + 2) : 4;
-  return settings.fixedIterations() * storesInAnIteration * roundingError(settings.halfPressure());
+  return settings.fixedIterations() * storesInAnIteration *
+         roundingError(settings.halfPressure() || settings.halfCycles());
 }
 
 System systemOf(const World& world) {
@@ -234,6 +235,70 @@ void addSolverChecks(const Settings& base, bool obstacles, std::vector<Check>& c
       solveInOtherShapes);
 }
 
+// Between them, the sides have every kind of stage, and the axes every pair of ends.
+void addDirectChecks(std::vector<Check>& checks) {
+  const auto add = [&](const char* name, Settings settings, Grid grid, Walls walls,
+                       bool obstacles = false, Shapes shapes = Shapes::tuned) {
+    settings.solver = Solver::direct;
+    Setup setup = setupFor(settings, grid, obstacles);
+    setup.scene.walls = walls;
+    checks.push_back(checkOf(
+        "solvers/" + nameOf(settings.precision) + "/direct", name, setup,
+        [=](Checker& checker, const Setup& each) { return checkSolve(checker, each, shapes); }));
+  };
+  for (const Walls walls : {Walls{0b001110}, Walls{0b110001}, Walls::all()})
+    add(fmt::format("walls-{}", walls.faces).c_str(), {}, {70, 27, 128}, walls);
+  add("other-shapes", {}, {96, 25, 25}, {0b100100}, false, Shapes::other);
+  add("obstacles", {.cycles = 3}, {18, 13, 13}, {0b011000}, true);
+  add("small", {.precision = Precision::fp16}, Grid(12), {0b000100});
+}
+
+// Each cycle mends what FP16 has rounded in those before it.
+Measurement checkHalfCycles(Checker& checker, const Setup& setup) {
+  Random random(8);
+
+  const Problem problem{
+      reference::Scalar::from(setup.grid, [&](Cell) { return random.between(0, 1); }),
+      {},
+      setup.scene.walls};
+  reference::Scalar expected(setup.grid);
+  reference::Poisson(Mask(setup.grid), setup.scene.walls, false)
+      .solve(expected, problem.rhs, setup.settings, setup.settings.cycles);
+  return {reference::worstError(
+              solveProblem(checker.device(), problem, setup.settings, 0).pressure.values,
+              expected.values),
+          roundingError(false)};
+}
+
+// FP16 cycles must give the same for a residual far outside its range, either way.
+Measurement checkScaling(Checker& checker, Setup setup) {
+  Measurement worst;
+  for (const double dt : {1e-7, 1e7}) {
+    setup.scene.dt = dt;
+
+    const Measurement measured = checkSolve(checker, setup);
+    worst = {std::max(worst.error, measured.error), measured.bound};
+  }
+  return worst;
+}
+
+void addHalfCycleChecks(std::vector<Check>& checks) {
+  const std::string group = "solvers/fp16/cycles";
+  const auto add = [&](const char* name, Solver solver, int cycles, Grid grid, bool obstacles,
+                       const auto& measure) {
+    checks.push_back(checkOf(
+        group, name,
+        setupFor({.solver = solver, .cycles = cycles, .cyclePrecision = CyclePrecision::fp16}, grid,
+                 obstacles),
+        measure));
+    checks.back().precision = Precision::fp16;
+  };
+  add("any-scale", Solver::vcycle, 1, regularGrid, false, checkScaling);
+  add("mgpcg-obstacles", Solver::mgpcg, 2, largeGrid, true,
+      [](Checker& checker, const Setup& setup) { return checkSolve(checker, setup); });
+  add("to-the-floor-of-fp32", Solver::vcycle, 6, largeGrid, false, checkHalfCycles);
+}
+
 }  // namespace
 
 Measurement checkSolve(Checker& checker, const Setup& setup, Shapes shapes) {
@@ -255,6 +320,8 @@ std::vector<Check> solverChecks() {
         addSolverChecks({.precision = precision, .solverImpl = impl}, obstacles, checks);
     }
   }
+  addDirectChecks(checks);
+  addHalfCycleChecks(checks);
   return checks;
 }
 

@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "explosion/measure/field_files.hpp"
 #include "explosion/measure/metrics.hpp"
+#include "explosion/sim/soot_ledger.hpp"
 #include "record/folder.hpp"
 
 namespace pyro::explosion {
@@ -85,6 +86,7 @@ Film runFromStart(CaseBuilder& builder, const CaseSetup& subject, const CaptureS
   gpu::Arena arena(builder.device());
   const Meter meter(arena, subject.setup.grid);
 
+  SootLedger ledger(arena, *simulation);
   FieldTotals dropped;
   world.beforeAdvection = [&] {
     const FieldTotals more = meter.dropped(world);
@@ -97,7 +99,7 @@ Film runFromStart(CaseBuilder& builder, const CaseSetup& subject, const CaptureS
   Film film;
   const int last = lastStepOf(builder.measure(), settings);
   for (int step = 0; step <= last; ++step) {
-    simulation->stepTo(step);
+    if (step > 0) ledger.step();
     const bool captured = std::ranges::binary_search(settings.steps, step);
     if (!captured && step % stepsBetweenChecks != 0 && step != last && step != 1) continue;
     const FieldTotals totals = meter.totals(world);
@@ -112,7 +114,9 @@ Film runFromStart(CaseBuilder& builder, const CaseSetup& subject, const CaptureS
     mostHeat = std::max(mostHeat, totals.heat);
     if (!captured) continue;
 
-    capture.totals.push_back({step, measureStep({world, totals, dropped})});
+    const std::optional<double> drift = ledger.drift(totals.soot);
+    if (drift) capture.metrics["soot_drift"] = std::max(capture.metrics["soot_drift"], *drift);
+    capture.totals.push_back({step, measureStep({world, totals, dropped, drift})});
     const bool filmed = std::ranges::binary_search(judged, step);
     if (!atCaptureStep && !filmed) continue;
     simulation->render();

@@ -23,7 +23,9 @@ auto againstReference(Compare compare) {
 }
 
 Value divergenceLeft(const AssessedFrame& frame) {
-  for (const char* pass : {"divergence", "remove_mean"}) launchPass(frame.world, basicPass(pass));
+  const bool staggered = frame.world.setup.settings.isStaggered();
+  for (const char* pass : {staggered ? "diverge_faces" : "divergence", "remove_mean"})
+    launchPass(frame.world, basicPass(pass));
   const double after = frame.world.solver.norms(frame.world.launch).rhs;
   return ratioOfNorms(after * after, frame.norms.rhs * frame.norms.rhs);
 }
@@ -80,6 +82,7 @@ const std::vector<MeasuredMetric<AssessedFrame>>& caseTable() {
       {{"dropped_share", "share", Better::neither,
         "The soot or the heat that sparse storage drops over the whole run, beside the most that "
         "there is."}},
+      {{"soot_drift", "share", Better::lower, "The largest soot_drift of the capture steps."}},
   };
   return table;
 }
@@ -118,6 +121,11 @@ const std::vector<MeasuredMetric<CapturedStep>>& stepTable() {
        [](Step step) { return step.dropped.soot; }},
       {{.name = "dropped_heat", .unit = "K m3", .meaning = "The same for the heat."},
        [](Step step) { return step.dropped.heat; }},
+      {{.name = "soot_drift",
+        .unit = "share",
+        .meaning = "The soot that emission, reaction and the open faces do not explain, beside all "
+                   "that they have brought."},
+       [](Step step) { return step.sootDrift; }},
   };
   return table;
 }

@@ -21,6 +21,7 @@ struct CapturedStep {
   const World& world;
   FieldTotals totals;
   FieldTotals dropped;  // up to this step
+  std::optional<double> sootDrift;
 };
 
 std::vector<Metric> caseMetrics();

@@ -1,5 +1,6 @@
-// Advection and what follows it within a cell, where the scalars lie in blocks or on a finer grid
-// than the velocity. The scalars go first, because both move with the velocity of the last step.
+// Advection and what follows it within a cell, where the scalars and the velocity differ in their
+// storage, their grid or their scheme. The scalars go first, because both move with the velocity of
+// the last step.
 
 #include "explosion/passes/common.hpp"
 
@@ -21,11 +22,6 @@ void chooseBlocks(World& world) {
   world.launch(dispatch);
   world.placeBlocks(pool);
   if (world.beforeAdvection) world.beforeAdvection();
-}
-
-void joinGrids(const World& world, gpu::Dispatch& dispatch) {
-  dispatch.capacity = world.setup.settings.gridRatio();
-  dispatch.switches = dispatch.switches.with(SWITCH_MACCORMACK, usesMacCormack(world.setup));
 }
 
 // Those that note the contents of blocks have two paths.
@@ -55,23 +51,9 @@ std::vector<Input> velocityCorrectionInputs(bool predicted) {
   return inputs;
 }
 
-}  // namespace
-
-std::vector<Pass> apartPasses() {
+std::vector<Pass> tracedScalarsPasses() {
   const gpu::Kernel advectScalars = scalarsKernel("advect_scalars", {{8, 8, 2}, {1, 1, 4}});
-  const gpu::Kernel advectVelocity{.name = "advect_velocity",
-                                   .fp32 = {{8, 8, 4}},
-                                   .fp16 = {{8, 4, 4}, {1, 1, 4}},
-                                   .space = blockSpace()};
-  std::vector<Pass> passes{
-      {.name = "extend_scalars",
-       .enabled = hasObstacles,
-       .writes = {"scalars"},
-       .kernel = {.name = "extend_scalars",
-                  .fp32 = {{8, 4, 4}},
-                  .space = partsOfABlock(),
-                  .hostPlansGroups = true}},
-      {.name = "choose_blocks", .enabled = isSparse, .reads = {"velocity"}, .record = chooseBlocks},
+  return {
       {.name = "predict_scalars",
        .enabled = usesMacCormack,
        .reads = {"velocity", "scalars"},
@@ -90,10 +72,15 @@ std::vector<Pass> apartPasses() {
        .writes = {"scalars"},
        .kernel = advectScalars,
        .adjust = joinGrids},
-      {.name = "react_scalars",
-       .reads = {"scalars"},
-       .writes = {"scalars", "burn"},
-       .kernel = scalarsKernel("react_scalars", {{8, 8, 2}, {1, 1, 2}, 1}, 2)},
+  };
+}
+
+std::vector<Pass> centredVelocityPasses() {
+  const gpu::Kernel advectVelocity{.name = "advect_velocity",
+                                   .fp32 = {{8, 8, 4}},
+                                   .fp16 = {{8, 4, 4}, {1, 1, 4}},
+                                   .space = blockSpace()};
+  return {
       {.name = "predict_velocity",
        .enabled = usesMacCormack,
        .reads = {"velocity", "velocity"},
@@ -118,7 +105,36 @@ std::vector<Pass> apartPasses() {
        .kernel = {.name = "force_velocity", .fp32 = {{8, 8, 4}, {1, 1, 2}}, .space = blockSpace()},
        .adjust = joinGrids},
   };
-  for (Pass& pass : passes) pass = onlyIf(storesApart, pass);
+}
+
+}  // namespace
+
+void joinGrids(const World& world, gpu::Dispatch& dispatch) {
+  dispatch.capacity = world.setup.settings.gridRatio();
+  dispatch.switches = dispatch.switches.with(SWITCH_MACCORMACK, usesMacCormack(world.setup));
+}
+
+std::vector<Pass> apartPasses() {
+  std::vector<Pass> passes{
+      {.name = "extend_scalars",
+       .enabled = hasObstacles,
+       .writes = {"scalars"},
+       .kernel = {.name = "extend_scalars",
+                  .fp32 = {{8, 4, 4}},
+                  .space = partsOfABlock(),
+                  .hostPlansGroups = true}},
+      {.name = "choose_blocks", .enabled = isSparse, .reads = {"velocity"}, .record = chooseBlocks},
+  };
+  for (const Pass& pass : conservativePasses()) passes.push_back(onlyIf(conserves, pass));
+  for (const Pass& pass : tracedScalarsPasses())
+    passes.push_back(onlyIf(std::not_fn(conserves), pass));
+  passes.push_back({.name = "react_scalars",
+                    .reads = {"scalars"},
+                    .writes = {"scalars", "burn"},
+                    .kernel = scalarsKernel("react_scalars", {{8, 8, 2}, {1, 1, 2}, 1}, 2)});
+  for (const Pass& pass : centredVelocityPasses())
+    passes.push_back(onlyIf(std::not_fn(isStaggered), pass));
+  for (Pass& pass : passes) pass = onlyIf(advectsApart, pass);
   return passes;
 }
 
@@ -128,6 +144,7 @@ std::vector<Pass> fusedApartPasses(bool corrects) {
   forces.emplace_back("burn");
   return {{.name = "advance_scalars",
            .replaces = {"correct_scalars", "advect_scalars", "react_scalars"},
+           .enabled = std::not_fn(conserves),
            .reads = scalarsCorrectionInputs(corrects),
            .writes = {"scalars", "burn"},
            .kernel = scalarsKernel("advance_scalars", {{8, 8, 2}, {1, 1, 4}, 1}, 2),

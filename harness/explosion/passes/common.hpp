@@ -5,16 +5,25 @@
 
 namespace pyro::explosion {
 
+// For all that is traced. Conservative advection traces the velocity alone.
 inline bool usesMacCormack(const Setup& setup) {
-  return setup.settings.advection == Advection::maccormack;
+  return setup.settings.advection != Advection::semiLagrangian;
+}
+
+inline bool conserves(const Setup& setup) {
+  return setup.settings.conserves();
+}
+
+inline bool isStaggered(const Setup& setup) {
+  return setup.settings.isStaggered();
 }
 
 inline bool hasObstacles(const Setup& setup) {
   return !setup.scene.obstacles.empty();
 }
 
-inline bool storesApart(const Setup& setup) {
-  return setup.settings.storesApart();
+inline bool advectsApart(const Setup& setup) {
+  return setup.settings.advectsApart();
 }
 
 inline bool isSparse(const Setup& setup) {
@@ -79,6 +88,19 @@ inline gpu::SearchSpace correctionSpace() {
 // Of the scalars and of the velocity, where they are stored apart. Each does the work of its last
 // stage of advection, and of the pass after that.
 std::vector<Pass> fusedApartPasses(bool corrects);
+
+// For a kernel that works between the grids of the scalars and the velocity, or advects either way.
+void joinGrids(const World& world, gpu::Dispatch& dispatch);
+
+// Conservative advection, and its last sweep fused with the reaction.
+std::vector<Pass> conservativePasses();
+Pass carryReact();
+// The axis of a pass that does one of those sweeps, and the switches of its kernel.
+std::optional<int> sweptAxis(const std::vector<std::string>& operations);
+gpu::Switches switchesAlong(int axis);
+
+// The last stage of a staggered velocity's advection, fused with the forces.
+Pass advanceFaces(bool corrects);
 
 // Writes the domain's solid words for the world's time.
 void markSolids(World& world);

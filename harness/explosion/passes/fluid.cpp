@@ -126,7 +126,7 @@ std::vector<Pass> advectionPasses() {
        .adjust = countAByteACell},
   };
   for (Pass& pass : passes) {
-    if (!pass.writesField("solids")) pass = onlyIf(std::not_fn(storesApart), pass);
+    if (!pass.writesField("solids")) pass = onlyIf(std::not_fn(advectsApart), pass);
   }
   return passes;
 }
@@ -143,6 +143,7 @@ std::vector<Pass> projectionPasses() {
                   .leanCells = {1, 1, 2},
                   .sharedBytesPerThread = stencilSharedBytes<16>}},
       {.name = "confine",
+       .enabled = std::not_fn(isStaggered),
        .reads = {"velocity", "curl"},
        .writes = {"velocity", "carried_burn"},
        .kernel = {.name = "confine",
@@ -151,7 +152,20 @@ std::vector<Pass> projectionPasses() {
                   .space = stencilSpace(),
                   .leanCells = {1, 1, 2},
                   .sharedBytesPerThread = stencilSharedBytes<4>}},
+      {.name = "confine_faces",
+       .enabled = isStaggered,
+       .reads = {"face_velocity", "curl"},
+       .writes = {"face_velocity"},
+       .kernel = {.name = "confine_faces",
+                  .fp32 = {{8, 8, 4}},
+                  .space = {gpu::volumeGroups(), {{1, 1, 1}, {1, 1, 2}, {1, 2, 1}}}}},
+      {.name = "diverge_faces",
+       .enabled = isStaggered,
+       .reads = {"face_velocity"},
+       .writes = {"rhs"},
+       .kernel = {.name = "diverge_faces", .fp32 = {{32, 4, 1}, {1, 1, 4}}, .space = blockSpace()}},
       {.name = "divergence",
+       .enabled = std::not_fn(isStaggered),
        .reads = {"velocity", "carried_burn"},
        .writes = {"rhs"},
        .kernel = {.name = "divergence",
@@ -171,7 +185,13 @@ std::vector<Pass> projectionPasses() {
        .reads = {"rhs", "pressure"},
        .writes = {"pressure"},
        .record = [](World& world) { world.lastSolve = world.solver.solve(world.launch); }},
+      {.name = "project_faces",
+       .enabled = isStaggered,
+       .reads = {"face_velocity", "pressure"},
+       .writes = {"face_velocity", "velocity"},
+       .kernel = {.name = "project_faces", .fp32 = {{16, 8, 2}, {1, 1, 2}}, .space = blockSpace()}},
       {.name = "gradient",
+       .enabled = std::not_fn(isStaggered),
        .reads = {"velocity", "pressure"},
        .writes = {"velocity"},
        .kernel = {.name = "gradient",

@@ -7,14 +7,21 @@
 namespace pyro::explosion {
 
 void launchPass(World& world, const Pass& pass) {
+  // Each pass of each step draws its own numbers, or their errors would add up.
+  world.roundingSeed = static_cast<uint32_t>(world.step);
+  for (const char letter : pass.name)
+    world.roundingSeed = world.roundingSeed * 31U + static_cast<uint8_t>(letter);
   if (pass.record) return pass.record(world);
 
   const Field& output = fieldNamed(pass.writes.front());
   gpu::Dispatch dispatch{
       .kernel = &pass.kernel,
       .work = output.extent(world.setup),
-      .bindings = {output.on == Field::On::velocityGrid ? world.velocityScene : world.scene}};
-  dispatch.params = pass.params ? pass.params(world) : world.stepParams(dispatch.work);
+      .bindings = {output.followsVelocity() ? world.velocityScene : world.scene}};
+  dispatch.params =
+      pass.params
+          ? pass.params(world)
+          : world.stepParams(output.followsVelocity() ? world.velocitySetup.grid : dispatch.work);
   if (pass.stage == stage::simulate) dispatch.bindings.emplace_back(world.domain.faces());
   const auto isBound = [](const std::string& name) {
     return fieldNamed(name).storage != Field::Storage::lastChannel;

@@ -14,19 +14,21 @@ glm::ivec3 confineCoverage(const gpu::Tuning& tuning) {
 }
 
 // A group marches through cells.z planes at most.
-const gpu::Kernel confineDiverge{
-    .name = "confine_diverge",
-    .fp32 = {{32, 16, 1}, {1, 1, 32}},
-    .fp16 = {{32, 24, 1}, {1, 1, 64}, 1},
-    .space = {{{16, 16, 1}, {32, 16, 1}, {16, 32, 1}, {32, 24, 1}, {32, 32, 1}, {64, 16, 1}},
-              {{1, 1, 16}, {1, 1, 32}, {1, 1, 64}, {1, 1, 256}},
-              2},
-    .sharedBytesPerThread = [](const gpu::Tuning& tuning) { return 32 * (1 + tuning.path); },
-    .coverage = confineCoverage,
-    .hostPlansGroups = true};
+gpu::Kernel confineKernel(const char* name) {
+  return {.name = name,
+          .fp32 = {{32, 16, 1}, {1, 1, 32}},
+          .fp16 = {{32, 24, 1}, {1, 1, 64}, 1},
+          .space = {{{16, 16, 1}, {32, 16, 1}, {16, 32, 1}, {32, 24, 1}, {32, 32, 1}, {64, 16, 1}},
+                    {{1, 1, 16}, {1, 1, 32}, {1, 1, 64}, {1, 1, 256}},
+                    2},
+          .sharedBytesPerThread = [](const gpu::Tuning& tuning) { return 32 * (1 + tuning.path); },
+          .coverage = confineCoverage,
+          .hostPlansGroups = true};
+}
 
 void planConfineMarches(const World& world, gpu::Dispatch& dispatch) {
-  const gpu::Tuning tuning = world.launch.tuningOf(confineDiverge);
+  const gpu::Tuning tuning = world.launch.tuningOf(*dispatch.kernel);
+  dispatch.work = world.velocitySetup.grid;
   const glm::ivec3 tiles = gpu::groupsFor(dispatch.work, confineCoverage(tuning));
   dispatch.work.z = planMarches({.tiles = tiles.x * tiles.y,
                                  .depth = tiles.z,
@@ -60,15 +62,24 @@ std::vector<Pass> optimizations() {
   std::vector<Pass> passes{
       {.name = "confine_diverge",
        .replaces = {"curl", "confine", "divergence"},
-       .enabled = isFused,
+       .enabled = [](const Setup& setup) { return isFused(setup) && !isStaggered(setup); },
        .reads = {"velocity", "carried_burn"},
        .writes = {"velocity", "carried_burn", "rhs"},
-       .kernel = confineDiverge,
+       .kernel = confineKernel("confine_diverge"),
        .adjust = planConfineMarches},
+      {.name = "confine_diverge_faces",
+       .replaces = {"centre_faces", "curl", "confine_faces", "diverge_faces"},
+       .enabled = [](const Setup& setup) { return isFused(setup) && isStaggered(setup); },
+       .reads = {"face_velocity"},
+       .writes = {"face_velocity", "rhs"},
+       .kernel = confineKernel("confine_diverge_faces"),
+       .adjust = planConfineMarches},
+      onlyIf(isFused, carryReact()),
   };
   for (const bool corrects : {true, false}) {
     std::vector<Pass> fused = fusedApartPasses(corrects);
     fused.push_back(advectReact(corrects));
+    fused.push_back(advanceFaces(corrects));
     for (const Pass& pass : fused) {
       passes.push_back(onlyIf(
           [=](const Setup& setup) { return isFused(setup) && usesMacCormack(setup) == corrects; },

@@ -114,6 +114,21 @@ void insertAdded(const OwnPass& own, const std::string& after, Plan& plan) {
   plan.insert(place, {std::make_shared<Pass>(std::move(pass)), {}});
 }
 
+void checkUseOfFaces(const PlannedPass& planned, const Settings& settings) {
+  const Pass& pass = *planned.pass;
+  if (!fieldNamed("face_velocity").isStateWith(settings) &&
+      (pass.readsField("face_velocity") || pass.writesField("face_velocity")))
+    throw InputError(
+        "the pass {} takes face_velocity, which needs velocity_layout staggered or advection "
+        "conservative",
+        pass.name);
+  if (settings.isStaggered() && planned.operations.empty() && pass.writesField("velocity"))
+    throw InputError(
+        "the pass {} writes velocity, which a staggered layout derives from face_velocity; write "
+        "that instead",
+        pass.name);
+}
+
 Setup keepingPasses(Setup setup, bool added) {
   std::erase_if(setup.settings.use, [&](const std::string& name) {
     return ownPassNamed(setup, name).after.has_value() != added;
@@ -135,6 +150,7 @@ void insertOwnPasses(const Setup& setup, Plan& plan) {
   }
   for (const PlannedPass& planned : plan) {
     if (!planned.pass->kernel.isUsers) continue;
+    checkUseOfFaces(planned, setup.settings);
     if (const auto fields = planned.pass->fieldsInBlocks(setup.settings); !fields.empty())
       throw InputError(
           "the pass {} takes {} as a dense image, which sparse storage does not have; "

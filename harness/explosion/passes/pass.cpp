@@ -17,8 +17,8 @@ Passes shared(const std::vector<std::vector<Pass>>& lists) {
 }
 
 const Passes& basicPasses() {
-  static const Passes passes =
-      shared({advectionPasses(), apartPasses(), projectionPasses(), renderPasses()});
+  static const Passes passes = shared(
+      {advectionPasses(), apartPasses(), staggeredPasses(), projectionPasses(), renderPasses()});
   return passes;
 }
 

@@ -51,6 +51,7 @@ struct Pass {
 // The basic passes, in the order of a frame, and then the optimizations.
 std::vector<Pass> advectionPasses();
 std::vector<Pass> apartPasses();
+std::vector<Pass> staggeredPasses();
 std::vector<Pass> projectionPasses();
 std::vector<Pass> renderPasses();
 std::vector<Pass> optimizations();
@@ -67,6 +68,10 @@ struct PlannedPass {
   std::shared_ptr<const Pass> pass;
   // The basic passes whose work it does, in order.
   std::vector<std::string> operations;
+
+  bool does(std::initializer_list<std::string_view> any) const {
+    return std::ranges::find_first_of(operations, any) != operations.end();
+  }
 };
 
 // Where two enabled optimizations replace the same pass, the one declared later is used. One that

@@ -1,3 +1,5 @@
+#include <glm/ext/vector_double1.hpp>
+
 #include <algorithm>
 
 #include "explosion/reference/state.hpp"
@@ -5,14 +7,45 @@
 namespace pyro::explosion::reference {
 namespace {
 
-// How far the fluid at each cell's centre moves in a step, in cells.
-using Shifts = Volume<Vec3>;
+// How far the fluid moves in a step, in cells, from each centre of a grid or from each of its faces
+// across one axis.
+struct Shifts : Volume<Vec3> {
+  Vec3 inset{0.5};  // of the first from the grid's corner
+
+  Vec3 positionOf(Cell index) const { return Vec3(index) + inset; }
+  Grid cells() const { return grid - Grid(1.0 - 2.0 * inset); }
+};
 
 Shifts shiftsOfVelocity(const State& state) {
   const Scene& scene = state.flow.scene;
-  return Shifts::from(state.flow.grid, [&](Cell cell) {
+  return {Volume<Vec3>::from(state.flow.grid, [&](Cell cell) {
     return state.velocity[cell] * scene.dt / scene.cellSize(state.flow.grid);
-  });
+  })};
+}
+
+// One component of a staggered field, without the texels that only repeat it.
+template <class T>
+Volume<glm::dvec1> facesAcross(const State& state, const Volume<T>& texels, int axis) {
+  return Volume<glm::dvec1>::from(neighbourAcross(state.flow.grid, 2 * axis + 1),
+                                  [&](Cell face) { return texels[face][axis]; });
+}
+
+template <class T>
+void setFacesAcross(const State& state, const Volume<glm::dvec1>& faces, int axis,
+                    Volume<T>& texels) {
+  forEachCell(texels.grid,
+              [&](Cell texel) { texels[texel][axis] = faces[faceOfTexel(state, texel, axis)].x; });
+}
+
+Shifts shiftsOfFaces(const State& state, int axis) {
+  const Scene& scene = state.flow.scene;
+  return {Volume<Vec3>::from(neighbourAcross(state.flow.grid, 2 * axis + 1),
+                             [&](Cell face) {
+                               Vec3 velocity = sample(state.velocity, positionOfFace(face, axis));
+                               velocity[axis] = state.faceVelocity[face][axis];
+                               return velocity * scene.dt / scene.cellSize(state.flow.grid);
+                             }),
+          positionOfFace(Cell(0), axis)};
 }
 
 // How far a position lies outside a face, in cells. Negative inside.
@@ -24,7 +57,7 @@ double depthBeyond(Grid grid, Vec3 position, int face) {
 Shifts shiftsOfScalars(const State& state) {
   const Setup& setup = state.setup;
   const double toFirstCentre = setup.settings.gridRatio() / 2.0;
-  return Shifts::from(setup.grid, [&](Cell cell) {
+  return {Volume<Vec3>::from(setup.grid, [&](Cell cell) {
     // From the velocity's first centre to a wall, the flow across it fades to nothing.
     Vec3 kept(1);
     for (int face = 0; face < faceCount; ++face) {
@@ -33,7 +66,7 @@ Shifts shiftsOfScalars(const State& state) {
         kept[face / 2] = std::min(kept[face / 2], toWall / toFirstCentre);
     }
     return kept * sampleCoarse(state.velocity, setup, cell) * setup.scene.dt / state.cellSize();
-  });
+  })};
 }
 
 template <class T>
@@ -57,15 +90,17 @@ Volume<T> corrected(const State& state, const Shifts& shifts, const Volume<T>& f
                     const Volume<T>& predicted, const std::array<Tie, T::length()>& ties) {
   const T margin = state.ties.margin * largestOf(field);
   // How far a trace may end from its place, in cells: by FP32's rounding, or a filtered velocity's.
-  const double traceRounding = 1e-4 + (field.grid == state.flow.grid ? 0 : state.ties.margin / 2);
+  const double traceRounding =
+      1e-4 + (shifts.cells() == state.flow.grid ? 0 : state.ties.margin / 2);
   return Volume<T>::from(field.grid, [&](Cell cell) {
     const Vec3 source = Vec3(cell) + 0.5 - shifts[cell];
     const Vec3 target = Vec3(cell) + 0.5 + shifts[cell];
     double outside = -1;
     for (int face = 0; face < faceCount; ++face) {
       if (state.setup.scene.walls.has(face)) continue;
-      outside = std::max(
-          {outside, depthBeyond(field.grid, source, face), depthBeyond(field.grid, target, face)});
+      for (const Vec3 shift : {shifts[cell], -shifts[cell]})
+        outside =
+            std::max(outside, depthBeyond(shifts.cells(), shifts.positionOf(cell) + shift, face));
     }
     const Vec3 offCentre = glm::abs(source - 0.5 - glm::round(source - 0.5));
     const bool traceIsClose =
@@ -150,6 +185,29 @@ void correctVelocity(State& state) {
   state.velocity =
       corrected(state, shiftsOfVelocity(state), state.velocity, state.predictedVelocity,
                 {velocityLimiter, velocityLimiter, velocityLimiter});
+}
+
+void predictFaces(State& state) {
+  state.predictedFaces = Volume<Vec3>(state.faceVelocity.grid);
+  for (int axis = 0; axis < 3; ++axis) {
+    const glm::dvec1 entering(state.setup.scene.initial.velocity[axis]);
+    setFacesAcross(state,
+                   semiLagrangian(state, shiftsOfFaces(state, axis),
+                                  facesAcross(state, state.faceVelocity, axis), entering),
+                   axis, state.predictedFaces);
+  }
+}
+
+void correctFaces(State& state) {
+  Volume<Vec4> texels(state.faceVelocity.grid, Vec4(0));
+  for (int axis = 0; axis < 3; ++axis) {
+    setFacesAcross(
+        state,
+        corrected(state, shiftsOfFaces(state, axis), facesAcross(state, state.faceVelocity, axis),
+                  facesAcross(state, state.predictedFaces, axis), {Tie::velocityLimiter}),
+        axis, texels);
+  }
+  state.faceVelocity = texels;
 }
 
 }  // namespace pyro::explosion::reference

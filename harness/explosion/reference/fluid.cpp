@@ -18,6 +18,11 @@ void takePredictedVelocity(State& state) {
   state.velocity = state.predictedVelocity;
 }
 
+void takePredictedFaces(State& state) {
+  state.faceVelocity = Volume<Vec4>::from(
+      state.predictedFaces.grid, [&](Cell texel) { return Vec4(state.predictedFaces[texel], 0); });
+}
+
 Vec4 noiseAt(Vec3 position, int seed) {
   const Cell corner(glm::floor(position));
   const auto lattice = Volume<Vec4>::from(
@@ -25,37 +30,34 @@ Vec4 noiseAt(Vec3 position, int seed) {
   return sample(lattice, 0.5 + glm::smoothstep(0.0, 1.0, position - Vec3(corner)));
 }
 
-// Calls `emit` for each active emitter and each cell that it covers, with its weight and its noise.
+// Calls `emit` for each active emitter that covers the point, with its weight and its noise.
 template <class Emit>
-void forEachEmission(const State& state, const Setup& setup, const Emit& emit) {
-  for (const Emitter& emitter : setup.scene.emitters) {
-    if (!emitter.activeAt((state.step - 1) * setup.scene.dt)) continue;
+void forEachEmission(const State& state, Vec3 metres, const Emit& emit) {
+  for (const Emitter& emitter : state.setup.scene.emitters) {
+    if (!emitter.activeAt((state.step - 1) * state.setup.scene.dt)) continue;
     const double radius = emitter.radius;
-    forEachCell(setup.grid, [&](Cell cell) {
-      const Vec3 offset = metresOf(setup, cell) - emitter.center;
-      const double coverage =
-          1 - glm::smoothstep(radius - radius / 8, radius + radius / 8, glm::length(offset));
-      if (coverage > 0)
-        emit(emitter, cell, coverage,
-             emitter.noise * noiseAt(offset / (0.4 * radius), emitter.seed));
-    });
+    const Vec3 offset = metres - emitter.center;
+    const double coverage =
+        1 - glm::smoothstep(radius - radius / 8, radius + radius / 8, glm::length(offset));
+    if (coverage > 0)
+      emit(emitter, coverage, emitter.noise * noiseAt(offset / (0.4 * radius), emitter.seed));
   }
 }
 
 void emitScalars(State& state) {
-  forEachEmission(
-      state, state.setup, [&](const Emitter& emitter, Cell cell, double coverage, Vec4 noise) {
-        const Vec4 values(emitter.fuel, emitter.oxygen, emitter.temperature, emitter.density);
-        state.scalars[cell] = glm::max(state.scalars[cell], coverage * values * (1 + noise.w));
-      });
+  forEachCell(state.setup.grid, [&](Cell cell) {
+    forEachEmission(
+        state, state.metres(cell), [&](const Emitter& emitter, double coverage, Vec4 noise) {
+          const Vec4 values(emitter.fuel, emitter.oxygen, emitter.temperature, emitter.density);
+          state.scalars[cell] = glm::max(state.scalars[cell], coverage * values * (1 + noise.w));
+        });
+  });
 }
 
 void emitVelocity(State& state) {
-  forEachEmission(
-      state, state.flow, [&](const Emitter& emitter, Cell cell, double coverage, Vec4 noise) {
-        const Vec3 velocity = emitter.velocity + glm::length(emitter.velocity) * Vec3(noise);
-        state.velocity[cell] = glm::mix(state.velocity[cell], velocity, coverage);
-      });
+  forEachCell(state.flow.grid, [&](Cell cell) {
+    state.velocity[cell] = emittedVelocity(state, metresOf(state.flow, cell), state.velocity[cell]);
+  });
 }
 
 void react(State& state) {
@@ -80,22 +82,13 @@ void react(State& state) {
   });
 }
 
-// A cell of the velocity gets the mean lift of the scalars' cells within it, and all that they
-// burnt.
+void accelerate(State& state, const Volume<Vec3>& change) {
+  forEachCell(state.flow.grid, [&](Cell cell) { state.velocity[cell] += change[cell]; });
+}
+
 void applyBuoyancy(State& state) {
-  const Scene& scene = state.setup.scene;
-  const int ratio = state.setup.settings.gridRatio();
-  state.carriedBurn = Scalar(state.flow.grid);
-  forEachCell(state.setup.grid, [&](Cell cell) {
-    const Cell whole = cell / ratio;
-    const auto parts =
-        static_cast<double>(cellCount(glm::min(state.setup.grid - whole * ratio, ratio)));
-    const Vec4& gas = state.scalars[cell];
-    state.velocity[whole].y +=
-        (scene.forces.buoyancy * gas[temperature] - scene.forces.weight * gas[density]) * scene.dt /
-        parts;
-    state.carriedBurn[whole] += state.burn[cell] / (ratio * ratio * ratio);
-  });
+  accelerate(state, liftOf(state));
+  state.carriedBurn = coarseBurnOf(state);
 }
 
 const Obstacle* obstacleIn(const Setup& setup, Cell cell, double time) {
@@ -119,15 +112,6 @@ void emptySolids(State& state) {
   });
 }
 
-void moveWithSolids(State& state) {
-  forEachCell(state.flow.grid, [&](Cell cell) {
-    const Obstacle* obstacle = obstacleIn(state.flow, cell, state.time());
-    if (!obstacle) return;
-    state.velocity[cell] = obstacle->velocity;
-    state.carriedBurn[cell] = 0;
-  });
-}
-
 // Central, per cell, with the edge cell standing in beyond the grid.
 template <class T>
 T derivative(const Volume<T>& field, Cell cell, int axis) {
@@ -147,15 +131,7 @@ void findCurl(State& state) {
 }
 
 void confine(State& state) {
-  const Scene& scene = state.setup.scene;
-  forEachCell(state.flow.grid, [&](Cell cell) {
-    if (state.solid[cell]) return;
-    const Vec3 slope(derivative(state.curl, cell, 0).w, derivative(state.curl, cell, 1).w,
-                     derivative(state.curl, cell, 2).w);
-    const Vec3 normal = slope / (glm::length(slope) + 5e-5 * state.curl[cell].w + 5e-13);
-    state.velocity[cell] +=
-        scene.forces.vorticity * glm::cross(normal, Vec3(state.curl[cell])) * scene.dt;
-  });
+  accelerate(state, confinementOf(state));
 }
 
 double normalVelocityBeyond(const State& state, Cell cell, int face) {
@@ -208,15 +184,58 @@ void subtractGradient(State& state) {
 
 }  // namespace
 
-// The noise is defined by this hash, so its constants are the kernel's.
-Vec4 latticeValues(Cell point, int seed) {
-  const glm::uvec3 at(point);
-  uint32_t hash = at.x * 0x8DA6B343U + at.y * 0xD8163841U + at.z * 0xCB1AB31FU +
-                  static_cast<uint32_t>(seed) * 0x9E3779B9U;
-  hash = (hash ^ hash >> 16U) * 0x85EBCA6BU;
-  hash = (hash ^ hash >> 13U) * 0xC2B2AE35U;
-  hash ^= hash >> 16U;
-  return Vec4(hash & 255U, hash >> 8U & 255U, hash >> 16U & 255U, hash >> 24U) / 127.5 - 1.0;
+void moveWithSolids(State& state) {
+  forEachCell(state.flow.grid, [&](Cell cell) {
+    const Obstacle* obstacle = obstacleIn(state.flow, cell, state.time());
+    if (!obstacle) return;
+    state.velocity[cell] = obstacle->velocity;
+    state.carriedBurn[cell] = 0;
+  });
+}
+
+Vec3 emittedVelocity(const State& state, Vec3 metres, Vec3 velocity) {
+  forEachEmission(state, metres, [&](const Emitter& emitter, double coverage, Vec4 noise) {
+    velocity = glm::mix(velocity, emitter.velocity + glm::length(emitter.velocity) * Vec3(noise),
+                        coverage);
+  });
+  return velocity;
+}
+
+// A cell of the velocity gets the mean lift of the scalars' cells within it.
+Volume<Vec3> liftOf(const State& state) {
+  const Scene& scene = state.setup.scene;
+  const int ratio = state.setup.settings.gridRatio();
+  Volume<Vec3> lift(state.flow.grid, Vec3(0));
+  forEachCell(state.setup.grid, [&](Cell cell) {
+    const Cell whole = cell / ratio;
+    const auto parts =
+        static_cast<double>(cellCount(glm::min(state.setup.grid - whole * ratio, ratio)));
+    const Vec4& gas = state.scalars[cell];
+    lift[whole].y +=
+        (scene.forces.buoyancy * gas[temperature] - scene.forces.weight * gas[density]) * scene.dt /
+        parts;
+  });
+  return lift;
+}
+
+// And all that they burnt.
+Scalar coarseBurnOf(const State& state) {
+  const int ratio = state.setup.settings.gridRatio();
+  Scalar burn(state.flow.grid);
+  forEachCell(state.setup.grid,
+              [&](Cell cell) { burn[cell / ratio] += state.burn[cell] / (ratio * ratio * ratio); });
+  return burn;
+}
+
+Volume<Vec3> confinementOf(const State& state) {
+  const Scene& scene = state.setup.scene;
+  return Volume<Vec3>::from(state.flow.grid, [&](Cell cell) {
+    if (state.solid[cell]) return Vec3(0);
+    const Vec3 slope(derivative(state.curl, cell, 0).w, derivative(state.curl, cell, 1).w,
+                     derivative(state.curl, cell, 2).w);
+    const Vec3 normal = slope / (glm::length(slope) + 5e-5 * state.curl[cell].w + 5e-13);
+    return scene.forces.vorticity * glm::cross(normal, Vec3(state.curl[cell])) * scene.dt;
+  });
 }
 
 Mask solidsOf(const Setup& setup, double time) {
@@ -235,6 +254,7 @@ State::State(const Setup& chosen)
   moveObstacles(*this);
   emptySolids(*this);
   moveWithSolids(*this);
+  if (setup.settings.isStaggered() || setup.settings.conserves()) stagger(*this);
 }
 
 void apply(State& state, std::string_view operation) {
@@ -258,6 +278,20 @@ void apply(State& state, std::string_view operation) {
       {"correct_velocity", {correctVelocity}},
       {"advect_velocity", {predictVelocity, takePredictedVelocity}},
       {"force_velocity", {emitVelocity, applyBuoyancy, moveWithSolids}},
+      {"stagger", {stagger}},
+      {"weigh_solids", {weighSolids}},
+      {"carry_x", {[](State& each) { carryAlong(each, 0); }}},
+      {"carry_y", {[](State& each) { carryAlong(each, 1); }}},
+      {"carry_z", {[](State& each) { carryAlong(each, 2); }}},
+      {"give_back", {giveBack}},
+      {"predict_faces", {predictFaces}},
+      {"correct_faces", {correctFaces}},
+      {"advect_faces", {predictFaces, takePredictedFaces}},
+      {"force_faces", {forceFaces}},
+      {"centre_faces", {centreFaces}},
+      {"confine_faces", {confineFaces}},
+      {"diverge_faces", {divergeFaces}},
+      {"project_faces", {projectFaces}},
       // The reference is dense, so the right blocks are those that make no difference.
       {"choose_blocks", {}},
       {"choose_shadow_blocks", {}},
@@ -281,19 +315,31 @@ void apply(State& state, std::string_view operation) {
 }
 
 void step(State& state) {
+  const Settings& settings = state.setup.settings;
+  const auto applyAll = [&](std::initializer_list<std::string_view> operations) {
+    for (const std::string_view operation : operations) apply(state, operation);
+  };
+  const auto trace = [&](const std::string& what) {
+    if (settings.advection == Advection::semiLagrangian) return applyAll({"advect_" + what});
+    applyAll({"predict_" + what, "correct_" + what});
+  };
   ++state.step;
-  extendIntoSolids(state);
-  moveObstacles(state);
-  if (state.setup.settings.advection == Advection::maccormack) {
-    apply(state, "predict");
-    apply(state, "correct");
+  applyAll({"extend_scalars", "move_obstacles"});
+  if (settings.conserves()) {
+    if (!settings.isStaggered()) stagger(state);
+    applyAll({"weigh_solids", "carry_x", "carry_y", "carry_z", "give_back"});
   } else {
-    apply(state, "advect");
+    trace("scalars");
   }
-  for (const auto operation :
-       {emitScalars, react, emptySolids, emitVelocity, applyBuoyancy, moveWithSolids, findCurl,
-        confine, findDivergence, removeMean, solve, subtractGradient}) {
-    operation(state);
+  apply(state, "react_scalars");
+  if (settings.isStaggered()) {
+    trace("faces");
+    applyAll({"force_faces", "centre_faces", "curl", "confine_faces", "diverge_faces",
+              "remove_mean", "solve", "project_faces"});
+  } else {
+    trace("velocity");
+    applyAll(
+        {"force_velocity", "curl", "confine", "divergence", "remove_mean", "solve", "gradient"});
   }
 }
 

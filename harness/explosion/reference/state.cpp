@@ -12,6 +12,10 @@ const Member* memberNamed(std::string_view name) {
   static const std::map<std::string_view, Member> members{
       {"velocity", &State::velocity},
       {"scalars", &State::scalars},
+      {"face_velocity", &State::faceVelocity},
+      {"predicted_faces", &State::predictedFaces},
+      {"gas", &State::gas},
+      {"solid_contents", &State::solidContents},
       {"predicted_velocity", &State::predictedVelocity},
       {"predicted_scalars", &State::predictedScalars},
       {"curl", &State::curl},

@@ -68,6 +68,10 @@ struct State {
   Mask solid;
   Volume<Vec3> velocity;
   Volume<Vec4> scalars;
+  Volume<Vec4> faceVelocity;  // laid out as in kernels/lib/staggered.glsl
+  Volume<Vec3> predictedFaces;
+  Scalar gas;
+  Volume<Vec4> solidContents;
   Volume<Vec3> predictedVelocity;
   Volume<Vec4> predictedScalars;
   Scalar burn;
@@ -118,6 +122,33 @@ void predictScalars(State& state);
 void correctScalars(State& state);
 void predictVelocity(State& state);
 void correctVelocity(State& state);
+void predictFaces(State& state);
+void correctFaces(State& state);
+
+// Those of conservative advection. A sweep returns the soot that enters the grid and that which
+// leaves it, in cells.
+glm::dvec2 carryAlong(State& state, int axis);
+void weighSolids(State& state);
+void giveBack(State& state);
+
+// What acts on the velocity in a step, wherever that is stored.
+void moveWithSolids(State& state);
+Vec3 emittedVelocity(const State& state, Vec3 metres, Vec3 velocity);
+Volume<Vec3> liftOf(const State& state);
+Volume<Vec3> confinementOf(const State& state);
+Scalar coarseBurnOf(const State& state);
+
+// The face that a channel of a texel stands for, by the cell above it, and where that is in cells.
+Cell faceOfTexel(const State& state, Cell texel, int axis);
+Vec3 positionOfFace(Cell face, int axis);
+
+// The other operations on a staggered velocity.
+void stagger(State& state);
+void centreFaces(State& state);
+void forceFaces(State& state);
+void confineFaces(State& state);
+void divergeFaces(State& state);
+void projectFaces(State& state);
 
 inline Vec4 scalarsOf(const Air& air) {
   return {air.fuel, air.oxygen, air.temperature, air.density};
@@ -125,6 +156,10 @@ inline Vec4 scalarsOf(const Air& air) {
 
 // Four values from -1 to 1 for a point of the lattice of the noise.
 Vec4 latticeValues(Cell point, int seed);
+
+// To one of the two FP16 numbers around each value, as a pass with this seed stores it in this
+// cell.
+Vec4 roundedAtRandom(Vec4 values, Cell cell, uint32_t seed);
 
 // The largest magnitude of each channel.
 template <class T>

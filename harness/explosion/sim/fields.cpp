@@ -35,6 +35,19 @@ const std::vector<Field>& allFields() {
        .channels = 4,
        .parts = {{1, "fuel"}, {1, "oxygen"}, {1, "temperature"}, {1, "density"}},
        .initial = initialScalars},
+      // See kernels/lib/staggered.glsl. With it, `velocity` follows from this.
+      {.name = "face_velocity",
+       .role = state,
+       .on = faceGrid,
+       .storage = imagePair,
+       .channels = 4,
+       .parts = {{3, "face_velocity"}, {1}},
+       .onlyWith = [](const Settings& each) { return each.isStaggered() || each.conserves(); }},
+      {.name = "predicted_faces", .on = faceGrid, .channels = 4, .parts = {{3}}},
+      // How much a cell holds between the sweeps of conservative advection.
+      {.name = "gas", .storage = imagePair},
+      // The sum of the scalars in the solids, before those sweeps.
+      {.name = "solid_contents", .on = wholeBox, .channels = 4, .parts = {{1}, {1}, {1}, {1}}},
       {.name = "predicted_velocity", .on = velocityGrid, .channels = 4, .parts = {{3}}},
       {.name = "predicted_scalars", .channels = 4, .parts = {{1}, {1}, {1}, {1}}},
       // Vorticity times the cell size, and its magnitude.
@@ -94,6 +107,10 @@ Grid Field::extent(const Setup& setup) const {
       return setup.shadowGrid();
     case On::velocityGrid:
       return setup.velocityGrid();
+    case On::faceGrid:
+      return setup.velocityGrid() + 1;
+    case On::wholeBox:
+      return Grid(1);
     case On::pixels:
       return {setup.frameSize, 1};
     case On::temperatures:
@@ -104,6 +121,7 @@ Grid Field::extent(const Setup& setup) const {
 }
 
 gpu::Format Field::format(const Settings& settings) const {
+  if (on == On::wholeBox) return gpu::Format::ofFloats(channels, false);
   if (storage == Storage::solverArray)
     return gpu::Format::ofFloats(channels, settings.halfPressure());
   return gpu::Format::ofFloats(channels, storage == Storage::lookupTable || settings.halfFields());

@@ -28,8 +28,9 @@ struct Field {
     scratch,  // exists only if a pass of the frame writes it
     picture   // exists only if the simulation is rendered
   };
-  // With sparse storage, the fields on the first two lie in blocks.
-  enum class On { scalarsGrid, shadowGrid, velocityGrid, pixels, temperatures };
+  // With sparse storage, the fields on the first two lie in blocks. That of the faces is one longer
+  // than the velocity's grid, and the whole box has a single value, in FP32.
+  enum class On { scalarsGrid, shadowGrid, velocityGrid, faceGrid, wholeBox, pixels, temperatures };
   // Channels that share a unit, and so are judged together.
   struct Part {
     int channels = 1;
@@ -46,6 +47,13 @@ struct Field {
   // The field whose memory it uses.
   std::string_view within{};
   glm::vec4 (*initial)(const Setup&) = nullptr;
+  // For state that only some settings have.
+  bool (*onlyWith)(const Settings&) = nullptr;
+
+  bool isStateWith(const Settings& settings) const {
+    return role == Role::state && (!onlyWith || onlyWith(settings));
+  }
+  bool followsVelocity() const { return on == On::velocityGrid || on == On::faceGrid; }
 
   gpu::Format format(const Settings& settings) const;
   Grid extent(const Setup& setup) const;

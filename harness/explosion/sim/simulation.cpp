@@ -53,7 +53,11 @@ void Simulation::setInitialState() {
   world_.fillAirSlots();
   markSolids(world_);
   world_.domain.initialize(world_.launch);
-  if (!world_.domain.hasSolids()) return;
+  if (world_.domain.hasSolids()) fillSolids();
+  if (world_.has("face_velocity")) launchPass(world_, basicPass("stagger"));
+}
+
+void Simulation::fillSolids() {
   if (!world_.setup.settings.storesApart()) return launchPass(world_, basicPass("fill_solids"));
   // In no time at all, these passes do nothing but fill the solids.
   Setup still = world_.setup;

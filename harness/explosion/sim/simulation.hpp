@@ -42,6 +42,7 @@ class Simulation {
  private:
   void uploadScene(const Setup& setup) const;
   void setInitialState();
+  void fillSolids();
 
   gpu::Arena arena_;
   World world_;

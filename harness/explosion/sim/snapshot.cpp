@@ -26,7 +26,7 @@ const gpu::Image& coarsened(const World& world, const gpu::Image& source, bool i
 
 Snapshot::Snapshot(gpu::Arena& arena, const Setup& setup) : arena_(arena) {
   for (const Field& field : allFields()) {
-    if (field.role != Field::Role::state) continue;
+    if (!field.isStateWith(setup.settings)) continue;
     Grid size = field.extent(setup);
     if (field.liesInBlocks(setup.settings)) {
       gpu::Arena tally;
@@ -74,6 +74,8 @@ void Snapshot::restore(World& world) const {
       copyField(world.launch, copy, world.image(name));
     }
   }
+  if (world.setup.settings.isStaggered() && !fields_.contains("face_velocity"))
+    launchPass(world, basicPass("stagger"));
 }
 
 void copyIntoBlocks(World& world, const gpu::Image& scalars, const gpu::Buffer& table) {

@@ -46,9 +46,10 @@ Resources::Resources(gpu::Arena& arena, const Setup& chosen, Output wanted)
     };
     if (field.role == Field::Role::picture
             ? output != Output::none
-            : field.role == Field::Role::state || std::ranges::any_of(plan, writesIt))
+            : field.isStateWith(setup.settings) || std::ranges::any_of(plan, writesIt))
       allocate(field);
   }
+  if (has("solid_contents")) weights.emplace(arena, setup.grid);
 }
 
 void Resources::allocate(const Field& field) {
@@ -165,7 +166,16 @@ shader::StepParams World::stepParams(Grid size) const {
           .time = static_cast<float>(time()),
           .cellsPerSpeed = static_cast<float>(physics.dt / physics.cellSize(size)),
           .velocityTexel = 1.0 / Vec3(setup.settings.gridRatio() * velocitySetup.grid),
+          .roundingSeed = roundingSeed,
           .scalarsSize = setup.grid};
+}
+
+void World::tryWithoutEmitters(const std::function<void()>& work) {
+  const auto before = stored_;
+  emits_ = false;
+  work();
+  emits_ = true;
+  stored_ = before;
 }
 
 std::vector<float> World::read(const Field& field) const {

@@ -49,6 +49,8 @@ class Resources {
   gpu::Buffer velocityScene;
   Domain domain;
   PressureSolver solver;
+  // Only with `solid_contents`.
+  std::optional<Reduction> weights;
 
  protected:
   struct Stored {
@@ -74,10 +76,12 @@ class World : public Resources {
   // The time at which the step being computed ends, or that the finished state has.
   double time() const { return step * setup.scene.dt; }
   bool isActive(const Emitter& emitter) const {
-    return emitter.activeAt((step - 1) * setup.scene.dt);
+    return emits_ && emitter.activeAt((step - 1) * setup.scene.dt);
   }
   // For a pass over a grid of this size.
   shader::StepParams stepParams(Grid size) const;
+  // Runs `work`, and then flips back the pairs of images that it has flipped.
+  void tryWithoutEmitters(const std::function<void()>& work);
 
   // A field's channels as floats, with x varying fastest. Both wait for the device.
   std::vector<float> read(const Field& field) const;
@@ -94,6 +98,7 @@ class World : public Resources {
 
   Launcher launch;
   int step = 0;
+  uint32_t roundingSeed = 0;  // of the pass in hand
   SolveResult lastSolve;
   // The steps that have run once are about to run again, and their pools are large enough.
   bool isRehearsed = false;
@@ -103,6 +108,8 @@ class World : public Resources {
 
  private:
   void grow(BlockPool& pool, int wanted);
+
+  bool emits_ = true;
 };
 
 // Both are for images of four channels.  A copy covers the cells that the two have in common.

@@ -1,0 +1,109 @@
+// Conservative advection of the scalars: a sweep along each axis; see kernels/lib/carry.glsl.
+
+#include "explosion/passes/common.hpp"
+
+namespace pyro::explosion {
+namespace {
+
+const gpu::Kernel weighScalars = Reduction::kernel("weigh_scalars");
+const gpu::Kernel totalWeights = Reduction::kernel("total_weights");
+const gpu::Kernel giveBackKernel{
+    .name = "give_back", .fp32 = {{8, 8, 4}}, .space = {gpu::volumeGroups()}};
+
+constexpr std::array sweepNames{"carry_x", "carry_y", "carry_z"};
+
+// Gas crosses into the solids where they move, or are finer than the velocity's grid. What they
+// gain or lose by that is given back to the fluid.
+bool solidsTakeGas(const Setup& setup) {
+  return setup.scene.obstaclesMove() || (hasObstacles(setup) && setup.settings.gridRatio() > 1);
+}
+
+void weigh(const World& world, bool isAfter) {
+  const Reduction& weights = world.weights.value();
+  shader::StepParams params = world.stepParams(world.setup.grid);
+  if (!isAfter) params.time -= static_cast<float>(world.setup.scene.dt);
+  world.launch({&weighScalars,
+                weights.work(),
+                {world.scene, {}, world.image("scalars"), weights.partials()},
+                params,
+                world.bytes("scalars")});
+  world.launch({&totalWeights,
+                glm::ivec3(1),
+                {weights.partials(), world.image("solid_contents")},
+                glm::ivec2(weights.partialCount(), isAfter),
+                weights.partials().bytes});
+}
+
+void giveBack(World& world) {
+  weigh(world, true);
+  world.launch({&giveBackKernel,
+                world.setup.grid,
+                {{}, {}, world.image("scalars"), world.weights.value().partials()},
+                world.stepParams(world.setup.grid),
+                2 * world.bytes("scalars")});
+}
+
+// A thread's cells lie in a row along the axis.
+Pass sweepAlong(int axis, const char* name, const char* shader, glm::ivec3 group, int cells) {
+  const auto row = [=](int count) {
+    glm::ivec3 shape(1);
+    shape[axis] = count;
+    return shape;
+  };
+  return {.name = name,
+          // Before the first sweep there is no gas, and the scalars stand in for it.
+          .reads = {"face_velocity", "scalars", axis == 0 ? "scalars" : "gas"},
+          .writes = {"scalars", "gas"},
+          .kernel = {.name = name,
+                     .shader = shader,
+                     .fp32 = {group, row(cells)},
+                     .space = {gpu::volumeGroups(), {row(1), row(2), row(4), row(8)}},
+                     .leanCells = Grid(1)},
+          .adjust = [=](const World& world, gpu::Dispatch& dispatch) {
+            dispatch.capacity = world.setup.settings.gridRatio();
+            dispatch.switches = switchesAlong(axis);
+          }};
+}
+
+}  // namespace
+
+std::optional<int> sweptAxis(const std::vector<std::string>& operations) {
+  const auto* const sweep = std::ranges::find_first_of(sweepNames, operations);
+  if (sweep == sweepNames.end()) return std::nullopt;
+  return static_cast<int>(sweep - sweepNames.begin());
+}
+
+gpu::Switches switchesAlong(int axis) {
+  return gpu::Switches().with(SWITCH_ALONG_Y, axis == 1).with(SWITCH_ALONG_Z, axis == 2);
+}
+
+std::vector<Pass> conservativePasses() {
+  return {{.name = "stagger",
+           .enabled = std::not_fn(isStaggered),
+           .reads = {"velocity"},
+           .writes = {"face_velocity"},
+           .kernel = {.name = "stagger", .fp32 = {{8, 8, 4}, {1, 1, 2}}, .space = blockSpace()}},
+          {.name = "weigh_solids",
+           .enabled = solidsTakeGas,
+           .reads = {"scalars"},
+           .writes = {"solid_contents"},
+           .record = [](World& world) { weigh(world, false); }},
+          sweepAlong(0, sweepNames[0], "carry", {8, 8, 2}, 2),
+          sweepAlong(1, sweepNames[1], "carry", {16, 4, 2}, 4),
+          sweepAlong(2, sweepNames[2], "carry", {16, 8, 1}, 4),
+          {.name = "give_back",
+           .enabled = solidsTakeGas,
+           .reads = {"solid_contents"},
+           .writes = {"scalars"},
+           .record = giveBack}};
+}
+
+Pass carryReact() {
+  Pass pass = sweepAlong(2, "carry_react", "carry_react", {16, 8, 1}, 4);
+  pass.replaces = {sweepNames[2], "react_scalars"};
+  pass.enabled = [](const Setup& setup) { return conserves(setup) && !solidsTakeGas(setup); };
+  pass.writes = {"scalars", "burn"};
+  return pass;
+}
+
+}  // namespace pyro::explosion

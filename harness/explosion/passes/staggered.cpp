@@ -1,0 +1,74 @@
+// Advection and forces for a velocity on the faces; see kernels/lib/staggered.glsl.
+
+#include "explosion/passes/common.hpp"
+
+namespace pyro::explosion {
+namespace {
+
+// The bindings of lib/face_maccormack.glsl. Without a prediction, the faces stand in for it.
+std::vector<Input> faceCorrectionInputs(bool predicted) {
+  using enum gpu::Filter;
+  return {"face_velocity",
+          "velocity",
+          predicted ? "predicted_faces" : "face_velocity",
+          {"face_velocity", lowest},
+          {"face_velocity", highest}};
+}
+
+gpu::Kernel faceCorrectionKernel(const char* name) {
+  return {.name = name,
+          .fp32 = {{8, 8, 2}, {1, 1, 1}, 1},
+          .fp16 = {{8, 8, 4}, {1, 1, 2}},
+          .space = correctionSpace()};
+}
+
+}  // namespace
+
+std::vector<Pass> staggeredPasses() {
+  const gpu::Kernel advect{.name = "advect_faces",
+                           .fp32 = {{8, 8, 4}},
+                           .fp16 = {{8, 4, 4}, {1, 1, 4}},
+                           .space = blockSpace(),
+                           .leanCells = {1, 1, 2}};
+  std::vector<Pass> passes{
+      {.name = "predict_faces",
+       .enabled = usesMacCormack,
+       .reads = {"face_velocity", "velocity"},
+       .writes = {"predicted_faces"},
+       .kernel = advect},
+      {.name = "correct_faces",
+       .enabled = usesMacCormack,
+       .reads = faceCorrectionInputs(true),
+       .writes = {"face_velocity"},
+       .kernel = faceCorrectionKernel("correct_faces")},
+      {.name = "advect_faces",
+       .enabled = std::not_fn(usesMacCormack),
+       .reads = {"face_velocity", "velocity"},
+       .writes = {"face_velocity"},
+       .kernel = advect},
+      {.name = "force_faces",
+       .reads = {"face_velocity", "scalars", "burn"},
+       .writes = {"face_velocity"},
+       .kernel = {.name = "force_faces", .fp32 = {{8, 8, 4}, {1, 2, 1}}, .space = blockSpace()},
+       .adjust = joinGrids},
+      {.name = "centre_faces",
+       .reads = {"face_velocity"},
+       .writes = {"velocity"},
+       .kernel = {.name = "centre_faces", .fp32 = {{8, 8, 4}, {1, 1, 2}}, .space = blockSpace()}},
+  };
+  for (Pass& pass : passes) pass = onlyIf(isStaggered, pass);
+  return passes;
+}
+
+Pass advanceFaces(bool corrects) {
+  std::vector<Input> inputs = faceCorrectionInputs(corrects);
+  inputs.insert(inputs.end(), {"scalars", "burn"});
+  return {.name = "advance_faces",
+          .replaces = {"correct_faces", "advect_faces", "force_faces"},
+          .reads = inputs,
+          .writes = {"face_velocity"},
+          .kernel = faceCorrectionKernel("advance_faces"),
+          .adjust = joinGrids};
+}
+
+}  // namespace pyro::explosion

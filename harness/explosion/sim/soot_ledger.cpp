@@ -1,0 +1,111 @@
+#include "explosion/sim/soot_ledger.hpp"
+
+#include <cmath>
+
+#include "explosion/passes/common.hpp"
+
+namespace pyro::explosion {
+namespace {
+
+const gpu::Kernel countSoot = Reduction::kernel("count_soot");
+const gpu::Kernel countTraced = Reduction::kernel("count_traced");
+const gpu::Kernel countCarried = Reduction::kernel("count_carried");
+
+bool emitsSoot(const World& world) {
+  return std::ranges::any_of(world.setup.scene.emitters, [&](const Emitter& emitter) {
+    return emitter.density > 0 && world.isActive(emitter);
+  });
+}
+
+// Without emitters, it must leave its inputs as they were.
+bool canBeTried(const PlannedPass& planned) {
+  const Pass& pass = *planned.pass;
+  return planned.operations.size() == 1 || (pass.readsField("scalars") && pass.inPlace.empty());
+}
+
+void bindScalarsTables(const World& world, gpu::Dispatch& dispatch) {
+  world.bindAsSource("scalars", dispatch);
+  if (const BlockPool* pool = world.poolOf("scalars")) pool->bindAsOwn(dispatch);
+}
+
+}  // namespace
+
+SootLedger::SootLedger(gpu::Arena& arena, Simulation& simulation)
+    : simulation_(simulation), world_(simulation.world()), sums_(arena, world_.setup.grid) {
+  count(1);
+}
+
+void SootLedger::step() {
+  ++world_.step;
+  if (!world_.setup.settings.conserves()) countOutflow(std::nullopt);
+  for (const PlannedPass& planned : simulation_.plan()) {
+    if (planned.pass->stage == stage::simulate) record(planned);
+  }
+}
+
+void SootLedger::record(const PlannedPass& planned) {
+  if (const std::optional<int> axis = sweptAxis(planned.operations)) countOutflow(axis);
+  const Pass& pass = *planned.pass;
+  const double burnt = planned.does({"react", "react_scalars"}) ? 1 : 0;
+  const bool emits = planned.does({"emit", "react_scalars"}) && emitsSoot(world_);
+  isKnown_ = isKnown_ && (!emits || canBeTried(planned));
+  if (!emits || !isKnown_) {
+    simulation_.record(pass);
+    if (burnt != 0) count(0, burnt, &pass);
+    return;
+  }
+  // An emitter only raises the soot to its own, and a fused pass never stores what was there. So
+  // the pass runs without the emitters first.
+  world_.tryWithoutEmitters([&] {
+    simulation_.record(pass);
+    count(-1, burnt, &pass);
+  });
+  simulation_.record(pass);
+  count(1);
+}
+
+void SootLedger::count(double soot, double burnt, const Pass* pass) const {
+  const bool isCarried = burnt != 0 && !pass->writesField("burn");
+  const char* burnImage = burnt == 0 ? "scalars" : isCarried ? "velocity" : "burn";
+  shader::CountParams params{.burnWeights = glm::vec4(0),
+                             .size = world_.setup.grid,
+                             .sootWeight = static_cast<float>(soot),
+                             .skipsSolids = !world_.setup.settings.advectsApart()};
+  params.burnWeights[isCarried ? 3 : 0] =
+      static_cast<float>(burnt * world_.setup.scene.combustion.smoke);
+  gpu::Dispatch dispatch{
+      &countSoot,
+      sums_.work(),
+      {sums_.partials(), world_.domain.faces(), world_.image("scalars"), world_.image(burnImage)},
+      params,
+      world_.bytes("scalars")};
+  bindScalarsTables(world_, dispatch);
+  world_.launch(dispatch);
+}
+
+void SootLedger::countOutflow(std::optional<int> sweptAxis) const {
+  if (world_.setup.scene.walls == Walls::all()) return;
+  gpu::Dispatch dispatch{
+      .kernel = sweptAxis ? &countCarried : &countTraced,
+      .work = sums_.work(),
+      .bindings = {world_.scene, world_.domain.faces(),
+                   world_.image(sweptAxis ? "face_velocity" : "velocity"), world_.image("scalars"),
+                   world_.image(sweptAxis > 0 ? "gas" : "scalars"), sums_.partials()},
+      .params = world_.stepParams(world_.setup.grid),
+      .switches = switchesAlong(sweptAxis.value_or(0)),
+      .capacity = world_.setup.settings.gridRatio()};
+  bindScalarsTables(world_, dispatch);
+  world_.launch(dispatch);
+}
+
+std::optional<double> SootLedger::drift(double soot) const {
+  if (!isKnown_) return std::nullopt;
+  const glm::dvec4 sums = sums_.read(simulation_.stream()).sums *
+                          std::pow(world_.setup.scene.cellSize(world_.setup.grid), 3);
+  const double supplied = sums.x + sums.z;
+  const double unexplained = std::abs(soot - (supplied - sums.y));
+  // Soot from nowhere is all unexplained.
+  return unexplained == 0 ? 0 : supplied > 0 ? unexplained / supplied : 1;
+}
+
+}  // namespace pyro::explosion

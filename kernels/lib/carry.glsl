@@ -1,0 +1,144 @@
+// Conservative advection along one axis. What crosses a face in a step is the gas that lies upstream
+// of it, however many cells that fills:
+//
+//     |  cell  |  cell  |  cell  |  -->  a flow of 2.4 cells
+//           [..|........|........]       two cells, and 0.4 of a third under its limited slope
+//
+// A sweep along one axis squeezes the gas even where the flow has no divergence. So the sweeps also
+// carry how much gas each cell holds, and the flow counts gas and not cells (Easter 1993; Bendall and
+// Kent 2025). Even smoke then stays even. A cell gives no more than it holds and receives, so nothing
+// goes negative at any speed.
+#ifndef CARRY_GLSL
+#define CARRY_GLSL
+#include "lib/step.glsl"
+
+layout(binding = 2) uniform sampler3D faceVelocity;
+layout(binding = 3) uniform sampler3D scalars;
+layout(binding = 4) uniform sampler3D gasImage;  // 1 everywhere before the first sweep, and not read
+
+const int AXIS = ALONG_Y ? 1 : ALONG_Z ? 2 : 0;
+
+// Fuel, oxygen and soot are stored as amounts. The temperature is the same however the gas is squeezed.
+const bvec4 IS_AMOUNT = bvec4(true, true, false, true);
+
+struct Gas {
+  vec4 mixture;  // the scalars of one unit
+  float amount;  // in cells
+};
+
+// The scalars and the gas that cross a face, along the axis.
+struct Flux {
+  vec4 scalars;
+  float gas;
+};
+
+// A line is any cell of it, and an index counts its cells or its faces.
+ivec3 onLine(ivec3 line, int index) {
+  line[AXIS] = index;
+  return min(line, grid.size - 1 + unitAlong(AXIS));
+}
+
+Gas gasAt(ivec3 line, int index) {
+  int cells = grid.size[AXIS];
+  ivec3 cell = onLine(line, clamp(index, 0, cells - 1));
+  float amount = AXIS == 0 ? 1.0 : max(texelFetch(gasImage, cell, 0).x, 1e-6);
+  vec4 stored = texelFetch(scalars, cell, 0);
+  bool isOutside = index < 0 ? !isWall(2 * AXIS) : index >= cells && !isWall(2 * AXIS + 1);
+  return Gas(isOutside ? scene.initialScalars : mix(stored, stored * (1.0 / amount), IS_AMOUNT), isOutside ? 1e30 : amount);
+}
+
+// In cells a step. Within a coarse cell it is linear along the axis, which keeps the divergence.
+float flowAt(ivec3 line, int index) {
+  int cells = grid.size[AXIS];
+  index = clamp(index, 0, cells);
+  ivec3 texel = onLine(line, index) / RATIO;
+  float speed = texelFetch(faceVelocity, texel, 0)[AXIS];
+  if (RATIO > 1 && index % RATIO != 0) {
+    speed = mix(speed, texelFetch(faceVelocity, texel + unitAlong(AXIS), 0)[AXIS], float(index % RATIO) / RATIO);
+  }
+  bool isClosed = index == 0 ? isWall(2 * AXIS) : index == cells && isWall(2 * AXIS + 1);
+  if (OBSTACLES && (index == 0 || index == cells)) {
+    ivec3 coarseSize = (grid.size + RATIO - 1) / RATIO;
+    isClosed = isClosed || isSolid(facesAt(coarseSize, 0, min(texel, coarseSize - 1)));
+  }
+  return isClosed ? 0.0 : clamp(speed * grid.cellsPerSpeed, -4096.0, 4096.0);
+}
+
+// Half the mixture's rise across a cell, by van Leer's monotonized central limiter. The mixture of a
+// neighbour that is nearly empty is rounding noise, and fades out.
+vec4 halfSlope(Gas before, Gas own, Gas after) {
+  vec4 down = (own.mixture - before.mixture) * min(16.0 * before.amount, 1.0);
+  vec4 up = (after.mixture - own.mixture) * min(16.0 * after.amount, 1.0);
+  return clamp(0.25 * (down + up), min(max(down, up), 0.0), max(min(down, up), 0.0));
+}
+
+// What a face may draw through a cell whose faces have these flows towards it. If the cell drains
+// both ways, each side gets its share.
+float drawable(float wanted, float amount, float front, float behind) {
+  return behind < 0.0 ? min(wanted, amount * front / (front - behind)) : wanted;
+}
+
+// The end of a cell on the side that `slope` rises to.
+vec4 endOf(Gas gas, vec4 slope, float amount) {
+  return amount * (gas.mixture + (1.0 - amount / gas.amount) * slope);
+}
+
+Flux fluxThrough(ivec3 line, int face, float flow) {
+  int way = flow > 0.0 ? 1 : -1;
+  int cell = face - max(way, 0);
+  float front = abs(flow);
+  float rest = front;
+  Flux flux = Flux(vec4(0.0), 0.0);
+  // Each cell is read afresh: lavapipe 22 mixes up values that are handed on within this loop.
+  for (;; cell -= way) {
+    Gas gas = gasAt(line, cell);
+    float behind = way * flowAt(line, cell - min(way, 0));
+    rest = drawable(rest, gas.amount, front, behind);
+    // Written so that NaN ends the loop.
+    if (!(rest > gas.amount)) break;
+    flux = Flux(flux.scalars + gas.amount * gas.mixture, flux.gas + gas.amount);
+    rest = min(rest - gas.amount, behind);
+    front = behind;
+  }
+  Gas last = gasAt(line, cell);
+  vec4 slope = halfSlope(gasAt(line, cell - way), last, gasAt(line, cell + way));
+  return Flux(way * (flux.scalars + endOf(last, slope, rest)), way * (flux.gas + rest));
+}
+
+// Of the thread's cells, which lie in a row along the axis.
+void carryOwnCells(out vec4 newScalars[CELLS], out float newGas[CELLS]) {
+  ivec3 line = ownCell(0);
+  int first = line[AXIS];
+  Gas cells[CELLS + 4];
+  float flows[CELLS + 3];
+  [[unroll]] for (int i = 0; i < CELLS + 4; ++i) cells[i] = gasAt(line, first + i - 2);
+  [[unroll]] for (int i = 0; i < CELLS + 3; ++i) flows[i] = flowAt(line, first + i - 1);
+
+  // Most flows stay within one cell, and need only what is loaded already.
+  Flux fluxes[CELLS + 1];
+  bool reachesFurther[CELLS + 1];
+  [[unroll]] for (int i = 0; i <= CELLS; ++i) {
+    float flow = flows[i + 1];
+    bool rises = flow > 0.0;
+    Gas source = Gas(rises ? cells[i + 1].mixture : cells[i + 2].mixture, rises ? cells[i + 1].amount : cells[i + 2].amount);
+    vec4 slopes[2] = {halfSlope(cells[i], cells[i + 1], cells[i + 2]), halfSlope(cells[i + 1], cells[i + 2], cells[i + 3])};
+    float drawn = drawable(abs(flow), source.amount, abs(flow), rises ? flows[i] : -flows[i + 2]);
+    float way = rises ? 1.0 : -1.0;
+    fluxes[i] = Flux(way * endOf(source, rises ? slopes[0] : -slopes[1], drawn), way * drawn);
+    reachesFurther[i] = drawn > source.amount;
+  }
+  [[unroll]] for (int i = 0; i <= CELLS; ++i) {
+    if (reachesFurther[i]) fluxes[i] = fluxThrough(line, first + i, flows[i + 1]);
+  }
+
+  FOR_EACH_OWN(i) {
+    Gas own = cells[i + 2];
+    float gained = fluxes[i].gas - fluxes[i + 1].gas;
+    vec4 brought = fluxes[i].scalars - fluxes[i + 1].scalars;
+    newGas[i] = max(own.amount + gained, 0.0);
+    vec4 mixed = own.mixture + (brought - gained * own.mixture) / max(newGas[i], 1.0 / 16.0);
+    newScalars[i] = max(mix(mixed, own.amount * own.mixture + brought, IS_AMOUNT), 0.0);
+  }
+}
+
+#endif
