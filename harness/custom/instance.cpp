@@ -53,6 +53,8 @@ gpu::Dispatch FrameInstance::dispatchOf(const WiredStep& wired) {
     dispatch.bindings.resize(slot.binding + 1);
     gpu::Binding& binding = dispatch.bindings.back();
     if (resource) binding = arrays_.at(resource).binding();
+    if (resource && slot.kind == gpu::BindingKind::uniformBuffer)
+      dispatch.readsWrittenUniforms = true;
     if (!uniforms.empty()) {
       const gpu::Buffer block = arena_.buffer(uniforms.size());
       device_.stream().write(block, uniforms);

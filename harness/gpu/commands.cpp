@@ -61,6 +61,11 @@ void Commands::countsBarrier() {
           VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT, VK_ACCESS_INDIRECT_COMMAND_READ_BIT);
 }
 
+void Commands::uniformsBarrier() {
+  barrier(buffer(), VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT,
+          VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_UNIFORM_READ_BIT);
+}
+
 void Commands::showLabel(const Label& label) {
   if (!context_.instance.hasLabels() || label == shown_) return;
   shown_ = label;

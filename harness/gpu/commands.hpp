@@ -23,6 +23,8 @@ class Commands {
   void computeBarrier();
   // Lets a dispatch take its counts of groups from what kernels have written.
   void countsBarrier();
+  // And its uniform blocks.
+  void uniformsBarrier();
 
   // Names what follows for RenderDoc and Nsight.
   void showLabel(const Label& label);

@@ -127,6 +127,8 @@ struct Dispatch {
   // In place of `work`: three counts of groups, which earlier work on the device has written.
   Buffer groupCounts{};
   uint64_t groupCountsOffset = 0;
+  // Whether a kernel may have written a buffer that this one reads as a uniform block.
+  bool readsWrittenUniforms = false;
 };
 
 // Of a count, or of each component of a vector.

@@ -123,6 +123,7 @@ void Stream::dispatch(Dispatch dispatch) {
                           0, nullptr);
   vkCmdPushConstants(buffer, pipeline.layout.get(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
                      sizeof(Params::bytes), dispatch.params.bytes.data());
+  if (dispatch.readsWrittenUniforms) commands_->uniformsBarrier();
   if (const Resource* written = dispatch.groupCounts.resource) {
     // The barrier after each dispatch does not cover the reading of counts.
     commands_->countsBarrier();

@@ -1,17 +1,12 @@
 // A sweep of conservative advection.
 // permute: field
 #version 460
-#include "lib/carry.glsl"
+#include "lib/carry_row.glsl"
 
-layout(binding = 5, VECTOR_FORMAT) restrict writeonly uniform image3D newScalars;
-layout(binding = 6, SCALAR_FORMAT) restrict writeonly uniform image3D newGas;
+layout(binding = 5, VECTOR_FORMAT) restrict writeonly uniform image3D newScalarsImage;
+layout(binding = 6, SCALAR_FORMAT) restrict writeonly uniform image3D newGasImage;
 
-void main() {
-  vec4 values[CELLS];
-  float gas[CELLS];
-  carryOwnCells(values, gas);
-  FOR_EACH_OWN(i) {
-    STORE(newScalars, ownCell(i), values[i]);
-    STORE(newGas, ownCell(i), vec4(gas[i]));
-  }
+void finish(ivec3 cell, vec4 newScalars, float newGas) {
+  imageStore(newScalarsImage, cell, storable(newScalars, cell));
+  imageStore(newGasImage, cell, storable(vec4(newGas), cell));
 }

@@ -35,33 +35,47 @@ struct Flux {
 // A line is any cell of it, and an index counts its cells or its faces.
 ivec3 onLine(ivec3 line, int index) {
   line[AXIS] = index;
-  return min(line, grid.size - 1 + unitAlong(AXIS));
+  return line;
+}
+
+// The samplers take the nearest texel, and clamp for nothing.
+Gas storedGasAt(ivec3 line, int index) {
+  vec3 place = (vec3(line) + 0.5 + float(index - line[AXIS]) * vec3(unitAlong(AXIS))) * grid.texel;
+  float amount = AXIS == 0 ? 1.0 : max(textureLod(gasImage, place, 0.0).x, 1e-6);
+  vec4 stored = textureLod(scalars, place, 0.0);
+  return Gas(mix(stored, stored * (1.0 / amount), IS_AMOUNT), amount);
+}
+
+Gas withOpenEnds(Gas stored, int index) {
+  bool isOutside = index < 0 ? !isWall(2 * AXIS) : index >= grid.size[AXIS] && !isWall(2 * AXIS + 1);
+  return Gas(isOutside ? scene.initialScalars : stored.mixture, isOutside ? 1e30 : stored.amount);
 }
 
 Gas gasAt(ivec3 line, int index) {
-  int cells = grid.size[AXIS];
-  ivec3 cell = onLine(line, clamp(index, 0, cells - 1));
-  float amount = AXIS == 0 ? 1.0 : max(texelFetch(gasImage, cell, 0).x, 1e-6);
-  vec4 stored = texelFetch(scalars, cell, 0);
-  bool isOutside = index < 0 ? !isWall(2 * AXIS) : index >= cells && !isWall(2 * AXIS + 1);
-  return Gas(isOutside ? scene.initialScalars : mix(stored, stored * (1.0 / amount), IS_AMOUNT), isOutside ? 1e30 : amount);
+  return withOpenEnds(storedGasAt(line, index), index);
 }
 
 // In cells a step. Within a coarse cell it is linear along the axis, which keeps the divergence.
-float flowAt(ivec3 line, int index) {
-  int cells = grid.size[AXIS];
-  index = clamp(index, 0, cells);
+float storedFlowAt(ivec3 line, int index) {
+  index = clamp(index, 0, grid.size[AXIS]);
   ivec3 texel = onLine(line, index) / RATIO;
   float speed = texelFetch(faceVelocity, texel, 0)[AXIS];
   if (RATIO > 1 && index % RATIO != 0) {
     speed = mix(speed, texelFetch(faceVelocity, texel + unitAlong(AXIS), 0)[AXIS], float(index % RATIO) / RATIO);
   }
-  bool isClosed = index == 0 ? isWall(2 * AXIS) : index == cells && isWall(2 * AXIS + 1);
-  if (OBSTACLES && (index == 0 || index == cells)) {
-    ivec3 coarseSize = (grid.size + RATIO - 1) / RATIO;
-    isClosed = isClosed || isSolid(facesAt(coarseSize, 0, min(texel, coarseSize - 1)));
-  }
-  return isClosed ? 0.0 : clamp(speed * grid.cellsPerSpeed, -4096.0, 4096.0);
+  return speed * grid.cellsPerSpeed;
+}
+
+// A wall, or a solid that reaches out of the grid.
+bool isClosedEnd(ivec3 line, int index) {
+  if (index > 0 && index < grid.size[AXIS]) return false;
+  ivec3 coarseSize = (grid.size + RATIO - 1) / RATIO;
+  ivec3 coarse = onLine(line / RATIO, index > 0 ? coarseSize[AXIS] - 1 : 0);
+  return isWall(2 * AXIS + int(index > 0)) || isSolid(facesAt(coarseSize, 0, coarse));
+}
+
+float flowAt(ivec3 line, int index) {
+  return isClosedEnd(line, index) ? 0.0 : clamp(storedFlowAt(line, index), -4096.0, 4096.0);
 }
 
 // Half the mixture's rise across a cell, by van Leer's monotonized central limiter. The mixture of a
@@ -80,10 +94,11 @@ float drawable(float wanted, float amount, float front, float behind) {
 
 // The end of a cell on the side that `slope` rises to.
 vec4 endOf(Gas gas, vec4 slope, float amount) {
-  return amount * (gas.mixture + (1.0 - amount / gas.amount) * slope);
+  return amount * (gas.mixture + (1.0 - amount * (1.0 / gas.amount)) * slope);
 }
 
-Flux fluxThrough(ivec3 line, int face, float flow) {
+Flux fluxThrough(ivec3 line, int face) {
+  float flow = flowAt(line, face);
   int way = flow > 0.0 ? 1 : -1;
   int cell = face - max(way, 0);
   float front = abs(flow);
@@ -103,42 +118,6 @@ Flux fluxThrough(ivec3 line, int face, float flow) {
   Gas last = gasAt(line, cell);
   vec4 slope = halfSlope(gasAt(line, cell - way), last, gasAt(line, cell + way));
   return Flux(way * (flux.scalars + endOf(last, slope, rest)), way * (flux.gas + rest));
-}
-
-// Of the thread's cells, which lie in a row along the axis.
-void carryOwnCells(out vec4 newScalars[CELLS], out float newGas[CELLS]) {
-  ivec3 line = ownCell(0);
-  int first = line[AXIS];
-  Gas cells[CELLS + 4];
-  float flows[CELLS + 3];
-  [[unroll]] for (int i = 0; i < CELLS + 4; ++i) cells[i] = gasAt(line, first + i - 2);
-  [[unroll]] for (int i = 0; i < CELLS + 3; ++i) flows[i] = flowAt(line, first + i - 1);
-
-  // Most flows stay within one cell, and need only what is loaded already.
-  Flux fluxes[CELLS + 1];
-  bool reachesFurther[CELLS + 1];
-  [[unroll]] for (int i = 0; i <= CELLS; ++i) {
-    float flow = flows[i + 1];
-    bool rises = flow > 0.0;
-    Gas source = Gas(rises ? cells[i + 1].mixture : cells[i + 2].mixture, rises ? cells[i + 1].amount : cells[i + 2].amount);
-    vec4 slopes[2] = {halfSlope(cells[i], cells[i + 1], cells[i + 2]), halfSlope(cells[i + 1], cells[i + 2], cells[i + 3])};
-    float drawn = drawable(abs(flow), source.amount, abs(flow), rises ? flows[i] : -flows[i + 2]);
-    float way = rises ? 1.0 : -1.0;
-    fluxes[i] = Flux(way * endOf(source, rises ? slopes[0] : -slopes[1], drawn), way * drawn);
-    reachesFurther[i] = drawn > source.amount;
-  }
-  [[unroll]] for (int i = 0; i <= CELLS; ++i) {
-    if (reachesFurther[i]) fluxes[i] = fluxThrough(line, first + i, flows[i + 1]);
-  }
-
-  FOR_EACH_OWN(i) {
-    Gas own = cells[i + 2];
-    float gained = fluxes[i].gas - fluxes[i + 1].gas;
-    vec4 brought = fluxes[i].scalars - fluxes[i + 1].scalars;
-    newGas[i] = max(own.amount + gained, 0.0);
-    vec4 mixed = own.mixture + (brought - gained * own.mixture) / max(newGas[i], 1.0 / 16.0);
-    newScalars[i] = max(mix(mixed, own.amount * own.mixture + brought, IS_AMOUNT), 0.0);
-  }
 }
 
 #endif

@@ -22,6 +22,7 @@ struct Confined {
   ivec3 at;
   uint walls;
   uint faces;
+  vec4 stored;
   vec3 unconfined;
   // The force of confinement, added to the velocity unless SHARES_FORCE_ALONE. Of a neighbour there is
   // the part along the axis on which it lies.
@@ -72,6 +73,7 @@ void march(ivec3 block, bool amongSolids) {
     int copy = turn % COPIES * GROUP_THREADS;
     vec4 velocity0 = velocityOf(next);
     next = load(ivec3(column, z + 1));
+    vec4 stored3 = fetch(velocity, ivec3(column, z - 3));
     uint faces2 = faces1;
     if (amongSolids) faces1 = facesOf(ivec3(column, z - 1));
     if (COPIES == 1) barrier();
@@ -98,7 +100,7 @@ void march(ivec3 block, bool amongSolids) {
     if (owned && cell.z >= firstPlane && cell.z < endPlane) {
       vec3 before = vec3(left.w, down.w, cell.z > 0 ? confinedZ4 : confined3.z);
       vec3 after = vec3(right.w, up.w, cell.z + 1 < grid.size.z ? confined2.z : confined3.z);
-      finish(Confined(cell, sideWalls | wallsAt(cell, 2), faces3, velocity3, confined3, before, after));
+      finish(Confined(cell, sideWalls | wallsAt(cell, 2), faces3, stored3, velocity3, confined3, before, after));
     }
     velocity3 = velocity2.xyz;
     velocity2 = velocity1;

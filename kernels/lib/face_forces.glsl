@@ -19,6 +19,7 @@ vec4 forcedFaces(ivec3 texel, vec3 velocity, Restricted gas) {
   }
   velocity = buoyed(Fluid(velocity, gas.scalars));
   uint faces = facesOf(texel);
+  if (faces == 0u && inside(texel - 1, grid.size - 1)) return vec4(velocity, gas.burn);
   FOR_EACH_AXIS(axis) {
     if (touchesSolid(texel, axis, faces)) {
       ivec3 solid = min(texel, grid.size - 1) - (isSolid(faces) ? ivec3(0) : unitAlong(axis));

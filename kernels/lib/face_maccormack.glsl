@@ -8,29 +8,36 @@ layout(binding = 4) uniform sampler3D predictedFaces;
 layout(binding = 5) uniform sampler3D lowestFaces;
 layout(binding = 6) uniform sampler3D highestFaces;
 
-Range rangeOfFaces(ivec3 first) {
+Range rangeOfFaces(vec3 first) {
   return rangeFrom(first, grid.size + 1, faceTexel(), faceVelocity, lowestFaces, highestFaces);
 }
 
 vec3 correctedFaces(ivec3 texel) {
-  vec3 own = fetchFaces(faceVelocity, texel).xyz;
-  vec3 predicted = fetchFaces(predictedFaces, texel).xyz;
-  mat3 shifts = shiftsAt(texel, own);
+  texel = min(texel, grid.size);
+  vec3 own = texelFetch(faceVelocity, texel, 0).xyz;
+  vec3 predicted = texelFetch(predictedFaces, texel, 0).xyz;
+  Traces traces = tracesAt(texel, own);
+  mat3 targets = traces.starts + traces.shifts;
   vec3 corrected;
-  ivec3 firsts[3];
+  mat3 firsts;
   FOR_EACH_AXIS(axis) {
-    vec3 position = positionOfFace(texel, axis);
-    float share = crossesOpenFace(position - shifts[axis]) || crossesOpenFace(position + shifts[axis]) ? 0.0 : 0.5;
-    corrected[axis] = predicted[axis] + share * (own[axis] - filteredFace(predictedFaces, texel, axis, shifts[axis]));
-    firsts[axis] = faceOf(texel, axis) + ivec3(floor(clamp(-shifts[axis], -4096.0, 4096.0)));
+    corrected[axis] = predicted[axis] + 0.5 * (own[axis] - filteredFace(predictedFaces, targets[axis], axis));
+    firsts[axis] = traces.starts[axis] + floor(-traces.shifts[axis]);
   }
   // The three traces mostly end among the same eight texels.
   Range range = rangeOfFaces(firsts[0]);
   [[unroll]] for (int axis = 1; axis < 3; ++axis) {
+#if !ALWAYS
     if (firsts[axis] == firsts[0]) continue;
+#endif
     Range other = rangeOfFaces(firsts[axis]);
     range.low[axis] = other.low[axis];
     range.high[axis] = other.high[axis];
+  }
+  if (traces.mayLeaveGrid) FOR_EACH_AXIS(axis) {
+    vec3 position = traces.starts[axis] + insetOfFaces(axis);
+    if (crossesOpenFace(position - traces.shifts[axis]) || crossesOpenFace(position + traces.shifts[axis]))
+      corrected[axis] = predicted[axis];
   }
   return mix(predicted, corrected, equal(clamp(corrected, range.low.xyz, range.high.xyz), corrected));
 }

@@ -13,7 +13,7 @@ layout(binding = 9) uniform sampler3D highestScalars;
 
 // Keeps the predicted value where the corrected one leaves the range of the eight source cells.
 // Clamping to that range instead would create matter.
-vec4 limited(vec4 corrected, vec4 predicted, ivec3 firstSource, sampler3D field, sampler3D lowest,
+vec4 limited(vec4 corrected, vec4 predicted, vec3 firstSource, sampler3D field, sampler3D lowest,
              sampler3D highest) {
   if (corrected == predicted) return predicted;
   Range range = rangeFrom(firstSource, grid.size, grid.texel, field, lowest, highest);
@@ -33,7 +33,7 @@ Fluid macCormack(ivec3 cell) {
   float share = crossesOpenFace(source) || crossesOpenFace(target) ? 0.0 : 0.5;
   Fluid corrected = Fluid(predicted.velocity + share * (ownVelocity - returnedVelocity),
                           predicted.scalars + share * (ownScalars - returnedScalars));
-  ivec3 firstSource = cell + ivec3(floor(clamp(-shift, -4096.0, 4096.0)));
+  vec3 firstSource = vec3(cell) + floor(-shift);
   return Fluid(limited(vec4(corrected.velocity, 0.0), vec4(predicted.velocity, 0.0), firstSource,
                        velocity, lowestVelocity, highestVelocity).xyz,
                limited(corrected.scalars, predicted.scalars, firstSource, scalars, lowestScalars,

@@ -4,12 +4,15 @@
 #define PRESSURE_PACKED 1
 #include "lib/stencil.glsl"
 
-layout(binding = 0) uniform ScaleBlock {
-  float scale;
-};
+// An image, because Vulkan guarantees only four buffers.
+layout(binding = 0) uniform sampler3D scaleImage;
 layout(binding = 4) restrict buffer ScaledBlock {
   uvec2 scaledQuads[];
 };
+
+float scale() {
+  return texelFetch(scaleImage, ivec3(0), 0).x;
+}
 
 #define SCALED(run) scaledQuads[packedQuad(solver.level.size, run.at, run.colour)]
 

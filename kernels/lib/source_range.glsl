@@ -11,16 +11,17 @@ struct Range {
 };
 
 // `texel` is 1 / size.
-Range rangeFrom(ivec3 first, ivec3 size, vec3 texel, sampler3D field, sampler3D lowest, sampler3D highest) {
+Range rangeFrom(vec3 first, ivec3 size, vec3 texel, sampler3D field, sampler3D lowest, sampler3D highest) {
   if (MINMAX_SAMPLERS && PATH == PATH_MINMAX_SAMPLERS) {
     // At the corner that the cells share, none has the weight 0 that would leave it out.
-    vec3 corner = vec3(first + 1) * texel;
+    vec3 corner = (first + 1.0) * texel;
     return Range(textureLod(lowest, corner, 0.0), textureLod(highest, corner, 0.0));
   }
-  vec4 value = fetchClamped(field, first, size);
+  ivec3 cell = ivec3(clamp(first, -4096.0, 4096.0));
+  vec4 value = fetchClamped(field, cell, size);
   Range range = Range(value, value);
   [[unroll]] for (int corner = 1; corner < 8; ++corner) {
-    value = fetchClamped(field, first + cornerOffset(corner), size);
+    value = fetchClamped(field, cell + cornerOffset(corner), size);
     range = Range(min(range.low, value), max(range.high, value));
   }
   return range;

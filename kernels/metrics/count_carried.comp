@@ -5,7 +5,7 @@
 
 float sootLeaving(ivec3 cell, int face) {
   int index = cell[AXIS] + (face & 1);
-  return (2 * (face & 1) - 1) * fluxThrough(cell, index, flowAt(cell, index)).scalars.w;
+  return (2 * (face & 1) - 1) * fluxThrough(cell, index).scalars.w;
 }
 
 void main() {

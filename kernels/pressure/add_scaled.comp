@@ -15,7 +15,7 @@ void main() {
   FOR_EACH_COLOUR(colour) {
     Run run = Run(place, colour);
     uvec2 halves = SCALED(run);
-    result[colour] = pressureRun(size, run) + vec4(unpackHalf2x16(halves.x), unpackHalf2x16(halves.y)) / scale;
+    result[colour] = pressureRun(size, run) + vec4(unpackHalf2x16(halves.x), unpackHalf2x16(halves.y)) / scale();
   }
   FOR_EACH_COLOUR(colour) pressureSetRun(size, Run(place, colour), result[colour]);
 }

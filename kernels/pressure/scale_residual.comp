@@ -16,7 +16,7 @@ void main() {
   vec4 result[2];
   FOR_EACH_COLOUR(colour) {
     Run run = Run(place, colour);
-    result[colour] = nearestHalf(scale * residualOf(level, run, pressureAround(level.size, run), rhsRun(level.size, run)));
+    result[colour] = nearestHalf(scale() * residualOf(level, run, pressureAround(level.size, run), rhsRun(level.size, run)));
   }
   FOR_EACH_COLOUR(colour) {
     SCALED(Run(place, colour)) = uvec2(packHalf2x16(result[colour].xy), packHalf2x16(result[colour].zw));

@@ -9,6 +9,7 @@ layout(binding = 8) uniform sampler3D burnImage;
 layout(binding = 9, VECTOR_FORMAT) restrict writeonly uniform image3D newFaces;
 
 void main() {
+  if (!inside(ownCell(0), grid.size + 1)) return;
   vec3 values[CELLS];
   Restricted gas[CELLS];
   FOR_EACH_OWN(i) gas[i] = gasAround(ownCell(i), scalars, burnImage);

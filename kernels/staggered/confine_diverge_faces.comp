@@ -16,17 +16,22 @@ vec4 velocityOf(Faces faces) {
 
 void finish(Confined cell) {
   Faces faces;
-  faces.lower = texelFetch(velocity, cell.at, 0);
+  faces.lower = cell.stored;
   faces.upper = 2.0 * cell.unconfined - faces.lower.xyz;
   uint closed = cell.walls | cell.faces;
-  FOR_EACH_AXIS(axis) {
-    if (!blocks(closed, 2 * axis)) faces.lower[axis] += 0.5 * (cell.own[axis] + cell.before[axis]);
-    if (!blocks(closed, 2 * axis + 1)) faces.upper[axis] += 0.5 * (cell.own[axis] + cell.after[axis]);
+  vec3 lower = cell.own.xyz + cell.before;
+  vec3 upper = cell.own.xyz + cell.after;
+  if (closed != 0u) FOR_EACH_AXIS(axis) {
+    if (blocks(closed, 2 * axis)) lower[axis] = 0.0;
+    if (blocks(closed, 2 * axis + 1)) upper[axis] = 0.0;
   }
+  faces.lower.xyz += 0.5 * lower;
+  faces.upper += 0.5 * upper;
   imageStore(newVelocity, cell.at, storable(faces.lower, cell.at));
   rhsSetCell(grid.size, cell.at, isSolid(cell.faces) ? 0.0 : pressureSource(faces));
 
   // The last cell of an axis also fills the texels past it.
+  if (inside(cell.at + 1, grid.size)) return;
   ivec3 isLast = ivec3(equal(cell.at + 1, grid.size));
   int lasts = isLast.x | isLast.y << 1 | isLast.z << 2;
   for (int corner = lasts; corner != 0; corner = corner - 1 & lasts) {

@@ -17,6 +17,7 @@ vec3 forceIn(ivec3 cell) {
 }
 
 void main() {
+  if (!inside(ownCell(0), grid.size + 1)) return;
   vec4 result[CELLS];
   FOR_EACH_OWN(i) {
     ivec3 texel = ownCell(i);

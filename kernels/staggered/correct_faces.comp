@@ -6,6 +6,7 @@
 layout(binding = 7, VECTOR_FORMAT) restrict writeonly uniform image3D newFaces;
 
 void main() {
+  if (!inside(ownCell(0), grid.size + 1)) return;
   vec3 values[CELLS];
   FOR_EACH_OWN(i) values[i] = correctedFaces(ownCell(i));
   FOR_EACH_OWN(i) STORE_FACES(newFaces, ownCell(i), vec4(values[i], 0.0));

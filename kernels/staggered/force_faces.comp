@@ -10,6 +10,7 @@ layout(binding = 4) uniform sampler3D burnImage;
 layout(binding = 5, VECTOR_FORMAT) restrict writeonly uniform image3D newFaces;
 
 void main() {
+  if (!inside(ownCell(0), grid.size + 1)) return;
   vec3 values[CELLS];
   Restricted gas[CELLS];
   FOR_EACH_OWN(i) values[i] = fetchFaces(faceVelocity, ownCell(i)).xyz;

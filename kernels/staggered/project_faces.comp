@@ -10,6 +10,7 @@ layout(binding = 4, VECTOR_FORMAT) restrict writeonly uniform image3D newFaces;
 layout(binding = 5, VECTOR_FORMAT) restrict writeonly uniform image3D newVelocity;
 
 void main() {
+  if (!inside(ownCell(0), grid.size + 1)) return;
   Faces result[CELLS];
   FOR_EACH_OWN(i) {
     ivec3 cell = min(ownCell(i), grid.size - 1);

@@ -7,6 +7,7 @@ layout(binding = 2) uniform sampler3D velocity;
 layout(binding = 3, VECTOR_FORMAT) restrict writeonly uniform image3D newFaces;
 
 void main() {
+  if (!inside(ownCell(0), grid.size + 1)) return;
   vec3 result[CELLS];
   FOR_EACH_OWN(i) {
     ivec3 texel = ownCell(i);

@@ -206,9 +206,7 @@ std::vector<Check> checksOfBlockCounts(const Setup& setup) {
                                       {"scattered-shadow-blocks", checkScatteredShadow},
                                       {"single-block", checkSingleBlock},
                                       {"many-blocks", checkPlacing}}) {
-    checks.push_back(
-        {"tools/" + nameOf(setup.settings.precision), name, setup.settings.precision,
-         [=, measure = measure](Checker& checker) { return measure(checker, setup); }});
+    checks.push_back(checkOf("tools/" + nameOf(setup.settings.precision), name, setup, measure));
   }
   return checks;
 }

@@ -86,8 +86,9 @@ Measurement checkNoNewExtrema(Checker& checker, Fusion fusion) {
   return {overshoot, roundingError(false)};
 }
 
-Measurement checkMirrorSymmetry(Checker& checker, Fusion fusion) {
+Measurement checkMirrorSymmetry(Checker& checker, Fusion fusion, VelocityLayout layout) {
   Setup setup{.grid = {20, 20, 20}, .settings = converged(fusion), .frameSize = {9, 9}};
+  setup.settings.velocityLayout = layout;
   setup.scene.emitters = {
       {.center = {4, 2.5, 4}, .radius = 2, .fuel = 0.5, .temperature = 900, .velocity = {0, 2, 0}}};
   const State state = afterSteps(checker, State(setup), 4);
@@ -257,8 +258,10 @@ std::vector<Check> knownAnswers() {
     add(group, "semi_lagrangian-order-1", checkAdvectionOrder, fusion, Advection::semiLagrangian,
         1);
     add(group, "maccormack-order-2", checkAdvectionOrder, fusion, Advection::maccormack, 2);
+    add(group, "conservative-order-2", checkAdvectionOrder, fusion, Advection::conservative, 2);
     add(group, "no-new-extrema-at-cfl-10", checkNoNewExtrema, fusion);
-    add(group, "mirror-symmetry", checkMirrorSymmetry, fusion);
+    add(group, "mirror-symmetry", checkMirrorSymmetry, fusion, VelocityLayout::centred);
+    add(group, "staggered-mirror-symmetry", checkMirrorSymmetry, fusion, VelocityLayout::staggered);
     add(group, "no-flow-through-walls", checkWalls, fusion);
     add(group, "expansion-adds-its-volume", checkExpansion, fusion);
     add(group, "no-wake-in-even-smoke", checkWake, fusion);

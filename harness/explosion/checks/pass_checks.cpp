@@ -57,6 +57,9 @@ double boundOf(const PlannedPass& planned, const Settings& settings, const Check
     // also round its result to the format of the image.
     bound += checker.filterError() / 2 + roundingError(half);
   }
+  // Beside a wall or a solid, neighbouring faces differ by twice as much.
+  if (planned.does({"predict_faces", "correct_faces", "advect_faces"}))
+    bound += checker.filterError() / 2;
   // A mean of eight is one filtered sample, whose weights are exact.
   if (planned.does({"force_velocity", "force_faces"})) bound += roundingError(half);
   // A few roundings of the heat are divided by as little as a sixteenth of a cell's gas.

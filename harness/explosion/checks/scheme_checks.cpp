@@ -143,6 +143,10 @@ glm::dvec2 sootAcrossOpenFaces(const State& state) {
 Measurement checkLedger(Checker& checker, const Setup& setup) {
   const auto simulation = simulationFor(checker, setup);
   State state = seed(*simulation, 1);
+  // Traces of whole eighths of a cell are filtered exactly.
+  const double eighth = state.cellSize() / setup.scene.dt / 8;
+  for (Vec3& velocity : state.velocity.values) velocity = glm::round(velocity / eighth) * eighth;
+  upload(*simulation, "velocity", state);
   const double cellVolume = std::pow(state.cellSize(), 3);
   gpu::Arena arena(checker.device());
   SootLedger ledger(arena, *simulation);
@@ -164,9 +168,10 @@ Measurement checkLedger(Checker& checker, const Setup& setup) {
   const double remaining = supplied - crossing.y;
   const reference::Samples drifts{ledger.drift((remaining + supplied) * cellVolume).value_or(0),
                                   ledger.drift(0).value_or(0)};
-  // A filter errs either way from cell to cell, which the sums even out.
+
+  // In blocks, a trace that ends on a border is moved a little way in.
   return {reference::worstError(drifts, {1, remaining / supplied}),
-          setup.settings.conserves() ? roundingError(false) : checker.filterError() / 50};
+          setup.settings.isSparse() ? checker.filterError() / 100 : roundingError(false)};
 }
 
 }  // namespace

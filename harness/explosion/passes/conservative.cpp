@@ -52,7 +52,9 @@ Pass sweepAlong(int axis, const char* name, const char* shader, glm::ivec3 group
   };
   return {.name = name,
           // Before the first sweep there is no gas, and the scalars stand in for it.
-          .reads = {"face_velocity", "scalars", axis == 0 ? "scalars" : "gas"},
+          .reads = {"face_velocity",
+                    {"scalars", gpu::Filter::nearest},
+                    {axis == 0 ? "scalars" : "gas", gpu::Filter::nearest}},
           .writes = {"scalars", "gas"},
           .kernel = {.name = name,
                      .shader = shader,

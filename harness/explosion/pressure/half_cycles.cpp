@@ -35,7 +35,7 @@ class HalfCycles : public Method {
                     {arena, domain.grid(), inHalf(settings)},
                     {arena, domain.grid(), inHalf(settings)}},
         reduction_(arena, domain.grid()),
-        scale_(arena.buffer(sizeof(float))) {}
+        scale_(arena.image(Grid(1), {1})) {}
 
   void begin(const Launcher& /*launch*/) override { done_ = 0; }
 
@@ -75,7 +75,7 @@ class HalfCycles : public Method {
   VCycle cycle_;
   System correction_;
   Reduction reduction_;
-  gpu::Buffer scale_;
+  gpu::Image scale_;
   int done_ = 0;
 };
 

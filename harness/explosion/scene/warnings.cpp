@@ -70,6 +70,13 @@ void noteThinObstacles(const CaseSetup& subject, Warnings& warnings) {
   }
 }
 
+void noteSingleIteration(const CaseSetup& subject, Warnings& warnings) {
+  if (subject.setup.scene.obstacles.empty() || !subject.setup.settings.solvesAtOnce(false)) return;
+  warnings.add("direct", fmt::format("among obstacles the direct solver is not exact, and {} makes "
+                                     "one iteration; give it a tolerance or more cycles",
+                                     subject.name));
+}
+
 // How many steps are over when the emitter first acts. Nothing if it never does.
 std::optional<double> stepsBefore(const Emitter& emitter, double dt) {
   const double nearest = std::round(emitter.start / dt);
@@ -154,6 +161,7 @@ std::vector<std::string> sceneWarnings(const Scenario& scenario) {
   for (const CaseSetup& subject : cases) {
     noteThinObstacles(subject, warnings);
     noteMissedBursts(subject, warnings);
+    noteSingleIteration(subject, warnings);
     noteSpeed(subject, fastestGiven(subject.setup.scene), warnings);
     if (mayHoldSoot(subject.setup, lastStepOf(scenario.measure, scenario.capture))) continue;
     warnings.add("empty", fmt::format("the scene stays empty in {}: no emitter within the box and "

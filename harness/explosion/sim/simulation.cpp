@@ -55,6 +55,16 @@ void Simulation::setInitialState() {
   world_.domain.initialize(world_.launch);
   if (world_.domain.hasSolids()) fillSolids();
   if (world_.has("face_velocity")) launchPass(world_, basicPass("stagger"));
+  if (world_.setup.settings.isStaggered()) projectInitialFlow();
+}
+
+// Air that starts out flowing into a wall or an obstacle would pile up its soot in the first step.
+void Simulation::projectInitialFlow() {
+  const Scene& scene = world_.setup.scene;
+  if (!scene.obstaclesMove() && scene.initial.velocity == Vec3(0)) return;
+  for (const char* pass : {"diverge_faces", "remove_mean", "solve", "project_faces"})
+    record(basicPass(pass));
+  world_.solver.pressure().clear(stream());
 }
 
 void Simulation::fillSolids() {

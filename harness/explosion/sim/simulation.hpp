@@ -43,6 +43,7 @@ class Simulation {
   void uploadScene(const Setup& setup) const;
   void setInitialState();
   void fillSolids();
+  void projectInitialFlow();
 
   gpu::Arena arena_;
   World world_;

@@ -89,8 +89,10 @@ void SootLedger::countOutflow(std::optional<int> sweptAxis) const {
       .kernel = sweptAxis ? &countCarried : &countTraced,
       .work = sums_.work(),
       .bindings = {world_.scene, world_.domain.faces(),
-                   world_.image(sweptAxis ? "face_velocity" : "velocity"), world_.image("scalars"),
-                   world_.image(sweptAxis > 0 ? "gas" : "scalars"), sums_.partials()},
+                   world_.image(sweptAxis ? "face_velocity" : "velocity"),
+                   world_.binding("scalars", gpu::Filter::nearest),
+                   world_.binding(sweptAxis > 0 ? "gas" : "scalars", gpu::Filter::nearest),
+                   sums_.partials()},
       .params = world_.stepParams(world_.setup.grid),
       .switches = switchesAlong(sweptAxis.value_or(0)),
       .capacity = world_.setup.settings.gridRatio()};

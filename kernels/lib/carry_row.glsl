@@ -1,0 +1,78 @@
+// A sweep of lib/carry.glsl over a thread's cells, which lie in a row along the axis. Nearly always
+// each cell holds all that leaves it, and then the row needs only two more cells at either end.
+#ifndef CARRY_ROW_GLSL
+#define CARRY_ROW_GLSL
+#include "lib/carry.glsl"
+
+// The kernel defines this. The cell lies in the grid.
+void finish(ivec3 cell, vec4 newScalars, float newGas);
+
+// `brought` and `gained` are what flows in less what flows out.
+void finishWith(ivec3 cell, Gas own, vec4 brought, float gained) {
+  float gas = max(own.amount + gained, 0.0);
+  vec4 mixed = own.mixture + (brought - gained * own.mixture) / max(gas, 1.0 / 16.0);
+  finish(cell, max(mix(mixed, own.amount * own.mixture + brought, IS_AMOUNT), 0.0), gas);
+}
+
+void carryFromAfar(ivec3 line) {
+  int first = line[AXIS];
+  Flux below;
+  for (int face = first; face <= min(first + CELLS, grid.size[AXIS]); ++face) {
+    Flux above = fluxThrough(line, face);
+    if (face > first) finishWith(onLine(line, face - 1), gasAt(line, face - 1), below.scalars - above.scalars, below.gas - above.gas);
+    below = above;
+  }
+}
+
+#define FOR_EACH_NEAR(i) [[unroll]] for (int i = 0; i < CELLS + 2; ++i)
+
+// The thread's cells are from 2 on, and their lower faces from 1 on.
+Gas cells[CELLS + 4];
+float flows[CELLS + 3];
+vec4 brought[CELLS];
+
+// Of the channels that are 1 in `wanted`. It is a constant, so the others cost nothing.
+void bring(vec4 wanted) {
+  vec4 down[CELLS + 2];
+  vec4 up[CELLS + 2];
+  FOR_EACH_NEAR(i) {
+    vec4 slope = halfSlope(cells[i], cells[i + 1], cells[i + 2]);
+    down[i] = endOf(cells[i + 1], -slope, max(-flows[i], 0.0));
+    up[i] = endOf(cells[i + 1], slope, max(flows[i + 1], 0.0));
+  }
+  FOR_EACH_OWN(i) brought[i] = mix(brought[i], (up[i] - down[i + 1]) - (up[i + 1] - down[i + 2]), bvec4(wanted));
+}
+
+void main() {
+  ivec3 line = ownCell(0);
+  if (!inside(line, grid.size)) return;
+  int first = line[AXIS];
+  [[unroll]] for (int i = 0; i < CELLS + 4; ++i) cells[i] = storedGasAt(line, first + i - 2);
+  [[unroll]] for (int i = 0; i < CELLS + 3; ++i) flows[i] = storedFlowAt(line, first + i - 1);
+  if (first < 2 || first + CELLS + 2 > grid.size[AXIS]) {
+    [[unroll]] for (int i = 0; i < CELLS + 4; ++i) cells[i] = withOpenEnds(cells[i], first + i - 2);
+    [[unroll]] for (int i = 0; i < CELLS + 3; ++i) flows[i] = isClosedEnd(line, first + i - 1) ? 0.0 : flows[i];
+  }
+
+  bool isOverdrawn = false;
+  FOR_EACH_NEAR(i) isOverdrawn = isOverdrawn || max(flows[i + 1], 0.0) + max(-flows[i], 0.0) > cells[i + 1].amount;
+  if (isOverdrawn) {
+    carryFromAfar(line);
+    return;
+  }
+
+  // Most of the grid holds nothing but oxygen.
+  uint matter = 0u;
+  FOR_EACH_NEAR(i) {
+    uvec4 bits = floatBitsToUint(cells[i + 1].mixture);
+    matter |= bits.x | bits.z | bits.w;
+  }
+  FOR_EACH_OWN(i) brought[i] = vec4(0.0);
+  bring(vec4(0.0, 1.0, 0.0, 0.0));
+  if (matter != 0u) bring(vec4(1.0, 0.0, 1.0, 1.0));
+  FOR_EACH_OWN(i) {
+    if (first + i < grid.size[AXIS]) finishWith(ownCell(i), cells[i + 2], brought[i], flows[i + 1] - flows[i + 2]);
+  }
+}
+
+#endif
