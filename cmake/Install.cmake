@@ -3,6 +3,11 @@ include(GNUInstallDirs)
 
 set_target_properties(pyrobench PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/pyrobench")
 install(TARGETS pyrobench pyrobench-compile COMPONENT program)
+if(TARGET pyrobench-vdb)
+  # It takes OpenVDB from the host, which few runs need and the tarball does not bring.
+  set_target_properties(pyrobench-vdb PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/pyrobench")
+  install(TARGETS pyrobench-vdb COMPONENT program)
+endif()
 foreach(script nightly slurm-sweep)
   install(PROGRAMS scripts/${script} TYPE BIN RENAME pyrobench-${script} COMPONENT program)
 endforeach()
@@ -22,7 +27,8 @@ install(CODE [[
 file(GLOB boost RELATIVE /usr/share/doc /usr/share/doc/libboost*-dev)
 foreach(package ${boost} glslang-dev libbenchmark-dev libcli11-dev libfmt-dev libglm-dev libgomp1
                 libjs-chart.js libmuparser-dev libpng-dev libshaderc-dev libspirv-cross-c-shared-dev
-                libstb-dev libutfcpp-dev libvulkan-dev libvulkan-volk-dev libxxhash-dev
+                libstb-dev libtinyexr-dev libtinygltf-dev libtinyobjloader-dev libutfcpp-dev
+                libvulkan-dev libvulkan-volk-dev libwebp-dev libxxhash-dev
                 nlohmann-json3-dev spirv-headers spirv-tools zlib1g-dev)
   install(FILES /usr/share/doc/${package}/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/notices
     RENAME ${package} COMPONENT program OPTIONAL)

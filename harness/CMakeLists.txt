@@ -6,7 +6,8 @@ function(add_part name)
 endfunction()
 
 add_part(base PUBLIC fmt::fmt glm::glm nlohmann_json::nlohmann_json Threads::Threads
-  PRIVATE PNG::PNG ZLIB::ZLIB ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS})
+  PRIVATE PNG::PNG ZLIB::ZLIB ${tinyexr_LIBRARY} ${webp_LIBRARY} ${webpmux_LIBRARY} ${webpdemux_LIBRARY}
+  ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS})
 add_part(scenario PUBLIC pyro_base)
 add_part(record PUBLIC pyro_scenario)
 add_part(gpu PUBLIC pyro_base PRIVATE spirv-cross-core)
@@ -16,12 +17,13 @@ add_part(tune PUBLIC pyro_bench)
 add_part(analysis PUBLIC pyro_record)
 add_part(report PUBLIC pyro_analysis)
 add_part(custom PUBLIC pyro_bench PRIVATE muparser::muparser)
-add_part(explosion PUBLIC pyro_tune pyro_report)
+add_part(explosion PUBLIC pyro_tune pyro_report PRIVATE ${tinygltf_LIBRARY} ${tinyobjloader_LIBRARY})
 
 # A JSON value becomes another type only where the code says so.
 target_compile_definitions(pyro_base PUBLIC JSON_USE_IMPLICIT_CONVERSIONS=0)
 target_include_directories(pyro_base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(pyro_base SYSTEM PRIVATE ${STB_INCLUDE} ${UTFCPP_INCLUDE})
+target_include_directories(pyro_report SYSTEM PRIVATE ${STB_INCLUDE})
 target_include_directories(pyro_record SYSTEM PRIVATE ${BOOST_MATH_INCLUDE})
 target_include_directories(pyro_gpu SYSTEM PRIVATE ${VOLK_INCLUDE})
 target_include_directories(pyro_gpu PUBLIC ${PROJECT_SOURCE_DIR}/kernels)
@@ -36,6 +38,7 @@ embed_files(pyro_workload embeddedSources ${sources} RELATIVE_TO ${PROJECT_SOURC
 file(GLOB scenarios CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/scenarios/*.json)
 list(FILTER scenarios EXCLUDE REGEX "schema\\.json$")
 embed_files(pyro_scenario embeddedScenarios ${scenarios})
+embed_files(pyro_explosion embeddedMeshes ${PROJECT_SOURCE_DIR}/scenarios/pyrobench-figure.obj)
 file(GLOB assets CONFIGURE_DEPENDS report/assets/*)
 embed_files(pyro_report embeddedReportAssets ${assets} ${CHART_JS})
 
@@ -62,6 +65,18 @@ foreach(part SPIRV glslang MachineIndependent GenericCodeGen OGLCompiler OSDepen
   target_link_libraries(pyrobench-compile PRIVATE $<$<BOOL:${${part}_LIBRARY}>:${${part}_LIBRARY}>)
 endforeach()
 add_dependencies(pyrobench pyrobench-compile)
+
+# Only where OpenVDB is installed. The glob notices when that changes.
+file(GLOB openvdb CONFIGURE_DEPENDS /usr/include/openvdb/openvdb.h /usr/local/include/openvdb/openvdb.h)
+if(openvdb)
+  find_library(OPENVDB_LIBRARY openvdb REQUIRED)
+  find_library(TBB_LIBRARY tbb REQUIRED)
+  find_library(IMATH_LIBRARY Imath REQUIRED)
+  add_executable(pyrobench-vdb vdb/main.cpp)
+  target_link_libraries(pyrobench-vdb PRIVATE pyro_base ${OPENVDB_LIBRARY} ${TBB_LIBRARY} ${IMATH_LIBRARY})
+  target_compile_options(pyrobench-vdb PRIVATE $<$<CONFIG:Release>:-O1>)
+  add_dependencies(pyrobench pyrobench-vdb)
+endif()
 
 # These mostly read and write JSON, which takes twice as long to compile at -O2 and gains nothing.
 foreach(target pyro_scenario pyro_record pyro_workload pyro_bench pyro_tune pyro_analysis pyro_report pyro_custom pyrobench)

@@ -6,7 +6,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_packages=(g++ cmake ninja-build glslc libvulkan-dev libvulkan-volk-dev nlohmann-json3-dev
   libcli11-dev libstb-dev libfmt-dev libglm-dev libboost-dev libpng-dev zlib1g-dev libxxhash-dev
   libbenchmark-dev libjs-chart.js libutfcpp-dev libspirv-cross-c-shared-dev
-  libshaderc-dev libmuparser-dev)
+  libshaderc-dev libmuparser-dev libtinyexr-dev libtinygltf-dev libtinyobjloader-dev libwebp-dev)
 
 say() {
   echo "$*" >&2
@@ -55,6 +55,6 @@ build_program() {
 configure_tests() {
   need_packages "${build_packages[@]}" mesa-vulkan-drivers vulkan-validationlayers libgtest-dev \
     libgmock-dev librapidcheck-dev libbenchmark-tools libdrm-dev python3-numpy python3-scipy python3-pil \
-    python3-jsonschema python3-pytest "$@"
+    python3-jsonschema python3-pytest libopenvdb-dev python3-openvdb "$@"
   configure -DPYROBENCH_TESTS=ON
 }

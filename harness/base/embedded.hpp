@@ -15,6 +15,7 @@ std::span<const EmbeddedFile> embeddedShaders();
 // By their paths under kernels/.
 std::span<const EmbeddedFile> embeddedSources();
 std::span<const EmbeddedFile> embeddedScenarios();
+std::span<const EmbeddedFile> embeddedMeshes();
 std::span<const EmbeddedFile> embeddedReportAssets();
 
 std::string_view programVersion();

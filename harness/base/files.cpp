@@ -18,6 +18,11 @@ namespace {
   throw WriteError("cannot write {}: {}", path.string(), std::strerror(cause));
 }
 
+[[noreturn]] void refuseSize(const Path& path, size_t maxBytes) {
+  throw InputError("{}: the file's size is over the limit of {} MiB", path.string(),
+                   maxBytes >> 20U);
+}
+
 }  // namespace
 
 Descriptor::Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
@@ -83,7 +88,14 @@ std::vector<Path> foldersIn(const Path& path) {
   return folders;
 }
 
+void requireSizeWithin(const Path& path, size_t maxBytes) {
+  std::error_code unknown;
+  if (const auto size = std::filesystem::file_size(path, unknown); !unknown && size > maxBytes)
+    refuseSize(path, maxBytes);
+}
+
 std::string readFile(const Path& path, size_t maxBytes) {
+  requireSizeWithin(path, maxBytes);
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   std::string contents;
   std::array<char, 65536> block{};
@@ -92,10 +104,7 @@ std::string readFile(const Path& path, size_t maxBytes) {
     if (count == 0) return contents;
     if (count < 0) break;
     contents.append(block.data(), static_cast<size_t>(count));
-    if (contents.size() > maxBytes) {
-      throw InputError("{}: the file's size is over the limit of {} MiB", path.string(),
-                       maxBytes >> 20U);
-    }
+    if (contents.size() > maxBytes) refuseSize(path, maxBytes);
   }
   throw InputError("cannot read {}: {}", path.string(), std::strerror(errno));
 }
@@ -136,6 +145,19 @@ void appendToFile(const Path& path, std::string_view bytes) {
 
 void truncateFile(const Path& path, size_t length) {
   if (truncate(path.c_str(), static_cast<off_t>(length)) != 0) failWrite(path, errno);
+}
+
+TemporaryFolder::TemporaryFolder() {
+  std::error_code absent;
+  std::string name = std::filesystem::temp_directory_path(absent) / "pyrobench-XXXXXX";
+  if (!mkdtemp(name.data()))
+    throw WriteError("cannot create the folder {}: {}", name, std::strerror(errno));
+  path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
 }
 
 FolderLock::FolderLock(const Path& folder) {

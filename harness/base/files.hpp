@@ -34,6 +34,9 @@ bool isSameFile(const Path& first, const Path& second);
 
 std::string readFile(const Path& path, size_t maxBytes = std::numeric_limits<size_t>::max());
 
+// For a file that something else is to read.
+void requireSizeWithin(const Path& path, size_t maxBytes);
+
 void createFolder(const Path& path);
 // A file that is not there is no error.
 void removeFile(const Path& path);
@@ -51,6 +54,20 @@ void appendToFile(const Path& path, std::string_view bytes);
 void truncateFile(const Path& path, size_t length);
 // The name under which `path` is written before it appears.
 Path partialPath(const Path& path);
+
+// A new one among the system's temporary files, which is removed with this.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  const Path& path() const { return path_; }
+
+ private:
+  Path path_;
+};
 
 // Keeps other pyrobench processes out of a folder, which is created if it is missing.
 class FolderLock {

@@ -84,7 +84,7 @@ class RunCommand : public Command {
   static void refuseToRemoveInputs(const RunHeader& plan, const Path& folder) {
     for (const auto& [file, hash] : plan.inputHashes) {
       const Path within = std::filesystem::relative(plan.scenario.folder / file, folder);
-      if (!within.empty() && *within.begin() == "fields")
+      if (!within.empty() && (*within.begin() == "fields" || *within.begin() == "volumes"))
         throw InputError(
             "--force would remove {}, which the scenario reads; copy it elsewhere, or choose "
             "another --out",

@@ -17,6 +17,7 @@ const gpu::UserShaders& ShaderLoader::load(const std::string& folder, const Scen
   if (!scenario) return shaders_;
 
   const Workload& workload = workloadOf(*scenario);
+  workload.checkInputFiles(*scenario);
   SourceFolder& sources = ofScenario_ ? *ofScenario_ : ofScenario_.emplace(scenario->folder);
   for (const std::string& own : workload.shaderFoldersOf(*scenario))
     shaders_[own] = loadReplacements(sources, own, progress);

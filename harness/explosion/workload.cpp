@@ -3,6 +3,7 @@
 #include <set>
 #include "base/text.hpp"
 #include "explosion/checks/checks.hpp"
+#include "explosion/files/inputs.hpp"
 #include "explosion/measure/benchmarks.hpp"
 #include "explosion/measure/fit.hpp"
 #include "explosion/measure/metrics.hpp"
@@ -34,7 +35,7 @@ double costOf(const Settings& settings, Grid grid) {
                                 rest / (settings.isSparse() ? 8 : 2)
                           : solver + rest;
   return (static_cast<double>(cellCount(grid)) + overheadInCells) * work *
-         (settings.halfFields() ? 0.5 : 1);
+         (settings.halfFields() ? 0.5 : 1) * settings.substeps;
 }
 
 Settings settingsOf(const Variant& variant) {
@@ -79,7 +80,8 @@ class Explosion : public Workload {
   }
 
   bool isPath(const std::vector<std::string>& keys) const override {
-    return keys.back() == "shaders" || keys.back() == "source";
+    return keys.back() == "shaders" || keys.back() == "source" || keys.back() == "file" ||
+           (keys.back() == "from" && keys.size() > 1 && keys[keys.size() - 2] == "initial");
   }
 
   void check(const Node& document, const Scenario& scenario) const override {
@@ -140,6 +142,11 @@ class Explosion : public Workload {
     return kernels;
   }
 
+  std::set<std::string> inputFilesOf(const Scenario& scenario) const override {
+    return sceneFilesOf(scenario);
+  }
+  void checkInputFiles(const Scenario& scenario) const override { checkFiles(scenario); }
+
   void checkBindings(const Scenario& scenario, const gpu::ShaderLibrary& shaders) const override {
     for (const CaseSetup& subject : setupsOf(scenario))
       explosion::checkBindings(subject.setup, shaders);
@@ -148,8 +155,8 @@ class Explosion : public Workload {
   std::vector<Check> checks(const Scenario* scenario) const override {
     if (scenario) return checksOfVariants(*scenario);
     std::vector<Check> all;
-    for (const auto list :
-         {passChecks, apartChecks, schemeChecks, solverChecks, toolChecks, knownAnswers})
+    for (const auto list : {passChecks, apartChecks, schemeChecks, effectChecks, solverChecks,
+                            toolChecks, knownAnswers})
       std::ranges::move(list(), std::back_inserter(all));
     return all;
   }

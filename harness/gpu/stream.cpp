@@ -142,6 +142,14 @@ void Stream::clear(const Buffer& buffer) {
   commands_->fullBarrier();
 }
 
+void Stream::update(const Buffer& buffer, std::span<const std::byte> bytes) {
+  open("update", bytes.size(), {});
+  commands_->fullBarrier();
+  vkCmdUpdateBuffer(commands_->buffer(), buffer.resource->buffer.get(), 0, bytes.size(),
+                    bytes.data());
+  commands_->fullBarrier();
+}
+
 void Stream::clear(const Image& image) {
   open("clear", image.bytes(), {});
   const VkClearColorValue zeros{};

@@ -27,6 +27,8 @@ class Stream {
   // Both have the same size.
   void copy(const Buffer& source, const Buffer& target);
   void copy(const Image& source, const Image& target);
+  // The start of the buffer gets up to 64 KiB. Unlike a transfer, it does not wait.
+  void update(const Buffer& buffer, std::span<const std::byte> bytes);
   // Makes a new image usable, and clears it.
   void prepare(const Image& image);
 

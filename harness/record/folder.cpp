@@ -87,6 +87,23 @@ Path framePath(const Path& folder, const Case& subject, int step) {
   return casePath(folder / "frames", subject, fmt::format("_{:04}.png", step));
 }
 
+Path exrPath(const Path& folder, const Case& subject, int step) {
+  return casePath(folder / "frames", subject, fmt::format("_{:04}.exr", step));
+}
+
+Path volumePath(const Path& folder, const Case& subject, int step) {
+  return casePath(folder / "volumes", subject, fmt::format("_{:04}.vdb", step));
+}
+
+Path moviePath(const Path& folder, const Case& subject) {
+  return casePath(folder / "movies", subject, ".webp");
+}
+
+// Every case's name has an underscore.
+Path sideBySidePath(const Path& folder, Grid grid) {
+  return folder / "movies" / ("side-by-side-" + gridName(grid) + ".webp");
+}
+
 Path referencePath(const Path& folder, const std::string& name) {
   return folder / "references" / Path(name + ".png").filename();
 }
@@ -218,7 +235,10 @@ void removeRun(const Path& folder, const std::vector<std::string>& arrays) {
   const std::string stem = R"(.+_\d+x\d+x\d+)";
   const Filter array = orPartial("(" + join(arrays, "|") + R"()\.npy)");
   const auto removeArrays = [&](const Path& inner) { removeMatching(inner, array, removeFile); };
-  removeMatching(folder / "frames", orPartial(stem + R"(_\d{4}\.png)"), removeFile);
+  removeMatching(folder / "frames", orPartial(stem + R"(_\d{4}\.(png|exr))"), removeFile);
+  removeMatching(folder / "volumes", orPartial(stem + R"(_\d{4}\.vdb)"), removeFile);
+  removeMatching(folder / "movies", orPartial(R"((.+_|side-by-side-)\d+x\d+x\d+\.webp)"),
+                 removeFile);
   removeMatching(folder / "references", orPartial(R"([0-9a-f]{16}\.png)"), removeFile);
   removeMatching(folder / "fields", wholeMatch(stem + R"(_\d{4})"), removeArrays);
   removeMatching(folder / "solves", wholeMatch(stem), removeArrays);
@@ -255,9 +275,15 @@ void copyCaseFiles(const Path& from, const Path& to, const CaseRecord& record) {
         writeFile(target / entry.path().filename(), readFile(entry.path()));
     }
   };
+  const auto copyIfThere = [](const Path& source, const Path& target) {
+    if (pathExists(source)) writeFile(target, readFile(source));
+  };
   const Case& subject = record.subject;
+  copyIfThere(moviePath(from, subject), moviePath(to, subject));
   for (const Totals& totals : record.capture->totals) {
     throwIfInterrupted();
+    for (const auto pathOf : {exrPath, volumePath})
+      copyIfThere(pathOf(from, subject, totals.step), pathOf(to, subject, totals.step));
     writeFile(framePath(to, subject, totals.step), readFile(framePath(from, subject, totals.step)));
     copyArrays(fieldsPath(from, subject, totals.step), fieldsPath(to, subject, totals.step));
     for (const std::string& name : {totals.referenceFrame, totals.floorFrame}) {

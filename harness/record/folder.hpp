@@ -9,6 +9,10 @@ namespace pyro {
 Path headerPath(const Path& folder);
 Path journalPath(const Path& folder);
 Path framePath(const Path& folder, const Case& subject, int step);
+Path exrPath(const Path& folder, const Case& subject, int step);
+Path volumePath(const Path& folder, const Case& subject, int step);
+Path moviePath(const Path& folder, const Case& subject);
+Path sideBySidePath(const Path& folder, Grid grid);
 // A frame that cases are judged against, named by a hash of its pixels.
 Path referencePath(const Path& folder, const std::string& name);
 Path fieldsPath(const Path& folder, const Case& subject, int step);

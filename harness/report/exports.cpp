@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "report/html.hpp"
 #include "report/sections.hpp"
+#include "report/side_by_side.hpp"
 #include "report/tables.hpp"
 
 namespace pyro {
@@ -126,6 +127,7 @@ void writeReports(const Run& run) {
               fmt::format("# Findings\n\n{}\n{}", escapeMarkdown(join(describeRun(run), " ")),
                           asMarkdown(findingSections(run))));
   }
+  writeSideBySideMovies(run);
   writeFile(folder / "report.html", htmlReport({&run, 1}));
 }
 

@@ -147,6 +147,8 @@ const Codec<CaptureSettings>& captureCodec() {
           "Pixels, also for the timed frames."),
       key("fields", &CaptureSettings::fields, flag(), "Write the fields as .npy files too."),
       key("look", &CaptureSettings::look, flag(), "Judge the frames against a reference run."),
+      key("formats", &CaptureSettings::formats, list(choice<FileFormat>(), 0, 4),
+          "What to write. The PNG frames always are, because runs are compared by them."),
   });
   return capture;
 }

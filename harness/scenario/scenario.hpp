@@ -36,11 +36,19 @@ struct MeasureSettings {
   std::optional<int> maxRounds{};
 };
 
+enum class FileFormat { png, exr, vdb, movie };
+constexpr auto choicesOf(FileFormat /*tag*/) {
+  return std::array{"png", "exr", "vdb", "movie"};
+}
+
 struct CaptureSettings {
   std::vector<int> steps{12, 42, 120};  // ascending
   glm::ivec2 size{960, 540};
   bool fields = false;
   bool look = true;
+  std::vector<FileFormat> formats{FileFormat::png};
+
+  bool has(FileFormat format) const { return std::ranges::count(formats, format) > 0; }
 };
 
 // A statement to test: a metric of one variant, or its ratio to another's, lies within bounds.

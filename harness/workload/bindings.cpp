@@ -73,7 +73,7 @@ std::optional<Match> findByName(const gpu::Shader& shader, const gpu::Declaratio
 std::string listed(const std::vector<Offer>& offers, Matching matching) {
   std::vector<std::string> names;
   for (size_t i = 0; i < offers.size(); ++i) {
-    if (offers[i].what.empty()) continue;
+    if (offers[i].what.empty() || offers[i].names.empty()) continue;
     names.push_back(matching == Matching::byName
                         ? offers[i].names.front()
                         : fmt::format("{} at {}", offers[i].names.front(), i));

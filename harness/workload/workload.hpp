@@ -101,6 +101,8 @@ class Workload : public WorkloadInfo {
   virtual std::vector<OwnKernel> ownKernelsOf(const Scenario& scenario) const = 0;
   // Its files that are no shaders.
   virtual std::set<std::string> inputFilesOf(const Scenario& /*scenario*/) const { return {}; }
+  // Refuses one of those that is missing or unsound.
+  virtual void checkInputFiles(const Scenario& /*scenario*/) const {}
   // Refuses a shader or a file of the user's that does not fit its place in one of the cases.
   virtual void checkBindings(const Scenario& scenario, const gpu::ShaderLibrary& shaders) const = 0;
 

@@ -40,8 +40,10 @@ void findReach(ivec3 first, ivec3 last) {
 bool nearAnEmitter(ivec3 first, ivec3 last) {
   for (uint remaining = grid.activeEmitters; remaining != 0u; remaining &= remaining - 1u) {
     EmitterParams emitter = scene.emitters[findLSB(remaining)];
+    EmitterShape swept = scene.emitterShapes[findLSB(remaining)];
     vec3 nearest = clamp(emitter.center, metresOf(first), metresOf(last));
-    if (distance(nearest, emitter.center) < 1.125 * emitter.radius) return true;
+    if (SHAPES ? all(lessThan(swept.low, metresOf(last))) && all(greaterThan(swept.high, metresOf(first)))
+               : distance(nearest, emitter.center) < 1.125 * emitter.radius) return true;
   }
   return false;
 }

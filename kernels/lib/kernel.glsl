@@ -25,6 +25,13 @@ layout(constant_id = SWITCH_BLACK_FIRST) const bool BLACK_FIRST = false;
 // The field that a sparse one is copied from or compared with lies in blocks too.
 layout(constant_id = SWITCH_BOTH_IN_BLOCKS) const bool BOTH_IN_BLOCKS = false;
 layout(constant_id = SWITCH_STOCHASTIC) const bool STOCHASTIC = false;
+// The scene has a cone, a mesh, or an emitter that is no sphere at rest.
+layout(constant_id = SWITCH_SHAPES) const bool SHAPES = false;
+// It has drag or dissipation.
+layout(constant_id = SWITCH_WEATHER) const bool WEATHER = false;
+layout(constant_id = SWITCH_GROUND) const bool GROUND = false;
+layout(constant_id = SWITCH_FILMIC) const bool FILMIC = false;
+layout(constant_id = SWITCH_DITHER) const bool DITHER = false;
 // The axis of a kernel that works along one. It is x with neither.
 layout(constant_id = SWITCH_ALONG_Y) const bool ALONG_Y = false;
 layout(constant_id = SWITCH_ALONG_Z) const bool ALONG_Z = false;

@@ -1,17 +1,9 @@
 // The obstacles' shapes. Moving the point back in time stands for moving the obstacle forward.
 #ifndef OBSTACLES_GLSL
 #define OBSTACLES_GLSL
-#include "lib/scene.glsl"
+#include "lib/shapes.glsl"
 
 const float NO_HIT = 1e30;
-
-// From the obstacle's skeleton, a segment or a box's centre, to the point.
-vec3 offsetFrom(ObstacleParams obstacle, vec3 point) {
-  if (obstacle.radius == 0.0) return point - 0.5 * (obstacle.a + obstacle.b);
-  vec3 axis = obstacle.b - obstacle.a;
-  float along = dot(point - obstacle.a, axis) / max(dot(axis, axis), 1e-20);
-  return point - obstacle.a - clamp(along, 0.0, 1.0) * axis;
-}
 
 // Surfaces often pass exactly through cell centres. The nudge decides those ties the same way on
 // every device, and so that a plate one cell thick takes exactly one cell.
@@ -19,8 +11,18 @@ vec3 nudged(vec3 point) {
   return point + 1e-3 * scene.cellSize;
 }
 
+vec3 lowOf(ObstacleParams obstacle) {
+  return min(obstacle.a, obstacle.b) - obstacle.radius;
+}
+
+vec3 highOf(ObstacleParams obstacle) {
+  return max(obstacle.a, obstacle.b) + obstacle.radius;
+}
+
 bool holds(ObstacleParams obstacle, vec3 point, float time) {
-  vec3 offset = offsetFrom(obstacle, nudged(point) - time * obstacle.velocity.xyz);
+  point = nudged(point) - time * obstacle.velocity.xyz;
+  if (isTraced(obstacle)) return point == clamp(point, lowOf(obstacle), highOf(obstacle)) && gapOf(obstacle, point) < 0.0;
+  vec3 offset = offsetFrom(obstacle, point);
   return obstacle.radius == 0.0 ? all(lessThan(abs(offset), 0.5 * (obstacle.b - obstacle.a)))
                                 : length(offset) < obstacle.radius;
 }
@@ -51,8 +53,22 @@ float approach(vec3 offset, vec3 direction, float radius) {
   return depth > 0.0 && t > 0.0 ? t : NO_HIT;
 }
 
+float tracedDistance(ObstacleParams obstacle, vec3 origin, vec3 direction) {
+  vec2 span = boxSpan(lowOf(obstacle), highOf(obstacle), origin, direction);
+  vec2 last = vec2(0.0);  // how far along the ray, and the gap there
+  float t = max(span.x, 0.0);
+  for (int i = 0; i < TRACE_MOST_STEPS && t <= span.y + scene.cellSize; ++i) {
+    float gap = gapOf(obstacle, origin + t * direction);
+    if (gap < 0.0) return i > 0 ? mix(last.x, t, last.y / (last.y - gap)) : t > 0.0 ? t : NO_HIT;
+    last = vec2(t, gap);
+    t += max(TRACE_SHARE * gap, TRACE_LEAST_STEP * scene.cellSize);
+  }
+  return NO_HIT;
+}
+
 // The distance at which a ray from outside meets the obstacle.
 float hitDistance(ObstacleParams obstacle, vec3 origin, vec3 direction) {
+  if (isTraced(obstacle)) return tracedDistance(obstacle, origin, direction);
   if (obstacle.radius == 0.0) {
     vec2 span = boxSpan(obstacle.a, obstacle.b, origin, direction);
     return span.x <= span.y && span.x > 0.0 ? span.x : NO_HIT;
@@ -90,7 +106,16 @@ bool isInShade(vec3 point, float time) {
 }
 
 vec3 surfaceNormal(ObstacleParams obstacle, vec3 point, float time) {
-  vec3 offset = offsetFrom(obstacle, point - time * obstacle.velocity.xyz);
+  point -= time * obstacle.velocity.xyz;
+  if (isTraced(obstacle)) {
+    vec3 rise = vec3(0.0);
+    for (int face = 0; face < 6; ++face) {
+      vec3 outwards = vec3((2 * (face & 1) - 1) * unitAlong(face >> 1));
+      rise += outwards * gapOf(obstacle, point + 0.5 * scene.cellSize * outwards);
+    }
+    return rise / max(length(rise), 1e-20);
+  }
+  vec3 offset = offsetFrom(obstacle, point);
   if (obstacle.radius > 0.0) return normalize(offset);
   vec3 gap = abs(offset) - 0.5 * (obstacle.b - obstacle.a);
   return sign(offset) * vec3(unitAlong(gap.x > max(gap.y, gap.z) ? 0 : gap.y > gap.z ? 1 : 2));
@@ -99,9 +124,8 @@ vec3 surfaceNormal(ObstacleParams obstacle, vec3 point, float time) {
 // False only if the obstacle does not come within a cell of the box.
 bool isNear(ObstacleParams obstacle, vec3 low, vec3 high, float time) {
   vec3 moved = time * obstacle.velocity.xyz;
-  float margin = obstacle.radius + scene.cellSize;
-  return all(lessThan(min(obstacle.a, obstacle.b) + moved - margin, high)) &&
-         all(greaterThan(max(obstacle.a, obstacle.b) + moved + margin, low));
+  return all(lessThan(lowOf(obstacle) + moved - scene.cellSize, high)) &&
+         all(greaterThan(highOf(obstacle) + moved + scene.cellSize, low));
 }
 
 bool nearAnObstacle(vec3 low, vec3 high, float time) {

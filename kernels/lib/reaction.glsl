@@ -14,12 +14,15 @@ float react(inout vec4 scalars) {
   scalars += burn * vec4(-1.0, -scene.oxygenUse, scene.heat, scene.smoke);
   scalars.y = max(scalars.y, 0.0);  // the division above can round it just below
   scalars.z = max(0.0, scalars.z - scene.cooling * scalars.z * scene.dt);
+  if (WEATHER) scalars.w *= scene.sootKept;
   return burn;
 }
 
+// With the lift, and then the drag.
 vec3 buoyed(Fluid fluid) {
   float lift = scene.buoyancy * fluid.scalars.z - scene.weight * fluid.scalars.w;
-  return fluid.velocity + vec3(0.0, lift * scene.dt, 0.0);
+  vec3 lifted = fluid.velocity + vec3(0.0, lift * scene.dt, 0.0);
+  return WEATHER ? lifted + scene.windShare * (scene.wind - lifted) : lifted;
 }
 
 #endif

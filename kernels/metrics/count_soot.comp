@@ -1,4 +1,4 @@
-// Adds a weighted sum of the fluid's soot and of its burnt fuel to the first of the sums.
+// Adds the fluid's soot to the first two sums, with a weight for each, and its burnt fuel to the first.
 // permute: storage
 #version 460
 #include "lib/faces.glsl"
@@ -12,12 +12,12 @@ layout(binding = 2) uniform sampler3D scalars;
 layout(binding = 3) uniform sampler3D burnImage;
 
 void main() {
-  float sum = 0.0;
+  vec2 sums = vec2(0.0);
   FOR_EACH_STRIDED(cell, count.size) {
     if (count.skipsSolids != 0 && isSolid(facesAt(count.size, 0, cell))) continue;
     ivec3 texel = texelOf(SOURCE, cell);
-    if (count.sootWeight != 0.0) sum += count.sootWeight * texelFetch(scalars, texel, 0).w;
-    sum += dot(count.burnWeights, texelFetch(burnImage, texel, 0));
+    if (count.sootWeights != vec2(0.0)) sums += count.sootWeights * texelFetch(scalars, texel, 0).w;
+    sums.x += dot(count.burnWeights, texelFetch(burnImage, texel, 0));
   }
-  addToPartial(vec4(sum, 0.0, 0.0, 0.0));
+  addToPartial(vec4(sums, 0.0, 0.0));
 }

@@ -1,8 +1,9 @@
 // The frame: absorption, shadowed scattering and black-body emission along each view ray.
 // permute: storage
 #version 460
-#include "lib/obstacles.glsl"
-#include "lib/storage.glsl"
+#include "lib/glow.glsl"
+#include "lib/ground.glsl"
+#include "lib/tone.glsl"
 
 layout(push_constant) uniform RenderBlock {
   RenderParams render;
@@ -29,11 +30,6 @@ const vec3 OBSTACLE_COLOUR = vec3(0.55, 0.6, 0.62);
 
 float lightAt(vec3 place) {
   return scene.ambient + scene.lightIntensity * filteredStored(OWN, shadow, place).x;
-}
-
-vec3 glowAt(float temperature) {
-  float entry = temperature / BLACKBODY_STEP_KELVIN + 0.5;
-  return textureLod(blackbody, vec3(entry / BLACKBODY_ENTRIES, 0.5, 0.5), 0.0).rgb;
 }
 
 // The first sample from the i-th on that lies in an active block. The samples keep their places.
@@ -77,7 +73,7 @@ vec4 march(vec3 direction, float enter, float leave) {
     [[unroll]] for (int k = 0; k < BATCH; ++k) {
       if (samples[k].y < NEGLIGIBLE_DEPTH) continue;
       // Soot emits as much as it absorbs (Kirchhoff's law).
-      vec3 source = (1.0 - albedo) * glowAt(samples[k].x) + albedo * lightAt(places[k]);
+      vec3 source = (1.0 - albedo) * glowAt(blackbody, samples[k].x) + albedo * lightAt(places[k]);
       result += result.w * (1.0 - exp(-samples[k].y)) * vec4(source, -1.0);
     }
   }
@@ -90,12 +86,8 @@ vec3 obstacleColour(Hit hit, vec3 direction) {
   // The blur spreads the obstacle's dark inside over its surface, so look further out.
   float lit = filteredStored(OWN, shadow, (point + render.surfaceOffset * normal) / scene.extent).x;
   return OBSTACLE_COLOUR * (scene.ambient * (1.5 + 0.5 * normal.y) +
-                            scene.lightIntensity * lit * max(dot(normal, scene.toLight), 0.0));
-}
-
-vec3 encodeSrgb(vec3 linear) {
-  return mix(12.92 * linear, 1.055 * pow(linear, vec3(1.0 / 2.4)) - 0.055,
-             greaterThan(linear, vec3(0.0031308)));
+                            scene.lightIntensity * lit * max(dot(normal, scene.toLight), 0.0) +
+                            (GROUND ? fireLightAt(point, normal) : vec3(0.0)));
 }
 
 void main() {
@@ -107,11 +99,15 @@ void main() {
   vec2 span = boxSpan(vec3(0.0), scene.extent, scene.eye, direction);
   Hit hit = firstHit(scene.eye, direction, render.time);
   vec4 volume = march(direction, max(span.x, 0.0), min(span.y, hit.distance));
-  vec3 behind = hit.obstacle >= 0 ? obstacleColour(hit, direction)
-                                  : mix(SKY_HIGH, SKY_LOW, 0.5 + 0.5 * screen.y);
-  vec3 toned = 1.0 - exp(-scene.exposure * (volume.rgb + volume.w * behind));
+  vec3 behind = mix(SKY_HIGH, SKY_LOW, 0.5 + 0.5 * screen.y);
+  if (distanceToGround(direction) < hit.distance) {
+    behind = groundColour(scene.eye + distanceToGround(direction) * direction, behind, scalars, render.time);
+  } else if (hit.obstacle >= 0) {
+    behind = obstacleColour(hit, direction);
+  }
+  vec3 colour = encodeSrgb(toned(scene.exposure * (volume.rgb + volume.w * behind)));
 
   int index = pixel.y * render.pixels.x + pixel.x;
-  pixels[index] = packUnorm4x8(vec4(encodeSrgb(toned), 1.0));
+  pixels[index] = packUnorm4x8(vec4(dithered(colour, pixel), 1.0));
   if (render.writeRadiance != 0) radiances[index] = volume;
 }

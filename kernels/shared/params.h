@@ -32,8 +32,30 @@ using uint = glm::uint;
 #define SWITCH_STOCHASTIC 18
 #define SWITCH_ALONG_Y 19
 #define SWITCH_ALONG_Z 20
+#define SWITCH_SHAPES 21
+#define SWITCH_WEATHER 22
+#define SWITCH_GROUND 23
+#define SWITCH_FILMIC 24
+#define SWITCH_DITHER 25
+
+// Any pass may take these, after its own bindings and those of shared/blocks.h.
+#define BINDING_MESHES 22
+#define BINDING_LAMPS 23
 
 #define MAX_SHAPES 32
+#define MAX_MESHES 8
+
+// A ray steps through a cone or a mesh by this share of the gap, which a mesh's field may
+// overstate, and by this share of a cell at least.
+#define TRACE_SHARE 0.85f
+#define TRACE_LEAST_STEP 0.125f
+#define TRACE_MOST_STEPS 256
+
+// The fire lights the ground as this many lamps along x and z, from so many samples along each
+// axis.
+#define LAMPS_ACROSS 8
+#define GLOW_SAMPLES 64
+#define GROUND_SHADOW_STEPS 96
 
 // A cell's byte in the `faces` buffer: a bit for each blocked face (x-, x+, y-, ...), then two for
 // adoptionAxis(). A solid cell's is this.
@@ -55,13 +77,28 @@ struct EmitterParams {
   uint seed;
 };
 
-// A box from corner `a` to corner `b` if the radius is 0, or else a capsule or sphere around ab.
+// A primitive is a box from corner `a` to corner `b` if the radius is 0, or else a capsule or
+// sphere around ab. A cone has its tip at `a`. A mesh's distance field spans from `a` to `b`.
+#define KIND_PRIMITIVE 0
+#define KIND_CONE 1
+#define KIND_FIRST_MESH 2
+
+// Where it would be at the time 0. For one on a path, that holds over the step in hand.
 struct ObstacleParams {
   vec3 a;
   float radius;
   vec3 b;
-  float padding;
+  int kind;
   vec4 velocity;
+};
+
+// With SWITCH_SHAPES, what an emitter covers in this step.
+struct EmitterShape {
+  ObstacleParams shape;  // where it ends, with the way that it has come as its velocity
+  vec3 low;
+  float edge;  // half the width over which it fades
+  vec3 high;
+  int sweepSteps;
 };
 
 // Scalars are packed as (fuel, oxygen, temperature, density).
@@ -95,6 +132,12 @@ struct SceneParams {
   float exposure;
   EmitterParams emitters[MAX_SHAPES];
   ObstacleParams obstacles[MAX_SHAPES];
+  EmitterShape emitterShapes[MAX_SHAPES];
+  ivec4 meshPlaces[MAX_MESHES];  // each field's size, and its first plane
+  vec3 wind;
+  float windShare;  // that the velocity takes on in a step
+  vec3 padding;
+  float sootKept;  // in a step
 };
 
 struct StepParams {
@@ -263,8 +306,8 @@ struct DisturbParams {
 struct CountParams {
   vec4 burnWeights;  // of the channels of the image that holds the burnt fuel
   ivec3 size;
-  float sootWeight;
   int skipsSolids;
+  vec2 sootWeights;
 };
 
 // Sums and maxima over one group's share of a reduction.

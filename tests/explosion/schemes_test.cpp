@@ -23,7 +23,7 @@ class Schemes : public WithDevice {
                    .combustion = {.burnRate = 0, .cooling = 0},
                    .forces = {1e-4, 0.1, 0.1}};
     for (int i = 0; i < turn % 3; ++i) {
-      setup.scene.obstacles.push_back({.shape = i == 0 ? ObstacleShape::box : ObstacleShape::sphere,
+      setup.scene.obstacles.push_back({.kind = i == 0 ? ShapeKind::box : ShapeKind::sphere,
                                        .center = anyVector(0, 1) * Vec3(setup.grid),
                                        .size = i == 0 ? anyVector(1, 5) : Vec3(0),
                                        .radius = i == 0 ? 0 : random.between(1, 3),

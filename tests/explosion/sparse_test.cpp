@@ -26,8 +26,7 @@ class Sparse : public WithDevice {
   // In a corner of a box that is mostly empty.
   static explosion::Setup blast(const Settings& settings) {
     return {.grid = {61, 33, 18},
-            .scene = {.emitters = {{.center = {1.4, 1, 1.1},
-                                    .radius = 0.7,
+            .scene = {.emitters = {{.shape = {.center = {1.4, 1, 1.1}, .radius = 0.7},
                                     .stop = 0.1,
                                     .fuel = 0.5,
                                     .temperature = 900,
@@ -85,8 +84,7 @@ TEST_F(Sparse, APuffThatCrossesSeveralBlocksInAStepArrivesWhole) {
     explosion::Setup setup = stillAir({301, 34, 5});
     setup.settings.velocityGrid = VelocityGrid::half;
     setup.scene.initial.velocity = {cellsAStep, 0, 0};
-    setup.scene.emitters = {{.center = {150, 8, 2.5},
-                             .radius = 4,
+    setup.scene.emitters = {{.shape = {.center = {150, 8, 2.5}, .radius = 4},
                              .stop = 0.5,
                              .density = 1,
                              .velocity = {cellsAStep, 0, 0}}};
@@ -107,8 +105,9 @@ TEST_F(Sparse, AirThatIsFullOfSmokeCoolsAndComesInAsInDenseStorage) {
 
 TEST_F(Sparse, APoolGrowsWithoutChangingTheResultOrSaysThatItIsFull) {
   explosion::Setup setup = stillAir({181, 61, 4});
-  setup.scene.emitters = {{.center = {20, 20, 2}, .radius = 3, .density = 1},
-                          {.center = {120, 30, 2}, .radius = 28, .start = 1.5, .density = 1}};
+  setup.scene.emitters = {
+      {.shape = {.center = {20, 20, 2}, .radius = 3}, .density = 1},
+      {.shape = {.center = {120, 30, 2}, .radius = 28}, .start = 1.5, .density = 1}};
   Simulation growing(device(), setup, Output::none);
   growing.stepTo(2);
   const uint64_t before = growing.peakBytes();

@@ -99,7 +99,7 @@ TEST(Scenario, SetReplacesAnAxisOrGoesIntoTheBase) {
   EXPECT_THAT(namesOf(scenario), ElementsAre("fused"));
   const explosion::Setup setup = explosion::setupsOf(scenario).front().setup;
   EXPECT_EQ(setup.settings.sweeps, 7);
-  EXPECT_EQ(setup.scene.emitters[0].radius, 2);
+  EXPECT_EQ(setup.scene.emitters[0].shape.radius, 2);
   EXPECT_EQ(setup.scene.walls.faces, 0b1001);
   EXPECT_THAT(parseGrids("64, 96X128x96"), ElementsAre(Grid(64), Grid(96, 128, 96)));
   EXPECT_THAT(errorOf([] { scenarioWith("", {"solvr=sor"}); }), HasSubstr("\"solver\"?"));
@@ -135,7 +135,7 @@ TEST(Scenario, AnyPathIntoTheSceneOrTheRenderIsAnAxis) {
 
   const auto radii = casesWith({R"(scene.emitters[0].radius={"from": 1, "to": 2})"});
   EXPECT_EQ(radii.at(1).variant, "baseline-radius2");
-  EXPECT_EQ(radii.at(1).setup.scene.emitters.at(0).radius, 2);
+  EXPECT_EQ(radii.at(1).setup.scene.emitters.at(0).shape.radius, 2);
   EXPECT_NE(radii.at(1).stateKey, radii.at(0).stateKey);
 
   EXPECT_EQ(

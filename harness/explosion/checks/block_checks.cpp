@@ -99,7 +99,7 @@ Setup slabSetup(Setup setup, Random& random, int turns) {
     size[1 - i % 2] = random.between(8, 16);
     const Vec3 center{i == 0 ? -12 : random.between(0, 90), random.between(0, 60), 0.4};
     setup.scene.obstacles.push_back(
-        {.shape = ObstacleShape::box, .center = turned(center), .size = turned(size)});
+        {.kind = ShapeKind::box, .center = turned(center), .size = turned(size)});
   }
   return setup;
 }

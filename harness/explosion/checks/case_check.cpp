@@ -22,8 +22,8 @@ const T& remembered(std::map<std::string, T>& known, const std::string& key,
 
 std::string CaseChecker::keyOf(const Setup& seeded, const Setup& own) const {
   return oneLine(settingsCodec().write(seeded.settings)) +
-         oneLine(sceneCodec().write(seeded.scene)) + gridName(seeded.grid) +
-         (builder_.tunings(own).empty() ? "" : gridName(own.grid));
+         oneLine(sceneCodec().write(seeded.scene)) + oneLine(renderCodec().write(seeded.render)) +
+         gridName(seeded.grid) + (builder_.tunings(own).empty() ? "" : gridName(own.grid));
 }
 
 // The first that is outside the bound that `verify` gives it, in the case's own shapes.

@@ -44,6 +44,7 @@ std::vector<Check> passChecks();
 std::vector<Check> solverChecks();
 std::vector<Check> apartChecks();
 std::vector<Check> schemeChecks();
+std::vector<Check> effectChecks();
 std::vector<Check> toolChecks();
 std::vector<Check> knownAnswers();
 

@@ -89,8 +89,10 @@ Measurement checkNoNewExtrema(Checker& checker, Fusion fusion) {
 Measurement checkMirrorSymmetry(Checker& checker, Fusion fusion, VelocityLayout layout) {
   Setup setup{.grid = {20, 20, 20}, .settings = converged(fusion), .frameSize = {9, 9}};
   setup.settings.velocityLayout = layout;
-  setup.scene.emitters = {
-      {.center = {4, 2.5, 4}, .radius = 2, .fuel = 0.5, .temperature = 900, .velocity = {0, 2, 0}}};
+  setup.scene.emitters = {{.shape = {.center = {4, 2.5, 4}, .radius = 2},
+                           .fuel = 0.5,
+                           .temperature = 900,
+                           .velocity = {0, 2, 0}}};
   const State state = afterSteps(checker, State(setup), 4);
   State mirrored = state;
   forEachCell(setup.grid, [&](Cell cell) {

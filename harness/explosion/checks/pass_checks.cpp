@@ -43,7 +43,8 @@ std::vector<std::string> fieldsToCompare(const Pass& pass) {
 }
 
 // Relative to the largest value.
-double boundOf(const PlannedPass& planned, const Settings& settings, const Checker& checker) {
+double boundOf(const PlannedPass& planned, const Setup& setup, const Checker& checker) {
+  const Settings& settings = setup.settings;
   const bool half = settings.halfFields();
   // A store that is left to the device may truncate, and one at random go either way, which doubles
   // its error.
@@ -52,7 +53,7 @@ double boundOf(const PlannedPass& planned, const Settings& settings, const Check
   if (planned.does({"predict", "correct", "advect", "predict_scalars", "correct_scalars",
                     "advect_scalars", "predict_velocity", "correct_velocity", "advect_velocity",
                     "predict_faces", "correct_faces", "advect_faces", "soot", "shadow_march",
-                    "shadow_sweep", "raymarch"})) {
+                    "shadow_sweep", "gather_glow", "raymarch"})) {
     // Neighbours in the seeded fields differ by half their largest value at most. The filter may
     // also round its result to the format of the image.
     bound += checker.filterError() / 2 + roundingError(half);
@@ -62,12 +63,17 @@ double boundOf(const PlannedPass& planned, const Settings& settings, const Check
     bound += checker.filterError() / 2;
   // A mean of eight is one filtered sample, whose weights are exact.
   if (planned.does({"force_velocity", "force_faces"})) bound += roundingError(half);
+  // A thin edge makes much of the rounding of a position.
+  if (setup.scene.hasRareShapes() &&
+      planned.does({"emit", "react_scalars", "force_velocity", "force_faces"}))
+    bound += 4 * floatRoundoff * setup.scene.width /
+             std::ranges::min(setup.scene.emitters, {}, &Emitter::edge).edge();
   // A few roundings of the heat are divided by as little as a sixteenth of a cell's gas.
   if (planned.does({"carry_x", "carry_y", "carry_z"})) bound += 16 * 8 * floatRoundoff;
   // Its direction is a ratio of differences, which amplifies FP32 rounding.
   if (planned.does({"confine", "confine_faces"})) bound += 16 * roundingError(false);
   // The table of colours is FP16, and linear between its entries.
-  if (planned.does({"raymarch"})) bound += 0.002 + halfRoundoff;
+  if (planned.does({"gather_glow", "raymarch"})) bound += 0.002 + halfRoundoff;
   return bound;
 }
 
@@ -131,7 +137,7 @@ class FrameWalk {
         addErrors(field, after, expected, errors);
       return errors;
     };
-    return worstOverOutcomes(planned, boundOf(planned, setup_.settings, checker), errorsIf);
+    return worstOverOutcomes(planned, boundOf(planned, before.setup, checker), errorsIf);
   }
 
   // The background and the tone map, from the radiance that the device found.
@@ -147,7 +153,8 @@ class FrameWalk {
     };
     // Vulkan may round to either neighbouring level. An obstacle's light is a filtered read.
     const double bound =
-        1.0 / 255 + (setup_.scene.obstacles.empty() ? 0 : checker.filterError() / 4);
+        1.0 / 255 +
+        (setup_.scene.obstacles.empty() && !setup_.render.ground ? 0 : checker.filterError() / 4);
     return worstOverOutcomes(plan_.back(), bound, errorsIf);
   }
 

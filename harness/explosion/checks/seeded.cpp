@@ -64,8 +64,7 @@ Setup seededSetup(const Settings& settings, Walls walls, bool obstacles) {
                                 .cooling = 3,
                                 .expansion = 2},
                  .forces = {.buoyancy = 0.01, .weight = 10, .vorticity = 8},
-                 .emitters = {{.center = {3.6, 1.5, 1.2},
-                               .radius = 1.3,
+                 .emitters = {{.shape = {.center = {3.6, 1.5, 1.2}, .radius = 1.3},
                                .fuel = 0.6,
                                .temperature = 1000,
                                .density = 0.7,
@@ -76,13 +75,13 @@ Setup seededSetup(const Settings& settings, Walls walls, bool obstacles) {
   if (obstacles) {
     setup.scene.obstacles = {
         {.center = {1.2, 2.3, 1.4}, .radius = 0.73, .velocity = {2, 1, 0}},
-        {.shape = ObstacleShape::box, .center = {5.2, 0.4, 1.1}, .size = {1.5, 1.1, 0.9}},
-        {.shape = ObstacleShape::capsule,
+        {.kind = ShapeKind::box, .center = {5.2, 0.4, 1.1}, .size = {1.5, 1.1, 0.9}},
+        {.kind = ShapeKind::capsule,
          .from = {2.6, 3.1, 0.3},
          .to = {4.4, 2.8, 2.2},
          .radius = 0.31},
         // One cell thick, so that it cuts through coarse cells.
-        {.shape = ObstacleShape::box, .center = {2.5, 1, 1.3}, .size = {0.2, 1.7, 1.9}}};
+        {.kind = ShapeKind::box, .center = {2.5, 1, 1.3}, .size = {0.2, 1.7, 1.9}}};
   }
   setup.render = {.absorption = 0.5, .scattering = 0.7, .shadowSteps = 12, .blur = 0.3};
   if (settings.isSparse()) {
@@ -110,16 +109,15 @@ Setup crowdedSetup(const Settings& settings, Walls walls) {
                   .shadowSteps = 5,
                   .blur = 0.1};
   scene.combustion.burnRate = 30;
-  scene.emitters.push_back({.center = {0.4, 3.9, 3.8},
-                            .radius = 0.9,
+  scene.emitters.push_back({.shape = {.center = {0.4, 3.9, 3.8}, .radius = 0.9},
                             .oxygen = 1.2,
                             .velocity = {2, 0, 0},
                             .noise = 0.3});
-  scene.obstacles.push_back({.shape = ObstacleShape::box,
+  scene.obstacles.push_back({.kind = ShapeKind::box,
                              .center = {6.83, 3.41, 0.47},
                              .size = {4.1, 3.9, 4.3},
                              .velocity = {-3, 2, 5}});
-  scene.obstacles.push_back({.shape = ObstacleShape::capsule,
+  scene.obstacles.push_back({.kind = ShapeKind::capsule,
                              .from = {6.1, 0.6, 3.3},
                              .to = {3.2, 1.4, 3.6},
                              .radius = 0.52,
@@ -127,15 +125,57 @@ Setup crowdedSetup(const Settings& settings, Walls walls) {
   return setup;
 }
 
+Setup withRareShapes(Setup setup) {
+  Scene& scene = setup.scene;
+  const Shape figure{.kind = ShapeKind::mesh,
+                     .file = "pyrobench-figure.obj",
+                     .scale = 1.3,
+                     .rotation = {10, 30, 20},
+                     .thicken = 0.12};
+  const auto along = [](Shape shape, Vec3 from, Vec3 to) {
+    shape.path = {{0.01, from}, {0.06, to}};
+    return shape;
+  };
+  const Shape cone{
+      .kind = ShapeKind::cone, .from = {0.4, 0.5, 0.6}, .to = {1.9, 1.3, 1.5}, .radius = 0.7};
+  for (const Shape& shape :
+       {along(cone, {0.6, 0.4, 0.7}, {1.5, 1.2, 1.4}),
+        along(figure, {4.9, 0.3, 1.7}, {4.6, 0.5, 1.5}),
+        along({.radius = 0.33}, {0.3, 3.1, 0.4}, {5.1, 2.7, 2.2}),
+        Shape{.kind = ShapeKind::box, .center = {2.4, 2.9, 0.6}, .size = {1.3, 0.9, 0.7}}})
+    scene.emitters.push_back({.shape = shape,
+                              .temperature = 1200,
+                              .density = 0.9,
+                              .velocity = {-2, 1, 2},
+                              .noise = 0.4});
+  if (scene.obstacles.empty()) return setup;
+  scene.obstacles = {along(figure, {1.7, 0.4, 1.1}, {1.9, 0.3, 1.2}),
+                     along(cone, {4.1, 2.3, 1.3}, {3.9, 2.4, 1.4})};
+  return setup;
+}
+
+Setup withWeather(Setup setup) {
+  setup.scene.forces.wind = {3, -1, 2};
+  setup.scene.forces.drag = 4;
+  setup.scene.combustion.dissipation = 5;
+  return setup;
+}
+
 Setup seededSetupFor(const Setup& variant) {
   Settings settings = variant.settings;
   settings.tolerance.reset();
   settings.poolShare.reset();
+  settings.substeps = 1;
   // What a threshold drops is priced by dropped_share, and is no fault.
   settings.sparseThreshold = faintThreshold;
   settings.sweeps = std::min(settings.sweeps, 32);
   settings.cycles = std::min(settings.cycles, 4);
   Setup seeded = seededSetup(settings, variant.scene.walls, !variant.scene.obstacles.empty());
+  if (variant.scene.hasRareShapes()) seeded = withRareShapes(seeded);
+  if (variant.scene.hasWeather()) seeded = withWeather(seeded);
+  seeded.render.toneMap = variant.render.toneMap;
+  seeded.render.dither = variant.render.dither;
+  seeded.render.ground = variant.render.ground;
   seeded.passes = variant.passes;
   // A pass that adds to the frame has no reference.
   return withReplacingPassesOnly(seeded);
@@ -180,14 +220,11 @@ void upload(Simulation& simulation, const State& state) {
   World& world = simulation.world();
   for (const Field& field : allFields()) {
     if (!field.isStateWith(world.setup.settings)) continue;
-    if (!world.poolOf(field.name)) {
+    if (world.poolOf(field.name)) {
+      writeScalars(world, floatsOf(state, field));
+    } else {
       upload(simulation, field.name, state);
-      continue;
     }
-    gpu::Arena arena(world.launch.device());
-    const gpu::Image dense = arena.image(world.setup.grid, field.format(world.setup.settings));
-    gpu::uploadFloats(simulation.stream(), dense, floatsOf(state, field));
-    copyIntoBlocks(world, dense);
   }
 }
 

@@ -21,6 +21,12 @@ Setup seededSetup(const Settings& settings, Walls walls, bool obstacles);
 // grid, and are too thick for any fluid to be near their middle.
 Setup crowdedSetup(const Settings& settings, Walls walls);
 
+// With emitters of the other shapes, some on paths, and a cone and a mesh in place of any
+// obstacles.
+Setup withRareShapes(Setup setup);
+// With wind and dissipation.
+Setup withWeather(Setup setup);
+
 // The small scene for a variant, with its iterations cut to what the CPU does quickly.
 Setup seededSetupFor(const Setup& variant);
 

@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "explosion/measure/field_files.hpp"
 #include "explosion/measure/metrics.hpp"
+#include "explosion/measure/movie_maker.hpp"
 #include "explosion/sim/soot_ledger.hpp"
 #include "record/folder.hpp"
 
@@ -78,9 +79,11 @@ using FrameHandler = std::function<void(Simulation& simulation, const Picture& f
 // Simulates the case from step 0 with its own settings, and fills in the capture's status and
 // totals.
 Film runFromStart(CaseBuilder& builder, const CaseSetup& subject, const CaptureSettings& settings,
-                  Capture& capture, const FrameHandler& atCaptureStep = nullptr) {
-  const auto simulation =
-      builder.simulation(subject, settings.fields ? Output::frameAndRadiance : Output::frame);
+                  Capture& capture, const FrameHandler& atCaptureStep = nullptr,
+                  MovieMaker* movie = nullptr) {
+  const auto simulation = builder.simulation(
+      subject,
+      settings.fields || settings.has(FileFormat::exr) ? Output::frameAndRadiance : Output::frame);
   World& world = simulation->world();
 
   gpu::Arena arena(builder.device());
@@ -100,6 +103,7 @@ Film runFromStart(CaseBuilder& builder, const CaseSetup& subject, const CaptureS
   const int last = lastStepOf(builder.measure(), settings);
   for (int step = 0; step <= last; ++step) {
     if (step > 0) ledger.step();
+    if (movie) movie->film(*simulation);
     const bool captured = std::ranges::binary_search(settings.steps, step);
     if (!captured && step % stepsBetweenChecks != 0 && step != last && step != 1) continue;
     const FieldTotals totals = meter.totals(world);
@@ -152,11 +156,18 @@ Capture Capturer::capture(const CaseSetup& subject, const Path& folder, bool alo
   Capture capture;
   FrameWriter frames;
   const auto write = [&](Simulation& simulation, const Picture& frame) {
-    const int step = simulation.world().step;
+    const int step = simulation.world().wholeSteps();
     frames.write(frame, framePath(folder, subject, step));
     if (scenario_.capture.fields) writeFields(fieldsPath(folder, subject, step), simulation);
+    if (scenario_.capture.has(FileFormat::exr))
+      writeExr(exrPath(folder, subject, step), simulation);
+    if (scenario_.capture.has(FileFormat::vdb))
+      writeVolume(volumePath(folder, subject, step), simulation.world());
   };
-  const Film film = runFromStart(builder_, subject, scenario_.capture, capture, write);
+  MovieMaker movie(subject.setup.scene.dt);
+  const Film film = runFromStart(builder_, subject, scenario_.capture, capture, write,
+                                 scenario_.capture.has(FileFormat::movie) ? &movie : nullptr);
+  movie.save(moviePath(folder, subject));
   ReferenceWriter references(folder);
   if (!film.empty()) {
     judge_.judge(

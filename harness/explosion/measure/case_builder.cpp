@@ -84,7 +84,8 @@ void CaseBuilder::assess(const CaseSetup& subject, Capture& capture,
   gpu::Arena arena(device_);
   if (const auto fault = Meter(arena, subject.setup.grid).totals(world).fault) {
     capture.status = Status::diverged;
-    capture.reason = fmt::format("{} by step {}, from the common state", *fault, world.step);
+    capture.reason =
+        fmt::format("{} by step {}, from the common state", *fault, world.wholeSteps());
     return;
   }
   capture.iterationsUsed = world.lastSolve.iterations;

@@ -1,6 +1,8 @@
 #include "explosion/measure/field_files.hpp"
 
+#include "base/exr.hpp"
 #include "base/npy.hpp"
+#include "explosion/files/vdb.hpp"
 #include "explosion/reference/state.hpp"
 
 namespace pyro::explosion {
@@ -39,6 +41,17 @@ void writeFineVelocity(const Path& folder, const World& world) {
   writeParts(folder, field, world.setup.grid, texels);
 }
 
+// The fuel that burns in a second.
+std::vector<float> flameOf(const std::vector<float>& scalars, const Combustion& fire) {
+  using namespace reference;
+  std::vector<float> flame;
+  for (auto gas = scalars.begin(); gas != scalars.end(); gas += 4)
+    flame.push_back(gas[temperature] > fire.ignition
+                        ? static_cast<float>(fire.burnRate) * gas[fuel] * gas[oxygen]
+                        : 0);
+  return flame;
+}
+
 // Those in which the scalars are clean air.
 void writeFineSolids(const Path& folder, const World& world) {
   const Mask solids = reference::solidsOf(world.setup, world.time());
@@ -56,6 +69,7 @@ void writeFields(const Path& folder, Simulation& simulation) {
   const World& world = simulation.world();
   const bool isCoarse = world.setup.settings.gridRatio() > 1;
   for (const Field& field : allFields()) {
+    if (field.name == "face_velocity" && !world.setup.settings.isStaggered()) continue;
     if (isCoarse && field.name == "velocity") {
       writeFineVelocity(folder, world);
     } else if (isCoarse && field.name == "solids") {
@@ -64,6 +78,25 @@ void writeFields(const Path& folder, Simulation& simulation) {
       writeField(folder, world, field);
     }
   }
+}
+
+void writeExr(const Path& path, const Simulation& simulation) {
+  std::vector<glm::vec4> pixels = simulation.radiance();
+  for (glm::vec4& pixel : pixels) pixel.w = 1 - pixel.w;
+  writeFile(path, encodeExr(pixels, simulation.frameSize()));
+}
+
+void writeVolume(const Path& path, const World& world) {
+  const Setup& setup = world.setup;
+  writeVdb(path, setup.scene.cellSize(setup.grid),
+           {"density", "temperature", "fuel", "flame", "velocity"}, [&](const Path& folder) {
+             const Field& field = fieldNamed("scalars");
+             const std::vector<float> scalars = world.read(field);
+             writeParts(folder, field, setup.grid, scalars);
+             writeNpy(folder / "flame.npy", npyShape(setup.grid),
+                      flameOf(scalars, setup.scene.combustion));
+             writeFineVelocity(folder, world);
+           });
 }
 
 std::vector<std::string> arrayNames() {

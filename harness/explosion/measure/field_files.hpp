@@ -14,4 +14,8 @@ void writeFields(const Path& folder, Simulation& simulation);
 // The names that those files may have, without their ending.
 std::vector<std::string> arrayNames();
 
+// The volume alone, after it has been rendered with its radiance. Its colour is premultiplied.
+void writeExr(const Path& path, const Simulation& simulation);
+void writeVolume(const Path& path, const World& world);
+
 }  // namespace pyro::explosion

@@ -11,6 +11,7 @@ Setup referenceSetup(Grid grid, const CaseSetup& subject) {
   Setup setup{grid, subject.setup.scene, subject.scenarioRender,
               convergedSettings(grid, !subject.setup.scene.obstacles.empty()),
               subject.setup.frameSize};
+  setup.folder = subject.setup.folder;
   // FP32 stalls near this in a blast at 256^3, and finding a stall doubles the time.
   setup.settings.tolerance = 1e-4;
   if (setup.settings.solver == Solver::direct) setup.settings.tolerance.reset();

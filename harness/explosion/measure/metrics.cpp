@@ -123,9 +123,17 @@ const std::vector<MeasuredMetric<CapturedStep>>& stepTable() {
        [](Step step) { return step.dropped.heat; }},
       {{.name = "soot_drift",
         .unit = "share",
-        .meaning = "The soot that emission, reaction and the open faces do not explain, beside all "
+        .meaning = "The soot that emission, reaction, dissipation and the open faces do not "
+                   "explain, beside all "
                    "that they have brought."},
        [](Step step) { return step.sootDrift; }},
+      {{.name = "cfl",
+        .unit = "cells",
+        .meaning = "How far the fastest air moves in a substep, in cells of the velocity."},
+       [](Step step) {
+         const Setup& flow = step.world.velocitySetup;
+         return step.totals.peakSpeed * flow.scene.dt / flow.scene.cellSize(flow.grid);
+       }},
   };
   return table;
 }

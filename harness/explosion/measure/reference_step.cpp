@@ -1,5 +1,7 @@
 #include "explosion/measure/reference_step.hpp"
 
+#include "explosion/mesh/meshes.hpp"
+
 namespace pyro::explosion {
 namespace {
 
@@ -41,7 +43,7 @@ ExactProjection::ExactProjection(gpu::Arena& arena, const Setup& setup)
       exportedHalf_(arena.image(grid_, {1, NumberType::float16})),
       converged_(arena.image(grid_, {1})),
       meter_(arena, grid_),
-      domain_(arena, grid_, setup.scene.walls, SolidsPlan::of(setup.scene),
+      domain_(arena, grid_, setup.scene.walls, SolidsPlan::of(withMeshes(setup).scene),
               exactSettings(setup).solver),
       solver_(arena, domain_, fromZero(exactSettings(setup.ofVelocity()))) {}
 

@@ -54,6 +54,14 @@ void offerBlocks(std::vector<Offer>& offers) {
   }
 }
 
+// Those of Resources::bindSurroundings().
+void offerSurroundings(const Pass& pass, std::vector<Offer>& offers) {
+  offers.resize(BINDING_MESHES, {.what = "nothing", .kind = Offer::Kind::constants});
+  offers.push_back({.what = "the distance fields", .names = {"meshes"}, .format = {1}});
+  if (pass.stage == stage::render)
+    offers.push_back({.what = "the fire's lamps", .names = {"lamps"}});
+}
+
 const gpu::Shader& shaderOf(const Pass& pass, const Settings& settings,
                             const gpu::ShaderLibrary& shaders,
                             gpu::ShaderSet set = gpu::ShaderSet::chosen) {
@@ -105,6 +113,7 @@ void checkBindings(const Setup& setup, const gpu::ShaderLibrary& shaders) {
     // An edit may leave its output alone, to show what the rest costs. Its check then fails.
     std::vector<Offer> offers = offersOf(pass, setup.settings);
     if (!pass.fieldsInBlocks(setup.settings).empty()) offerBlocks(offers);
+    offerSurroundings(pass, offers);
     for (Offer& offer : offers) offer.isRequired = false;
     matchBindings(shader, offers, Matching::byPosition, "the replacement of " + shader.fileName,
                   pass.name);
@@ -119,6 +128,7 @@ Pass fittedToShader(Pass pass, const Setup& setup, const gpu::ShaderLibrary& sha
   pass.kernel = kernelFor(pass.kernel, shader, fieldNamed(pass.writes.front()).extent(setup));
 
   std::vector<Offer> offers = offersOf(pass, setup.settings);
+  offerSurroundings(pass, offers);
   // Where each offer is among the bindings of launchPass(), and its filter.
   std::vector<std::pair<size_t, gpu::Filter>> origins;
   for (size_t i = 0; i < offers.size(); ++i) origins.emplace_back(i, gpu::Filter::linear);

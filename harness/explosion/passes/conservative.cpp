@@ -22,11 +22,13 @@ void weigh(const World& world, bool isAfter) {
   const Reduction& weights = world.weights.value();
   shader::StepParams params = world.stepParams(world.setup.grid);
   if (!isAfter) params.time -= static_cast<float>(world.setup.scene.dt);
-  world.launch({&weighScalars,
-                weights.work(),
-                {world.scene, {}, world.image("scalars"), weights.partials()},
-                params,
-                world.bytes("scalars")});
+  gpu::Dispatch dispatch{&weighScalars,
+                         weights.work(),
+                         {world.scene, {}, world.image("scalars"), weights.partials()},
+                         params,
+                         world.bytes("scalars")};
+  world.bindSurroundings(dispatch);
+  world.launch(dispatch);
   world.launch({&totalWeights,
                 glm::ivec3(1),
                 {weights.partials(), world.image("solid_contents")},

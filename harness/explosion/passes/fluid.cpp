@@ -34,7 +34,7 @@ void coverOnly(const Box& box, uint64_t bytesPerCell, const World& world, gpu::D
 void coverActiveEmitters(const World& world, gpu::Dispatch& dispatch) {
   Box box;
   for (const Emitter& emitter : world.setup.scene.emitters) {
-    if (world.isActive(emitter)) box.include(emitter.bounds());
+    if (world.isActive(emitter)) box.include(emitter.bounds(world.time(), world.setup.scene.dt));
   }
   // It reads what it writes.
   coverOnly(box, 2 * dispatch.bytes / cellCount(dispatch.work), world, dispatch);

@@ -11,6 +11,7 @@ void launchPass(World& world, const Pass& pass) {
   world.roundingSeed = static_cast<uint32_t>(world.step);
   for (const char letter : pass.name)
     world.roundingSeed = world.roundingSeed * 31U + static_cast<uint8_t>(letter);
+  world.followPaths();
   if (pass.record) return pass.record(world);
 
   const Field& output = fieldNamed(pass.writes.front());
@@ -41,10 +42,12 @@ void launchPass(World& world, const Pass& pass) {
     dispatch.bytes += world.bytes(name);
     world.moveToLatestTable(name);
   }
+
   if (!inBlocks.empty()) {
     world.poolOf(inBlocks.front())->bindAsSource(dispatch, sourceTable);
     world.poolOf(inBlocks.back())->bindAsOwn(dispatch);
   }
+  world.bindSurroundings(dispatch);
   if (const BlockPool* pool = world.poolOf(output.name))
     pool->coverActiveBlocks(dispatch, world.launch);
   if (pass.adjust) pass.adjust(world, dispatch);

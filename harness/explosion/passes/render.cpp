@@ -98,6 +98,13 @@ shader::RenderParams renderParams(const World& world) {
           .writeRadiance = world.output == Output::frameAndRadiance};
 }
 
+void chooseLook(const World& world, gpu::Dispatch& dispatch) {
+  const RenderSettings& render = world.setup.render;
+  dispatch.switches = dispatch.switches.with(SWITCH_GROUND, render.ground)
+                          .with(SWITCH_FILMIC, render.toneMap == ToneMap::filmic)
+                          .with(SWITCH_DITHER, render.dithers());
+}
+
 const gpu::Kernel chooseShadowKernel = choiceKernel("choose_shadow_blocks");
 
 void chooseShadowBlocks(World& world) {
@@ -176,6 +183,22 @@ std::vector<Pass> renderPasses() {
       {{4, 8, 1}, {8, 4, 1}, {8, 8, 1}, {8, 16, 1}, {16, 8, 1}, {16, 16, 1}, {32, 4, 1}},
       {{1, 1, 1}},
       4};
+  constexpr int columns = GLOW_SAMPLES / LAMPS_ACROSS;
+  passes.push_back(
+      {.name = "gather_glow",
+       .stage = stage::render,
+       .enabled = [](const Setup& setup) { return setup.render.ground; },
+       .reads = {"scalars", "blackbody"},
+       .writes = {"lamps"},
+       .kernel = {.name = "gather_glow", .fp32 = {{columns, columns, 1}}, .hostPlansGroups = true},
+       .params = renderParams,
+       .adjust =
+           [](const World& world, gpu::Dispatch& dispatch) {
+             dispatch.work = {GLOW_SAMPLES, GLOW_SAMPLES, 1};
+             dispatch.bytes =
+                 std::min(dispatch.bytes, 8 * cellCount(Grid(GLOW_SAMPLES)) *
+                                              world.image("scalars").format.texelBytes());
+           }});
   add({.name = "raymarch",
        .stage = stage::render,
        .reads = {"scalars", "shadow", "blackbody"},
@@ -184,7 +207,8 @@ std::vector<Pass> renderPasses() {
                   .fp32 = {{8, 8, 1}, {1, 1, 1}, 3},
                   .fp16 = {{8, 4, 1}, {1, 1, 1}, 1},
                   .space = rays},
-       .params = renderParams},
+       .params = renderParams,
+       .adjust = chooseLook},
       rays, {{8, 8, 1}, {1, 1, 1}, 2});
   return passes;
 }

@@ -4,6 +4,8 @@
 #include <span>
 #include <unordered_map>
 
+#include "explosion/mesh/distance_field.hpp"
+
 namespace pyro::explosion {
 namespace {
 
@@ -15,9 +17,13 @@ const gpu::Kernel removeMean{.name = "remove_mean", .hostPlansGroups = true};
 }  // namespace
 
 SolidsPlan SolidsPlan::of(const Scene& scene) {
-  // Each obstacle is convex, so it splits a row once at most.
-  return {!scene.obstacles.empty(), scene.obstaclesMove(),
-          static_cast<int>(scene.obstacles.size()) + 1};
+  SolidsPlan plan{!scene.obstacles.empty(), scene.obstaclesMove()};
+  for (const Obstacle& obstacle : scene.obstacles) {
+    // A convex one splits a row once at most. A row between those of a mesh's field may graze the
+    // parts on both sides of it.
+    plan.runsInARow += obstacle.field ? 2 * obstacle.field->piecesInARow + 1 : 1;
+  }
+  return plan;
 }
 
 SolidsPlan SolidsPlan::of(const Mask& solid) {

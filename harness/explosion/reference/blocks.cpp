@@ -45,10 +45,16 @@ bool isNearAnObstacle(const State& state, const Box& box) {
 
 bool isEmittedInto(const State& state, Range cells) {
   return std::ranges::any_of(state.setup.scene.emitters, [&](const Emitter& emitter) {
-    const Vec3 nearest =
-        glm::clamp(emitter.center, state.metres(cells.first), state.metres(cells.last));
-    return emitter.activeAt((state.step - 1) * state.setup.scene.dt) &&
-           glm::distance(nearest, emitter.center) < emitter.bounds().high.x - emitter.center.x;
+    const Scene& scene = state.setup.scene;
+    const Box box{state.metres(cells.first), state.metres(cells.last)};
+    const Box bounds = emitter.bounds(state.time(), scene.dt);
+    const bool reaches =
+        scene.hasRareShapes()
+            ? glm::all(glm::lessThan(bounds.low, box.high)) &&
+                  glm::all(glm::greaterThan(bounds.high, box.low))
+            : emitter.shape.gap(glm::clamp(emitter.shape.center, box.low, box.high), 0) <
+                  emitter.edge();
+    return reaches && emitter.activeAt((state.step - 1) * scene.dt);
   });
 }
 

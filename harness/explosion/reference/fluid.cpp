@@ -35,12 +35,19 @@ template <class Emit>
 void forEachEmission(const State& state, Vec3 metres, const Emit& emit) {
   for (const Emitter& emitter : state.setup.scene.emitters) {
     if (!emitter.activeAt((state.step - 1) * state.setup.scene.dt)) continue;
-    const double radius = emitter.radius;
-    const Vec3 offset = metres - emitter.center;
-    const double coverage =
-        1 - glm::smoothstep(radius - radius / 8, radius + radius / 8, glm::length(offset));
+    // It covers all that it has passed through in the step.
+    const double dt = state.setup.scene.dt;
+    const Vec3 way =
+        emitter.shape.anchorAt(state.time()) - emitter.shape.anchorAt(state.time() - dt);
+    const int steps = emitter.sweepSteps(state.time(), dt);
+    double gap = emitter.shape.gap(metres, state.time());
+    for (int i = 1; i <= steps; ++i)
+      gap = std::min(gap, emitter.shape.gap(metres + way * (1.0 * i / steps), state.time()));
+    const double coverage = 1 - glm::smoothstep(-emitter.edge(), emitter.edge(), gap);
+    const Vec3 offset = metres - emitter.shape.anchorAt(state.time());
     if (coverage > 0)
-      emit(emitter, coverage, emitter.noise * noiseAt(offset / (0.4 * radius), emitter.seed));
+      emit(emitter, coverage,
+           emitter.noise * noiseAt(offset / (0.4 * emitter.radius()), emitter.seed));
   }
 }
 
@@ -78,6 +85,7 @@ void react(State& state) {
     gas[temperature] += fire.heat * burn;
     gas[density] += fire.smoke * burn;
     gas[temperature] = std::max(0.0, gas[temperature] - fire.cooling * gas[temperature] * dt);
+    gas[density] *= std::exp(-fire.dissipation * dt);
     state.burn[cell] = burn;
   });
 }
@@ -88,6 +96,7 @@ void accelerate(State& state, const Volume<Vec3>& change) {
 
 void applyBuoyancy(State& state) {
   accelerate(state, liftOf(state));
+  for (Vec3& velocity : state.velocity.values) velocity = dragged(state, velocity);
   state.carriedBurn = coarseBurnOf(state);
 }
 
@@ -188,7 +197,7 @@ void moveWithSolids(State& state) {
   forEachCell(state.flow.grid, [&](Cell cell) {
     const Obstacle* obstacle = obstacleIn(state.flow, cell, state.time());
     if (!obstacle) return;
-    state.velocity[cell] = obstacle->velocity;
+    state.velocity[cell] = obstacle->velocityOver(state.time(), state.setup.scene.dt);
     state.carriedBurn[cell] = 0;
   });
 }
@@ -199,6 +208,12 @@ Vec3 emittedVelocity(const State& state, Vec3 metres, Vec3 velocity) {
                         coverage);
   });
   return velocity;
+}
+
+Vec3 dragged(const State& state, Vec3 velocity) {
+  const Scene& scene = state.setup.scene;
+  return scene.forces.wind +
+         (velocity - scene.forces.wind) * std::exp(-scene.forces.drag * scene.dt);
 }
 
 // A cell of the velocity gets the mean lift of the scalars' cells within it.
@@ -308,6 +323,7 @@ void apply(State& state, std::string_view operation) {
       {"blur_x", {[](State& each) { blurShadow(each, 0); }}},
       {"blur_y", {[](State& each) { blurShadow(each, 1); }}},
       {"blur_z", {[](State& each) { blurShadow(each, 2); }}},
+      {"gather_glow", {gatherGlow}},
       {"raymarch", {marchRays}}};
   const auto found = operations.find(operation);
   if (found == operations.end()) throw Error("the basic pass {} has no CPU reference", operation);

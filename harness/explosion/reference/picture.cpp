@@ -1,119 +1,14 @@
 // The shadow volume and the light that reaches the camera.
 
 #include <glm/geometric.hpp>
-#include <glm/trigonometric.hpp>
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
-#include "explosion/reference/state.hpp"
+#include "explosion/reference/rays.hpp"
 #include "explosion/scene/blackbody.hpp"
 
 namespace pyro::explosion::reference {
-namespace {
-
-struct Ray {
-  Vec3 origin;
-  Vec3 direction;
-
-  Vec3 at(double distance) const { return origin + distance * direction; }
-};
-
-Vec3 extentOf(const State& state) {
-  return state.setup.scene.extent(state.setup.grid);
-}
-
-template <class T>
-T sampleAt(const State& state, const Volume<T>& field, Vec3 metres) {
-  return sample(field, metres / extentOf(state) * Vec3(field.grid));
-}
-
-// The part of a ray that is inside the box. There is none if first >= second.
-std::pair<double, double> insideBox(const State& state, const Ray& ray) {
-  double enter = 0;
-  double leave = std::numeric_limits<double>::infinity();
-  for (int axis = 0; axis < 3; ++axis) {
-    const double low = -ray.origin[axis] / ray.direction[axis];
-    const double high = (extentOf(state)[axis] - ray.origin[axis]) / ray.direction[axis];
-    enter = std::max(enter, std::min(low, high));
-    leave = std::min(leave, std::max(low, high));
-  }
-  return {enter, leave};
-}
-
-// Where a ray is first in an obstacle, before `to`.
-std::optional<double> entryInto(const State& state, const Obstacle& obstacle, const Ray& ray,
-                                double to) {
-  const double grazing = 2e-3 * state.cellSize();
-  const double growth = state.ties.tips(Tie::grazingHit)    ? grazing
-                        : state.ties.tips(Tie::grazingMiss) ? -grazing
-                                                            : 0;
-  const auto gapAt = [&](double distance) {
-    return obstacle.gap(ray.at(distance), state.time()) - growth;
-  };
-  // The gap is convex, so comparing two points shows on which side it is least. It changes no
-  // faster than the ray goes, which ends the search early for a ray that misses.
-  double near = 0;
-  double inside = to;
-  for (double far = to; gapAt(inside) >= 0;) {
-    const double third = (far - near) / 3;
-    if (gapAt(near) > far - near || third < 1e-9) return std::nullopt;
-    const bool nearer = gapAt(near + third) < gapAt(far - third);
-    inside = nearer ? near + third : far - third;
-    (nearer ? far : near) += nearer ? -third : third;
-  }
-  for (double outside = 0; inside - outside > 1e-9;) {
-    const double middle = (outside + inside) / 2;
-    (gapAt(middle) < 0 ? inside : outside) = middle;
-  }
-  return inside;
-}
-
-struct Hit {
-  double distance = 0;
-  const Obstacle* obstacle = nullptr;
-};
-
-// An obstacle outside the box counts too. Without one, the distance lies beyond the box.
-Hit firstHit(const State& state, const Ray& ray) {
-  Hit first{glm::length(ray.origin) + 2 * glm::length(extentOf(state))};
-  for (const Obstacle& obstacle : state.setup.scene.obstacles) {
-    if (const auto distance = entryInto(state, obstacle, ray, first.distance))
-      first = {*distance, &obstacle};
-  }
-  return first;
-}
-
-Vec3 colourOfObstacle(const State& state, const Obstacle& obstacle, Vec3 point) {
-  Vec3 normal(0);
-  for (int axis = 0; axis < 3; ++axis) {
-    const Vec3 nudge = 1e-6 * Vec3(neighbourAcross(Cell(0), 2 * axis + 1));
-    normal[axis] =
-        obstacle.gap(point + nudge, state.time()) - obstacle.gap(point - nudge, state.time());
-  }
-  normal = glm::normalize(normal);
-  const Light& light = state.setup.scene.light;
-  const double clearance = 2 * (state.setup.render.blur + state.cellSize());
-  const double direct = light.intensity *
-                        sampleAt(state, state.shadow, point + clearance * normal) *
-                        std::max(0.0, -glm::dot(normal, glm::normalize(light.direction)));
-  return Vec3(0.55, 0.6, 0.62) * (light.ambient * (1.5 + normal.y / 2) + direct);
-}
-
-Ray viewRay(const State& state, Cell pixel) {
-  const Setup& setup = state.setup;
-  const Vec3 eye = setup.scene.cameraPosition(setup.grid);
-  const Vec3 forward = glm::normalize(setup.scene.cameraTarget(setup.grid) - eye);
-  const Vec3 right = glm::normalize(glm::cross(forward, Vec3(0, 1, 0)));
-  const double pixelSize =
-      2 * std::tan(glm::radians(setup.scene.camera.fov / 2)) / setup.frameSize.y;
-  const glm::dvec2 offset =
-      (glm::dvec2(pixel) + 0.5 - glm::dvec2(setup.frameSize) / 2.0) * pixelSize;
-  return {eye, glm::normalize(forward + offset.x * right - offset.y * glm::cross(right, forward))};
-}
-
-}  // namespace
 
 void extractSoot(State& state) {
   const Grid size = state.setup.shadowGrid();
@@ -210,24 +105,6 @@ void marchRays(State& state) {
       transmittance *= passed;
     }
     return Vec4(radiance, transmittance);
-  });
-}
-
-Volume<Vec3> toneMap(const State& state) {
-  return Volume<Vec3>::from(state.radiance.grid, [&](Cell pixel) {
-    const Ray ray = viewRay(state, pixel);
-    const Hit hit = firstHit(state, ray);
-    const double downwards = (pixel.y + 0.5) / state.setup.frameSize.y;
-    const Vec3 behind = hit.obstacle
-                            ? colourOfObstacle(state, *hit.obstacle, ray.at(hit.distance))
-                            : glm::mix(Vec3(0.045, 0.075, 0.15), Vec3(0.13, 0.16, 0.22), downwards);
-    const Vec4 volume = state.radiance[pixel];
-    Vec3 colour = 1.0 - glm::exp(-state.setup.render.exposure * (Vec3(volume) + volume.w * behind));
-    for (int i = 0; i < 3; ++i) {
-      colour[i] =
-          colour[i] > 0.0031308 ? 1.055 * std::pow(colour[i], 1 / 2.4) - 0.055 : 12.92 * colour[i];
-    }
-    return colour;
   });
 }
 

@@ -87,9 +87,10 @@ void forceFaces(State& state) {
     if (liesOnWall(state, face, axis)) return 0.0;
     if (const std::optional<Cell> solid = solidBeside(state, face, axis))
       return scene.obstacleAt(metresOf(state.flow, *solid), state.flow.grid, state.time())
-          ->velocity[axis];
+          ->velocityOver(state.time(), scene.dt)[axis];
     const Vec3 metres = positionOfFace(face, axis) * scene.cellSize(state.flow.grid);
-    return emittedVelocity(state, metres, Vec3(value))[axis] + meanBeside(state, lift, face, axis);
+    return dragged(state, emittedVelocity(state, metres, Vec3(value)) +
+                              meanBeside(state, lift, face, axis))[axis];
   });
   const Scalar burn = coarseBurnOf(state);
   forEachCell(state.faceVelocity.grid, [&](Cell texel) {

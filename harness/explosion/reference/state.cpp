@@ -25,6 +25,7 @@ const Member* memberNamed(std::string_view name) {
       {"rhs", &State::rhs},
       {"pressure", &State::pressure},
       {"shadow", &State::shadow},
+      {"lamps", &State::lamps},
       {"radiance", &State::radiance}};
   const auto found = members.find(name);
   return found == members.end() ? nullptr : &found->second;

@@ -80,6 +80,7 @@ struct State {
   Scalar rhs;
   Scalar pressure;
   Scalar shadow;
+  Volume<Vec4> lamps;     // see kernels/render/gather_glow.comp
   Volume<Vec4> radiance;  // a plane of pixels: linear RGB, and transmittance
   // The fields that have no member above.
   std::map<std::string, Volume<Vec4>, std::less<>> others;
@@ -134,6 +135,7 @@ void giveBack(State& state);
 // What acts on the velocity in a step, wherever that is stored.
 void moveWithSolids(State& state);
 Vec3 emittedVelocity(const State& state, Vec3 metres, Vec3 velocity);
+Vec3 dragged(const State& state, Vec3 velocity);
 Volume<Vec3> liftOf(const State& state);
 Volume<Vec3> confinementOf(const State& state);
 Scalar coarseBurnOf(const State& state);
@@ -174,6 +176,7 @@ void extractSoot(State& state);
 void marchShadow(State& state);
 void sweepShadow(State& state);
 void blurShadow(State& state, int axis);
+void gatherGlow(State& state);
 void marchRays(State& state);
 // The frame that the state's radiance makes before its background: sRGB, from 0 to 1.
 Volume<Vec3> toneMap(const State& state);

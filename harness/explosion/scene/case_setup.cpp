@@ -10,7 +10,7 @@ CaseSetup setupOf(const Case& subject, const Scenario& scenario) {
           {subject.grid, read(sceneCodec(), sectionOf(subject, scenario, "scene")),
            read(renderCodec(), sectionOf(subject, scenario, "render")),
            read(settingsCodec(), subject.settings), scenario.capture.size,
-           read(ownPassesCodec(), scenario.sections["passes"])},
+           read(ownPassesCodec(), scenario.sections["passes"]), scenario.folder},
           read(renderCodec(), scenario.sections["render"])};
 }
 

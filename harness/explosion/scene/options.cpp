@@ -18,8 +18,9 @@ Json shortestScene(const Json& scene, const Json& before) {
   return shortest;
 }
 
-void stateCameraNulls(Json& scene) {
+void stateSceneNulls(Json& scene) {
   for (const char* point : {"position", "target"}) scene["camera"].emplace(point, nullptr);
+  scene["initial"].emplace("from", nullptr);
 }
 
 void checkScene(const Node& node, const Json& value, const std::vector<Grid>& grids, int lastStep) {
@@ -49,8 +50,9 @@ std::vector<Option> settingOptions() {
 
 std::vector<SectionOption> sectionOptions() {
   using enum SectionOption::Override;
-  return {{optionOf("scene", sceneCodec()), changesState, shortestScene, stateCameraNulls},
-          {optionOf("render", renderCodec()), keepsState},
+  return {{optionOf("scene", sceneCodec()), changesState, shortestScene, stateSceneNulls},
+          {optionOf("render", renderCodec()), keepsState, withoutDefaults,
+           [](Json& render) { render.emplace("dither", nullptr); }},
           {optionOf("passes", ownPassesCodec())}};
 }
 

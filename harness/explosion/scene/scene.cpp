@@ -5,12 +5,15 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+
+#include "explosion/mesh/distance_field.hpp"
 
 namespace pyro::explosion {
 namespace {
 
-// Whether all the cells from `first` to `last` are. Every shape is convex, so one that holds the
-// corners of a block holds all of it.
+// Whether all the cells from `first` to `last` are. A convex shape that holds the corners of a
+// block holds all of it, and a mesh that is not loaded holds nothing.
 bool areSolid(const Scene& scene, Grid grid, double time, Cell first, Cell last) {
   std::array<const Obstacle*, 8> holders{};
   for (size_t i = 0; i < holders.size(); ++i) {
@@ -37,32 +40,39 @@ bool areSolid(const Scene& scene, Grid grid, double time, Cell first, Cell last)
 
 }  // namespace
 
-void Box::include(const Box& other) {
-  low = glm::min(low, other.low);
-  high = glm::max(high, other.high);
+double Emitter::edge() const {
+  return shape.field ? shape.field->spacing / 2 : radius() / 8;
 }
 
-double Obstacle::thickness() const {
-  return shape == ObstacleShape::box ? std::min({size.x, size.y, size.z}) : 2 * radius;
+int Emitter::sweepSteps(double time, double dt) const {
+  constexpr double most = 1024;
+  // So close that the trail's side is smooth.
+  return static_cast<int>(
+      std::min(std::ceil(glm::length(shape.velocityOver(time, dt)) * dt / (2 * edge())), most));
 }
 
-double Obstacle::gap(Vec3 point, double time) const {
-  point -= time * velocity;
-  if (shape == ObstacleShape::sphere) return glm::distance(point, center) - radius;
-  if (shape == ObstacleShape::box) {
-    const Vec3 gaps = glm::abs(point - center) - size / 2.0;
-    return std::max({gaps.x, gaps.y, gaps.z});
-  }
-  const Vec3 axis = to - from;
-  const double along = from == to ? 0 : glm::dot(point - from, axis) / glm::dot(axis, axis);
-  return glm::distance(point, from + std::clamp(along, 0.0, 1.0) * axis) - radius;
+Box Emitter::bounds(double time, double dt) const {
+  Box box = shape.bounds(time);
+  box.include(shape.bounds(time - dt));
+  // The edge reaches further at a cone's rim.
+  return box.widened(edge() * (shape.kind == ShapeKind::cone ? 2 : 1));
 }
 
-Box Obstacle::bounds(double time) const {
-  const bool capsule = shape == ObstacleShape::capsule;
-  const Vec3 middle = (capsule ? (from + to) / 2.0 : center) + time * velocity;
-  const Vec3 reach = (capsule ? glm::abs(to - from) : size) / 2.0 + radius;
-  return {middle - reach, middle + reach};
+std::vector<const Shape*> Scene::shapes() const {
+  std::vector<const Shape*> all;
+  all.reserve(emitters.size() + obstacles.size());
+  for (const Emitter& emitter : emitters) all.push_back(&emitter.shape);
+  for (const Obstacle& obstacle : obstacles) all.push_back(&obstacle);
+  return all;
+}
+
+bool Scene::hasPaths() const {
+  return std::ranges::any_of(shapes(), [](const Shape* each) { return !each->path.empty(); });
+}
+
+bool Scene::hasRareShapes() const {
+  return !std::ranges::all_of(emitters, &Emitter::isStillSphere) ||
+         std::ranges::any_of(obstacles, &Shape::isTraced);
 }
 
 Vec3 Scene::cameraTarget(Grid grid) const {
@@ -76,8 +86,7 @@ Vec3 Scene::cameraPosition(Grid grid) const {
 }
 
 bool Scene::obstaclesMove() const {
-  return std::ranges::any_of(obstacles,
-                             [](const Obstacle& each) { return each.velocity != Vec3(0); });
+  return std::ranges::any_of(obstacles, &Shape::moves);
 }
 
 const Obstacle* Scene::obstacleAt(Vec3 point, Grid grid, double time) const {

@@ -8,27 +8,19 @@
 #include <glm/vector_relational.hpp>
 
 #include <array>
-#include <limits>
 #include <optional>
 #include <vector>
 
 #include "base/grid.hpp"
+#include "explosion/scene/shape.hpp"
 
 namespace pyro::explosion {
-
-using Vec3 = glm::dvec3;
 
 inline constexpr double ambientKelvin = 293;
 inline constexpr size_t maxEmitters = 32;
 inline constexpr size_t maxObstacles = 32;
-
-// Its faces are parallel to the grid's. By default it holds nothing.
-struct Box {
-  Vec3 low{std::numeric_limits<double>::max()};
-  Vec3 high{std::numeric_limits<double>::lowest()};
-
-  void include(const Box& other);
-};
+inline constexpr size_t maxMeshes = 8;
+inline constexpr size_t maxWaypoints = 10'000;
 
 struct Air {
   double fuel = 0;
@@ -37,6 +29,14 @@ struct Air {
   double density = 0;
   Vec3 velocity{0};
 
+  // Fields that replace these at step 0, and how to read them.
+  std::string from{};
+  Vec3 offset{0};
+  bool zUp = false;
+  double temperatureScale = 1;
+  double velocityScale = 1;
+
+  bool comesFromFiles() const { return !from.empty(); }
   bool isClean() const { return fuel == 0 && temperature == 0 && density == 0; }
 };
 
@@ -48,23 +48,19 @@ struct Combustion {
   double smoke = 3;
   double cooling = 1.2;
   double expansion = 3;
+  double dissipation = 0;
 };
 
 struct Forces {
   double buoyancy = 0.004;
   double weight = 0.1;
   double vorticity = 3;
+  Vec3 wind{0};
+  double drag = 0;
 };
 
-enum class EmitterShape { sphere };
-constexpr auto choicesOf(EmitterShape /*tag*/) {
-  return std::array{"sphere"};
-}
-
 struct Emitter {
-  EmitterShape shape = EmitterShape::sphere;
-  Vec3 center{0};
-  double radius = 0;
+  Shape shape{};
   double start = 0;
   std::optional<double> stop{};
   double fuel = 0;
@@ -76,30 +72,18 @@ struct Emitter {
   int seed = 1;
 
   bool activeAt(double time) const { return start <= time && (!stop || time < *stop); }
-  Box bounds() const { return {center - 1.125 * radius, center + 1.125 * radius}; }
+  bool isStillSphere() const { return shape.kind == ShapeKind::sphere && shape.path.empty(); }
+  // What its noise and its edge are in proportion to.
+  double radius() const { return shape.thickness() / 2; }
+  // Half the width over which it fades. A mesh may have limbs much thinner than itself.
+  double edge() const;
+  // In the step that ends at this time, it stands at one place more than these, evenly along its
+  // way.
+  int sweepSteps(double time, double dt) const;
+  Box bounds(double time, double dt) const;
 };
 
-enum class ObstacleShape { sphere, box, capsule };
-constexpr auto choicesOf(ObstacleShape /*tag*/) {
-  return std::array{"sphere", "box", "capsule"};
-}
-
-// Each shape uses some of the members: see obstacleCodec().
-struct Obstacle {
-  ObstacleShape shape = ObstacleShape::sphere;
-  Vec3 center{0};
-  Vec3 size{0};
-  Vec3 from{0};
-  Vec3 to{0};
-  double radius = 0;
-  Vec3 velocity{0};
-
-  // Negative inside, and convex in the point. Outside a box it is less than the true distance.
-  double gap(Vec3 point, double time) const;
-  bool holds(Vec3 point, double time) const { return gap(point, time) < 0; }
-  Box bounds(double time) const;
-  double thickness() const;
-};
+using Obstacle = Shape;
 
 struct Light {
   Vec3 direction{-0.4, -1, -0.3};
@@ -132,12 +116,23 @@ struct Scene {
   Vec3 cameraTarget(Grid grid) const;
   Vec3 cameraPosition(Grid grid) const;
 
+  // Of the emitters, and then the obstacles.
+  std::vector<const Shape*> shapes() const;
+  bool hasPaths() const;
+  // Whether the kernels need SWITCH_SHAPES, and SWITCH_WEATHER.
+  bool hasRareShapes() const;
+  bool hasWeather() const { return forces.drag > 0 || combustion.dissipation > 0; }
   bool obstaclesMove() const;
   // The first obstacle that holds the point, or null.
   const Obstacle* obstacleAt(Vec3 point, Grid grid, double time) const;
   // Whether the obstacles leave no fluid.
   bool isFilled(Grid grid, double time) const;
 };
+
+enum class ToneMap { exponential, filmic };
+constexpr auto choicesOf(ToneMap /*tag*/) {
+  return std::array{"exponential", "filmic"};
+}
 
 struct RenderSettings {
   double absorption = 2;
@@ -146,6 +141,11 @@ struct RenderSettings {
   double samplesPerCell = 1;
   int shadowSteps = 32;
   double blur = 0.1;
+  ToneMap toneMap = ToneMap::exponential;
+  std::optional<bool> dither{};
+  bool ground = false;
+
+  bool dithers() const { return dither.value_or(toneMap == ToneMap::filmic); }
 
   bool operator==(const RenderSettings&) const = default;
 };

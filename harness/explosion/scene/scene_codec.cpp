@@ -2,43 +2,50 @@
 
 #include "base/text.hpp"
 #include "explosion/scene/codecs.hpp"
+#include "scenario/codecs.hpp"
 
 namespace pyro::explosion {
 namespace {
 
 using namespace codec;
 
-Codec<double> amount() {
-  return number(0, 1e6);
-}
-
-Codec<double> length() {
-  return number(1e-6, 1e6);
-}
-
-Codec<Vec3> vector() {
-  return vectorOf<Vec3>(number(-1e6, 1e6));
+// Null stands for an empty path.
+Codec<std::string> pathOrNothing() {
+  const auto path = optional(pathCodec());
+  return {[=](const Node& node, std::string& text) { text = path.decode(node).value_or(""); },
+          [](const std::string& text) { return text.empty() ? Json() : Json(text); }, path.schema};
 }
 
 Codec<Air> airCodec() {
   return object<Air>({
-      key("fuel", &Air::fuel, amount()),
-      key("oxygen", &Air::oxygen, amount()),
-      key("temperature", &Air::temperature, amount(), "Kelvin above the ambient 293 K."),
-      key("density", &Air::density, amount(), "Soot."),
-      key("velocity", &Air::velocity, vector(), "Metres a second."),
+      key("fuel", &Air::fuel, amountCodec()),
+      key("oxygen", &Air::oxygen, amountCodec()),
+      key("temperature", &Air::temperature, amountCodec(), "Kelvin above the ambient 293 K."),
+      key("density", &Air::density, amountCodec(), "Soot."),
+      key("velocity", &Air::velocity, vectorCodec(), "Metres a second."),
+      key("from", &Air::from, pathOrNothing(),
+          "A run's folder of .npy fields, or a .vdb file, to start from."),
+      key("offset", &Air::offset, vectorCodec(),
+          "Where in the box the origin of that .vdb file goes."),
+      key("z_up", &Air::zUp, flag(), "Whether z is up in that .vdb file, as in Blender's."),
+      key("temperature_scale", &Air::temperatureScale, amountCodec(),
+          "Kelvin in a unit of those fields."),
+      key("velocity_scale", &Air::velocityScale, amountCodec(),
+          "Metres a second in a unit of those fields."),
   });
 }
 
 Codec<Combustion> combustionCodec() {
   return object<Combustion>({
-      key("ignition", &Combustion::ignition, amount(), "Temperature above which fuel burns."),
-      key("burn_rate", &Combustion::burnRate, amount(), "Per second."),
-      key("oxygen_use", &Combustion::oxygenUse, amount(), "Oxygen used by a unit of fuel."),
-      key("heat", &Combustion::heat, amount(), "Kelvin gained from a unit of fuel."),
-      key("smoke", &Combustion::smoke, amount(), "Soot made by a unit of fuel."),
-      key("cooling", &Combustion::cooling, amount(), "Per second."),
-      key("expansion", &Combustion::expansion, amount(), "Volume gained from a unit of fuel."),
+      key("ignition", &Combustion::ignition, amountCodec(), "Temperature above which fuel burns."),
+      key("burn_rate", &Combustion::burnRate, amountCodec(), "Per second."),
+      key("oxygen_use", &Combustion::oxygenUse, amountCodec(), "Oxygen used by a unit of fuel."),
+      key("heat", &Combustion::heat, amountCodec(), "Kelvin gained from a unit of fuel."),
+      key("smoke", &Combustion::smoke, amountCodec(), "Soot made by a unit of fuel."),
+      key("cooling", &Combustion::cooling, amountCodec(), "Per second."),
+      key("expansion", &Combustion::expansion, amountCodec(), "Volume gained from a unit of fuel."),
+      key("dissipation", &Combustion::dissipation, amountCodec(),
+          "The rate at which soot is lost, per second."),
   });
 }
 
@@ -46,77 +53,37 @@ Codec<Forces> forcesCodec() {
   return object<Forces>({
       key("buoyancy", &Forces::buoyancy, number(-1e6, 1e6), "Upward acceleration per kelvin."),
       key("weight", &Forces::weight, number(-1e6, 1e6), "Downward acceleration per unit of soot."),
-      key("vorticity", &Forces::vorticity, amount(), "Strength of vorticity confinement."),
+      key("vorticity", &Forces::vorticity, amountCodec(), "Strength of vorticity confinement."),
+      key("wind", &Forces::wind, vectorCodec(), "Metres a second. It acts through the drag."),
+      key("drag", &Forces::drag, amountCodec(),
+          "The rate at which the air takes on the wind, per second."),
   });
-}
-
-Codec<Emitter> emitterCodec() {
-  const Codec<Emitter> members = object<Emitter>({
-      key("shape", &Emitter::shape, choice<EmitterShape>()),
-      required(key("center", &Emitter::center, vector())),
-      required(key("radius", &Emitter::radius, length())),
-      key("start", &Emitter::start, amount(), "Seconds."),
-      key("stop", &Emitter::stop, optional(number(0)), "Seconds. Without it, it never stops."),
-      key("fuel", &Emitter::fuel, amount()),
-      key("oxygen", &Emitter::oxygen, amount()),
-      key("temperature", &Emitter::temperature, amount()),
-      key("density", &Emitter::density, amount()),
-      key("velocity", &Emitter::velocity, vector()),
-      key("noise", &Emitter::noise, number(0, 100), "Relative strength of the seeded noise."),
-      key("seed", &Emitter::seed, integer()),
-  });
-  return checked(members, [](const Node& node, const Emitter& emitter) {
-    if (emitter.stop && *emitter.stop < emitter.start) {
-      node.member("stop").refuse("a time that is not before \"start\"");
-    }
-  });
-}
-
-Codec<Obstacle> obstacleCodec() {
-  const auto shape = key("shape", &Obstacle::shape, choice<ObstacleShape>());
-  const auto center = required(key("center", &Obstacle::center, vector()));
-  const auto radius = required(key("radius", &Obstacle::radius, length()));
-  const auto size = required(key("size", &Obstacle::size, vectorOf<Vec3>(length())));
-  const auto from = required(key("from", &Obstacle::from, vector()));
-  const auto to = required(key("to", &Obstacle::to, vector()));
-  const auto velocity = key("velocity", &Obstacle::velocity, vector(), "Metres a second.");
-  // In the order of ObstacleShape.
-  const std::vector<Codec<Obstacle>> shapes{object<Obstacle>({shape, center, radius, velocity}),
-                                            object<Obstacle>({shape, center, size, velocity}),
-                                            object<Obstacle>({shape, from, to, radius, velocity})};
-  JsonArray schemas;
-  for (const std::string& name : choiceNames<ObstacleShape>()) {
-    Json schema = shapes[schemas.size()].schema;
-    schema["properties"]["shape"] = JsonObject{{"const", name}};
-    schemas.push_back(schema);
-  }
-  return {[=](const Node& node, Obstacle& obstacle) {
-            if (node.has("shape")) shape.codec.read(node.member("shape"), obstacle);
-            shapes[static_cast<size_t>(obstacle.shape)].read(node, obstacle);
-          },
-          [=](const Obstacle& obstacle) {
-            return shapes[static_cast<size_t>(obstacle.shape)].write(obstacle);
-          },
-          JsonObject{{"anyOf", schemas}}};
 }
 
 Codec<Light> lightCodec() {
-  const auto direction = checked(vector(), [](const Node& node, const Vec3& value) {
+  const auto direction = checked(vectorCodec(), [](const Node& node, const Vec3& value) {
     if (glm::length(value) < 1e-9) node.refuse("a direction that is not zero");
   });
   return object<Light>({
       key("direction", &Light::direction, direction, "The way the light travels."),
-      key("intensity", &Light::intensity, amount()),
-      key("ambient", &Light::ambient, amount()),
+      key("intensity", &Light::intensity, amountCodec()),
+      key("ambient", &Light::ambient, amountCodec()),
   });
 }
 
 Codec<Camera> cameraCodec() {
   return object<Camera>({
-      key("position", &Camera::position, optional(vector()), "By default in front of the box."),
-      key("target", &Camera::target, optional(vector()), "By default the centre of the box."),
+      key("position", &Camera::position, optional(vectorCodec()),
+          "By default in front of the box."),
+      key("target", &Camera::target, optional(vectorCodec()), "By default the centre of the box."),
       key("fov", &Camera::fov, numberBetween(0, 180), "Vertical field of view in degrees."),
   });
+}
+
+void checkMeshCount(const Node& node, const Scene& scene) {
+  const auto isMesh = [](const Shape* each) { return each->kind == ShapeKind::mesh; };
+  if (static_cast<size_t>(std::ranges::count_if(scene.shapes(), isMesh)) > maxMeshes)
+    node.fail("it has over " + std::to_string(maxMeshes) + " meshes, which is the limit");
 }
 
 Codec<Walls> makeWallsCodec() {
@@ -157,32 +124,42 @@ Walls parseWalls(const std::string& text) {
 }
 
 const Codec<Scene>& sceneCodec() {
-  static const Codec<Scene> scene = object<Scene>({
-      key("width", &Scene::width, number(1e-3, 1e5), "Metres along x. Cells are cubes."),
-      key("dt", &Scene::dt, number(1e-6, 100), "Seconds a step."),
-      key("walls", &Scene::walls, wallsCodec(), "Closed faces of the box. The others are open."),
-      key("initial", &Scene::initial, airCodec(), "The air at step 0, and the air that flows in."),
-      key("combustion", &Scene::combustion, combustionCodec()),
-      key("forces", &Scene::forces, forcesCodec()),
-      key("emitters", &Scene::emitters, list(emitterCodec(), 0, maxEmitters)),
-      key("obstacles", &Scene::obstacles, list(obstacleCodec(), 0, maxObstacles)),
-      key("light", &Scene::light, lightCodec()),
-      key("camera", &Scene::camera, cameraCodec()),
-  });
+  static const Codec<Scene> scene = checked(
+      object<Scene>({
+          key("width", &Scene::width, number(1e-3, 1e5), "Metres along x. Cells are cubes."),
+          key("dt", &Scene::dt, number(1e-6, 100), "Seconds a step."),
+          key("walls", &Scene::walls, wallsCodec(),
+              "Closed faces of the box. The others are open."),
+          key("initial", &Scene::initial, airCodec(),
+              "The air at step 0, and the air that flows in."),
+          key("combustion", &Scene::combustion, combustionCodec()),
+          key("forces", &Scene::forces, forcesCodec()),
+          key("emitters", &Scene::emitters, list(emitterCodec(), 0, maxEmitters)),
+          key("obstacles", &Scene::obstacles, list(obstacleCodec(), 0, maxObstacles)),
+          key("light", &Scene::light, lightCodec()),
+          key("camera", &Scene::camera, cameraCodec()),
+      }),
+      checkMeshCount);
   return scene;
 }
 
 const Codec<RenderSettings>& renderCodec() {
   static const Codec<RenderSettings> render = object<RenderSettings>({
-      key("absorption", &RenderSettings::absorption, amount(), "Per metre and unit of soot."),
-      key("scattering", &RenderSettings::scattering, amount(), "Per metre and unit of soot."),
-      key("exposure", &RenderSettings::exposure, amount()),
+      key("absorption", &RenderSettings::absorption, amountCodec(), "Per metre and unit of soot."),
+      key("scattering", &RenderSettings::scattering, amountCodec(), "Per metre and unit of soot."),
+      key("exposure", &RenderSettings::exposure, amountCodec()),
       key("samples_per_cell", &RenderSettings::samplesPerCell, number(0.01, 16),
           "Samples along a view ray."),
       key("shadow_steps", &RenderSettings::shadowSteps, integer(1, 4096),
           "Samples along a shadow ray."),
-      key("blur", &RenderSettings::blur, amount(),
+      key("blur", &RenderSettings::blur, amountCodec(),
           "Standard deviation of the shadow's blur, in metres."),
+      key("tone_map", &RenderSettings::toneMap, choice<ToneMap>(),
+          "filmic keeps the structure of the brightest fire."),
+      key("dither", &RenderSettings::dither, optional(flag()),
+          "Noise of one level against bands. By default, with filmic."),
+      key("ground", &RenderSettings::ground, flag(),
+          "A plane at y = 0 that takes the shadow and the fire's light."),
   });
   return render;
 }

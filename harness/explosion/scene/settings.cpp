@@ -112,6 +112,8 @@ const std::vector<Key<Settings>>& settingKeys() {
           "staggered keeps the velocity on the faces of the cells, where the projection is exact."),
       key("cycle_precision", &Settings::cyclePrecision, choice<CyclePrecision>(),
           "fp16 runs the V-cycles in FP16, on the scaled residual of an FP32 pressure."),
+      key("substeps", &Settings::substeps, integer(1, 64),
+          "Each step is made of this many shorter ones."),
   };
   return keys;
 }

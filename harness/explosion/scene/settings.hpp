@@ -95,6 +95,7 @@ struct Settings {
   ShadowMethod shadowMethod = ShadowMethod::march;
   VelocityLayout velocityLayout = VelocityLayout::centred;
   CyclePrecision cyclePrecision = CyclePrecision::same;
+  int substeps = 1;
 
   bool halfFields() const { return precision != Precision::fp32; }
   bool halfPressure() const { return precision == Precision::fp16; }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <glm/vec2.hpp>
+#include "base/files.hpp"
 #include "explosion/scene/scene.hpp"
 #include "explosion/scene/settings.hpp"
 
@@ -25,11 +26,19 @@ struct Setup {
   Settings settings{};
   glm::ivec2 frameSize{960, 540};
   std::vector<OwnPass> passes{};  // all that are declared; the settings say which run
+  Path folder{};                  // that the scene's files are relative to
 
   // Each is rounded up. The velocity's last cells then reach past the box, where the shadow's
   // cells are a little smaller instead.
   Grid velocityGrid() const { return (grid + settings.gridRatio() - 1) / settings.gridRatio(); }
   Grid shadowGrid() const { return ((grid - 1) >> static_cast<int>(settings.shadow)) + 1; }
+
+  // With the dt of one of the substeps.
+  Setup ofSubstep() const {
+    Setup shorter = *this;
+    shorter.scene.dt /= settings.substeps;
+    return shorter;
+  }
 
   // As the velocity and the pressure see it: on their grid, in the box that this covers.
   Setup ofVelocity() const {

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "explosion/files/inputs.hpp"
 #include "explosion/scene/codecs.hpp"
 
 namespace pyro::explosion {
@@ -62,12 +63,22 @@ void noteThinObstacles(const CaseSetup& subject, Warnings& warnings) {
   const Scene& scene = flow.scene;
   for (size_t i = 0; i < scene.obstacles.size(); ++i) {
     // Rounding must not count against a plate that is meant to be one cell thick.
-    if (scene.obstacles[i].thickness() >= 0.999 * scene.cellSize(flow.grid)) continue;
+    if (scene.obstacles[i].kind == ShapeKind::mesh ||
+        scene.obstacles[i].thickness() >= 0.999 * scene.cellSize(flow.grid))
+      continue;
     warnings.add(fmt::format("thin {}", i),
                  fmt::format("scene.obstacles[{}] is thinner than a cell in {}; it is drawn, but "
                              "the flow may pass through it",
                              i, subject.name));
   }
+}
+
+void noteIdleWind(const CaseSetup& subject, Warnings& warnings) {
+  const Forces& forces = subject.setup.scene.forces;
+  if (forces.wind == Vec3(0) || forces.drag > 0) return;
+  warnings.add("wind",
+               fmt::format("scene.forces.wind does nothing in {}, because scene.forces.drag is 0",
+                           subject.name));
 }
 
 void noteSingleIteration(const CaseSetup& subject, Warnings& warnings) {
@@ -87,7 +98,7 @@ std::optional<double> stepsBefore(const Emitter& emitter, double dt) {
 }
 
 void noteMissedBursts(const CaseSetup& subject, Warnings& warnings) {
-  const Scene& scene = subject.setup.scene;
+  const Scene scene = subject.setup.ofSubstep().scene;
   for (size_t i = 0; i < scene.emitters.size(); ++i) {
     const Emitter& emitter = scene.emitters[i];
     if (stepsBefore(emitter, scene.dt)) continue;
@@ -101,11 +112,13 @@ void noteMissedBursts(const CaseSetup& subject, Warnings& warnings) {
 // False only if no soot can appear by the last step.
 bool mayHoldSoot(const Setup& setup, int lastStep) {
   const Scene& scene = setup.scene;
+  if (scene.initial.comesFromFiles()) return true;
   Air most = scene.initial;
   for (const Emitter& emitter : scene.emitters) {
-    const Box box = emitter.bounds();
-    const bool inGrid = glm::all(glm::lessThan(box.low, scene.extent(setup.grid))) &&
-                        glm::all(glm::greaterThan(box.high, Vec3(0)));
+    const Box box = emitter.bounds(0, 0);
+    const bool inGrid = !emitter.shape.path.empty() || !emitter.shape.file.empty() ||
+                        (glm::all(glm::lessThan(box.low, scene.extent(setup.grid))) &&
+                         glm::all(glm::greaterThan(box.high, Vec3(0))));
     if (!inGrid || stepsBefore(emitter, scene.dt).value_or(lastStep) >= lastStep) continue;
     most.fuel += emitter.fuel;
     most.oxygen += emitter.oxygen;
@@ -119,17 +132,18 @@ bool mayHoldSoot(const Setup& setup, int lastStep) {
 double fastestGiven(const Scene& scene) {
   double speed = glm::length(scene.initial.velocity);
   for (const Emitter& each : scene.emitters) speed = std::max(speed, glm::length(each.velocity));
-  for (const Obstacle& each : scene.obstacles) speed = std::max(speed, glm::length(each.velocity));
-  return speed;
+  for (const Obstacle& each : scene.obstacles) speed = std::max(speed, each.topSpeed());
+  return scene.forces.drag > 0 ? std::max(speed, glm::length(scene.forces.wind)) : speed;
 }
 
 void noteSpeed(const CaseSetup& subject, double speed, Warnings& warnings) {
-  const Setup flow = subject.setup.ofVelocity();
+  const Setup flow = subject.setup.ofSubstep().ofVelocity();
   const double cells = speed * flow.scene.dt / flow.scene.cellSize(flow.grid);
   if (cells <= mostCellsAStep) return;
-  warnings.add("speed", fmt::format("the CFL number reaches {:.0f} in {}; past {} cells a step the "
-                                    "flow is not to be trusted, so shorten scene.dt",
-                                    cells, subject.name, mostCellsAStep));
+  warnings.add("speed",
+               fmt::format("the CFL number reaches {:.0f} in {}; past {} cells a step the "
+                           "flow is not to be trusted, so shorten scene.dt or add substeps",
+                           cells, subject.name, mostCellsAStep));
 }
 
 void noteChaos(const CaseSetup& subject, double lookFloor, Warnings& warnings) {
@@ -155,6 +169,7 @@ void noteDropped(const CaseSetup& subject, double share, Warnings& warnings) {
 
 std::vector<std::string> sceneWarnings(const Scenario& scenario) {
   Warnings warnings;
+  for (const std::string& text : checkFiles(scenario)) warnings.add(text, text);
 
   const std::vector<CaseSetup> cases = setupsOf(scenario);
   noteUnusedPasses(cases, warnings);
@@ -162,6 +177,7 @@ std::vector<std::string> sceneWarnings(const Scenario& scenario) {
     noteThinObstacles(subject, warnings);
     noteMissedBursts(subject, warnings);
     noteSingleIteration(subject, warnings);
+    noteIdleWind(subject, warnings);
     noteSpeed(subject, fastestGiven(subject.setup.scene), warnings);
     if (mayHoldSoot(subject.setup, lastStepOf(scenario.measure, scenario.capture))) continue;
     warnings.add("empty", fmt::format("the scene stays empty in {}: no emitter within the box and "

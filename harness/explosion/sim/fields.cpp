@@ -69,6 +69,8 @@ const std::vector<Field>& allFields() {
        .on = temperatures,
        .storage = lookupTable,
        .channels = 4},
+      // See kernels/render/gather_glow.comp.
+      {.name = "lamps", .role = picture, .on = lamps, .channels = 4},
       {.name = "frame",
        .role = picture,
        .on = pixels,
@@ -111,6 +113,8 @@ Grid Field::extent(const Setup& setup) const {
       return setup.velocityGrid() + 1;
     case On::wholeBox:
       return Grid(1);
+    case On::lamps:
+      return {LAMPS_ACROSS, LAMPS_ACROSS, 2};
     case On::pixels:
       return {setup.frameSize, 1};
     case On::temperatures:
@@ -121,7 +125,7 @@ Grid Field::extent(const Setup& setup) const {
 }
 
 gpu::Format Field::format(const Settings& settings) const {
-  if (on == On::wholeBox) return gpu::Format::ofFloats(channels, false);
+  if (on == On::wholeBox || on == On::lamps) return gpu::Format::ofFloats(channels, false);
   if (storage == Storage::solverArray)
     return gpu::Format::ofFloats(channels, settings.halfPressure());
   return gpu::Format::ofFloats(channels, storage == Storage::lookupTable || settings.halfFields());

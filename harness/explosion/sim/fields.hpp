@@ -29,8 +29,17 @@ struct Field {
     picture   // exists only if the simulation is rendered
   };
   // With sparse storage, the fields on the first two lie in blocks. That of the faces is one longer
-  // than the velocity's grid, and the whole box has a single value, in FP32.
-  enum class On { scalarsGrid, shadowGrid, velocityGrid, faceGrid, wholeBox, pixels, temperatures };
+  // than the velocity's grid, and the whole box has a single value. That and the lamps are in FP32.
+  enum class On {
+    scalarsGrid,
+    shadowGrid,
+    velocityGrid,
+    faceGrid,
+    wholeBox,
+    lamps,
+    pixels,
+    temperatures
+  };
   // Channels that share a unit, and so are judged together.
   struct Part {
     int channels = 1;

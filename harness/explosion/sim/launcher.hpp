@@ -33,6 +33,7 @@ class Launcher {
   Launcher forSolver() const;
   Launcher forSolverIn(Precision precision) const;
   Launcher forDenseFields() const;
+  void turnOn(gpu::Switches more) { switches_.bits |= more.bits; }
   void retune(gpu::Tunings tunings) { tunings_ = std::move(tunings); }
 
   gpu::Device& device() const { return *device_; }

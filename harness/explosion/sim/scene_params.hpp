@@ -5,6 +5,7 @@
 
 namespace pyro::explosion {
 
-shader::SceneParams sceneParams(const Setup& setup);
+// For the step that ends at this time. That matters only to shapes on paths.
+shader::SceneParams sceneParams(const Setup& setup, double time);
 
 }  // namespace pyro::explosion

@@ -1,9 +1,10 @@
 #include "explosion/sim/simulation.hpp"
 
+#include "explosion/files/initial_fields.hpp"
+#include "explosion/mesh/meshes.hpp"
 #include "explosion/passes/binding.hpp"
 #include "explosion/passes/common.hpp"
 #include "explosion/scene/blackbody.hpp"
-#include "explosion/sim/scene_params.hpp"
 
 namespace pyro::explosion {
 namespace {
@@ -30,6 +31,11 @@ Simulation::Simulation(gpu::Device& device, const Setup& setup, Output output, g
     if (planned.pass->kernel.isUsers)
       planned.pass = std::make_shared<Pass>(fittedToShader(*planned.pass, setup, device.shaders()));
   }
+  world_.launch.turnOn(gpu::Switches()
+                           .with(SWITCH_SHAPES, setup.scene.hasRareShapes())
+                           .with(SWITCH_WEATHER, setup.scene.hasWeather()));
+  if (const MeshAtlas meshes(world_.setup.scene); !meshes.fields.empty())
+    gpu::uploadFloats(stream(), world_.meshes, meshes.distances().values);
   setRender(setup.render);
   if (output != Output::none) {
     static const std::vector<float> table = glowTable();
@@ -51,6 +57,7 @@ void Simulation::setInitialState() {
     world_.moveToLatestTable(field.name);
   }
   world_.fillAirSlots();
+  if (world_.setup.scene.initial.comesFromFiles()) loadInitialFields();
   markSolids(world_);
   world_.domain.initialize(world_.launch);
   if (world_.domain.hasSolids()) fillSolids();
@@ -58,10 +65,18 @@ void Simulation::setInitialState() {
   if (world_.setup.settings.isStaggered()) projectInitialFlow();
 }
 
+void Simulation::loadInitialFields() {
+  const InitialFields& fields = initialFieldsOf(world_.setup);
+  world_.write(fieldNamed("velocity"), fields.velocity);
+  writeScalars(world_, fields.scalars);
+}
+
 // Air that starts out flowing into a wall or an obstacle would pile up its soot in the first step.
 void Simulation::projectInitialFlow() {
   const Scene& scene = world_.setup.scene;
-  if (!scene.obstaclesMove() && scene.initial.velocity == Vec3(0)) return;
+  if (!scene.obstaclesMove() && scene.initial.velocity == Vec3(0) &&
+      !scene.initial.comesFromFiles())
+    return;
   for (const char* pass : {"diverge_faces", "remove_mean", "solve", "project_faces"})
     record(basicPass(pass));
   world_.solver.pressure().clear(stream());
@@ -72,9 +87,9 @@ void Simulation::fillSolids() {
   // In no time at all, these passes do nothing but fill the solids.
   Setup still = world_.setup;
   still.scene.dt = 0;
-  uploadScene(still);
+  world_.showScene(still);
   for (const char* pass : {"react_scalars", "force_velocity"}) launchPass(world_, basicPass(pass));
-  uploadScene(world_.setup);
+  world_.showScene(world_.setup);
 }
 
 gpu::Footprint Simulation::footprint(const Setup& setup, Output output) {
@@ -90,14 +105,20 @@ void Simulation::record(const Pass& pass) {
 }
 
 void Simulation::step() {
-  ++world_.step;
-  for (const PlannedPass& planned : plan_) {
-    if (planned.pass->stage == stage::simulate) record(*planned.pass);
+  step([&](const PlannedPass& planned) { record(*planned.pass); });
+}
+
+void Simulation::step(const std::function<void(const PlannedPass&)>& recordPass) {
+  for (int i = 0; i < world_.setup.settings.substeps; ++i) {
+    ++world_.step;
+    for (const PlannedPass& planned : plan_) {
+      if (planned.pass->stage == stage::simulate) recordPass(planned);
+    }
   }
 }
 
 void Simulation::stepTo(int target) {
-  while (world_.step < target) step();
+  while (world_.wholeSteps() < target) step();
 }
 
 void Simulation::render() {
@@ -113,13 +134,7 @@ void Simulation::frame() {
 
 void Simulation::setRender(const RenderSettings& render) {
   world_.setup.render = render;
-  uploadScene(world_.setup);
-}
-
-void Simulation::uploadScene(const Setup& setup) const {
-  gpu::upload(stream(), world_.scene, std::vector{sceneParams(setup)});
-  if (setup.settings.gridRatio() > 1)
-    gpu::upload(stream(), world_.velocityScene, std::vector{sceneParams(setup.ofVelocity())});
+  world_.showScene(world_.setup);
 }
 
 double Simulation::rehearse(const Snapshot& state, int frames) {

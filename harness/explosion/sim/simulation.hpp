@@ -15,11 +15,13 @@ class Simulation {
   static gpu::Footprint footprint(const Setup& setup, Output output);
 
   void step();
+  // For a caller that does more around each pass.
+  void step(const std::function<void(const PlannedPass&)>& recordPass);
   void stepTo(int target);
   void render();
   // A step and its picture: the work that is timed.
   void frame();
-  // For the renderings that follow. The blur must stay on, or off.
+  // For the renderings that follow. The blur and the ground must each stay on, or off.
   void setRender(const RenderSettings& render);
 
   // For going through a frame one pass at a time, after the world's step has been counted up.
@@ -35,12 +37,13 @@ class Simulation {
   World& world() { return world_; }
   gpu::Stream& stream() const { return world_.launch.stream(); }
 
+  glm::ivec2 frameSize() const { return world_.setup.frameSize; }
   Picture picture() const;
   // Linear RGB, and the share of the background that shows through.
   std::vector<glm::vec4> radiance() const;
 
  private:
-  void uploadScene(const Setup& setup) const;
+  void loadInitialFields();
   void setInitialState();
   void fillSolids();
   void projectInitialFlow();

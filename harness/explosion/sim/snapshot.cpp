@@ -52,11 +52,11 @@ void Snapshot::save(const World& world) {
     }
     copyField(world.launch, world.image(name), copy);
   }
-  step_ = world.step;
+  step_ = world.wholeSteps();
 }
 
 void Snapshot::restore(World& world) const {
-  world.step = step_;
+  world.step = step_ * world.setup.settings.substeps;
   if (world.setup.scene.obstaclesMove()) {
     markSolids(world);
     world.domain.update(world.launch);
@@ -76,6 +76,15 @@ void Snapshot::restore(World& world) const {
   }
   if (world.setup.settings.isStaggered() && !fields_.contains("face_velocity"))
     launchPass(world, basicPass("stagger"));
+}
+
+void writeScalars(World& world, const std::vector<float>& texels) {
+  const Field& field = fieldNamed("scalars");
+  if (!world.poolOf(field.name)) return world.write(field, texels);
+  gpu::Arena arena(world.launch.device());
+  const gpu::Image dense = arena.image(world.setup.grid, field.format(world.setup.settings));
+  gpu::uploadFloats(world.launch.stream(), dense, texels);
+  copyIntoBlocks(world, dense);
 }
 
 void copyIntoBlocks(World& world, const gpu::Image& scalars, const gpu::Buffer& table) {

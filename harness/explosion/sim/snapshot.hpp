@@ -25,6 +25,9 @@ class Snapshot {
   int step_ = 0;
 };
 
+// All of them, as World::write() takes them. A sparse world gets the blocks that they need.
+void writeScalars(World& world, const std::vector<float>& texels);
+
 // Gives a sparse world these scalars, and the blocks that they need. Without a table they are
 // dense.
 void copyIntoBlocks(World& world, const gpu::Image& scalars, const gpu::Buffer& table = {});

@@ -32,47 +32,47 @@ void bindScalarsTables(const World& world, gpu::Dispatch& dispatch) {
 
 SootLedger::SootLedger(gpu::Arena& arena, Simulation& simulation)
     : simulation_(simulation), world_(simulation.world()), sums_(arena, world_.setup.grid) {
-  count(1);
+  count({1, 0});
 }
 
 void SootLedger::step() {
-  ++world_.step;
-  if (!world_.setup.settings.conserves()) countOutflow(std::nullopt);
-  for (const PlannedPass& planned : simulation_.plan()) {
-    if (planned.pass->stage == stage::simulate) record(planned);
-  }
+  simulation_.step([&](const PlannedPass& planned) { record(planned); });
 }
 
 void SootLedger::record(const PlannedPass& planned) {
-  if (const std::optional<int> axis = sweptAxis(planned.operations)) countOutflow(axis);
+  const std::optional<int> axis = sweptAxis(planned.operations);
+  if (world_.setup.settings.conserves() ? axis.has_value() : &planned == simulation_.plan().data())
+    countOutflow(axis);
   const Pass& pass = *planned.pass;
-  const double burnt = planned.does({"react", "react_scalars"}) ? 1 : 0;
+  const bool reacts = planned.does({"react", "react_scalars"});
   const bool emits = planned.does({"emit", "react_scalars"}) && emitsSoot(world_);
-  isKnown_ = isKnown_ && (!emits || canBeTried(planned));
-  if (!emits || !isKnown_) {
-    simulation_.record(pass);
-    if (burnt != 0) count(0, burnt, &pass);
-    return;
+  const Scene& scene = world_.setup.scene;
+  // What there was before the dissipation, for each unit that is left.
+  const double before = reacts ? std::exp(scene.combustion.dissipation * scene.dt) : 1;
+  isKnown_ = isKnown_ && (!emits || canBeTried(planned)) && before < 100;
+  const Pass* const burner = reacts ? &pass : nullptr;
+  if (!isKnown_) return simulation_.record(pass);
+  if (emits) {
+    // An emitter only raises the soot to its own, and a fused pass never stores what was there. So
+    // the pass runs without the emitters first.
+    world_.tryWithoutEmitters([&] {
+      simulation_.record(pass);
+      count({-before, 0}, burner);
+    });
   }
-  // An emitter only raises the soot to its own, and a fused pass never stores what was there. So
-  // the pass runs without the emitters first.
-  world_.tryWithoutEmitters([&] {
-    simulation_.record(pass);
-    count(-1, burnt, &pass);
-  });
   simulation_.record(pass);
-  count(1);
+  if (emits || reacts) count({emits ? before : 0, before - 1}, emits ? nullptr : burner);
 }
 
-void SootLedger::count(double soot, double burnt, const Pass* pass) const {
-  const bool isCarried = burnt != 0 && !pass->writesField("burn");
-  const char* burnImage = burnt == 0 ? "scalars" : isCarried ? "velocity" : "burn";
+void SootLedger::count(glm::dvec2 sootWeights, const Pass* burner) const {
+  const bool isCarried = burner && !burner->writesField("burn");
+  const char* burnImage = !burner ? "scalars" : isCarried ? "velocity" : "burn";
   shader::CountParams params{.burnWeights = glm::vec4(0),
                              .size = world_.setup.grid,
-                             .sootWeight = static_cast<float>(soot),
-                             .skipsSolids = !world_.setup.settings.advectsApart()};
-  params.burnWeights[isCarried ? 3 : 0] =
-      static_cast<float>(burnt * world_.setup.scene.combustion.smoke);
+                             .skipsSolids = !world_.setup.settings.advectsApart(),
+                             .sootWeights = sootWeights};
+  if (burner)
+    params.burnWeights[isCarried ? 3 : 0] = static_cast<float>(world_.setup.scene.combustion.smoke);
   gpu::Dispatch dispatch{
       &countSoot,
       sums_.work(),

@@ -4,8 +4,8 @@
 
 namespace pyro::explosion {
 
-// Steps a simulation, and counts the soot that the emitters and the reaction make and that crosses
-// the open faces. It changes no result, but is too slow for a timed region.
+// Steps a simulation, and counts the soot that the emitters and the reaction make and that
+// dissipates or crosses the open faces. It changes no result, but is too slow for a timed region.
 class SootLedger {
  public:
   // The count starts from the soot that the simulation holds.
@@ -19,9 +19,9 @@ class SootLedger {
 
  private:
   void record(const PlannedPass& planned);
-  // Adds the fluid's soot with the first weight, and that from the reaction of `pass` with the
-  // second.
-  void count(double soot, double burnt = 0, const Pass* pass = nullptr) const;
+  // Counts so much of the fluid's soot as made and as gone, and as made what the pass has just
+  // burnt.
+  void count(glm::dvec2 sootWeights, const Pass* burner = nullptr) const;
   void countOutflow(std::optional<int> sweptAxis) const;
 
   Simulation& simulation_;

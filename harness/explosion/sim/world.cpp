@@ -2,6 +2,8 @@
 
 #include <glm/common.hpp>
 #include "base/error.hpp"
+#include "explosion/mesh/meshes.hpp"
+#include "explosion/sim/scene_params.hpp"
 
 namespace pyro::explosion {
 
@@ -31,10 +33,11 @@ void fillField(const Launcher& launch, const gpu::Image& target, glm::vec4 value
 }
 
 Resources::Resources(gpu::Arena& arena, const Setup& chosen, Output wanted)
-    : setup(chosen),
+    : setup(withMeshes(chosen.ofSubstep())),
       output(wanted),
       scene(arena.buffer(sizeof(shader::SceneParams))),
       velocityScene(setup.settings.gridRatio() == 1 ? scene : arena.buffer(scene.bytes)),
+      meshes(arena.image(MeshAtlas(setup.scene).size, {1})),
       domain(arena, setup.velocityGrid(), setup.scene.walls, SolidsPlan::of(setup.scene),
              setup.settings.solver),
       solver(arena, domain, setup.settings),
@@ -143,6 +146,12 @@ void Resources::bindAsSource(std::string_view field, gpu::Dispatch& dispatch) co
   if (const BlockPool* pool = poolOf(field)) pool->bindAsSource(dispatch, tableOf(field));
 }
 
+void Resources::bindSurroundings(gpu::Dispatch& dispatch) const {
+  dispatch.bindings.resize(BINDING_LAMPS + 1);
+  dispatch.bindings[BINDING_MESHES] = meshes;
+  if (has("lamps")) dispatch.bindings[BINDING_LAMPS] = image("lamps");
+}
+
 void Resources::clearScratch(gpu::Stream& stream) const {
   solver.rhs().clear(stream);
   for (const auto& [name, stored] : stored_) {
@@ -152,6 +161,20 @@ void Resources::clearScratch(gpu::Stream& stream) const {
     if (stored.image.resource) stream.clear(stored.image);
     if (stored.buffer.resource) stream.clear(stored.buffer);
   }
+}
+
+void World::showScene(const Setup& shown) {
+  const auto show = [&](const gpu::Buffer& buffer, const Setup& each) {
+    const shader::SceneParams params = sceneParams(each, time());
+    launch.stream().update(buffer, std::as_bytes(std::span(&params, 1)));
+  };
+  show(scene, shown);
+  if (shown.settings.gridRatio() > 1) show(velocityScene, shown.ofVelocity());
+  shownStep_ = step;
+}
+
+void World::followPaths() {
+  if (hasPaths_ && shownStep_ != step) showScene(setup);
 }
 
 shader::StepParams World::stepParams(Grid size) const {

@@ -41,12 +41,15 @@ class Resources {
   void moveToLatestTable(std::string_view field);
   // Lets a kernel read the field through its table, if it has one.
   void bindAsSource(std::string_view field, gpu::Dispatch& dispatch) const;
+  // The meshes, and the lamps if there is a picture.
+  void bindSurroundings(gpu::Dispatch& dispatch) const;
 
   Setup setup;
   Setup velocitySetup = setup.ofVelocity();
   Output output;
   gpu::Buffer scene;
   gpu::Buffer velocityScene;
+  gpu::Image meshes;
   Domain domain;
   PressureSolver solver;
   // Only with `solid_contents`.
@@ -73,6 +76,13 @@ class World : public Resources {
   World(gpu::Arena& arena, const Setup& chosen, Output wanted, Launcher launcher)
       : Resources(arena, chosen, wanted), launch(std::move(launcher)) {}
 
+  // Gives the kernels the scene as this setup has it, for the step in hand.
+  void showScene(const Setup& shown);
+  // Once in each step, if anything moves along a path.
+  void followPaths();
+
+  // The steps that are over, as the scenario counts them.
+  int wholeSteps() const { return step / setup.settings.substeps; }
   // The time at which the step being computed ends, or that the finished state has.
   double time() const { return step * setup.scene.dt; }
   bool isActive(const Emitter& emitter) const {
@@ -97,7 +107,7 @@ class World : public Resources {
   void fillAirSlots();
 
   Launcher launch;
-  int step = 0;
+  int step = 0;               // it counts substeps, and the setup has their dt
   uint32_t roundingSeed = 0;  // of the pass in hand
   SolveResult lastSolve;
   // The steps that have run once are about to run again, and their pools are large enough.
@@ -110,6 +120,8 @@ class World : public Resources {
   void grow(BlockPool& pool, int wanted);
 
   bool emits_ = true;
+  bool hasPaths_ = setup.scene.hasPaths();
+  int shownStep_ = 0;
 };
 
 // Both are for images of four channels.  A copy covers the cells that the two have in common.
