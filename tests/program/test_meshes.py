@@ -1,0 +1,133 @@
+"""Meshes from the files that users bring."""
+
+import base64
+import itertools
+import json
+import struct
+
+import numpy as np
+import pytest
+
+from support import BLAST, compare, header, pyrobench, run, scenario_file, summary
+
+CORNERS = [[x, y, z] for z, y, x in itertools.product([-0.5, 0.5], repeat=3)]
+QUADS = [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]]
+
+
+def cube_obj(quads=QUADS):
+    return ("mtllib gone.mtl\no Cube\n" + "".join(f"v {x} {y} {z}\n" for x, y, z in CORNERS) + "vn 0 0 1\nusemtl Paint\n"
+            + "".join("f " + " ".join(f"{corner + 1}//1" for corner in quad) + "\n" for quad in quads))
+
+
+def cube_gltf(uri):
+    """Its nodes turn and stretch a flat slab into the same cube. Returns the document and its buffer."""
+    indices = np.array([[a, b, c, a, c, d] for a, b, c, d in QUADS], "<u2")
+    data = (np.array(CORNERS) * [1, 1, 0.25] + [0, 2, 0]).astype("<f4").tobytes() + indices.tobytes()
+    return {"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "images": [{"uri": "gone.png"}],
+            "nodes": [{"children": [1], "scale": [4, 1, 1], "translation": [0, -2, 0]}, {"mesh": 0, "rotation": [0, 0.5**0.5, 0, 0.5**0.5]}],
+            "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "indices": 1}]}],
+            "accessors": [{"bufferView": 0, "componentType": 5126, "count": 8, "type": "VEC3"},
+                          {"bufferView": 1, "componentType": 5123, "count": 36, "type": "SCALAR"}],
+            "bufferViews": [{"buffer": 0, "byteLength": 96}, {"buffer": 0, "byteOffset": 96, "byteLength": 72}],
+            "buffers": [{"byteLength": len(data), **({"uri": uri(data)} if uri else {})}]}, data
+
+
+def cube_glb():
+    document, data = cube_gltf(None)
+    text = json.dumps(document).encode()
+    text += b" " * (-len(text) % 4)
+    chunks = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(data), b"BIN\0") + data
+    return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
+
+
+def embedded(data):
+    return "data:application/octet-stream;base64," + base64.b64encode(data).decode()
+
+
+def with_mesh(file, **keys):
+    return {"emitters": [BLAST], "obstacles": [{"shape": "mesh", "file": file, "center": [4, 4, 4], "scale": 2, **keys}]}
+
+
+def test_a_cube_as_a_mesh_has_the_solid_cells_of_a_box(tmp_path):
+    (tmp_path / "cube.obj").write_text(cube_obj())
+    (tmp_path / "Windows.OBJ").write_bytes(b"\xef\xbb\xbf" + cube_obj([quad[::-1] for quad in QUADS[:2]] + QUADS[2:]).replace("\n", "\r\n").encode())
+    (tmp_path / "cube.glb").write_bytes(cube_glb())
+    (tmp_path / "inline.gltf").write_text(json.dumps(cube_gltf(embedded)[0]))
+    document, data = cube_gltf(lambda _: "my%20cube.bin")
+    (tmp_path / "cube.gltf").write_text(json.dumps(document))
+    (tmp_path / "my cube.bin").write_bytes(data)
+    # The faces of the first pass exactly through the centres of cells.
+    places = {"tied": ([4.25, 4.25, 3.75], 2), "loose": ([3.37, 4.91, 4.13], 3.3)}
+    variants = [{"name": f"box-{place}", "scene": {"obstacles": [{"shape": "box", "center": center, "size": [side] * 3}]}}
+                for place, (center, side) in places.items()]
+    meshes = [("cube.obj", "tied"), ("cube.obj", "loose"), ("Windows.OBJ", "loose"), ("cube.glb", "loose"), ("inline.gltf", "loose"), ("cube.gltf", "loose")]
+    variants += [{"name": f"{file}-{place}", "scene": with_mesh(file, center=places[place][0], scale=places[place][1])} for file, place in meshes]
+    folder = run(tmp_path, grids=[16], variants=variants, base={"solver": "rbgs", "sweeps": 2},
+                 capture={"steps": [1], "size": [8, 8], "fields": True, "look": False})
+    solid = {variant["name"]: np.load(folder / f"fields/{variant['name']}_16x16x16_0001/solid.npy") for variant in variants}
+    assert solid["box-tied"].sum() == 64 and all(np.array_equal(solid[f"{file}-{place}"], solid[f"box-{place}"]) for file, place in meshes)
+    assert {row["check"] for row in summary(folder).values()} == {"pass"}
+
+    assert set(header(folder)["input_hashes"]) == {file for file, _ in meshes} | {"my cube.bin"}
+    for file in header(folder)["input_hashes"]:
+        (tmp_path / file).unlink()
+    assert compare(folder, folder)["verdict"] != "regressed"
+    pyrobench("report", folder, "--out", tmp_path / "again.html")
+
+
+def damaged_gltf(change):
+    document = cube_gltf(embedded)[0]
+    change(document)
+    return json.dumps(document).encode()
+
+
+BAD = {
+    "missing.obj": (None, "No such file"),
+    "cube.fbx": (b"", "must be an .obj"),
+    "points.obj": (cube_obj()[:120].encode(), "no faces"),
+    "short.obj": ((cube_obj() + "f 1 2 9\n").encode(), "vertex that the file lacks"),
+    "short-quad.obj": ((cube_obj() + "f 1 2 3 99\n").encode(), "vertex that the file lacks"),
+    "far.obj": (cube_obj().replace("0.5", "1e30").encode(), "1,000 km"),
+    "cut.glb": (cube_glb()[:-20], "cut off"),
+    "cut.gltf": (damaged_gltf(dict)[:200], "cut off"),
+    "no-buffer.gltf": (json.dumps(cube_gltf(lambda _: "gone.bin")[0]).encode(), "gone.bin"),
+    "long.gltf": (damaged_gltf(lambda each: each["accessors"][1].update(count=37)), "past its buffer"),
+    "few.gltf": (damaged_gltf(lambda each: each["accessors"][0].update(count=7)), "that it lacks"),
+    "loop.gltf": (damaged_gltf(lambda each: each["nodes"][1].update(children=[0])), "no tree"),
+    "draco.gltf": (damaged_gltf(lambda each: each.update(extensionsRequired=["KHR_draco_mesh_compression"])), "without compression"),
+    "huge.obj": (2**29, "limit of 256 MiB"),
+}
+
+
+@pytest.mark.parametrize("file", BAD)
+def test_a_bad_mesh_is_refused_by_name_before_anything_is_written(tmp_path, file):
+    contents, cause = BAD[file]
+    if isinstance(contents, bytes):
+        (tmp_path / file).write_bytes(contents)
+    elif contents:
+        with open(tmp_path / file, "wb") as hollow:
+            hollow.truncate(contents)
+    for command in ("run", "tune"):
+        error = pyrobench(command, scenario_file(tmp_path, scene=with_mesh(file)), "--out", tmp_path / "out", code=2).stderr
+        assert file in error and cause in error and not (tmp_path / "out").exists()
+
+
+def test_a_flawed_mesh_gets_a_warning_that_names_the_flaw(tmp_path):
+    def warnings(quads, **keys):
+        (tmp_path / "cube.obj").write_text(cube_obj(quads))
+        return pyrobench("scenario", scenario_file(tmp_path, scene=with_mesh("cube.obj", **keys))).stderr
+
+    assert warnings(QUADS) == ""
+    assert "cube.obj has holes, with 4 open edges" in warnings(QUADS[1:]) and "thinner" not in warnings(QUADS[1:])
+    assert "100% of cube.obj is thinner than a cell" in warnings(QUADS[:1]) and "thinner" not in warnings(QUADS[:1], thicken=0.34)
+    assert "check its `scale`" in warnings(QUADS, scale=200)
+
+
+@pytest.mark.parametrize("shape, cause", [
+    ({"shape": "cone", "from": [1, 1, 1], "to": [1, 1, 1], "radius": 1}, "apart from its tip"),
+    ({"radius": 1}, "center: this key is required"),
+    ({"radius": 1, "path": [{"time": 1, "center": [1, 1, 1]}, {"time": 1, "center": [2, 1, 1]}]}, "path[1].time"),
+    ({"radius": 1, "path": [{"time": 0, "center": [1, 1, 1]}], "velocity": [1, 0, 0]}, "give one of them"),
+])
+def test_a_shape_that_makes_no_sense_is_refused(tmp_path, shape, cause):
+    assert cause in pyrobench("scenario", scenario_file(tmp_path, scene={"obstacles": [shape]}), code=2).stderr
