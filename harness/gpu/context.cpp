@@ -12,7 +12,7 @@ Context::Context(DeviceOptions requested)
 
   std::vector<const char*> extensions;
   const auto enable = [&](const char* name) {
-    if (!hasExtension(physical, name)) return false;
+    if (!info.has(name)) return false;
     extensions.push_back(name);
     return true;
   };

@@ -9,6 +9,13 @@
 namespace pyro::gpu {
 namespace {
 
+// It also fills in a chain of structs for other properties.
+VkPhysicalDeviceProperties readProperties(VkPhysicalDevice device, void* chain) {
+  VkPhysicalDeviceProperties2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, chain};
+  vkGetPhysicalDeviceProperties2(device, &all);
+  return all.properties;
+}
+
 DeviceType typeOf(VkPhysicalDeviceType type) {
   switch (type) {
     case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU:
@@ -42,12 +49,11 @@ bool supports(VkPhysicalDevice device, std::initializer_list<VkFormat> formats,
   });
 }
 
-std::string pciAddressOf(VkPhysicalDevice device) {
-  if (!hasExtension(device, VK_EXT_PCI_BUS_INFO_EXTENSION_NAME)) return "";
+std::string pciAddressOf(VkPhysicalDevice device, const DeviceInfo& info) {
+  if (!info.has(VK_EXT_PCI_BUS_INFO_EXTENSION_NAME)) return "";
   VkPhysicalDevicePCIBusInfoPropertiesEXT bus{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PCI_BUS_INFO_PROPERTIES_EXT};
-  VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &bus};
-  vkGetPhysicalDeviceProperties2(device, &properties);
+  readProperties(device, &bus);
   return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", bus.pciDomain, bus.pciBus, bus.pciDevice,
                      bus.pciFunction);
 }
@@ -57,29 +63,26 @@ int capped(uint32_t limit) {
 }
 
 // Only NVIDIA's and AMD's drivers tell. Too high a guess costs less than one that leaves some idle.
-int processorsOf(VkPhysicalDevice device) {
+int processorsOf(VkPhysicalDevice device, const DeviceInfo& info) {
   constexpr uint32_t guess = 128;
   VkPhysicalDeviceShaderSMBuiltinsPropertiesNV nvidia{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV};
   VkPhysicalDeviceShaderCoreProperties2AMD amd{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CORE_PROPERTIES_2_AMD};
-  VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2};
-  if (hasExtension(device, VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME)) properties.pNext = &nvidia;
-  if (hasExtension(device, VK_AMD_SHADER_CORE_PROPERTIES_2_EXTENSION_NAME)) properties.pNext = &amd;
-  vkGetPhysicalDeviceProperties2(device, &properties);
+  if (info.has(VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME)) readProperties(device, &nvidia);
+  if (info.has(VK_AMD_SHADER_CORE_PROPERTIES_2_EXTENSION_NAME)) readProperties(device, &amd);
   const uint32_t told = std::max(nvidia.shaderSMCount, amd.activeComputeUnitCount);
   return capped(told > 0 ? told : guess);
 }
 
 // Intel's GPUs give a thread half the registers of the others. AMD's before RDNA do so in a large
 // group.
-bool hasFewRegisters(VkPhysicalDevice device, int vendorId) {
+bool hasFewRegisters(VkPhysicalDevice device, const DeviceInfo& info) {
   constexpr int intel = 0x8086;
-  if (!hasExtension(device, VK_AMD_SHADER_CORE_PROPERTIES_EXTENSION_NAME)) return vendorId == intel;
+  if (!info.has(VK_AMD_SHADER_CORE_PROPERTIES_EXTENSION_NAME)) return info.vendorId == intel;
   VkPhysicalDeviceShaderCorePropertiesAMD core{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CORE_PROPERTIES_AMD};
-  VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &core};
-  vkGetPhysicalDeviceProperties2(device, &properties);
+  readProperties(device, &core);
   return core.vgprsPerSimd <= 256;
 }
 
@@ -90,16 +93,14 @@ void readVulkan12(VkPhysicalDevice device, DeviceInfo& info) {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES, &ids};
   VkPhysicalDeviceSubgroupProperties subgroups{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES, &sizes};
-  VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
-                                         &subgroups};
-  vkGetPhysicalDeviceProperties2(device, &properties);
+  const VkPhysicalDeviceLimits limits = readProperties(device, &subgroups).limits;
   Features features(device);
 
   info.uuid = uuidText(ids);
   info.subgroupSize = capped(subgroups.subgroupSize);
   // Not driverVersion: lavapipe gives 0.0.1 in every release.
   info.driver = std::string(driver.driverName) + " " + driver.driverInfo;
-  const VkPhysicalDeviceLimits& limits = properties.properties.limits;
+
   const uint32_t* sides = limits.maxComputeWorkGroupSize;
   const uint32_t* counts = limits.maxComputeWorkGroupCount;
   info.limits = {
@@ -122,7 +123,7 @@ void readVulkan12(VkPhysicalDevice device, DeviceInfo& info) {
       .uniformRange = limits.maxUniformBufferRange,
       .storageBuffers = capped(limits.maxPerStageDescriptorStorageBuffers),
       .storageImages = capped(limits.maxPerStageDescriptorStorageImages),
-      .fewRegisters = hasFewRegisters(device, info.vendorId)};
+      .fewRegisters = hasFewRegisters(device, info)};
   for (const auto& [capability, name, offered] : features.forShaders()) {
     if (*offered == VK_FALSE) info.lacking[capability] = name;
   }
@@ -171,8 +172,8 @@ DeviceInfo describeDevice(VkPhysicalDevice device, int index) {
   }
   readVulkan12(device, info);
   info.memory = memoryRoomOf(device, info);
-  info.pciAddress = pciAddressOf(device);
-  if (!info.isSoftware()) info.processors = processorsOf(device);
+  info.pciAddress = pciAddressOf(device, info);
+  if (!info.isSoftware()) info.processors = processorsOf(device, info);
   if (info.timestampBits == 0) info.whyUnusable = "no compute queue has timestamps";
   return info;
 }

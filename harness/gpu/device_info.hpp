@@ -2,6 +2,7 @@
 
 #include <glm/vec3.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <functional>
@@ -85,6 +86,9 @@ struct DeviceInfo {
   std::vector<std::string> extensions{};
 
   GpuModel model() const { return {name, vendorId, deviceId}; }
+  bool has(std::string_view extension) const {
+    return std::ranges::count(extensions, extension) > 0;
+  }
   bool isSoftware() const { return type == DeviceType::software; }
 };
 

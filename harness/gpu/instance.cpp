@@ -58,10 +58,6 @@ std::vector<std::string> extensionsOf(VkPhysicalDevice device) {
   return names;
 }
 
-bool hasExtension(VkPhysicalDevice device, std::string_view name) {
-  return std::ranges::count(extensionsOf(device), name) > 0;
-}
-
 Instance::Instance(bool validate) {
   if (volkInitialize() != VK_SUCCESS) {
     throw DeviceError("the Vulkan loader is missing: install libvulkan1. {}", driverCure);

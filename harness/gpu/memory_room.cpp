@@ -41,7 +41,7 @@ uint64_t heapBudgetOf(VkPhysicalDevice device) {
 
 MemoryRoom memoryRoomOf(VkPhysicalDevice device, const DeviceInfo& info) {
   MemoryRoom room{info.heapBytes};
-  if (hasExtension(device, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME))
+  if (info.has(VK_EXT_MEMORY_BUDGET_EXTENSION_NAME))
     room.lowerTo(heapBudgetOf(device), MemoryBound::budget);
   if (info.type == DeviceType::integrated || info.isSoftware()) {
     // Enough to open the device and say why no case fits.

@@ -30,7 +30,6 @@ std::vector<T> enumerate(const Call& call, T blank = {}) {
 }
 
 std::vector<std::string> extensionsOf(VkPhysicalDevice device);
-bool hasExtension(VkPhysicalDevice device, std::string_view name);
 
 class Instance {
  public:

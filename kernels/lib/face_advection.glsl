@@ -21,14 +21,10 @@ Traces tracesAt(ivec3 texel, vec3 own) {
   vec3 reach = vec3(0.0);
   FOR_EACH_AXIS(axis) {
     traces.starts[axis] = mix(cell, index, bvec3(unitAlong(axis)));
-#if FILTERED
-    vec3 speed = filtered(velocity, (traces.starts[axis] + insetOfFaces(axis)) * grid.texel).xyz;
-#else
     ivec3 above = min(texel, grid.size - 1);
     ivec3 below = above;
     below[axis] = max(texel[axis] - 1, 0);
     vec3 speed = 0.5 * (texelFetch(velocity, above, 0).xyz + texelFetch(velocity, below, 0).xyz);
-#endif
     speed[axis] = own[axis];
     traces.shifts[axis] = speed * grid.cellsPerSpeed;
     reach += abs(traces.shifts[axis]);

@@ -27,9 +27,7 @@ vec3 correctedFaces(ivec3 texel) {
   // The three traces mostly end among the same eight texels.
   Range range = rangeOfFaces(firsts[0]);
   [[unroll]] for (int axis = 1; axis < 3; ++axis) {
-#if !ALWAYS
     if (firsts[axis] == firsts[0]) continue;
-#endif
     Range other = rangeOfFaces(firsts[axis]);
     range.low[axis] = other.low[axis];
     range.high[axis] = other.high[axis];
