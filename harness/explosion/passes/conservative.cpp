@@ -92,9 +92,9 @@ std::vector<Pass> conservativePasses() {
            .reads = {"scalars"},
            .writes = {"solid_contents"},
            .record = [](World& world) { weigh(world, false); }},
-          sweepAlong(0, sweepNames[0], "carry", {8, 8, 2}, 2),
-          sweepAlong(1, sweepNames[1], "carry", {16, 4, 2}, 4),
-          sweepAlong(2, sweepNames[2], "carry", {16, 8, 1}, 4),
+          sweepAlong(0, sweepNames[0], "carry", {8, 8, 2}, 1),
+          sweepAlong(1, sweepNames[1], "carry", {16, 8, 1}, 4),
+          sweepAlong(2, sweepNames[2], "carry", {8, 8, 2}, 4),
           {.name = "give_back",
            .enabled = solidsTakeGas,
            .reads = {"solid_contents"},
@@ -103,7 +103,7 @@ std::vector<Pass> conservativePasses() {
 }
 
 Pass carryReact() {
-  Pass pass = sweepAlong(2, "carry_react", "carry_react", {16, 8, 1}, 4);
+  Pass pass = sweepAlong(2, "carry_react", "carry_react", {8, 8, 2}, 4);
   pass.replaces = {sweepNames[2], "react_scalars"};
   pass.enabled = [](const Setup& setup) { return conserves(setup) && !solidsTakeGas(setup); };
   pass.writes = {"scalars", "burn"};

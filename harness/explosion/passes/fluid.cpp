@@ -189,7 +189,7 @@ std::vector<Pass> projectionPasses() {
        .enabled = isStaggered,
        .reads = {"face_velocity", "pressure"},
        .writes = {"face_velocity", "velocity"},
-       .kernel = {.name = "project_faces", .fp32 = {{16, 8, 2}, {1, 1, 2}}, .space = blockSpace()}},
+       .kernel = {.name = "project_faces", .fp32 = {{8, 8, 2}, {1, 1, 2}}, .space = blockSpace()}},
       {.name = "gradient",
        .enabled = std::not_fn(isStaggered),
        .reads = {"velocity", "pressure"},
