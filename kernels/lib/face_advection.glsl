@@ -37,16 +37,29 @@ vec3 faceTexel() {
   return 1.0 / vec3(grid.size + 1);
 }
 
-float filteredFace(sampler3D field, vec3 index, int axis) {
-  return filtered(field, (index + 0.5) * faceTexel())[axis];
+vec3 filteredFaces(sampler3D field, vec3 index) {
+  return filtered(field, (index + 0.5) * faceTexel()).xyz;
 }
 
-vec3 advectedFaces(ivec3 texel) {
+// Most of the air flows so evenly that its three traces differ by less than a step of the filter.
+// One trace then serves them all, which saves most of the samples.
+bool shareOneTrace(Traces traces, vec3 shift) {
+  vec3 spread = vec3(0.0);
+  FOR_EACH_AXIS(axis) spread = max(spread, abs(traces.shifts[axis] - shift));
+  return !traces.mayLeaveGrid && all(lessThan(spread, vec3(1.0 / 256.0)));
+}
+
+// The fourth channel is 1 if the faces share one trace.
+vec4 advectedFaces(ivec3 texel) {
   texel = min(texel, grid.size);
-  Traces traces = tracesAt(texel, texelFetch(faceVelocity, texel, 0).xyz);
+  vec3 own = texelFetch(faceVelocity, texel, 0).xyz;
+  Traces traces = tracesAt(texel, own);
+  vec3 shift = own * grid.cellsPerSpeed;
+  if (shareOneTrace(traces, shift)) return vec4(filteredFaces(faceVelocity, vec3(texel) - shift), 1.0);
+
   mat3 sources = traces.starts - traces.shifts;
-  vec3 result;
-  FOR_EACH_AXIS(axis) result[axis] = filteredFace(faceVelocity, sources[axis], axis);
+  vec4 result = vec4(0.0);
+  FOR_EACH_AXIS(axis) result[axis] = filteredFaces(faceVelocity, sources[axis])[axis];
   if (!traces.mayLeaveGrid) return result;
   FOR_EACH_AXIS(axis) {
     float entering = enteringShare(sources[axis] + insetOfFaces(axis), insetOfFaces(axis));

@@ -12,16 +12,23 @@ Range rangeOfFaces(vec3 first) {
   return rangeFrom(first, grid.size + 1, faceTexel(), faceVelocity, lowestFaces, highestFaces);
 }
 
-vec3 correctedFaces(ivec3 texel) {
-  texel = min(texel, grid.size);
-  vec3 own = texelFetch(faceVelocity, texel, 0).xyz;
-  vec3 predicted = texelFetch(predictedFaces, texel, 0).xyz;
+vec3 limited(vec3 predicted, vec3 corrected, Range range) {
+  return mix(predicted, corrected, equal(clamp(corrected, range.low.xyz, range.high.xyz), corrected));
+}
+
+vec3 correctedOnOneTrace(ivec3 texel, vec3 own, vec3 predicted) {
+  vec3 shift = own * grid.cellsPerSpeed;
+  vec3 corrected = predicted + 0.5 * (own - filteredFaces(predictedFaces, vec3(texel) + shift));
+  return limited(predicted, corrected, rangeOfFaces(vec3(texel) + floor(-shift)));
+}
+
+vec3 correctedOnThreeTraces(ivec3 texel, vec3 own, vec3 predicted) {
   Traces traces = tracesAt(texel, own);
   mat3 targets = traces.starts + traces.shifts;
   vec3 corrected;
   mat3 firsts;
   FOR_EACH_AXIS(axis) {
-    corrected[axis] = predicted[axis] + 0.5 * (own[axis] - filteredFace(predictedFaces, targets[axis], axis));
+    corrected[axis] = predicted[axis] + 0.5 * (own[axis] - filteredFaces(predictedFaces, targets[axis])[axis]);
     firsts[axis] = traces.starts[axis] + floor(-traces.shifts[axis]);
   }
   // The three traces mostly end among the same eight texels.
@@ -37,7 +44,15 @@ vec3 correctedFaces(ivec3 texel) {
     if (crossesOpenFace(position - traces.shifts[axis]) || crossesOpenFace(position + traces.shifts[axis]))
       corrected[axis] = predicted[axis];
   }
-  return mix(predicted, corrected, equal(clamp(corrected, range.low.xyz, range.high.xyz), corrected));
+  return limited(predicted, corrected, range);
+}
+
+vec3 correctedFaces(ivec3 texel) {
+  texel = min(texel, grid.size);
+  vec3 own = texelFetch(faceVelocity, texel, 0).xyz;
+  vec4 predicted = texelFetch(predictedFaces, texel, 0);
+  return predicted.w > 0.5 ? correctedOnOneTrace(texel, own, predicted.xyz)
+                           : correctedOnThreeTraces(texel, own, predicted.xyz);
 }
 
 #endif

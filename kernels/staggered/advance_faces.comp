@@ -13,6 +13,6 @@ void main() {
   vec3 values[CELLS];
   Restricted gas[CELLS];
   FOR_EACH_OWN(i) gas[i] = gasAround(ownCell(i), scalars, burnImage);
-  FOR_EACH_OWN(i) values[i] = MACCORMACK ? correctedFaces(ownCell(i)) : advectedFaces(ownCell(i));
+  FOR_EACH_OWN(i) values[i] = MACCORMACK ? correctedFaces(ownCell(i)) : advectedFaces(ownCell(i)).xyz;
   FOR_EACH_OWN(i) STORE_FACES(newFaces, ownCell(i), forcedFaces(ownCell(i), values[i], gas[i]));
 }

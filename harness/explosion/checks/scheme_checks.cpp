@@ -100,6 +100,38 @@ Measurement checkFastSweeps(Checker& checker, const Setup& setup) {
   return {error, 10 * roundingError(false)};
 }
 
+// A wind with ripples so faint that the faces of a texel share one trace.
+Measurement checkEvenFlow(Checker& checker, Setup setup) {
+  constexpr double ripple = 0.002;
+  const double speedOfACell = setup.scene.cellSize(setup.grid) / setup.scene.dt;
+  const Vec3 wind = Vec3(0.6, -1.3, 0.4) * speedOfACell;
+  setup.scene.walls = Walls::none();
+  setup.scene.initial.velocity = wind;
+  const auto simulation = simulationFor(checker, setup);
+  State state = seed(*simulation, 1, ripple);
+  for (reference::Vec4& faces : state.faceVelocity.values) faces += reference::Vec4(wind, 0);
+  reference::centreFaces(state);
+  upload(*simulation, state);
+  checker.forgetKernels();
+  for (const char* pass : {"predict_faces", "correct_faces"}) simulation->record(basicPass(pass));
+  State actual = state;
+  download(*simulation, "face_velocity", actual);
+
+  const double bound = ripple * checker.filterError();
+  reference::predictFaces(state);
+  const auto errorsIf = [&](const reference::Ties& ties) {
+    State expected = state;
+    expected.ties = ties;
+    reference::correctFaces(expected);
+    return reference::scaledErrors(reference::samplesOf(actual.faceVelocity, 0, 3),
+                                   reference::samplesOf(expected.faceVelocity, 0, 3));
+  };
+  reference::Samples errors = errorsIf({});
+  std::ranges::transform(errors, errorsIf({bound, {reference::Tie::velocityLimiter}}),
+                         errors.begin(), std::ranges::min);
+  return {std::ranges::max(errors), bound};
+}
+
 // This cooling is exact in FP32, so every cell must round just as the reference does.
 Measurement checkRoundingAtRandom(Checker& checker, Setup setup) {
   setup.scene.dt = 1;
@@ -192,6 +224,8 @@ std::vector<Check> schemeChecks() {
   };
   checks.push_back(checkOf("passes/fp32/conservative", "sweeps-at-cfl-10", seeded(bothSchemes),
                            checkFastSweeps));
+  checks.push_back(
+      checkOf("passes/fp32/staggered", "even-flow", seeded(bothSchemes), checkEvenFlow));
   checks.push_back(checkOf("passes/fp16/stochastic", "rounding",
                            seeded({.precision = Precision::fp16, .rounding = Rounding::stochastic}),
                            checkRoundingAtRandom));
