@@ -157,6 +157,15 @@ def test_hlsl_is_packed_and_configured_as_in_unity(tmp_path):
     assert "wraps each axis" in pyrobench("run", scale(tmp_path, workload=workload), "--dry-run", code=2).stderr
 
 
+def test_a_uniform_block_sees_what_the_dispatch_before_wrote(tmp_path):
+    (tmp_path / "choose.comp").write_text("#version 460\nlayout(binding = 0) buffer Gain { float gain; };\nvoid main() { gain = 2.0; }")
+    source = SCALE.replace("void main", "layout(binding = 2) uniform Gain { float gain; };\nvoid main").replace("a * x", "gain * x")
+    dispatches = [{"source": "choose.comp", "threads": 1, "bind": {"Gain": "gain"}},
+                  {"source": "scale.comp", "threads": ["N"], "bind": {"X": "x", "y": "y", "Gain": "gain"}, "values": {"a": 0, "n": "N"}}]
+    members = {"source": source, "workload.resources.gain": {"buffer": "float32", "shape": [4]}, "workload.dispatches": dispatches}
+    assert summary(run_scale(tmp_path, "--validate", **members))["default"]["check"] == "pass"
+
+
 def test_a_huge_marker_or_another_shape_hides_no_fault(tmp_path):
     source = SCALE.replace("if (i < n) y[i] += a * x[i];", "if (i < n) y[i] = i == 0 ? 3.4e38 : A * x[i];").replace("float a; ", "")
     members = {"workload.expect": None, "workload.parameters": {"N": len(X), "GROUP": 32, "A": 2, "PAD": 0}, "workload.resources.y.shape": ["N + PAD"],
