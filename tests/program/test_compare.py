@@ -59,7 +59,7 @@ def test_other_gpu_models_get_ratios_only(baseline, tmp_path):
 
 
 def test_a_small_bright_patch_fails(baseline, tmp_path):
-    shaders = planted(tmp_path, "raymarch", "  int index =", "  if (pixel.x < 2 && pixel.y < 2) toned = vec3(1.0);\n  int index =")
+    shaders = planted(tmp_path, "raymarch", "  int index =", "  if (pixel.x < 2 && pixel.y < 2) colour = vec3(1.0);\n  int index =")
     patched = run(tmp_path, "--shaders", shaders, "--rounds", 1, env=STEADY, **MEMBERS)
     out = tmp_path / "gate"
     assert "4 pixels" in " ".join(compare(baseline, patched, "--out", out, code=1)["cases"][0]["reasons"])

@@ -191,7 +191,7 @@ def test_a_software_device_says_so(tmp_path):
 
 def test_the_schema_agrees_with_the_reader():
     schema = json.loads(pyrobench("scenario", "--schema").stdout)
-    for path in set((SOURCE / "scenarios").iterdir()) - {SOURCE / "scenarios/scenario.schema.json"}:
+    for path in set(SOURCE.glob("scenarios/*.json")) - {SOURCE / "scenarios/scenario.schema.json"}:
         jsonschema.validate(json.loads(path.read_text()), schema)
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate({"name": "x", "grids": [8], "base": {"omega": 2}}, schema)

@@ -68,6 +68,6 @@ def test_the_users_shaders_work_where_they_can_and_are_refused_where_not(tmp_pat
     assert "takes scalars as a dense image" in pyrobench("run", scenario, "--dry-run", code=2).stderr
 
     pyrobench("shaders", "--out", tmp_path / "mine")
-    edit(tmp_path / "mine/apart/advect_scalars.comp", "grid.size, values[i]", "grid.size, 0.9 * values[i]")
+    edit(tmp_path / "mine/apart/advect_scalars.comp", "storedCell(i), values[i]", "storedCell(i), 0.9 * values[i]")
     row = summary(run(tmp_path, "--shaders", tmp_path / "mine", base={"storage": "sparse"}, **PUFF))["default"]
     assert row["check"] == "fail" and "predict_scalars" in row["check_fault"]
