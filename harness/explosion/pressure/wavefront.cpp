@@ -19,7 +19,7 @@ int waveSharedBytes(const gpu::Tuning& tuning) {
   return 16 * (Halo * rows * (1 + tuning.path) + sums);
 }
 
-struct Shape {
+struct TileShape {
   int warps;
   int rows;  // of a thread
   int path;
@@ -53,8 +53,8 @@ struct WaveKernels {
 
 struct Defaults {
   std::string name;
-  Shape fp32;
-  Shape fp16;
+  TileShape fp32;
+  TileShape fp16;
 };
 
 // All three run the shader that `fine` is named after.
