@@ -22,12 +22,15 @@ const int LENGTH = CAPACITY;
 const int LINES = int(gl_WorkGroupSize.x);
 const int WORKERS = int(gl_WorkGroupSize.y);
 
+// Without %, which the validation layer gets wrong for specialization constants.
+#define DIVIDES(divisor, number) ((number) / (divisor) * (divisor) == (number))
+
 // LENGTH = 8^EIGHTS * LAST_TWOS * 3^THREES * REST, as radicesOf() in pressure/direct.cpp has it.
 const int TWOS = LENGTH & -LENGTH;
 const int ODD = LENGTH / TWOS;
 const int EIGHTS = TWOS >= 512 ? 3 : TWOS >= 64 ? 2 : TWOS >= 8 ? 1 : 0;
 const int LAST_TWOS = TWOS >> 3 * EIGHTS;
-const int THREES = ODD % 9 == 0 ? 2 : ODD % 3 == 0 ? 1 : 0;
+const int THREES = DIVIDES(9, ODD) ? 2 : DIVIDES(3, ODD) ? 1 : 0;
 const int REST = ODD / (THREES == 2 ? 9 : THREES == 1 ? 3 : 1);
 
 shared vec4 lines[LENGTH * LINES];
@@ -38,7 +41,7 @@ shared vec4 lines[LENGTH * LINES];
 #define TURNS(count) (((count) + WORKERS - 1) / WORKERS)
 #define FOR_EACH_SHARED(i, item, count)                                    \
   [[unroll]] for (int i = 0, item = int(gl_LocalInvocationID.y); i < TURNS(count); ++i, item += WORKERS) \
-    if ((count) % WORKERS == 0 || item < (count))
+    if (DIVIDES(WORKERS, count) || item < (count))
 
 vec4 timesI(vec4 value) {
   return value.yxwz * vec4(-1.0, 1.0, -1.0, 1.0);
