@@ -10,6 +10,10 @@ vec4 load(ivec3 cell) {
   return fetch(velocity, cell);
 }
 
+vec4 texelOf(vec4 loaded) {
+  return loaded;
+}
+
 vec4 velocityOf(vec4 loaded) {
   return loaded;
 }

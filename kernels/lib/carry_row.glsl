@@ -47,8 +47,14 @@ void main() {
   ivec3 line = ownCell(0);
   if (!inside(line, grid.size)) return;
   int first = line[AXIS];
-  [[unroll]] for (int i = 0; i < CELLS + 4; ++i) cells[i] = storedGasAt(line, first + i - 2);
-  [[unroll]] for (int i = 0; i < CELLS + 3; ++i) flows[i] = storedFlowAt(line, first + i - 1);
+  [[unroll]] for (int i = 1; i < CELLS + 2; ++i) flows[i] = storedFlowAt(line, first + i - 1);
+  [[unroll]] for (int i = 1; i < CELLS + 3; ++i) cells[i] = storedGasAt(line, first + i - 2);
+  // The outermost count only where gas flows in. A short row is faster if it does not wait to see.
+  bool needsFirst = CELLS < 4 || flows[1] > 0.0, needsLast = CELLS < 4 || flows[CELLS + 1] < 0.0;
+  cells[0] = needsFirst ? storedGasAt(line, first - 2) : cells[1];
+  flows[0] = needsFirst ? storedFlowAt(line, first - 1) : 0.0;
+  cells[CELLS + 3] = needsLast ? storedGasAt(line, first + CELLS + 1) : cells[CELLS + 2];
+  flows[CELLS + 2] = needsLast ? storedFlowAt(line, first + CELLS + 1) : 0.0;
   if (first < 2 || first + CELLS + 2 > grid.size[AXIS]) {
     [[unroll]] for (int i = 0; i < CELLS + 4; ++i) cells[i] = withOpenEnds(cells[i], first + i - 2);
     [[unroll]] for (int i = 0; i < CELLS + 3; ++i) flows[i] = isClosedEnd(line, first + i - 1) ? 0.0 : flows[i];

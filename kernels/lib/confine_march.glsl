@@ -3,7 +3,7 @@
 // in registers and the others in shared memory, and is right one cell less far out.
 // Memory is not its limit, and more rows a thread or subgroup shuffles make it slower on an H100.
 //
-// A kernel defines Loaded, which it reads a plane ahead, SHARES_FORCE_ALONE, and the three functions
+// A kernel defines Loaded, which it reads a plane ahead, SHARES_FORCE_ALONE, and the four functions
 // that are declared below.
 #ifndef CONFINE_MARCH_GLSL
 #define CONFINE_MARCH_GLSL
@@ -32,8 +32,20 @@ struct Confined {
 };
 
 Loaded load(ivec3 cell);
+vec4 texelOf(Loaded loaded);
 vec4 velocityOf(Loaded loaded);
 void finish(Confined cell);
+
+// A texel that waits in registers.
+#if FIELD_HALF
+#define Kept uvec2
+#define KEEP(texel) uvec2(packHalf2x16(texel.xy), packHalf2x16(texel.zw))
+#define KEPT(kept) vec4(unpackHalf2x16(kept.x), unpackHalf2x16(kept.y))
+#else
+#define Kept vec4
+#define KEEP(texel) texel
+#define KEPT(kept) kept
+#endif
 
 const int HALO = 3;
 
@@ -64,6 +76,7 @@ void march(ivec3 block, bool amongSolids) {
 
   // The digit in a name says how many planes behind the newest it lies.
   Loaded next = load(ivec3(column, firstPlane - HALO));
+  Kept stored1 = Kept(0), stored2 = Kept(0), stored3 = Kept(0);
   vec3 velocity3 = vec3(0.0);
   vec4 velocity1 = vec4(0.0), velocity2 = vec4(0.0), curl2 = vec4(0.0), confined3 = vec4(0.0);
   float magnitude3 = 0.0, confinedZ4 = 0.0;
@@ -72,8 +85,8 @@ void march(ivec3 block, bool amongSolids) {
   while (z < endPlane + HALO) [[unroll]] for (int turn = 0; turn < 2; ++turn, ++z) {
     int copy = turn % COPIES * GROUP_THREADS;
     vec4 velocity0 = velocityOf(next);
+    Kept stored0 = KEEP(texelOf(next));
     next = load(ivec3(column, z + 1));
-    vec4 stored3 = fetch(velocity, ivec3(column, z - 3));
     uint faces2 = faces1;
     if (amongSolids) faces1 = facesOf(ivec3(column, z - 1));
     if (COPIES == 1) barrier();
@@ -100,8 +113,11 @@ void march(ivec3 block, bool amongSolids) {
     if (owned && cell.z >= firstPlane && cell.z < endPlane) {
       vec3 before = vec3(left.w, down.w, cell.z > 0 ? confinedZ4 : confined3.z);
       vec3 after = vec3(right.w, up.w, cell.z + 1 < grid.size.z ? confined2.z : confined3.z);
-      finish(Confined(cell, sideWalls | wallsAt(cell, 2), faces3, stored3, velocity3, confined3, before, after));
+      finish(Confined(cell, sideWalls | wallsAt(cell, 2), faces3, KEPT(stored3), velocity3, confined3, before, after));
     }
+    stored3 = stored2;
+    stored2 = stored1;
+    stored1 = stored0;
     velocity3 = velocity2.xyz;
     velocity2 = velocity1;
     velocity1 = velocity0;

@@ -19,6 +19,10 @@ vec3 limited(vec3 predicted, vec3 corrected, Range range) {
 vec3 correctedOnOneTrace(ivec3 texel, vec3 own, vec3 predicted) {
   vec3 shift = own * grid.cellsPerSpeed;
   vec3 corrected = predicted + 0.5 * (own - filteredFaces(predictedFaces, vec3(texel) + shift));
+#if FIELD_HALF
+  // A correction below the rounding of the speed is not worth the limiter's samples.
+  if (length(corrected - predicted) <= length(predicted) / 2048.0) return predicted;
+#endif
   return limited(predicted, corrected, rangeOfFaces(vec3(texel) + floor(-shift)));
 }
 

@@ -6,8 +6,22 @@
 const bool SHARES_FORCE_ALONE = true;
 #include "lib/confine_march.glsl"
 
+// The texel that gave the last plane its upper face is the next plane's own.
+vec4 texelAbove;
+int planeAbove = -1;
+
 Faces load(ivec3 cell) {
-  return facesAround(velocity, cell);
+  cell = clamp(cell, ivec3(0), grid.size - 1);
+  Faces faces;
+  faces.lower = cell.z == planeAbove ? texelAbove : texelFetch(velocity, cell, 0);
+  planeAbove = cell.z + 1;
+  texelAbove = texelFetch(velocity, cell + unitAlong(2), 0);
+  faces.upper = vec3(texelFetch(velocity, cell + unitAlong(0), 0).x, texelFetch(velocity, cell + unitAlong(1), 0).y, texelAbove.z);
+  return faces;
+}
+
+vec4 texelOf(Faces faces) {
+  return faces.lower;
 }
 
 vec4 velocityOf(Faces faces) {

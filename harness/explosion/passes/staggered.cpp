@@ -18,7 +18,7 @@ std::vector<Input> faceCorrectionInputs(bool predicted) {
 gpu::Kernel faceCorrectionKernel(const char* name) {
   return {.name = name,
           .fp32 = {{8, 8, 2}, {1, 1, 1}, 1},
-          .fp16 = {{8, 8, 4}, {1, 1, 2}},
+          .fp16 = {{8, 8, 2}},
           .space = correctionSpace()};
 }
 
@@ -27,9 +27,8 @@ gpu::Kernel faceCorrectionKernel(const char* name) {
 std::vector<Pass> staggeredPasses() {
   const gpu::Kernel advect{.name = "advect_faces",
                            .fp32 = {{8, 8, 4}},
-                           .fp16 = {{8, 4, 4}, {1, 1, 4}},
-                           .space = blockSpace(),
-                           .leanCells = {1, 1, 2}};
+                           .fp16 = {{8, 8, 2}, {1, 1, 2}},
+                           .space = blockSpace()};
   std::vector<Pass> passes{
       {.name = "predict_faces",
        .enabled = usesMacCormack,
