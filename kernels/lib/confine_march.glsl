@@ -36,16 +36,15 @@ vec4 texelOf(Loaded loaded);
 vec4 velocityOf(Loaded loaded);
 void finish(Confined cell);
 
-// A texel that waits in registers.
-#if FIELD_HALF
-#define Kept uvec2
-#define KEEP(texel) uvec2(packHalf2x16(texel.xy), packHalf2x16(texel.zw))
-#define KEPT(kept) vec4(unpackHalf2x16(kept.x), unpackHalf2x16(kept.y))
-#else
-#define Kept vec4
-#define KEEP(texel) texel
-#define KEPT(kept) kept
-#endif
+// An FP16 texel waits in two registers until its plane is finished. An FP32 one would spill on
+// Intel's cards, and is fetched again.
+uvec2 packedTexel(vec4 texel) {
+  return uvec2(packHalf2x16(texel.xy), packHalf2x16(texel.zw));
+}
+
+vec4 unpackedTexel(uvec2 texel) {
+  return vec4(unpackHalf2x16(texel.x), unpackHalf2x16(texel.y));
+}
 
 const int HALO = 3;
 
@@ -76,7 +75,7 @@ void march(ivec3 block, bool amongSolids) {
 
   // The digit in a name says how many planes behind the newest it lies.
   Loaded next = load(ivec3(column, firstPlane - HALO));
-  Kept stored1 = Kept(0), stored2 = Kept(0), stored3 = Kept(0);
+  uvec2 kept1 = uvec2(0), kept2 = uvec2(0), kept3 = uvec2(0);
   vec3 velocity3 = vec3(0.0);
   vec4 velocity1 = vec4(0.0), velocity2 = vec4(0.0), curl2 = vec4(0.0), confined3 = vec4(0.0);
   float magnitude3 = 0.0, confinedZ4 = 0.0;
@@ -85,8 +84,9 @@ void march(ivec3 block, bool amongSolids) {
   while (z < endPlane + HALO) [[unroll]] for (int turn = 0; turn < 2; ++turn, ++z) {
     int copy = turn % COPIES * GROUP_THREADS;
     vec4 velocity0 = velocityOf(next);
-    Kept stored0 = KEEP(texelOf(next));
+    uvec2 kept0 = packedTexel(texelOf(next));
     next = load(ivec3(column, z + 1));
+    vec4 fetched3 = fetch(velocity, ivec3(column, z - 3));
     uint faces2 = faces1;
     if (amongSolids) faces1 = facesOf(ivec3(column, z - 1));
     if (COPIES == 1) barrier();
@@ -113,11 +113,12 @@ void march(ivec3 block, bool amongSolids) {
     if (owned && cell.z >= firstPlane && cell.z < endPlane) {
       vec3 before = vec3(left.w, down.w, cell.z > 0 ? confinedZ4 : confined3.z);
       vec3 after = vec3(right.w, up.w, cell.z + 1 < grid.size.z ? confined2.z : confined3.z);
-      finish(Confined(cell, sideWalls | wallsAt(cell, 2), faces3, KEPT(stored3), velocity3, confined3, before, after));
+      vec4 stored3 = FIELD_HALF != 0 ? unpackedTexel(kept3) : fetched3;
+      finish(Confined(cell, sideWalls | wallsAt(cell, 2), faces3, stored3, velocity3, confined3, before, after));
     }
-    stored3 = stored2;
-    stored2 = stored1;
-    stored1 = stored0;
+    kept3 = kept2;
+    kept2 = kept1;
+    kept1 = kept0;
     velocity3 = velocity2.xyz;
     velocity2 = velocity1;
     velocity1 = velocity0;
