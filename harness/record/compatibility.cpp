@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "base/text.hpp"
 #include "scenario/document.hpp"
 
@@ -43,10 +45,18 @@ std::vector<std::string> incompatibilities(const RunHeader& first, const RunHead
 }
 
 std::optional<std::string> describeInputChange(const RunHeader& before, const RunHeader& after) {
+  // A file may have moved to another folder, but its name says what it is for.
   std::vector<std::string> files;
-  for (const auto& [path, hash] : after.inputHashes) {
-    const auto isSame = [&hash = hash](const auto& old) { return old.second == hash; };
-    if (std::ranges::none_of(before.inputHashes, isSame)) files.push_back(path);
+  std::set<Path> names;
+  for (const auto& [one, other] : {std::pair(&after, &before), {&before, &after}}) {
+    for (const auto& file : one->inputHashes) {
+      const Path name = Path(file.first).filename();
+      const auto isSame = [&](const auto& each) {
+        return each.second == file.second && Path(each.first).filename() == name;
+      };
+      if (std::ranges::none_of(other->inputHashes, isSame) && names.insert(name).second)
+        files.push_back(file.first);
+    }
   }
   return files.empty() ? std::nullopt : std::optional("the contents of " + join(files));
 }

@@ -46,7 +46,8 @@ Assignment parseAssignment(const std::string& text, const WorkloadInfo& workload
   if (typed.find_first_of("[{\"") == std::string::npos) {
     if (const auto own = workload.parseTyped(key, typed)) return {key, *own};
     if (key.ends_with("grids")) return {key, gridsCodec().write(parseGrids(typed))};
-    if (key == "capture.steps" && parseValue(typed).is_number()) {
+    if ((key == "capture.steps" && parseValue(typed).is_number()) ||
+        (key == "capture.formats" && parseValue(typed).is_string())) {
       return {key, JsonArray{parseValue(typed)}};
     }
   }

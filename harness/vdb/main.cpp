@@ -13,6 +13,7 @@
 #include <glm/common.hpp>
 
 #include <fstream>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/json.hpp"
@@ -60,7 +61,11 @@ void writeVdb(const Path& folder, const Path& file, double voxel, std::span<char
   openvdb::io::File(file).write(grids);
 }
 
-// Samples a file's grids at the centres of a lattice that fills a box.
+glm::dvec3 toGlm(Vec3d vector) {
+  return {vector.x(), vector.y(), vector.z()};
+}
+
+// Puts each of a file's grids on a lattice that fills a box.
 class VdbReader {
  public:
   VdbReader(const Path& file, const Json& box)
@@ -77,18 +82,21 @@ class VdbReader {
     }
   }
 
-  void writeArrays(const Path& folder) {
+  void writeArrays(const Path& folder) const {
     const std::vector<std::vector<std::string>> scalars{
         {"density", "smoke"}, {"temperature", "heat"}, {"fuel"}, {"oxygen"}};
+    bool hasFields = false;
     for (const std::vector<std::string>& names : scalars) {
       const auto grid = find<FloatGrid>(names);
       if (!grid) continue;
-      if (!size_) noteOverhang(*grid);
-      const Volume<float> values = sampled(*grid);
+      if (grid->getGridClass() == openvdb::GRID_LEVEL_SET)
+        throw InputError("its grid {} is a level set; convert it to a fog volume", grid->getName());
+      if (!std::exchange(hasFields, true)) noteOverhang(*grid);
+      const Grid size = latticeFor(*grid);
+      const Volume<float> values = isUpright(*grid) ? averaged(*grid, size) : sampled(*grid, size);
       writeNpy(folder / (names.front() + ".npy"), npyShape(values.grid), values.values);
     }
-    writeVelocity(folder / "velocity.npy");
-    if (size_) return;
+    if (writeVelocity(folder / "velocity.npy") || hasFields) return;
     std::vector<std::string> names;
     for (const auto& grid : grids_) names.push_back(grid->getName());
     throw InputError("it has no grid named density, temperature, fuel or velocity; it has {}",
@@ -118,14 +126,46 @@ class VdbReader {
     return nullptr;
   }
 
-  template <class VdbGrid>
-  Volume<typename VdbGrid::ValueType> sampled(const VdbGrid& grid) {
-    if (!size_) {
-      const double longest = std::max({extent_.x(), extent_.y(), extent_.z()});
-      const Vec3d across = extent_ / std::max(grid.voxelSize().x(), longest / mostAcross_);
-      size_ = glm::max(Grid(glm::round(glm::dvec3(across.x(), across.y(), across.z()))), 4);
+  Grid latticeFor(const openvdb::GridBase& grid) const {
+    const double longest = std::max({extent_.x(), extent_.y(), extent_.z()});
+    const Vec3d voxel = grid.voxelSize();
+    const double spacing =
+        std::max(std::min({voxel.x(), voxel.y(), voxel.z()}), longest / mostAcross_);
+    return glm::max(Grid(glm::round(toGlm(extent_) / spacing)), 4);
+  }
+
+  // Whether its voxels are boxes along the axes.
+  static bool isUpright(const FloatGrid& grid) {
+    const openvdb::math::Transform& transform = grid.transform();
+    return transform.isLinear() &&
+           transform.indexToWorld(openvdb::BBoxd(Vec3d(0), Vec3d(1))).volume() <
+               1.001 * std::abs(transform.voxelVolume());
+  }
+
+  // Each voxel or tile is shared among the cells that it overlaps, so the total holds.
+  Volume<float> averaged(const FloatGrid& grid, Grid size) const {
+    const auto cellsAt = [&](Vec3d index) {
+      return toGlm((turnedToBox(grid.indexToWorld(index)) + offset_) / extent_) * glm::dvec3(size);
+    };
+    Volume<float> means(size, grid.background());
+    for (auto value = grid.cbeginValueOn(); value; ++value) {
+      const glm::dvec3 one = cellsAt(value.getBoundingBox().min().asVec3d() - 0.5);
+      const glm::dvec3 other = cellsAt(value.getBoundingBox().max().asVec3d() + 0.5);
+      const glm::dvec3 low = glm::clamp(glm::min(one, other), glm::dvec3(0), glm::dvec3(size));
+      const glm::dvec3 high = glm::clamp(glm::max(one, other), glm::dvec3(0), glm::dvec3(size));
+      const Cell first(low);
+      forEachCell(Grid(glm::ceil(high)) - first, [&](Cell step) {
+        const glm::dvec3 corner(first + step);
+        const glm::dvec3 overlap = glm::min(high, corner + 1.0) - glm::max(low, corner);
+        means[first + step] +=
+            static_cast<float>(overlap.x * overlap.y * overlap.z) * (*value - grid.background());
+      });
     }
-    const Grid size = *size_;
+    return means;
+  }
+
+  template <class VdbGrid>
+  Volume<typename VdbGrid::ValueType> sampled(const VdbGrid& grid, Grid size) const {
     const auto voxels = grid.getConstUnsafeAccessor();
     return Volume<typename VdbGrid::ValueType>::from(size, [&](Cell cell) {
       const Vec3d metres =
@@ -139,19 +179,20 @@ class VdbReader {
     });
   }
 
-  // Houdini may save its components as three grids.
-  void writeVelocity(const Path& path) {
+  // Returns whether there is one. Houdini may save its components as three grids.
+  bool writeVelocity(const Path& path) const {
     Volume<openvdb::Vec3s> flow;
-    if (const auto whole = find<Vec3SGrid>({"velocity", "vel", "v"})) flow = sampled(*whole);
+    if (const auto whole = find<Vec3SGrid>({"velocity", "vel", "v"}))
+      flow = sampled(*whole, latticeFor(*whole));
     for (int axis = 0; axis < 3; ++axis) {
       const std::string letter(1, "xyz"[axis]);
       const auto part = find<FloatGrid>({"vel." + letter, "vel_" + letter, "velocity_" + letter});
       if (!part) continue;
-      const Volume<float> values = sampled(*part);
-      if (flow.values.empty()) flow = Volume(values.grid, openvdb::Vec3s(0));
+      if (flow.values.empty()) flow = Volume(latticeFor(*part), openvdb::Vec3s(0));
+      const Volume<float> values = sampled(*part, flow.grid);
       forEachCell(flow.grid, [&](Cell cell) { flow[cell][axis] = values[cell]; });
     }
-    if (flow.values.empty()) return;
+    if (flow.values.empty()) return false;
     std::vector<float> floats;
     floats.reserve(3 * flow.values.size());
     for (const openvdb::Vec3s& own : flow.values) {
@@ -161,6 +202,7 @@ class VdbReader {
     std::vector<size_t> shape = npyShape(flow.grid);
     shape.push_back(3);
     writeNpy(path, shape, floats);
+    return true;
   }
 
   void noteOverhang(const FloatGrid& grid) const {
@@ -189,7 +231,6 @@ class VdbReader {
   bool zUp_;
   double mostAcross_;
   openvdb::GridPtrVec grids_;
-  std::optional<Grid> size_;  // from the first grid that is sampled
 };
 
 }  // namespace

@@ -68,6 +68,33 @@ def test_a_volume_from_another_tool_is_placed_turned_and_scaled(tmp_path):
     assert np.load(arrays / "velocity.npy") == pytest.approx(expected[..., None] * [0, 6, 0], abs=1e-4)
 
 
+def test_totals_hold_whatever_the_voxels_of_each_grid(tmp_path):
+    grids = []
+    # A sheet far thinner than a cell, and a block of tiles beside the coarse grid's.
+    for name, voxel, low, high in [("density", 1.0, (2, 2, 2), (3, 3, 3)), ("temperature", 0.01, (100, 203, 100), (299, 203, 299)),
+                                   ("fuel", 0.013, (0, 0, 0), (255, 127, 127))]:
+        grids.append(pyopenvdb.FloatGrid())
+        grids[-1].name, grids[-1].transform = name, pyopenvdb.createLinearTransform(voxel)
+        grids[-1].fill(low, high, 2.0)
+    pyopenvdb.write(str(tmp_path / "shot.vdb"), grids=grids)
+    arrays = run(tmp_path, grids=[8], scene={"initial": {"from": "shot.vdb", "offset": [1, 1, 1]}}, **AT_THE_START) / "fields/default_8x8x8_0000"
+    totals = [np.load(arrays / f"{grid.name}.npy").sum() for grid in grids]
+    assert totals == pytest.approx([2 * 8, 2 * 0.04, 2 * 2**22 * 0.013**3], rel=1e-3)
+
+
+def test_a_run_is_not_resumed_from_other_starting_fields(tmp_path):
+    (tmp_path / "state").mkdir()
+    for name, value in {"density": 1, "fuel": 2}.items():
+        np.save(tmp_path / f"state/{name}.npy", np.full((4, 4, 4), value))
+    folder = run(tmp_path, "--set", "capture.formats=exr", grids=[8], scene={"initial": {"from": "state"}}, **AT_THE_START)
+    resume = ("run", "--resume", "--rounds", 2, "--out", folder)
+    (tmp_path / "state/fuel.npy").rename(tmp_path / "state/oxygen.npy")
+    assert "oxygen.npy" in pyrobench(*resume, code=2).stderr
+    (tmp_path / "state/oxygen.npy").unlink()
+    assert "fuel.npy" in pyrobench(*resume, code=2).stderr
+    assert "are for a .vdb" in pyrobench("run", tmp_path / "scenario.json", "--set", "scene.initial.z_up=true", "--dry-run", code=2).stderr
+
+
 def test_bad_starting_files_are_refused_by_name_before_anything_is_written(shot, tmp_path):
     volume = (shot / "volumes/plain_20x24x16_0008.vdb").read_bytes()
     (tmp_path / "cut.vdb").write_bytes(volume[:len(volume) * 9 // 10])
@@ -77,11 +104,15 @@ def test_bad_starting_files_are_refused_by_name_before_anything_is_written(shot,
     other = pyopenvdb.FloatGrid()
     other.name = "surface"
     pyopenvdb.write(str(tmp_path / "other.vdb"), grids=[other])
+    shell = pyopenvdb.createLevelSetSphere(3.0)
+    shell.name = "density"
+    pyopenvdb.write(str(tmp_path / "shell.vdb"), grids=[shell])
     for name, array in {"flat": np.ones((4, 4)), "nan": np.full((4, 4, 4), np.nan), "cut": np.ones((4, 4, 4))}.items():
         (tmp_path / name).mkdir()
         np.save(tmp_path / name / "density.npy", array)
     (tmp_path / "cut/density.npy").write_bytes((tmp_path / "cut/density.npy").read_bytes()[:-8])
     causes = {"gone": "there is no", "cut.vdb": "cut off", "text.vdb": "not a VDB", "huge.vdb": "limit", "other.vdb": "it has surface",
+              "shell.vdb": "level set",
               "flat": "expected [z, y, x]", "nan": "NaN", "cut": "cut off", str(shot): "under fields/", "scenario.json": "must be a .vdb"}
     for name, cause in causes.items():
         error = pyrobench("run", scenario_file(tmp_path, scene={"initial": {"from": name}}), "--out", tmp_path / "out", code=2).stderr

@@ -87,6 +87,8 @@ BAD = {
     "points.obj": (cube_obj()[:120].encode(), "no faces"),
     "short.obj": ((cube_obj() + "f 1 2 9\n").encode(), "vertex that the file lacks"),
     "short-quad.obj": ((cube_obj() + "f 1 2 3 99\n").encode(), "vertex that the file lacks"),
+    "stump.obj": ((cube_obj() + "f 3").encode(), "cut off"),
+    "nan.obj": (cube_obj().replace("v 0.5", "v -nan", 1).encode(), "NaN"),
     "far.obj": (cube_obj().replace("0.5", "1e30").encode(), "1,000 km"),
     "cut.glb": (cube_glb()[:-20], "cut off"),
     "cut.gltf": (damaged_gltf(dict)[:200], "cut off"),
@@ -120,7 +122,16 @@ def test_a_flawed_mesh_gets_a_warning_that_names_the_flaw(tmp_path):
     assert warnings(QUADS) == ""
     assert "cube.obj has holes, with 4 open edges" in warnings(QUADS[1:]) and "thinner" not in warnings(QUADS[1:])
     assert "100% of cube.obj is thinner than a cell" in warnings(QUADS[:1]) and "thinner" not in warnings(QUADS[:1], thicken=0.34)
-    assert "check its `scale`" in warnings(QUADS, scale=200)
+    assert "check its `scale`" in warnings(QUADS[:1], scale=200)
+
+
+def test_a_mesh_that_leaves_no_fluid_is_refused(tmp_path):
+    (tmp_path / "cube.obj").write_text(cube_obj())
+    assert "fill the whole" in pyrobench("scenario", scenario_file(tmp_path, scene=with_mesh("cube.obj", scale=20)), code=2).stderr
+    # These hold the grid's corners, and leave a gap between them.
+    (tmp_path / "cube.obj").write_text("".join(f"v {x / 3 + side} {y} {z}\n" for side in (-0.3, 0.3) for x, y, z in CORNERS) + "".join(
+        "f " + " ".join(str(first + corner) for corner in quad) + "\n" for first in (1, 9) for quad in QUADS))
+    pyrobench("scenario", scenario_file(tmp_path, scene=with_mesh("cube.obj", scale=12)))
 
 
 @pytest.mark.parametrize("shape, cause", [

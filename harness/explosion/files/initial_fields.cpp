@@ -86,6 +86,11 @@ std::vector<Path> initialFilesOf(const Setup& setup) {
     requireSizeWithin(source, maxFieldBytes);
     return {source};
   }
+  if (setup.scene.initial.offset != Vec3(0) || setup.scene.initial.zUp)
+    throw InputError(
+        "{}: .npy fields are stretched over the box; scene.initial.offset and z_up are for a .vdb "
+        "file",
+        source.string());
   std::vector<Path> files;
   for (const char* name : {"velocity", "scalars"}) {
     for (const Field::Part& part : fieldNamed(name).parts) {

@@ -83,6 +83,10 @@ std::vector<std::string> checkFiles(const Scenario& scenario) {
     for (const Shape* shape : flow.scene.shapes()) {
       if (shape->field) noteFlaws(*shape, subject, warnings);
     }
+    // The scenario's reader has seen all but the meshes.
+    if (const auto fault =
+            flow.scene.whyNoFluid(flow.grid, lastStepOf(scenario.measure, scenario.capture)))
+      throw InputError("scene.obstacles of {}: {}", subject.name, *fault);
     if (!flow.scene.initial.comesFromFiles()) continue;
     const std::vector<std::string>& more = initialFieldsOf(subject.setup).warnings;
     warnings.insert(more.begin(), more.end());

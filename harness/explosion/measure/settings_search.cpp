@@ -241,9 +241,11 @@ std::optional<std::pair<Grid, double>> largestGridWithin(tune::TrialRunner& runn
   runner.beginStage(0.92, 1);
   std::optional<std::pair<Grid, double>> largest;
   int within = 0;
+  // By bisection, since a scene's meshes are prepared for each grid that is planned.
   int beyond = largestSide + stride;
-  while (beyond > stride && fitOf(setupAt(beyond - stride), runner.device()).whyNot) {
-    beyond -= stride;
+  for (int fits = 0; beyond - fits > stride;) {
+    const int middle = (fits + beyond) / 2 / stride * stride;
+    (fitOf(setupAt(middle), runner.device()).whyNot ? beyond : fits) = middle;
   }
   int side = point.grid.x;
   double ms = point.ms;

@@ -13,15 +13,26 @@
 namespace pyro::explosion {
 namespace {
 
+// The library would read "nan" and "inf" as 0.
+bool hasVertexThatIsNoNumber(const std::string& text) {
+  return std::ranges::any_of(split(text, '\n'), [](const std::string& line) {
+    return line.starts_with("v ") && line.find_first_of("nN") < line.find(" #");
+  });
+}
+
 std::vector<Triangle> trianglesOfObj(std::string_view bytes, const std::string& source) {
+  const std::string text = editedText(bytes, source);
+  if (hasVertexThatIsNoNumber(text)) throw InputError("{}: a vertex is NaN or infinite", source);
   tinyobj::ObjReader reader;
-  if (!reader.ParseFromString(editedText(bytes, source), ""))
+  if (!reader.ParseFromString(text, ""))
     throw InputError("{}: this is no sound OBJ file: {}", source, trimmed(reader.Error()));
   // The library only warns of such a face, and leaves it out.
   if (const std::string& notes = reader.Warning();
       notes.find("Vertex indices out of bounds") != std::string::npos ||
       notes.find("invalid vertex index") != std::string::npos)
     throw InputError("{}: a face names a vertex that the file lacks; is it cut off?", source);
+  if (!text.ends_with('\n') && reader.Warning().find("Degenerated face") != std::string::npos)
+    throw InputError("{}: a face has under three corners; is it cut off?", source);
   const std::vector<float>& points = reader.GetAttrib().vertices;
   std::vector<Triangle> triangles;
   for (const tinyobj::shape_t& shape : reader.GetShapes()) {

@@ -29,13 +29,7 @@ void checkScene(const Node& node, const Json& value, const std::vector<Grid>& gr
     if (glm::distance(scene.cameraPosition(grid), scene.cameraTarget(grid)) < 1e-9) {
       node.member("camera").fail("position and target are the same point; move one of them");
     }
-    for (int step = 0; step <= (scene.obstaclesMove() ? lastStep : 0); ++step) {
-      if (!scene.isFilled(grid, step * scene.dt)) continue;
-      node.member("obstacles")
-          .fail(fmt::format(
-              "the obstacles fill the whole {} grid{} and leave no fluid; make them smaller",
-              gridName(grid), step > 0 ? fmt::format(" at step {}", step) : ""));
-    }
+    if (const auto fault = scene.whyNoFluid(grid, lastStep)) node.member("obstacles").fail(*fault);
   }
 }
 

@@ -21,11 +21,14 @@ bool areSolid(const Scene& scene, Grid grid, double time, Cell first, Cell last)
     holders[i] = scene.obstacleAt((Vec3(corner) + 0.5) * scene.cellSize(grid), grid, time);
     if (!holders[i]) return false;
   }
-  if (std::ranges::count(holders, holders[0]) == std::ssize(holders)) return true;
+  const bool isConvex = holders[0]->kind != ShapeKind::mesh;
+  if (first == last || (isConvex && std::ranges::count(holders, holders[0]) == std::ssize(holders)))
+    return true;
   // Cutting between different holders follows the seams, and leaves the rest in large blocks.
   const auto width = [&](int axis) {
     for (size_t i = 0; i < holders.size(); ++i) {
-      if (holders[i] != holders[i ^ (size_t{1} << axis)]) return last[axis] - first[axis];
+      if (!isConvex || holders[i] != holders[i ^ (size_t{1} << axis)])
+        return last[axis] - first[axis];
     }
     return 0;
   };
@@ -98,8 +101,14 @@ const Obstacle* Scene::obstacleAt(Vec3 point, Grid grid, double time) const {
   return nullptr;
 }
 
-bool Scene::isFilled(Grid grid, double time) const {
-  return areSolid(*this, grid, time, Cell(0), grid - 1);
+std::optional<std::string> Scene::whyNoFluid(Grid grid, int lastStep) const {
+  for (int step = 0; step <= (obstaclesMove() ? lastStep : 0); ++step) {
+    if (areSolid(*this, grid, step * dt, Cell(0), grid - 1))
+      return fmt::format(
+          "the obstacles fill the whole {} grid{} and leave no fluid; make them smaller",
+          gridName(grid), step > 0 ? fmt::format(" at step {}", step) : "");
+  }
+  return std::nullopt;
 }
 
 }  // namespace pyro::explosion

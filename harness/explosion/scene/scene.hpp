@@ -125,8 +125,8 @@ struct Scene {
   bool obstaclesMove() const;
   // The first obstacle that holds the point, or null.
   const Obstacle* obstacleAt(Vec3 point, Grid grid, double time) const;
-  // Whether the obstacles leave no fluid.
-  bool isFilled(Grid grid, double time) const;
+  // An error's text, if the obstacles fill the grid at any step up to the last.
+  std::optional<std::string> whyNoFluid(Grid grid, int lastStep) const;
 };
 
 enum class ToneMap { exponential, filmic };
