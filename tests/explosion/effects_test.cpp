@@ -20,11 +20,7 @@ class Effects : public WithDevice {
   // Nothing burns, cools or rises. The cells are a metre wide, and a step takes a second.
   static explosion::Setup stillAir(Grid grid) {
     return {.grid = grid,
-            .scene = {.width = static_cast<double>(grid.x),
-                      .dt = 1,
-                      .walls = Walls::none(),
-                      .combustion = {.burnRate = 0, .cooling = 0},
-                      .forces = {0, 0, 0}},
+            .scene = stillSceneOf(grid),
             .settings = {.fusion = Fusion::fused, .solver = Solver::rbgs, .sweeps = 1}};
   }
 

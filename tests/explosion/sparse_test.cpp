@@ -14,11 +14,7 @@ class Sparse : public WithDevice {
   // Cells of a metre and steps of a second, in which nothing burns, cools or rises.
   static explosion::Setup stillAir(Grid grid) {
     return {.grid = grid,
-            .scene = {.width = static_cast<double>(grid.x),
-                      .dt = 1,
-                      .walls = Walls::none(),
-                      .combustion = {.burnRate = 0, .cooling = 0},
-                      .forces = {0, 0, 0}},
+            .scene = stillSceneOf(grid),
             .settings = {.solver = Solver::rbgs, .sweeps = 2, .storage = Sparsity::sparse},
             .frameSize = {40, 30}};
   }

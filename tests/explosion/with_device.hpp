@@ -6,6 +6,15 @@
 
 namespace pyro::explosion {
 
+// An open box of cells of 1 m, and steps of 1 s, in which nothing burns, cools or pushes.
+inline Scene stillSceneOf(Grid grid) {
+  return {.width = static_cast<double>(grid.x),
+          .dt = 1,
+          .walls = Walls::none(),
+          .combustion = {.burnRate = 0, .cooling = 0},
+          .forces = {0, 0, 0}};
+}
+
 // For tests on the default Vulkan device. Without one, they fail.
 class WithDevice : public testing::Test {
  protected:
