@@ -115,10 +115,11 @@ Measurement checkDropped(Checker& checker, Setup setup) {
   setup.scene.emitters.clear();
   const auto source = simulationFor(checker, setup);
   State state = seed(*source, 1);
-  // Faint smoke everywhere, and nothing else but near one face.
+  // Faint smoke everywhere, and nothing else but near one face. The last blocks are thin, so theirs
+  // is thicker.
   forEachCell(setup.grid, [&](Cell cell) {
     if (cell.x >= BLOCK_CELLS / 2) state.scalars[cell] = {0, setup.scene.initial.oxygen, 0, 0};
-    state.scalars[cell] += reference::Vec4(0, 0, 64, 0.0625);
+    state.scalars[cell] += reference::Vec4(0, 0, 64, cell.x < setup.grid.x - 2 ? 0.0625 : 0.75);
   });
   upload(*source, state);
 

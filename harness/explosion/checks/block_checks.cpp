@@ -137,6 +137,26 @@ Measurement checkScatteredChoice(Checker& checker, const Setup& small) {
   return {wrong, 0};
 }
 
+// In still, clean air, only an emitter makes a block wanted. Spheres alone have a test of their
+// own.
+Measurement checkScatteredEmitters(Checker& checker, const Setup& small) {
+  Random random(4);
+  double wrong = 0;
+  for (const ShapeKind kind : {ShapeKind::sphere, ShapeKind::box}) {
+    Setup setup = slabSetup(small, random, 0);
+    setup.scene.emitters.resize(maxEmitters);
+    for (Emitter& emitter : setup.scene.emitters) {
+      const Vec3 center{random.between(0, 90), random.between(0, 60), 0.4};
+      emitter.shape = {.kind = kind, .center = center, .size = {1.1, 1.7, 1.3}, .radius = 0.9};
+    }
+    const auto simulation = simulationFor(checker, setup);
+    reference::State state(setup);
+    upload(*simulation, state);
+    wrong += wrongChoices(*simulation, state);
+  }
+  return {wrong, 0};
+}
+
 // At every reach of the blur up to a block, so that some end just short of a neighbour.
 Measurement checkScatteredShadow(Checker& checker, const Setup& small) {
   Random random(2);
@@ -203,6 +223,7 @@ std::vector<Check> checksOfBlocks(const std::string& group, const Setup& setup, 
 std::vector<Check> checksOfBlockCounts(const Setup& setup) {
   std::vector<Check> checks;
   for (const auto& [name, measure] : {std::make_pair("scattered-blocks", checkScatteredChoice),
+                                      {"scattered-emitters", checkScatteredEmitters},
                                       {"scattered-shadow-blocks", checkScatteredShadow},
                                       {"single-block", checkSingleBlock},
                                       {"many-blocks", checkPlacing}}) {

@@ -33,6 +33,18 @@ bool belongsToTheSchemes(const std::string& pass) {
          pass == "weigh_solids" || pass == "give_back";
 }
 
+// Plates a cell thick that slide over each other: two in the grid's last layers, and one beyond it.
+Setup withSlidingPlates(Setup setup) {
+  const double cell = setup.scene.cellSize(setup.grid);
+  for (int layer = -2; layer <= 0; ++layer) {
+    setup.scene.obstacles.push_back({.kind = ShapeKind::box,
+                                     .center = {(setup.grid.x + layer + 0.5) * cell, 1.63, 1.27},
+                                     .size = {cell, 1.5, 1.1},
+                                     .velocity = {0.1 * layer, 1 + 2 * layer, -layer}});
+  }
+  return setup;
+}
+
 // Between them they run every compiled form of these kernels.
 std::vector<SchemeFrame> schemeFrames(Precision precision) {
   const auto& [someWalls, otherWalls, thirdWalls] = tellingWalls;
@@ -70,6 +82,9 @@ std::vector<SchemeFrame> schemeFrames(Precision precision) {
     if (precision == Precision::fp32)
       add("staggered-conservative-obstacles", crowdedSetup(both, split ? thirdWalls : someWalls),
           {}, Shapes::other);
+    if (split && precision == Precision::fp32)
+      add("staggered-plates", withSlidingPlates(seededSetup(both, Walls::none(), false)),
+          {"force_faces"});
     if (split) {
       Settings centred = both;
       centred.velocityLayout = VelocityLayout::centred;
@@ -82,22 +97,40 @@ std::vector<SchemeFrame> schemeFrames(Precision precision) {
   return frames;
 }
 
-// So fast that cells run empty, and the flows must be cut.
-Measurement checkFastSweeps(Checker& checker, const Setup& setup) {
-  const auto simulation = simulationFor(checker, setup);
-  State state = seed(*simulation, 3, 10);
-  checker.forgetKernels();
+// The simulation must hold the state.
+double errorOfSweeps(Simulation& simulation, State state) {
   double error = 0;
   for (const char* sweep : {"carry_x", "carry_y", "carry_z"}) {
     State expected = state;
     reference::apply(expected, sweep);
-    simulation->record(basicPass(sweep));
-    for (const char* field : {"scalars", "gas"}) download(*simulation, field, state);
+    simulation.record(basicPass(sweep));
+    for (const char* field : {"scalars", "gas"}) download(simulation, field, state);
     error = std::max({error, reference::stateError(state, expected),
                       reference::worstError(state.gas.values, expected.gas.values)});
   }
+  return error;
+}
+
+// So fast that cells run empty, and the flows must be cut.
+Measurement checkFastSweeps(Checker& checker, const Setup& setup) {
+  const auto simulation = simulationFor(checker, setup);
+  const State state = seed(*simulation, 3, 10);
+  checker.forgetKernels();
   // Each of ten cells adds its rounding to a flux.
-  return {error, 10 * roundingError(false)};
+  return {errorOfSweeps(*simulation, state), 10 * roundingError(false)};
+}
+
+// Sweeps skip what a row does not hold. Here each third of the box has only fuel, heat or soot.
+Measurement checkLoneChannels(Checker& checker, const Setup& setup) {
+  const auto simulation = simulationFor(checker, setup);
+  State state = seed(*simulation, 1, 0.3);
+  forEachCell(setup.grid, [&](Cell cell) {
+    const int third = 3 * cell.x / setup.grid.x;
+    state.scalars[cell] *= reference::Vec4(third == 0, 1, third == 1, third == 2);
+  });
+  upload(*simulation, state);
+  checker.forgetKernels();
+  return {errorOfSweeps(*simulation, state), roundingError(false)};
 }
 
 // A wind with ripples so faint that the faces of a texel share one trace.
@@ -224,6 +257,8 @@ std::vector<Check> schemeChecks() {
   };
   checks.push_back(checkOf("passes/fp32/conservative", "sweeps-at-cfl-10", seeded(bothSchemes),
                            checkFastSweeps));
+  checks.push_back(
+      checkOf("passes/fp32/conservative", "lone-channels", seeded(bothSchemes), checkLoneChannels));
   checks.push_back(
       checkOf("passes/fp32/staggered", "even-flow", seeded(bothSchemes), checkEvenFlow));
   checks.push_back(checkOf("passes/fp16/stochastic", "rounding",
