@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <numeric>
 #include <set>
 
 #include "explosion/checks/checks.hpp"
@@ -181,9 +180,12 @@ Measurement checkRoundingAtRandom(Checker& checker, Setup setup) {
   return {reference::stateError(downloadFields(*simulation), expected), 0};
 }
 
-double sootIn(const State& state) {
-  const reference::Samples soot = reference::samplesOf(state.scalars, reference::density);
-  return std::accumulate(soot.begin(), soot.end(), 0.0);
+double sootInFluid(const State& state) {
+  double soot = 0;
+  forEachCell(state.setup.grid, [&](Cell cell) {
+    if (!state.solid[cell]) soot += state.scalars[cell][reference::density];
+  });
+  return soot;
 }
 
 // In cells: what enters and what leaves, as all that lies within a step of each open face.
@@ -219,16 +221,17 @@ Measurement checkLedger(Checker& checker, const Setup& setup) {
 
   ++state.step;
   glm::dvec2 crossing = sootAcrossOpenFaces(state);
-  double supplied = sootIn(state);
+  double supplied = sootInFluid(state);
   if (setup.settings.conserves()) {
     crossing = glm::dvec2(0);
     for (int axis = 0; axis < 3; ++axis) crossing += reference::carryAlong(state, axis);
   } else {
-    reference::apply(state, "advect_scalars");
+    for (const char* operation : {"extend_scalars", "advect_scalars"})
+      reference::apply(state, operation);
   }
-  supplied += crossing.x - sootIn(state);
+  supplied += crossing.x - sootInFluid(state);
   reference::apply(state, "react_scalars");
-  supplied += sootIn(state);
+  supplied += sootInFluid(state);
   // Twice as much would be off by all that was supplied, and none by what should remain.
   const double remaining = supplied - crossing.y;
   const reference::Samples drifts{ledger.drift((remaining + supplied) * cellVolume).value_or(0),
@@ -266,7 +269,9 @@ std::vector<Check> schemeChecks() {
                            checkRoundingAtRandom));
 
   Settings traced{.advection = Advection::semiLagrangian, .solver = Solver::rbgs, .sweeps = 2};
-  checks.push_back(checkOf("tools/fp32", "ledger-split", seeded(traced), checkLedger));
+  Setup withSolid = seeded(traced);
+  withSolid.scene.obstacles = {{.center = {3.1, 1.7, 1.3}, .radius = 0.63}};
+  checks.push_back(checkOf("tools/fp32", "ledger-split", withSolid, checkLedger));
   traced.fusion = Fusion::fused;
   checks.push_back(checkOf("tools/fp32", "ledger-fused", seeded(traced), checkLedger));
   traced.storage = Sparsity::sparse;

@@ -199,7 +199,8 @@ State seed(Simulation& simulation, uint64_t number, double cellsPerStep) {
   if (simulation.world().has("face_velocity")) {
     // Or gas would flow through the solids that stand still.
     reference::moveWithSolids(state);
-    reference::stagger(state);
+    // A centred step finds its faces itself, and must not be handed the answer.
+    if (state.setup.settings.isStaggered()) reference::stagger(state);
   }
   const Scalar pressure = seededField(state.flow.grid, random, -speed, speed);
   forEachCell(state.flow.grid,
