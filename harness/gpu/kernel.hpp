@@ -122,7 +122,8 @@ struct Dispatch {
   Switches switches{};
   // One of the kernel's compiled forms. Null does for a kernel that has only one.
   const Shader* shader = nullptr;
-  int capacity = 1;
+  int capacity = 1;  // of its shared memory, in what the kernel counts
+  int ratio = 1;     // of the two grids that it works between
   std::optional<Tuning> tuning{};
   // In place of `work`: three counts of groups, which earlier work on the device has written.
   Buffer groupCounts{};

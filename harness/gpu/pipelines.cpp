@@ -109,7 +109,8 @@ const Pipeline& Pipelines::pipelineFor(const Dispatch& dispatch, const Tuning& t
                       tuning.cells.x, tuning.cells.y, tuning.cells.z};
   constants[CONSTANT_PATH] = tuning.path;
   constants[CONSTANT_CAPACITY] = dispatch.capacity;
-  for (size_t id = CONSTANT_CAPACITY + 1; id < constants.size(); ++id) {
+  constants[CONSTANT_RATIO] = dispatch.ratio;
+  for (size_t id = CONSTANT_CAPACITY + 1; id < CONSTANT_RATIO; ++id) {
     // A switch that the shader does not have must not cost a second compilation.
     constants[id] = static_cast<int32_t>((dispatch.switches.bits & shader.constantIds) >> id & 1U);
   }

@@ -6,7 +6,15 @@
 layout(binding = 5, VECTOR_FORMAT) restrict writeonly uniform image3D newScalarsImage;
 layout(binding = 6, SCALAR_FORMAT) restrict writeonly uniform image3D newGasImage;
 
-void finish(ivec3 cell, vec4 newScalars, float newGas) {
-  imageStore(newScalarsImage, cell, storable(newScalars, cell));
-  imageStore(newGasImage, cell, storable(vec4(newGas), cell));
+Gas storedGasAt(Line line, int index) {
+  return sampledGasAt(line, index);
+}
+
+void finish(Line line, vec4 newScalars, float newGas) {
+  imageStore(newScalarsImage, line.cell, storable(newScalars, line.cell));
+  imageStore(newGasImage, line.cell, storable(vec4(newGas), line.cell));
+}
+
+void main() {
+  carryRow(Line(ownCell(0), AXIS));
 }

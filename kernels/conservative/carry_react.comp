@@ -7,8 +7,16 @@
 layout(binding = 5, VECTOR_FORMAT) restrict writeonly uniform image3D newScalarsImage;
 layout(binding = 6, SCALAR_FORMAT) restrict writeonly uniform image3D burnImage;
 
-void finish(ivec3 cell, vec4 newScalars, float newGas) {
-  float burn = reactIn(cell, newScalars);
-  imageStore(newScalarsImage, cell, storable(newScalars, cell));
-  imageStore(burnImage, cell, storable(vec4(burn), cell));
+Gas storedGasAt(Line line, int index) {
+  return sampledGasAt(line, index);
+}
+
+void finish(Line line, vec4 newScalars, float newGas) {
+  float burn = reactIn(line.cell, newScalars);
+  imageStore(newScalarsImage, line.cell, storable(newScalars, line.cell));
+  imageStore(burnImage, line.cell, storable(vec4(burn), line.cell));
+}
+
+void main() {
+  carryRow(Line(ownCell(0), AXIS));
 }

@@ -16,6 +16,7 @@ layout(binding = 2) uniform sampler3D faceVelocity;
 layout(binding = 3) uniform sampler3D scalars;
 layout(binding = 4) uniform sampler3D gasImage;  // 1 everywhere before the first sweep, and not read
 
+// Of a kernel that does one sweep.
 const int AXIS = ALONG_Y ? 1 : ALONG_Z ? 2 : 0;
 
 // Fuel, oxygen and soot are stored as amounts. The temperature is the same however the gas is squeezed.
@@ -32,49 +33,60 @@ struct Flux {
   float gas;
 };
 
-// A line is any cell of it, and an index counts its cells or its faces.
-ivec3 onLine(ivec3 line, int index) {
-  line[AXIS] = index;
-  return line;
+// The cells along an axis, by any one of them. An index counts its cells or its faces.
+struct Line {
+  ivec3 cell;
+  int axis;  // a constant, or every vector that it indexes goes to memory
+};
+
+ivec3 onLine(Line line, int index) {
+  line.cell[line.axis] = index;
+  return line.cell;
 }
 
-// The samplers take the nearest texel, and clamp for nothing.
-Gas storedGasAt(ivec3 line, int index) {
-  vec3 place = (vec3(line) + 0.5 + float(index - line[AXIS]) * vec3(unitAlong(AXIS))) * grid.texel;
-  float amount = AXIS == 0 ? 1.0 : max(textureLod(gasImage, place, 0.0).x, 1e-6);
-  vec4 stored = textureLod(scalars, place, 0.0);
+Gas gasFrom(vec4 stored, float amount) {
+  amount = max(amount, 1e-6);
   return Gas(mix(stored, stored * (1.0 / amount), IS_AMOUNT), amount);
 }
 
-Gas withOpenEnds(Gas stored, int index) {
-  bool isOutside = index < 0 ? !isWall(2 * AXIS) : index >= grid.size[AXIS] && !isWall(2 * AXIS + 1);
+// The samplers take the nearest texel, and clamp for nothing.
+Gas sampledGasAt(Line line, int index) {
+  vec3 place = (vec3(line.cell) + 0.5 + float(index - line.cell[line.axis]) * vec3(unitAlong(line.axis))) * grid.texel;
+  return gasFrom(textureLod(scalars, place, 0.0), line.axis == 0 ? 1.0 : textureLod(gasImage, place, 0.0).x);
+}
+
+// The kernel defines this. Beyond the grid, it is the gas of the outermost cell.
+Gas storedGasAt(Line line, int index);
+
+Gas withOpenEnds(Gas stored, Line line, int index) {
+  bool isOutside = index < 0 ? !isWall(2 * line.axis) : index >= grid.size[line.axis] && !isWall(2 * line.axis + 1);
   return Gas(isOutside ? scene.initialScalars : stored.mixture, isOutside ? 1e30 : stored.amount);
 }
 
-Gas gasAt(ivec3 line, int index) {
-  return withOpenEnds(storedGasAt(line, index), index);
+Gas gasAt(Line line, int index) {
+  return withOpenEnds(storedGasAt(line, index), line, index);
 }
 
 // In cells a step. Within a coarse cell it is linear along the axis, which keeps the divergence.
-float storedFlowAt(ivec3 line, int index) {
-  index = clamp(index, 0, grid.size[AXIS]);
+float storedFlowAt(Line line, int index) {
+  index = clamp(index, 0, grid.size[line.axis]);
   ivec3 texel = onLine(line, index) / RATIO;
-  float speed = texelFetch(faceVelocity, texel, 0)[AXIS];
+  float speed = texelFetch(faceVelocity, texel, 0)[line.axis];
   if (RATIO > 1 && index % RATIO != 0) {
-    speed = mix(speed, texelFetch(faceVelocity, texel + unitAlong(AXIS), 0)[AXIS], float(index % RATIO) / RATIO);
+    speed = mix(speed, texelFetch(faceVelocity, texel + unitAlong(line.axis), 0)[line.axis], float(index % RATIO) / RATIO);
   }
   return speed * grid.cellsPerSpeed;
 }
 
 // A wall, or a solid that reaches out of the grid.
-bool isClosedEnd(ivec3 line, int index) {
-  if (index > 0 && index < grid.size[AXIS]) return false;
+bool isClosedEnd(Line line, int index) {
+  if (index > 0 && index < grid.size[line.axis]) return false;
   ivec3 coarseSize = (grid.size + RATIO - 1) / RATIO;
-  ivec3 coarse = onLine(line / RATIO, index > 0 ? coarseSize[AXIS] - 1 : 0);
-  return isWall(2 * AXIS + int(index > 0)) || isSolid(facesAt(coarseSize, 0, coarse));
+  ivec3 coarse = onLine(Line(line.cell / RATIO, line.axis), index > 0 ? coarseSize[line.axis] - 1 : 0);
+  return isWall(2 * line.axis + int(index > 0)) || isSolid(facesAt(coarseSize, 0, coarse));
 }
 
-float flowAt(ivec3 line, int index) {
+float flowAt(Line line, int index) {
   return isClosedEnd(line, index) ? 0.0 : clamp(storedFlowAt(line, index), -4096.0, 4096.0);
 }
 
@@ -97,23 +109,25 @@ vec4 endOf(Gas gas, vec4 slope, float amount) {
   return amount * (gas.mixture + (1.0 - amount * (1.0 / gas.amount)) * slope);
 }
 
-Flux fluxThrough(ivec3 line, int face) {
+Flux fluxThrough(Line line, int face) {
   float flow = flowAt(line, face);
   int way = flow > 0.0 ? 1 : -1;
   int cell = face - max(way, 0);
   float front = abs(flow);
   float rest = front;
   Flux flux = Flux(vec4(0.0), 0.0);
-  // Each cell is read afresh: lavapipe 22 mixes up values that are handed on within this loop.
-  for (;; cell -= way) {
+  // It has no break and reads each cell afresh, or lavapipe 22 mixes up the values that it hands on.
+  for (bool takesAll = true; takesAll;) {
     Gas gas = gasAt(line, cell);
     float behind = way * flowAt(line, cell - min(way, 0));
     rest = drawable(rest, gas.amount, front, behind);
-    // Written so that NaN ends the loop.
-    if (!(rest > gas.amount)) break;
-    flux = Flux(flux.scalars + gas.amount * gas.mixture, flux.gas + gas.amount);
-    rest = min(rest - gas.amount, behind);
-    front = behind;
+    takesAll = rest > gas.amount;  // so NaN ends the loop
+    if (takesAll) {
+      flux = Flux(flux.scalars + gas.amount * gas.mixture, flux.gas + gas.amount);
+      rest = min(rest - gas.amount, behind);
+      front = behind;
+      cell -= way;
+    }
   }
   Gas last = gasAt(line, cell);
   vec4 slope = halfSlope(gasAt(line, cell - way), last, gasAt(line, cell + way));

@@ -4,22 +4,22 @@
 #define CARRY_ROW_GLSL
 #include "lib/carry.glsl"
 
-// The kernel defines this. The cell lies in the grid.
-void finish(ivec3 cell, vec4 newScalars, float newGas);
+// The kernel defines this. The line's cell is the one to store, and lies in the grid.
+void finish(Line line, vec4 newScalars, float newGas);
 
 // `brought` and `gained` are what flows in less what flows out.
-void finishWith(ivec3 cell, Gas own, vec4 brought, float gained) {
+void finishWith(Line line, int index, Gas own, vec4 brought, float gained) {
   float gas = max(own.amount + gained, 0.0);
   vec4 mixed = own.mixture + (brought - gained * own.mixture) / max(gas, 1.0 / 16.0);
-  finish(cell, max(mix(mixed, own.amount * own.mixture + brought, IS_AMOUNT), 0.0), gas);
+  finish(Line(onLine(line, index), line.axis), max(mix(mixed, own.amount * own.mixture + brought, IS_AMOUNT), 0.0), gas);
 }
 
-void carryFromAfar(ivec3 line) {
-  int first = line[AXIS];
+void carryFromAfar(Line line) {
+  int first = line.cell[line.axis];
   Flux below;
-  for (int face = first; face <= min(first + CELLS, grid.size[AXIS]); ++face) {
+  for (int face = first; face <= min(first + CELLS, grid.size[line.axis]); ++face) {
     Flux above = fluxThrough(line, face);
-    if (face > first) finishWith(onLine(line, face - 1), gasAt(line, face - 1), below.scalars - above.scalars, below.gas - above.gas);
+    if (face > first) finishWith(line, face - 1, gasAt(line, face - 1), below.scalars - above.scalars, below.gas - above.gas);
     below = above;
   }
 }
@@ -43,10 +43,10 @@ void bring(vec4 wanted) {
   FOR_EACH_OWN(i) brought[i] = mix(brought[i], (up[i] - down[i + 1]) - (up[i + 1] - down[i + 2]), bvec4(wanted));
 }
 
-void main() {
-  ivec3 line = ownCell(0);
-  if (!inside(line, grid.size)) return;
-  int first = line[AXIS];
+// From the line's cell on.
+void carryRow(Line line) {
+  if (!inside(line.cell, grid.size)) return;
+  int first = line.cell[line.axis];
   [[unroll]] for (int i = 1; i < CELLS + 2; ++i) flows[i] = storedFlowAt(line, first + i - 1);
   [[unroll]] for (int i = 1; i < CELLS + 3; ++i) cells[i] = storedGasAt(line, first + i - 2);
   // The outermost count only where gas flows in. A short row is faster if it does not wait to see.
@@ -55,8 +55,8 @@ void main() {
   flows[0] = needsFirst ? storedFlowAt(line, first - 1) : 0.0;
   cells[CELLS + 3] = needsLast ? storedGasAt(line, first + CELLS + 1) : cells[CELLS + 2];
   flows[CELLS + 2] = needsLast ? storedFlowAt(line, first + CELLS + 1) : 0.0;
-  if (first < 2 || first + CELLS + 2 > grid.size[AXIS]) {
-    [[unroll]] for (int i = 0; i < CELLS + 4; ++i) cells[i] = withOpenEnds(cells[i], first + i - 2);
+  if (first < 2 || first + CELLS + 2 > grid.size[line.axis]) {
+    [[unroll]] for (int i = 0; i < CELLS + 4; ++i) cells[i] = withOpenEnds(cells[i], line, first + i - 2);
     [[unroll]] for (int i = 0; i < CELLS + 3; ++i) flows[i] = isClosedEnd(line, first + i - 1) ? 0.0 : flows[i];
   }
 
@@ -77,7 +77,7 @@ void main() {
   bring(vec4(0.0, 1.0, 0.0, 0.0));
   if (matter != 0u) bring(vec4(1.0, 0.0, 1.0, 1.0));
   FOR_EACH_OWN(i) {
-    if (first + i < grid.size[AXIS]) finishWith(ownCell(i), cells[i + 2], brought[i], flows[i + 1] - flows[i + 2]);
+    if (first + i < grid.size[line.axis]) finishWith(line, first + i, cells[i + 2], brought[i], flows[i + 1] - flows[i + 2]);
   }
 }
 

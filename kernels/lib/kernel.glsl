@@ -37,7 +37,7 @@ layout(constant_id = SWITCH_ALONG_Y) const bool ALONG_Y = false;
 layout(constant_id = SWITCH_ALONG_Z) const bool ALONG_Z = false;
 
 // For a kernel that works between two grids: the cells of the scalars along one of the velocity.
-const int RATIO = CAPACITY;
+layout(constant_id = CONSTANT_RATIO) const int RATIO = 1;
 
 // The level's cells are all cubes, its sides even, and its packed rows without padding. This
 // removes most of the solver's special cases.

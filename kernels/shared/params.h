@@ -37,6 +37,7 @@ using uint = glm::uint;
 #define SWITCH_GROUND 23
 #define SWITCH_FILMIC 24
 #define SWITCH_DITHER 25
+#define CONSTANT_RATIO 31
 
 // Any pass may take these, after its own bindings and those of shared/blocks.h.
 #define BINDING_MESHES 22

@@ -61,9 +61,22 @@ def test_even_smoke_stays_even_behind_a_moving_obstacle(tmp_path):
     assert density[solid == 0] == pytest.approx(1, abs=0.01) and not density[solid > 0].any()
 
 
+def leaking(folder, kernel):
+    return planted(folder / "leak", kernel, "storable(newScalars,", "storable(newScalars * vec4(1.0, 1.0, 1.0, 0.99),")
+
+
+def test_a_grid_too_tall_for_one_pass_has_two_sweeps_and_they_are_checked(tmp_path):
+    folder = run(tmp_path, grids=[[4, 818, 4], [4, 819, 4]], base={"advection": "conservative", "fusion": "fused"},
+                 variants=[{"name": "leaky", "shaders": str(leaking(tmp_path, "carry"))}], scene={}, capture={"steps": []})
+    sweeps = [(row["case"].split("/")[2], row["pass"]) for row in rows(folder / "passes.csv") if row["pass"].startswith(("carry_x", "carry_y"))]
+    assert sweeps == [("4x818x4", "carry_xy"), ("4x819x4", "carry_x"), ("4x819x4", "carry_y")]
+    fused, apart = rows(folder / "summary.csv")
+    assert fused["check"] == "pass" and "carry_x is" in apart["check_fault"]
+
+
 def test_the_drift_explains_a_steady_fire_whose_smoke_leaves_and_finds_a_leak(tmp_path):
     fire = {**BLAST, "stop": None, "density": 0.5, "velocity": [6, 2, 0], "center": [6, 2, 4]}
-    leak = planted(tmp_path / "leak", "carry", "storable(newScalars, cell)", "storable(newScalars * vec4(1.0, 1.0, 1.0, 0.99), cell)")
+    leak = leaking(tmp_path, "carry_xy")
     folder = run(tmp_path, scene={"emitters": [fire]}, base={"advection": "conservative", "fusion": "fused"},
                  variants=[{"name": "tight"}, {"name": "leaky", "shaders": str(leak)}], capture={"steps": [40], "size": [8, 8], "look": False})
     found = summary(folder)

@@ -18,6 +18,11 @@ const T& remembered(std::map<std::string, T>& known, const std::string& key,
   return found != known.end() ? found->second : known[key] = compute();
 }
 
+bool runs(const Setup& setup, std::string_view pass) {
+  return std::ranges::any_of(
+      planFrame(setup), [&](const PlannedPass& planned) { return planned.pass->name == pass; });
+}
+
 }  // namespace
 
 std::string CaseChecker::keyOf(const Setup& seeded, const Setup& own) const {
@@ -93,6 +98,12 @@ void CaseChecker::check(const CaseSetup& subject, Capture& capture) {
     return referenceError(builder_.device(), seeded, builder_.tunings(own));
   });
   Fault fault = faultOfPasses(seeded, own);
+  // A grid can be too tall for a pass that the seeded one runs, and then has the split ones.
+  if (!fault && runs(seeded, "carry_xy") && !runs(own, "carry_xy")) {
+    Setup split = seeded;
+    split.settings.fusion = Fusion::split;
+    fault = faultOfPasses(split, own);
+  }
   if (!fault) fault = faultOfSolver(own);
   if (!fault) fault = faultAtOwnGrid(subject);
   capture.check = fault ? CheckVerdict::fail : CheckVerdict::pass;

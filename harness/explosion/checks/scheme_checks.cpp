@@ -44,6 +44,14 @@ Setup withSlidingPlates(Setup setup) {
   return setup;
 }
 
+// A strip of it has more rows than its group has threads, and fills the shared memory.
+Setup tallSetup(Settings settings) {
+  settings.velocityGrid = VelocityGrid::half;
+  Setup setup = seededSetup(settings, tellingWalls[2], false);
+  setup.grid = {9, 451, 8};
+  return setup;
+}
+
 // Between them they run every compiled form of these kernels.
 std::vector<SchemeFrame> schemeFrames(Precision precision) {
   const auto& [someWalls, otherWalls, thirdWalls] = tellingWalls;
@@ -81,6 +89,8 @@ std::vector<SchemeFrame> schemeFrames(Precision precision) {
     if (precision == Precision::fp32)
       add("staggered-conservative-obstacles", crowdedSetup(both, split ? thirdWalls : someWalls),
           {}, Shapes::other);
+    if (!split && precision == Precision::fp32)
+      add("conservative-tall", tallSetup(both), {"carry_xy"}, Shapes::other);
     if (split && precision == Precision::fp32)
       add("staggered-plates", withSlidingPlates(seededSetup(both, Walls::none(), false)),
           {"force_faces"});
@@ -277,7 +287,11 @@ std::vector<Check> schemeChecks() {
   traced.storage = Sparsity::sparse;
   traced.sparseThreshold = faintThreshold;
   checks.push_back(checkOf("tools/fp32", "ledger-sparse", seeded(traced), checkLedger));
-  checks.push_back(checkOf("tools/fp32", "ledger-conservative", seeded(bothSchemes), checkLedger));
+  Settings carried = bothSchemes;
+  checks.push_back(checkOf("tools/fp32", "ledger-conservative", seeded(carried), checkLedger));
+  carried.fusion = Fusion::fused;
+  checks.push_back(checkOf("tools/fp32", "ledger-conservative-fused",
+                           seededSetup(carried, Walls::none(), false), checkLedger));
   return checks;
 }
 

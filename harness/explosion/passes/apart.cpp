@@ -16,7 +16,7 @@ void chooseBlocks(World& world) {
                          .bindings = {world.scene, {}, world.image("velocity"), pool.needs()},
                          .params = world.stepParams(world.setup.grid),
                          .bytes = world.bytes("velocity"),
-                         .capacity = world.setup.settings.gridRatio()};
+                         .ratio = world.setup.settings.gridRatio()};
   world.bindAsSource("scalars", dispatch);
   pool.bindAsOwn(dispatch);
   world.launch(dispatch);
@@ -110,7 +110,7 @@ std::vector<Pass> centredVelocityPasses() {
 }  // namespace
 
 void joinGrids(const World& world, gpu::Dispatch& dispatch) {
-  dispatch.capacity = world.setup.settings.gridRatio();
+  dispatch.ratio = world.setup.settings.gridRatio();
   dispatch.switches = dispatch.switches.with(SWITCH_MACCORMACK, usesMacCormack(world.setup));
 }
 

@@ -92,11 +92,12 @@ std::vector<Pass> fusedApartPasses(bool corrects);
 // For a kernel that works between the grids of the scalars and the velocity, or advects either way.
 void joinGrids(const World& world, gpu::Dispatch& dispatch);
 
-// Conservative advection, and its last sweep fused with the reaction.
+// Conservative advection, its first two sweeps in one, and its last fused with the reaction.
 std::vector<Pass> conservativePasses();
+Pass carryXy();
 Pass carryReact();
-// The axis of a pass that does one of those sweeps, and the switches of its kernel.
-std::optional<int> sweptAxis(const std::vector<std::string>& operations);
+// The axes of the sweeps that a pass does, and the switches of a kernel that does one.
+std::vector<int> sweptAxes(const PlannedPass& planned);
 gpu::Switches switchesAlong(int axis);
 
 // The last stage of a staggered velocity's advection, fused with the forces.

@@ -64,17 +64,40 @@ Pass sweepAlong(int axis, const char* name, const char* shader, glm::ivec3 group
                      .space = {gpu::volumeGroups(), {row(1), row(2), row(4), row(8)}},
                      .leanCells = Grid(1)},
           .adjust = [=](const World& world, gpu::Dispatch& dispatch) {
-            dispatch.capacity = world.setup.settings.gridRatio();
+            dispatch.ratio = world.setup.settings.gridRatio();
             dispatch.switches = switchesAlong(axis);
           }};
 }
 
+// The shared memory of one column of a strip; see kernels/conservative/carry_xy.comp.
+int columnBytes(Grid grid) {
+  constexpr int bytesOfACell = 20;
+  return (grid.y + 1) * bytesOfACell;
+}
+
+// The tuning gives the most threads and the widest strip.
+void planStrips(const World& world, gpu::Dispatch& dispatch) {
+  using gpu::groupsFor;
+  const Grid grid = world.setup.grid;
+  gpu::Tuning tuning = world.launch.tuningOf(*dispatch.kernel);
+  while (tuning.cells.x * columnBytes(grid) > world.launch.limits().sharedBytes)
+    tuning.cells.x /= 2;
+  const int rowsOfATurn = groupsFor(grid.y, groupsFor(grid.y, tuning.group.x));
+  tuning.group.x = groupsFor(rowsOfATurn, tuning.cells.x) * tuning.cells.x;
+  dispatch.tuning = tuning;
+  dispatch.work.y = 1;
+  dispatch.capacity = grid.y;
+  dispatch.ratio = world.setup.settings.gridRatio();
+}
+
 }  // namespace
 
-std::optional<int> sweptAxis(const std::vector<std::string>& operations) {
-  const auto* const sweep = std::ranges::find_first_of(sweepNames, operations);
-  if (sweep == sweepNames.end()) return std::nullopt;
-  return static_cast<int>(sweep - sweepNames.begin());
+std::vector<int> sweptAxes(const PlannedPass& planned) {
+  std::vector<int> axes;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (planned.does({sweepNames.at(static_cast<size_t>(axis))})) axes.push_back(axis);
+  }
+  return axes;
 }
 
 gpu::Switches switchesAlong(int axis) {
@@ -100,6 +123,21 @@ std::vector<Pass> conservativePasses() {
            .reads = {"solid_contents"},
            .writes = {"scalars"},
            .record = giveBack}};
+}
+
+Pass carryXy() {
+  Pass pass = sweepAlong(0, "carry_xy", "carry_xy", {512, 1, 1}, 2);
+  pass.replaces = {sweepNames[0], sweepNames[1]};
+  // By the shared memory that every device has, so that a case has the same passes on all.
+  pass.enabled = [](const Setup& setup) {
+    return conserves(setup) && columnBytes(setup.grid) <= gpu::Limits().sharedBytes;
+  };
+  pass.kernel.space.groups = {{64, 1, 1}, {128, 1, 1}, {256, 1, 1}, {512, 1, 1}};
+  pass.kernel.leanCells = {2, 1, 1};
+  pass.kernel.coverage = [](const gpu::Tuning& tuning) { return tuning.cells; };
+  pass.kernel.hostPlansGroups = true;
+  pass.adjust = planStrips;
+  return pass;
 }
 
 Pass carryReact() {

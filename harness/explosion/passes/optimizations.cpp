@@ -74,6 +74,7 @@ std::vector<Pass> optimizations() {
        .writes = {"face_velocity", "rhs"},
        .kernel = confineKernel("confine_diverge_faces"),
        .adjust = planConfineMarches},
+      onlyIf(isFused, carryXy()),
       onlyIf(isFused, carryReact()),
   };
   for (const bool corrects : {true, false}) {

@@ -65,7 +65,7 @@ FieldTotals Meter::dropped(const World& world) const {
                                       reduction_.partials(),
                                       pool.needs()},
                          .params = world.stepParams(world.setup.grid),
-                         .capacity = world.setup.settings.gridRatio()};
+                         .ratio = world.setup.settings.gridRatio()};
   world.bindAsSource("scalars", dispatch);
   pool.bindAsOwn(dispatch);
   world.launch(dispatch);
@@ -91,7 +91,7 @@ double Meter::fieldError(const World& world, const Snapshot& expected) const {
       pool->bindAsOwn(dispatch, inBlocks ? expected.table() : pool->table());
       world.launch(dispatch);
     } else {
-      if (field.size != reference.size) dispatch.capacity = world.setup.settings.gridRatio();
+      if (field.size != reference.size) dispatch.ratio = world.setup.settings.gridRatio();
       world.launch.forDenseFields()(dispatch);
     }
     return reduction_.read(world.launch.stream());

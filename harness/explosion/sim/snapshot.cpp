@@ -18,7 +18,7 @@ const gpu::Image& coarsened(const World& world, const gpu::Image& source, bool i
                 .bindings = {source, world.domain.faces(), target},
                 .params = glm::ivec4(target.size, isPressure),
                 .bytes = source.bytes() + target.bytes(),
-                .capacity = world.setup.settings.gridRatio()});
+                .ratio = world.setup.settings.gridRatio()});
   return target;
 }
 

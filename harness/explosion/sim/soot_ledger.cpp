@@ -40,9 +40,11 @@ void SootLedger::step() {
 }
 
 void SootLedger::record(const PlannedPass& planned) {
-  const std::optional<int> axis = sweptAxis(planned.operations);
-  if (world_.setup.settings.conserves() ? axis.has_value() : &planned == simulation_.plan().data())
-    countOutflow(axis);
+  if (world_.setup.settings.conserves()) {
+    countSweeps(planned);
+  } else if (&planned == simulation_.plan().data()) {
+    countOutflow(std::nullopt);
+  }
   const Pass& pass = *planned.pass;
   const bool reacts = planned.does({"react", "react_scalars"});
   const bool emits = planned.does({"emit", "react_scalars"}) && emitsSoot(world_);
@@ -83,6 +85,19 @@ void SootLedger::count(glm::dvec2 sootWeights, const Pass* burner) const {
   world_.launch(dispatch);
 }
 
+void SootLedger::countSweeps(const PlannedPass& planned) {
+  const std::vector<int> axes = sweptAxes(planned);
+  // A pair of images has room to try out one sweep.
+  isKnown_ = isKnown_ && axes.size() <= 2;
+  if (!axes.empty()) countOutflow(axes.front());
+  if (axes.size() != 2) return;
+  // The pass never stores what its second sweep starts from, so the first runs on its own before.
+  world_.tryWithoutEmitters([&] {
+    simulation_.record(basicPass(planned.does({"carry_x"}) ? "carry_x" : "carry_y"));
+    countOutflow(axes.back());
+  });
+}
+
 void SootLedger::countOutflow(std::optional<int> sweptAxis) const {
   if (world_.setup.scene.walls == Walls::all()) return;
   gpu::Dispatch dispatch{
@@ -95,7 +110,7 @@ void SootLedger::countOutflow(std::optional<int> sweptAxis) const {
                    sums_.partials()},
       .params = world_.stepParams(world_.setup.grid),
       .switches = switchesAlong(sweptAxis.value_or(0)),
-      .capacity = world_.setup.settings.gridRatio()};
+      .ratio = world_.setup.settings.gridRatio()};
   bindScalarsTables(world_, dispatch);
   world_.launch(dispatch);
 }

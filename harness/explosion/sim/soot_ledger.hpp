@@ -22,6 +22,7 @@ class SootLedger {
   // Counts so much of the fluid's soot as made and as gone, and as made what the pass has just
   // burnt.
   void count(glm::dvec2 sootWeights, const Pass* burner = nullptr) const;
+  void countSweeps(const PlannedPass& planned);
   void countOutflow(std::optional<int> sweptAxis) const;
 
   Simulation& simulation_;
