@@ -3,10 +3,11 @@
 // in registers and the others in shared memory, and is right one cell less far out.
 // Memory is not its limit, and more rows a thread or subgroup shuffles make it slower on an H100.
 //
-// A kernel defines Loaded, which it reads a plane ahead, SHARES_FORCE_ALONE, and the four functions
-// that are declared below.
+// A kernel defines finish(), and STAGGERED as 0 or 1. A staggered texel becomes the velocity at its
+// centre as the upper faces arrive: two from the neighbours, and one with the next plane.
 #ifndef CONFINE_MARCH_GLSL
 #define CONFINE_MARCH_GLSL
+#include "lib/confine_shared.glsl"
 #include "lib/vorticity.glsl"
 #include "lib/divergence.glsl"
 #include "lib/obstacles.glsl"
@@ -24,17 +25,18 @@ struct Confined {
   uint faces;
   vec4 stored;
   vec3 unconfined;
-  // The force of confinement, added to the velocity unless SHARES_FORCE_ALONE. Of a neighbour there is
+  // The force of confinement, added to the velocity unless STAGGERED. Of a neighbour there is
   // the part along the axis on which it lies.
   vec4 own;
   vec3 before;
   vec3 after;
 };
 
-Loaded load(ivec3 cell);
-vec4 texelOf(Loaded loaded);
-vec4 velocityOf(Loaded loaded);
 void finish(Confined cell);
+
+vec4 load(ivec3 cell) {
+  return fetchClamped(velocity, cell, grid.size + STAGGERED);
+}
 
 // An FP16 texel waits in two registers until its plane is finished. An FP32 one would spill on
 // Intel's cards, and is fetched again.
@@ -47,14 +49,6 @@ vec4 unpackedTexel(uvec2 texel) {
 }
 
 const int HALO = 3;
-
-// Path 1 alternates between two copies of the shared memory, which saves one of a step's barriers.
-const int COPIES = 1 + PATH;
-
-// What a neighbour along x or y needs: two components of the velocity, |curl| a plane behind that,
-// and the new velocity along the axis two planes behind.
-shared vec4 forX[COPIES * GROUP_THREADS];
-shared vec4 forY[COPIES * GROUP_THREADS];
 
 void march(ivec3 block, bool amongSolids) {
   ivec2 tile = block.xy + 2 * HALO;
@@ -70,11 +64,13 @@ void march(ivec3 block, bool amongSolids) {
   ivec2 strides = ivec2(1, tile.x);
   ivec2 below = own - strides * ivec2(greaterThan(min(local, column), ivec2(0)));
   ivec2 above = own + strides * ivec2(greaterThan(min(tile - local, grid.size.xy - column), ivec2(1)));
+  // But its upper faces lie in the next texel even there.
+  ivec2 beyond = own + strides * ivec2(greaterThan(tile - local, ivec2(1)));
 
   uint sideWalls = wallsAt(ivec3(column, 0), 0) | wallsAt(ivec3(column, 0), 1);
 
   // The digit in a name says how many planes behind the newest it lies.
-  Loaded next = load(ivec3(column, firstPlane - HALO));
+  vec4 next = load(ivec3(column, firstPlane - HALO));
   uvec2 kept1 = uvec2(0), kept2 = uvec2(0), kept3 = uvec2(0);
   vec3 velocity3 = vec3(0.0);
   vec4 velocity1 = vec4(0.0), velocity2 = vec4(0.0), curl2 = vec4(0.0), confined3 = vec4(0.0);
@@ -83,18 +79,19 @@ void march(ivec3 block, bool amongSolids) {
   int z = firstPlane - HALO;
   while (z < endPlane + HALO) [[unroll]] for (int turn = 0; turn < 2; ++turn, ++z) {
     int copy = turn % COPIES * GROUP_THREADS;
-    vec4 velocity0 = velocityOf(next);
-    uvec2 kept0 = packedTexel(texelOf(next));
+    vec4 velocity0 = next;
+    uvec2 kept0 = packedTexel(next);
+    if (STAGGERED != 0) velocity1.z = 0.5 * (velocity1.z + velocity0.z);
     next = load(ivec3(column, z + 1));
     vec4 fetched3 = fetch(velocity, ivec3(column, z - 3));
     uint faces2 = faces1;
     if (amongSolids) faces1 = facesOf(ivec3(column, z - 1));
     if (COPIES == 1) barrier();
-    forX[copy + own] = vec4(velocity1.yz, curl2.w, confined3.x);
-    forY[copy + own] = vec4(velocity1.xz, curl2.w, confined3.y);
+    share(copy + own, velocity1.xyz, curl2.w, confined3.xy, velocity0.xy);
     barrier();
-    vec4 left = forX[copy + below.x], right = forX[copy + above.x];
-    vec4 down = forY[copy + below.y], up = forY[copy + above.y];
+    velocity0.xy = atTheCentre(velocity0.xy, copy + beyond);
+    vec4 left = sharedAlongX(copy + below.x), right = sharedAlongX(copy + above.x);
+    vec4 down = sharedAlongY(copy + below.y), up = sharedAlongY(copy + above.y);
     vec3 acrossX = right.xyz - left.xyz;
     vec3 acrossY = up.xyz - down.xyz;
 
@@ -104,7 +101,7 @@ void march(ivec3 block, bool amongSolids) {
     curl1.w = length(curl1.xyz);
 
     float riseZ = (z - 1 < grid.size.z ? curl1.w : curl2.w) - (z > 2 ? magnitude3 : curl2.w);
-    vec4 confined2 = SHARES_FORCE_ALONE ? vec4(0.0) : velocity2;
+    vec4 confined2 = STAGGERED != 0 ? vec4(0.0) : velocity2;
     if (!isSolid(faces2)) {
       confined2.xyz += confinement(curl2.xyz, curl2.w, vec3(acrossX.z, acrossY.z, riseZ));
     }

@@ -4,9 +4,10 @@
 #include "lib/own_cell.glsl"
 #include "lib/staggered.glsl"
 
-// The mean of the two cells beside the texel's y face, and the burn of its own.
+// The mean of the two cells beside the texel's y face, and the burn of its own. Both are clamped
+// alike, so that a thread with two texels along y reads the cell between them once.
 Restricted gasAround(ivec3 texel, sampler3D scalars, sampler3D burn) {
-  Restricted gas = restricted(min(texel, grid.size - 1), scalars, burn);
+  Restricted gas = restricted(clamp(texel, ivec3(0), grid.size - 1), scalars, burn);
   ivec3 below = clamp(texel - unitAlong(1), ivec3(0), grid.size - 1);
   return Restricted(0.5 * (gas.scalars + restricted(below, scalars, burn).scalars), gas.burn);
 }

@@ -63,11 +63,15 @@ std::vector<Pass> staggeredPasses() {
 Pass advanceFaces(bool corrects) {
   std::vector<Input> inputs = faceCorrectionInputs(corrects);
   inputs.insert(inputs.end(), {"scalars", "burn"});
+  gpu::Kernel kernel = faceCorrectionKernel("advance_faces");
+  kernel.fp16 = {{8, 4, 4}, {1, 2, 1}};
+  kernel.space.cells.emplace_back(1, 2, 1);
+  kernel.leanCells = Grid(1);
   return {.name = "advance_faces",
           .replaces = {"correct_faces", "advect_faces", "force_faces"},
           .reads = inputs,
           .writes = {"face_velocity"},
-          .kernel = faceCorrectionKernel("advance_faces"),
+          .kernel = kernel,
           .adjust = joinGrids};
 }
 
