@@ -31,8 +31,10 @@ Gas cells[CELLS + 4];
 float flows[CELLS + 3];
 vec4 brought[CELLS];
 
-// Of the channels that are 1 in `wanted`. It is a constant, so the others cost nothing.
-void bring(vec4 wanted) {
+const bvec4 OXYGEN = bvec4(false, true, false, false);
+
+// `wanted` is a constant, so the other channels cost nothing.
+void bring(bvec4 wanted) {
   vec4 down[CELLS + 2];
   vec4 up[CELLS + 2];
   FOR_EACH_NEAR(i) {
@@ -40,7 +42,16 @@ void bring(vec4 wanted) {
     down[i] = endOf(cells[i + 1], -slope, max(-flows[i], 0.0));
     up[i] = endOf(cells[i + 1], slope, max(flows[i + 1], 0.0));
   }
-  FOR_EACH_OWN(i) brought[i] = mix(brought[i], (up[i] - down[i + 1]) - (up[i + 1] - down[i + 2]), bvec4(wanted));
+  FOR_EACH_OWN(i) brought[i] = mix(brought[i], (up[i] - down[i + 1]) - (up[i + 1] - down[i + 2]), wanted);
+}
+
+// The channels that are not `held` count as 0.
+void finishRow(Line line, bvec4 held) {
+  FOR_EACH_OWN(i) {
+    int index = line.cell[line.axis] + i;
+    Gas own = Gas(mix(vec4(0.0), cells[i + 2].mixture, held), cells[i + 2].amount);
+    if (index < grid.size[line.axis]) finishWith(line, index, own, brought[i], flows[i + 1] - flows[i + 2]);
+  }
 }
 
 // From the line's cell on.
@@ -74,10 +85,12 @@ void carryRow(Line line) {
     matter |= bits.x | bits.z | bits.w;
   }
   FOR_EACH_OWN(i) brought[i] = vec4(0.0);
-  bring(vec4(0.0, 1.0, 0.0, 0.0));
-  if (matter != 0u) bring(vec4(1.0, 0.0, 1.0, 1.0));
-  FOR_EACH_OWN(i) {
-    if (first + i < grid.size[line.axis]) finishWith(line, first + i, cells[i + 2], brought[i], flows[i + 1] - flows[i + 2]);
+  bring(OXYGEN);
+  if (matter == 0u) {
+    finishRow(line, OXYGEN);
+  } else {
+    bring(not(OXYGEN));
+    finishRow(line, bvec4(true));
   }
 }
 

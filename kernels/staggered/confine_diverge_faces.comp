@@ -12,7 +12,7 @@ void finish(Confined cell) {
   uint closed = cell.walls | cell.faces;
   vec3 lower = cell.own.xyz + cell.before;
   vec3 upper = cell.own.xyz + cell.after;
-  FOR_EACH_AXIS(axis) {
+  if (closed != 0u) FOR_EACH_AXIS(axis) {
     if (blocks(closed, 2 * axis)) lower[axis] = 0.0;
     if (blocks(closed, 2 * axis + 1)) upper[axis] = 0.0;
   }
@@ -23,10 +23,10 @@ void finish(Confined cell) {
 
   // The last cell of an axis also fills the texels past it.
   if (inside(cell.at + 1, grid.size)) return;
-  [[unroll]] for (int corner = 1; corner < 8; ++corner) {
-    bvec3 isPast = bvec3(cornerOffset(corner));
-    ivec3 texel = cell.at + ivec3(isPast);
-    if (mix(grid.size, texel, isPast) != grid.size) continue;
-    imageStore(newVelocity, texel, storable(vec4(mix(faces.lower.xyz, faces.upper, isPast), faces.lower.w), texel));
+  ivec3 isLast = ivec3(equal(cell.at + 1, grid.size));
+  int lasts = isLast.x | isLast.y << 1 | isLast.z << 2;
+  for (int corner = lasts; corner != 0; corner = corner - 1 & lasts) {
+    ivec3 texel = cell.at + cornerOffset(corner);
+    imageStore(newVelocity, texel, storable(texelFrom(faces, texel), texel));
   }
 }

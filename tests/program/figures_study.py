@@ -14,7 +14,7 @@ import numpy as np
 
 from support import SOURCE, pyrobench, rows
 
-TIMES = ("frame_ms", "wall_ms", "simulate_ms", "pressure_ms")
+ON_THE_GPU = ("frame_ms", "simulate_ms", "pressure_ms")
 UNSEEN = ("--set", "capture.steps=[]")
 
 COPY = """#version 460
@@ -26,15 +26,15 @@ void main() { target[gl_GlobalInvocationID.x] = source[gl_GlobalInvocationID.x];
 
 
 def shown(text):
-    return f"{float(text):.4g}" if text[:1].isdigit() else text or "-"
+    return f"{float(text):.5g}" if text[:1].isdigit() else text or "-"
 
 
 def measure(folder, *arguments, columns=(), passes=None):
-    """Prints a run's times, the widest of their intervals, and the passes of the cases that have `passes` in their names."""
+    """Prints a run's times, the widest interval of the GPU's, and the passes of the cases that have `passes` in their names."""
     pyrobench("run", *arguments, "--out", folder, "--force")
     for row in rows(folder / "summary.csv"):
-        spread = max((float(row[f"{name}_high"]) / float(row[name]) - 1 for name in TIMES if row.get(f"{name}_high")), default=0)
-        print(row["case"], f"±{spread:.1%}", *(f"{name}={shown(row[name])}" for name in (*TIMES, "check", *columns) if name in row))
+        spread = max((float(row[f"{name}_high"]) / float(row[name]) - 1 for name in ON_THE_GPU if row.get(f"{name}_high")), default=0)
+        print(row["case"], f"±{spread:.1%}", *(f"{name}={shown(row[name])}" for name in (*ON_THE_GPU, "wall_ms", "check", *columns) if name in row))
     for row in rows(folder / "passes.csv"):
         if passes and passes in row["case"]:
             print("  ", row["pass"], shown(row["ms"]), "ms", shown(row["percent_of_copy"]), "%")

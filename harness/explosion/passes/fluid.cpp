@@ -191,7 +191,8 @@ std::vector<Pass> projectionPasses() {
        .writes = {"face_velocity", "velocity"},
        .kernel = {.name = "project_faces",
                   .fp32 = {{8, 8, 2}, {1, 1, 2}},
-                  .fp16 = {{16, 4, 2}, {1, 1, 4}},
+                  // On an H100, wider groups slow down the passes that read these fields.
+                  .fp16 = {{8, 4, 4}, {1, 1, 4}},
                   .space = blockSpace(),
                   .leanCells = {1, 1, 2}}},
       {.name = "gradient",
