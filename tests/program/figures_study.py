@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from support import SOURCE, pyrobench, rows
 
@@ -40,6 +41,11 @@ def measure(folder, *arguments, columns=(), passes=None):
             print("  ", row["pass"], shown(row["ms"]), "ms", shown(row["percent_of_copy"]), "%")
 
 
+def totals(folder):
+    for row in rows(folder / "totals.csv"):
+        print(row["case"], "step", row["step"], "soot", row["soot"], "heat", row["heat"])
+
+
 def article(out):
     pyrobench("run", "article", "--out", out, "--force")
     print((out / "claims.md").read_text())
@@ -54,6 +60,7 @@ def frames(out):
         measure(out / name, "matrix", "--filter", pattern, "--grid", grids, *flags, columns=["memory_mib", "residual"], **options)
 
     fused("256", "half-fused-vcycle", 256)
+    totals(out / "256")
     fused("192", "fp16-half-fused-(vcycle|sor)", 192, *UNSEEN)
     fused("512", "fp16-half-fused-vcycle", 512, "--rounds", 3, *UNSEEN, passes="fused")
     measure(out / "split", "matrix", "--filter", "(fp32|fp16)-half-split-vcycle", "--grid", 512, "--rounds", 1, *UNSEEN, passes="split")
@@ -66,8 +73,7 @@ def dense_billion(out):
 
 def large_grids(out):
     measure(out / "40", "beyond", columns=["memory_mib", "active_share", "look_error", "look"], passes="/billion/")
-    for row in rows(out / "40/totals.csv") + rows(out.parent / "frames/256/totals.csv"):
-        print(row["case"], row["step"], shown(row["soot"]), shown(row["heat"]))
+    totals(out / "40")
     measure(out / "120", "beyond", "--filter", "half-velocity|billion", "--rounds", 1, "--set", "measure.start_step=120", *UNSEEN,
             columns=["memory_mib"])
 
@@ -112,6 +118,13 @@ def effects(out):
     measure(out / "ring", out / "ring.json", "--grid", 256, "--rounds", 3, "--filter", "figure", *UNSEEN)
 
 
+def tone_map(out):
+    measure(out, "matrix", "--grid", 256, "--rounds", 1, "--filter", "fp16-half-fused-vcycle", "--set", "render.tone_map=filmic",
+            "--set", "capture.look=false")
+    for frame in sorted(out.glob("frames/*.png")):
+        print(frame.name, "reaches level", np.asarray(Image.open(frame).convert("RGB")).max())
+
+
 def obstacles(out):
     measure(out, "obstacles", "--grid", 256, "--rounds", 3, "--filter", "fast|/vcycle/|clear|mgpcg-to", *UNSEEN)
 
@@ -132,8 +145,8 @@ def workloads(out):
     print(f"tuned in {time.monotonic() - start:.0f} s")
 
 
-PARTS = {part.__name__: part for part in (article, ceilings, schemes, frames, large_grids, solvers, effects, obstacles, tuning,
-                                          workloads, dense_billion)}
+PARTS = {part.__name__: part for part in (article, ceilings, schemes, frames, large_grids, solvers, effects, tone_map, obstacles,
+                                          tuning, workloads, dense_billion)}
 
 
 def main(out, *names):
