@@ -16,6 +16,7 @@ class Schemes : public WithDevice {
   // Nothing burns or is emitted. The cells are a metre wide, and a step takes a second.
   explosion::Setup anyInertSetup(Settings settings, int turn) {
     settings.velocityGrid = turn % 4 == 3 ? VelocityGrid::half : VelocityGrid::full;
+    settings.fusion = turn % 5 == 0 ? Fusion::fused : Fusion::split;
     explosion::Setup setup{.grid = anyGrid(18) + 4, .settings = settings};
     setup.scene = {.width = static_cast<double>(setup.grid.x),
                    .dt = 1,

@@ -83,6 +83,14 @@ def test_the_drift_explains_a_steady_fire_whose_smoke_leaves_and_finds_a_leak(tm
     assert float(found["tight"]["soot_drift"]) < 1e-5 < 0.05 < float(found["leaky"]["soot_drift"])
 
 
+def test_the_drift_is_empty_where_one_pass_hides_what_the_sweeps_let_out(tmp_path):
+    (tmp_path / "still.hlsl").write_text("""RWTexture3D<float4> Scalars : register(u0);
+[numthreads(4, 4, 4)] void main(uint3 cell : SV_DispatchThreadID) { Scalars[cell] = max(Scalars[cell], 0); }""")
+    still = {"name": "still", "source": "still.hlsl", "replaces": ["carry_x", "carry_y", "carry_z"], "reads": ["scalars"], "writes": ["scalars"]}
+    found = summary(run(tmp_path, passes=[still], base={"advection": "conservative"}, variants=[{"name": "built-in"}, {"name": "mine", "use": ["still"]}]))
+    assert float(found["built-in"]["soot_drift"]) < 1e-5 and found["mine"]["soot_drift"] == "" and found["mine"]["status"] == "ok"
+
+
 def test_settings_that_do_not_go_together_are_skipped_with_the_reason(tmp_path):
     clashes = {"dense storage": {"advection": "conservative", "storage": "sparse"},
                "no textbook form": {"solver": "direct", "solver_impl": "textbook"},
