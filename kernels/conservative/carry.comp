@@ -6,10 +6,6 @@
 layout(binding = 5, VECTOR_FORMAT) restrict writeonly uniform image3D newScalarsImage;
 layout(binding = 6, SCALAR_FORMAT) restrict writeonly uniform image3D newGasImage;
 
-Gas storedGasAt(Line line, int index) {
-  return sampledGasAt(line, index);
-}
-
 void finish(Line line, vec4 newScalars, float newGas) {
   imageStore(newScalarsImage, line.cell, storable(newScalars, line.cell));
   imageStore(newGasImage, line.cell, storable(vec4(newGas), line.cell));

@@ -7,10 +7,6 @@
 layout(binding = 5, VECTOR_FORMAT) restrict writeonly uniform image3D newScalarsImage;
 layout(binding = 6, SCALAR_FORMAT) restrict writeonly uniform image3D burnImage;
 
-Gas storedGasAt(Line line, int index) {
-  return sampledGasAt(line, index);
-}
-
 void finish(Line line, vec4 newScalars, float newGas) {
   float burn = reactIn(line.cell, newScalars);
   imageStore(newScalarsImage, line.cell, storable(newScalars, line.cell));

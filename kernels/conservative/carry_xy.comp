@@ -2,6 +2,7 @@
 // plane, CELLS wide and as tall as the grid, so the second sweep finds its gas in shared memory at any speed.
 // permute: field
 #version 460
+#define OWN_GAS_STORAGE
 #include "lib/carry_row.glsl"
 
 layout(binding = 5, VECTOR_FORMAT) restrict writeonly uniform image3D newScalarsImage;
@@ -20,6 +21,7 @@ int slotOf(int x, int y) {
   return (x - int(gl_WorkGroupID.x) * CELLS) * COLUMN + y;
 }
 
+// An early return here crashes the optimizer of glslc 2023.2.
 Gas storedGasAt(Line line, int index) {
   int slot = slotOf(line.cell.x, clamp(index, 0, HEIGHT - 1));
   return line.axis == 0 ? sampledGasAt(line, index) : Gas(mixtures[slot], amounts[slot]);

@@ -55,8 +55,14 @@ Gas sampledGasAt(Line line, int index) {
   return gasFrom(textureLod(scalars, place, 0.0), line.axis == 0 ? 1.0 : textureLod(gasImage, place, 0.0).x);
 }
 
-// The kernel defines this. Beyond the grid, it is the gas of the outermost cell.
+// Beyond the grid, it is the gas of the outermost cell. A kernel with OWN_GAS_STORAGE defines it.
 Gas storedGasAt(Line line, int index);
+
+#ifndef OWN_GAS_STORAGE
+Gas storedGasAt(Line line, int index) {
+  return sampledGasAt(line, index);
+}
+#endif
 
 Gas withOpenEnds(Gas stored, Line line, int index) {
   bool isOutside = index < 0 ? !isWall(2 * line.axis) : index >= grid.size[line.axis] && !isWall(2 * line.axis + 1);

@@ -3,10 +3,6 @@
 #include "lib/carry.glsl"
 #include "lib/outflow.glsl"
 
-Gas storedGasAt(Line line, int index) {
-  return sampledGasAt(line, index);
-}
-
 float sootLeaving(ivec3 cell, int face) {
   int index = cell[AXIS] + (face & 1);
   return (2 * (face & 1) - 1) * fluxThrough(Line(cell, AXIS), index).scalars.w;
