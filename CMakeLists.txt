@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(pyrobench VERSION 1.0.0 LANGUAGES C CXX
+project(pyrobench VERSION 2.0.0 LANGUAGES C CXX
   DESCRIPTION "Benchmarking and profiling harness for a real-time GPU explosion simulator")
 
 option(PYROBENCH_TESTS "Build the tests" OFF)

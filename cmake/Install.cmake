@@ -1,19 +1,21 @@
 # `cmake --install`, the .deb and the relocatable .tar.gz.
 include(GNUInstallDirs)
 
-set_target_properties(pyrobench PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/pyrobench")
-install(TARGETS pyrobench pyrobench-compile COMPONENT program)
-if(TARGET pyrobench-vdb)
-  # It takes OpenVDB from the host, which few runs need and the tarball does not bring.
-  set_target_properties(pyrobench-vdb PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/pyrobench")
-  install(TARGETS pyrobench-vdb COMPONENT program)
-endif()
+# pyrobench-vdb takes OpenVDB from the host, which few runs need and the tarball does not bring.
+foreach(program pyrobench pyrobench-compile pyrobench-vdb)
+  if(TARGET ${program})
+    set_target_properties(${program} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/pyrobench")
+    # A DT_RPATH also finds the libraries that those libraries need, and a DT_RUNPATH does not.
+    target_link_options(${program} PRIVATE LINKER:--disable-new-dtags)
+    install(TARGETS ${program} COMPONENT program)
+  endif()
+endforeach()
 foreach(script nightly slurm-sweep)
   install(PROGRAMS scripts/${script} TYPE BIN RENAME pyrobench-${script} COMPONENT program)
 endforeach()
 install(DIRECTORY scenarios examples DESTINATION ${CMAKE_INSTALL_DATADIR}/pyrobench COMPONENT program)
 install(DIRECTORY docs TYPE DOC COMPONENT program)
-install(FILES README.md TYPE DOC COMPONENT program)
+install(FILES README.md CHANGELOG.md TYPE DOC COMPONENT program)
 
 # The tarball brings the libraries that a bare machine lacks. The C and C++
 # runtimes stay the host's, because its Vulkan driver may need newer ones.
@@ -22,6 +24,11 @@ install(CODE [[
     PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|z)\\.so")
   file(INSTALL ${libraries} DESTINATION ${CMAKE_INSTALL_PREFIX}/lib/pyrobench FOLLOW_SYMLINK_CHAIN)
 ]] COMPONENT libraries EXCLUDE_FROM_ALL)
+# The loader lies out of the search path, since it is only for a machine that has none.
+find_library(VULKAN_LOADER libvulkan.so.1 REQUIRED)
+file(REAL_PATH ${VULKAN_LOADER} loader)
+install(FILES ${loader} DESTINATION lib/pyrobench/spare RENAME libvulkan.so.1
+  COMPONENT libraries EXCLUDE_FROM_ALL)
 
 # The notices of all that is compiled in or brought along, and the licences that they refer to.
 file(GLOB boost RELATIVE /usr/share/doc /usr/share/doc/libboost*-dev)

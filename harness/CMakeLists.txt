@@ -25,6 +25,7 @@ target_include_directories(pyro_base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(pyro_base SYSTEM PRIVATE ${STB_INCLUDE} ${UTFCPP_INCLUDE})
 target_include_directories(pyro_report SYSTEM PRIVATE ${STB_INCLUDE})
 target_include_directories(pyro_record SYSTEM PRIVATE ${BOOST_MATH_INCLUDE})
+target_compile_definitions(pyro_gpu PRIVATE SPV_ENABLE_UTILITY_CODE)
 target_include_directories(pyro_gpu SYSTEM PRIVATE ${VOLK_INCLUDE})
 target_include_directories(pyro_gpu PUBLIC ${PROJECT_SOURCE_DIR}/kernels)
 

@@ -21,7 +21,6 @@ add_library(fake_nvml SHARED program/fake_nvml.cpp)
 set_target_properties(fake_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fake_nvml)
 
-find_library(VULKAN_LOADER libvulkan.so.1 REQUIRED)
 add_library(fake_vulkan SHARED program/fake_vulkan.cpp)
 target_compile_definitions(fake_vulkan PRIVATE VULKAN_LOADER="${VULKAN_LOADER}")
 target_link_libraries(fake_vulkan PRIVATE ${CMAKE_DL_LIBS})

@@ -18,8 +18,9 @@ inline bool haveSameDriver(const Measured& before, const Measured& after) {
 
 // What the judging of one time takes from the comparison as a whole.
 struct Family {
-  size_t comparisons = 1;
-  std::map<std::string, NightNoise> nightNoise{};  // by timer
+  size_t cases = 1;
+  size_t comparisons = 1;  // the times of all the cases
+  std::map<GatedTime, NightNoise> nightNoise{};
 };
 
 // `cases` holds the baselines of each case that is compared.
@@ -27,6 +28,15 @@ Family familyOf(const std::vector<std::vector<Measured>>& cases, const WorkloadI
 
 void compareTimes(const std::vector<Measured>& before, const Measured& after,
                   const CompareOptions& options, const Family& family, CaseComparison& result);
+
+// A case whose scene or settings changed gets no verdict on its time, but a slowdown is suspect.
+void compareTimesOfRedefined(const Measured& before, const Measured& after,
+                             const CompareOptions& options, const Family& family,
+                             CaseComparison& result);
+
+// Each output is compared with that of the first baseline that kept its outputs.
+void compareOutputs(const std::vector<Measured>& before, const Measured& after,
+                    const CompareOptions& options, CaseComparison& result);
 
 // The accuracy columns and the memory.
 void compareAccuracy(const Measured& before, const Measured& after, CaseComparison& result);

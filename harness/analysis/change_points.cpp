@@ -2,6 +2,9 @@
 
 #include <cmath>
 #include <limits>
+#include <numeric>
+
+#include "analysis/two_modes.hpp"
 
 namespace pyro {
 namespace {
@@ -84,6 +87,69 @@ std::vector<Stretch> cut(const std::vector<double>& means, double price) {
   return stretches;
 }
 
+// The nights of a case, without what has been explained so far.
+class Series {
+ public:
+  Series(const std::vector<RoundTimes>& nights, const ChangeSearch& search)
+      : search_(search), spread_(spreadOf(nights)), nights_(nights.size()) {
+    std::iota(nights_.begin(), nights_.end(), size_t{0});
+  }
+
+  // The slower nights are moved down to the faster time.
+  void takeTwoModes(std::vector<ChangePoint>& changes) {
+    std::vector<double>& times = spread_.means;
+    for (const TwoModes& modes : findTwoModes(times, search_.versions, search_.smallest)) {
+      const auto isSlow = [&](size_t night) { return times[night] > modes.border; };
+      size_t first = modes.from + 1;
+      while (isSlow(first) == isSlow(modes.from)) ++first;
+      changes.push_back({ChangeKind::bimodal, modes.gap, first, first - 1, first, modes.end - 1});
+      for (size_t night = modes.from; night < modes.end; ++night)
+        times[night] -= isSlow(night) ? modes.gap : 0;
+    }
+  }
+
+  // The last night is never one, since only the next can show whether its change lasts.
+  void takeOutliers(std::vector<ChangePoint>& changes) {
+    for (size_t i = 1; i + 1 < nights_.size(); ++i) {
+      const std::vector<double>& times = spread_.means;
+      const double rise = times[i] - times[i - 1];
+      const double fall = times[i] - times[i + 1];
+      const double size = std::abs(rise) < std::abs(fall) ? rise : fall;
+      if (rise * fall <= 0 || std::abs(size) <= search_.smallest) continue;
+      Spread others = spread_;
+      others.means.erase(others.means.begin() + static_cast<std::ptrdiff_t>(i));
+      if (size * size <= priceOfChange(others, search_)) continue;
+      changes.push_back({ChangeKind::outlier, rise, nights_[i], nights_[i - 1], nights_[i]});
+      spread_ = others;
+      nights_.erase(nights_.begin() + static_cast<std::ptrdiff_t>(i--));
+    }
+  }
+
+  void findStepsAndCreeps(std::vector<ChangePoint>& changes) const {
+    const std::vector<Stretch> stretches = cut(spread_.means, priceOfChange(spread_, search_));
+    for (size_t i = 0; i < stretches.size(); ++i) {
+      const Stretch& stretch = stretches[i];
+      const size_t first = stretch.from;
+      const size_t last = stretch.end - 1;
+      if (const double step = i == 0 ? 0 : stretch.at(first) - stretches[i - 1].at(first - 1);
+          std::abs(step) > search_.smallest)
+        changes.push_back(
+            {ChangeKind::step, step, nights_[first], nights_[first - 1], nights_[first]});
+      if (const double creep = stretch.at(last) - stretch.at(first);
+          std::abs(creep) > search_.smallest) {
+        const auto toPass = static_cast<size_t>(search_.smallest / std::abs(stretch.slope)) + 1;
+        changes.push_back({ChangeKind::creep, creep, nights_[std::min(first + toPass, last)],
+                           nights_[first], nights_[last]});
+      }
+    }
+  }
+
+ private:
+  const ChangeSearch& search_;
+  Spread spread_;
+  std::vector<size_t> nights_;  // the number of the night that each mean is from
+};
+
 }  // namespace
 
 bool showsNoise(const std::vector<RoundTimes>& nights) {
@@ -93,22 +159,12 @@ bool showsNoise(const std::vector<RoundTimes>& nights) {
 std::vector<ChangePoint> findChanges(const std::vector<RoundTimes>& nights,
                                      const ChangeSearch& search) {
   if (!showsNoise(nights)) return {};
-  const Spread spread = spreadOf(nights);
-  const std::vector<Stretch> stretches = cut(spread.means, priceOfChange(spread, search));
+  Series series(nights, search);
   std::vector<ChangePoint> changes;
-  for (size_t i = 0; i < stretches.size(); ++i) {
-    const Stretch& stretch = stretches[i];
-    const size_t first = stretch.from;
-    const size_t last = stretch.end - 1;
-    if (const double step = i == 0 ? 0 : stretch.at(first) - stretches[i - 1].at(first - 1);
-        std::abs(step) > search.smallest)
-      changes.push_back({false, step, first, first - 1, first});
-    if (const double creep = stretch.at(last) - stretch.at(first);
-        std::abs(creep) > search.smallest) {
-      const auto nightsToPass = static_cast<size_t>(search.smallest / std::abs(stretch.slope)) + 1;
-      changes.push_back({true, creep, std::min(first + nightsToPass, last), first, last});
-    }
-  }
+  series.takeTwoModes(changes);
+  series.takeOutliers(changes);
+  series.findStepsAndCreeps(changes);
+  std::ranges::stable_sort(changes, {}, &ChangePoint::night);
   return changes;
 }
 

@@ -88,11 +88,14 @@ bool ran(const CaseRecord* record) {
 }
 
 // A time counts only if it bought the accuracy that was asked for, and nothing counts of a case
-// that computes the wrong thing.
+// that computes the wrong thing. An unchecked case has its own figures, but no ratio to another.
 void noteDoubts(const WorkloadInfo& workload, const CaseRecord* record, ClaimResult& result) {
   if (!record || !record->isTimed()) return;
   if (record->failedCheck()) {
     result.note = record->subject.variant + " failed its check";
+    result.verdict = ClaimVerdict::unclear;
+  } else if (record->isUnchecked() && result.claim.over) {
+    result.note = record->subject.variant + " is unchecked";
     result.verdict = ClaimVerdict::unclear;
   } else if (missedTolerance(*record) && result.verdict != ClaimVerdict::unclear) {
     result.note = record->subject.variant + " missed its tolerance";

@@ -27,12 +27,7 @@ std::vector<std::string> noticesOn(const std::vector<Run>& baselines, const Run&
     if (!ids.insert(old.id).second)
       throw InputError("{} is given twice as a baseline", baseline.folder.string());
     const bool sameModel = old.device.model().isSameAs(now.device.model());
-    if (!sameModel && !crossDevice) {
-      throw InputError(
-          "{} ran on {} and {} on {}; times of different GPU models give no verdict. "
-          "--cross-device shows their ratios",
-          baseline.folder.string(), old.device.name, fresh.folder.string(), now.device.name);
-    }
+    if (!crossDevice) requireSameModel(baseline, now.device.model(), fresh.folder.string());
     if (old.id == now.id) notices.insert("a baseline and the new run are the same run");
     if (old.time > now.time)
       notices.insert(
@@ -60,6 +55,10 @@ std::vector<std::string> noticesOn(const std::vector<Run>& baselines, const Run&
   return {notices.begin(), notices.end()};
 }
 
+bool isBroken(const CaseRecord& record) {
+  return record.status() == Status::failed || record.status() == Status::diverged;
+}
+
 // For a case that was not ok, or is not now.
 void compareStatus(const CaseRecord& before, const CaseRecord* after, CaseComparison& result) {
   const std::string was = nameOf(before.status());
@@ -73,6 +72,7 @@ void compareStatus(const CaseRecord& before, const CaseRecord* after, CaseCompar
     return result.add(before.transientFailure ? Verdict::inconclusive : Verdict::improved, change);
   if (before.isTimed())
     return result.add(memoryWasHeld ? Verdict::inconclusive : Verdict::regressed, change);
+  if (isBroken(*after) && !isBroken(before)) return result.suspect(change);
   result.add(after->transientFailure || before.status() != after->status() ? Verdict::inconclusive
                                                                            : Verdict::unchanged,
              change);
@@ -150,13 +150,13 @@ CaseComparison compareCase(const Pairing& pairing, const CompareOptions& options
                            const Family& family) {
   const auto& [name, after, latest, before] = pairing;
   if (!latest.record) {
-    const Status status = after.record->status();
-    const bool broke =
-        after.record->transientFailure || status == Status::failed || status == Status::diverged;
+    const CaseRecord& added = *after.record;
+    const bool broke = added.transientFailure || isBroken(added);
     return {.name = name,
             .verdict = broke ? Verdict::inconclusive : Verdict::added,
-            .reasons = {fmt::format("it has no baseline, and is {}{}", nameOf(status),
-                                    broke ? ": " + after.record->reason() : "")}};
+            .reasons = {fmt::format("it has no baseline, and is {}{}", nameOf(added.status()),
+                                    broke ? ": " + added.reason() : "")},
+            .isSuspect = isBroken(added)};
   }
   CaseComparison result{name};
   const auto changes = after.record && before.empty()
@@ -173,13 +173,17 @@ CaseComparison compareCase(const Pairing& pairing, const CompareOptions& options
       compareAccuracy(trusted.front(), after, result);
       compareLook(trusted.front(), after, result);
       compareFrames(trusted, after, options, result);
+      compareOutputs(trusted, after, options, result);
     }
     compareTimes(before, after, options, family, result);
   } else if (!options.crossDevice) {
     compareChanged(latest, after, options, result);
+    compareOutputs({latest}, after, options, result);
+    compareTimesOfRedefined(latest, after, options, family, result);
   }
   if (options.crossDevice) {
     result.verdict = Verdict::inconclusive;
+    result.isSuspect = false;
     result.reasons.emplace_back("across devices there is no verdict");
   }
   return result;
@@ -199,6 +203,23 @@ std::vector<ClaimComparison> compareClaims(const Run& baseline, const Run& fresh
 }
 
 }  // namespace
+
+void requireSameModel(const Run& baseline, const GpuModel& model, const std::string& other) {
+  if (baseline.header.device.model().isSameAs(model)) return;
+  throw InputError(
+      "{} ran on {} and {} on {}; times of different GPU models give no verdict. --cross-device "
+      "shows their ratios",
+      baseline.folder.string(), baseline.header.device.name, other, model.name);
+}
+
+std::vector<std::string> Comparison::casesToRetime() const {
+  std::vector<std::string> names;
+  for (const CaseComparison& each : cases) {
+    if (verdict != Verdict::regressed && each.isUnsettled() && each.wantsRounds)
+      names.push_back(each.name);
+  }
+  return names;
+}
 
 Comparison compareRuns(const std::vector<Run>& baselines, const Run& fresh,
                        const CompareOptions& options) {

@@ -37,12 +37,22 @@ struct CaseComparison {
   std::vector<std::string> reasons{};
   std::vector<ChangedFrame> changedFrames{};
   std::vector<PassChange> passes{};
-  bool judged = false;     // its time was set against a baseline's
-  bool redefined = false;  // its scene or settings changed
+  bool judged = false;       // its time was set against a baseline's
+  bool redefined = false;    // its scene or settings changed
+  bool isSuspect = false;    // something about it is probably wrong, whether or not that is proven
+  bool wantsRounds = false;  // that is a time, so more rounds may settle it
+
+  // It has probably regressed, but the comparison cannot say so.
+  bool isUnsettled() const { return isSuspect && verdict == Verdict::inconclusive; }
 
   void add(Verdict finding, std::string reason) {
     verdict = std::min(verdict, finding);
     reasons.push_back(std::move(reason));
+  }
+
+  void suspect(std::string reason) {
+    isSuspect = true;
+    add(Verdict::inconclusive, std::move(reason));
   }
 };
 
@@ -64,7 +74,15 @@ struct Comparison {
   size_t judged() const {
     return static_cast<size_t>(std::ranges::count(cases, true, &CaseComparison::judged));
   }
+  size_t unsettled() const {
+    return static_cast<size_t>(std::ranges::count_if(cases, &CaseComparison::isUnsettled));
+  }
+  // The cases that are worth timing again. There are none once another case has regressed.
+  std::vector<std::string> casesToRetime() const;
 };
+
+// Fails, naming both, unless the baseline ran on this GPU model. `other` names what ran on it.
+void requireSameModel(const Run& baseline, const GpuModel& model, const std::string& other);
 
 // Times are compared with all the baselines, and all else with the first in which the case was ok.
 // The result points to the runs.

@@ -29,7 +29,8 @@ bool isWorse(const Metric& metric, const Capture& before, const Capture& after, 
     if (value && metric.asError) return metric.asError(*value);
     return value && metric.better == Metric::Better::higher ? 1 / *value : value;
   };
-  return metric.isGated() && hasGrown(errorIn(before), errorIn(after), growth);
+  return metric.isGated() && hasGrown(errorIn(before), errorIn(after), growth,
+                                      std::max(negligibleError, after.roundingError.value_or(0)));
 }
 
 void noteWorse(std::string_view column, std::optional<double> old, std::optional<double> now,
@@ -111,7 +112,7 @@ void compareFrame(const Measured& before, const Measured& after, int step, doubl
   const std::optional<std::string> holding = steadyMetricsThatHold(before, after, step);
   if (!difference->exceeds(tolerance)) {
     result.add(Verdict::unchanged, change + ", within the tolerance");
-  } else if (!haveSameDriver(before, after) && holding) {
+  } else if (!haveSameDriver(before, after) && holding && difference->showsTheSameKindOfPicture()) {
     result.add(Verdict::inconclusive, change + "; the driver changed, and these hold: " + *holding);
   } else {
     result.add(Verdict::regressed, change);
@@ -158,10 +159,9 @@ void compareLook(const Measured& before, const Measured& after, CaseComparison& 
 
 void compareChecks(const CaseRecord* before, const CaseRecord& after, CaseComparison& result) {
   if (!after.capture || !after.failedCheck()) return;
-  const bool known = before && before->failedCheck();
-  result.add(
-      known ? Verdict::inconclusive : Verdict::regressed,
-      fmt::format("its check {}fails: {}", known ? "still " : "", after.capture->checkFault));
+  if (before && before->failedCheck())
+    return result.suspect("its check still fails: " + after.capture->checkFault);
+  result.add(Verdict::regressed, "its check fails: " + after.capture->checkFault);
 }
 
 void compareFrames(const std::vector<Measured>& before, const Measured& after,

@@ -10,25 +10,19 @@
 namespace pyro {
 namespace {
 
+// A boosting card's clock wanders this much from night to night.
+const double routineClockChange = std::log(1.06);
+
 double percentOf(double logRatio) {
   return 100 * std::expm1(logRatio);
 }
 
-std::string describe(std::string_view timer, const TimeJudgement& judgement) {
-  std::string text = fmt::format("{} {:+.1f}%", timer, percentOf(judgement.change));
+std::string describe(const GatedTime& time, const TimeJudgement& judgement) {
+  std::string text = fmt::format("{} {:+.1f}%", time.name, percentOf(judgement.change));
   if (!judgement.margin) return text + ", from one round";
   return text + fmt::format(" ({:+.1f} to {:+.1f}%)",
                             percentOf(judgement.change - *judgement.margin),
                             std::min(percentOf(judgement.change + *judgement.margin), 9999.0));
-}
-
-void noteFrameTime(const TimeJudgement& judgement, double afterMs, CaseComparison& result) {
-  result.afterMs = afterMs;
-  result.beforeMs = afterMs / std::exp(judgement.change);
-  result.changePercent = percentOf(judgement.change);
-  if (!judgement.margin) return;
-  result.lowPercent = percentOf(judgement.change - *judgement.margin);
-  result.highPercent = percentOf(judgement.change + *judgement.margin);
 }
 
 Records recordsOf(const std::vector<Measured>& runs) {
@@ -37,56 +31,138 @@ Records recordsOf(const std::vector<Measured>& runs) {
   return records;
 }
 
-std::vector<RoundTimes> timesOfRuns(const std::vector<Measured>& runs, std::string_view timer) {
+std::vector<RoundTimes> timesOf(const Records& records, const GatedTime& time) {
   std::vector<RoundTimes> times;
-  times.reserve(runs.size());
-  for (const Measured& each : runs) times.push_back(logRoundTimes(*each.record, timer));
+  times.reserve(records.size());
+  for (const CaseRecord* each : records) times.push_back(logRoundTimes(*each, time));
   return times;
 }
 
-// The verdict of the undisturbed rounds alone. Inconclusive if a side has fewer than two.
-Verdict verdictOfCleanRounds(const Records& before, const CaseRecord& after, std::string_view timer,
-                             const TimeGate& gate) {
-  const auto clean = [&](CaseRecord record) {
-    std::erase_if(record.rounds, std::mem_fn(&Round::disturbed));
-    return logRoundTimes(record, timer);
-  };
-  std::vector<RoundTimes> old;
-  for (const CaseRecord* each : before) {
-    if (RoundTimes times = clean(*each); times.size() >= 2) old.push_back(std::move(times));
+// The timers, and the passes that every one of the records has.
+std::vector<GatedTime> gatedTimesOf(const Records& records, const WorkloadInfo& workload) {
+  std::vector<GatedTime> times;
+  times.reserve(workload.timers.size());
+  for (const Timer& timer : workload.timers) times.push_back({timer.name});
+  for (const GatedTime& pass : gatedPassesOf(*records.front())) {
+    const auto hasIt = [&](const CaseRecord* each) {
+      return std::ranges::count(gatedPassesOf(*each), pass) > 0;
+    };
+    if (std::ranges::all_of(records, hasIt)) times.push_back(pass);
   }
-  const RoundTimes now = clean(after);
-  return old.empty() || now.size() < 2 ? Verdict::inconclusive : judgeTime(now, old, gate).verdict;
+  return times;
 }
 
-// For a time that regressed or improved, unless the device's circumstances explain it.
-void noteChange(const std::vector<Measured>& baselines, const Measured& after,
-                std::string_view timer, const TimeJudgement& judgement, const TimeGate& gate,
-                CaseComparison& result) {
-  const Records before = recordsOf(baselines);
-  const bool slower = judgement.change > 0;
-  const Excuse excuse =
-      excuseFor(before, *after.record, slower, after.run->header.device.isSoftware());
-  const bool confirmed = excuse.disturbed && verdictOfCleanRounds(before, *after.record, timer,
-                                                                  gate) == judgement.verdict;
-  if (std::abs(judgement.change) - excuse.logRatio <= gate.threshold && !confirmed) {
-    return result.add(Verdict::inconclusive, fmt::format("{}, which {} may explain",
-                                                         describe(timer, judgement), excuse.cause));
+// One time of one case, set against its baselines.
+struct TimeChange {
+  TimeJudgement judgement;
+  Excuse excuse;
+  TimeGate gate;
+  std::vector<RoundTimes> before;
+  RoundTimes after;
+
+  bool isDecided() const { return judgement.verdict != Verdict::inconclusive; }
+  bool hasMoved() const { return isDecided() && judgement.verdict != Verdict::unchanged; }
+  bool isExcused() const { return std::abs(judgement.change) - excuse.logRatio <= gate.threshold; }
+};
+
+class TimeJudge {
+ public:
+  TimeJudge(const std::vector<Measured>& before, const Measured& after,
+            const CompareOptions& options, const Family& family)
+      : before_(recordsOf(before)),
+        after_(*after.record),
+        options_(options),
+        family_(family),
+        isSoftware_(after.run->header.device.isSoftware()),
+        isSameRun_(before.front().run->header.id == after.run->header.id) {}
+
+  // The undisturbed rounds have the last word if they decide it, or are at least half of all.
+  TimeChange judge(const GatedTime& time) const {
+    TimeChange all = judgeRounds(before_, after_, time);
+    if (all.judgement.verdict == Verdict::unchanged) return all;
+    std::vector<CaseRecord> calmRecords;
+    size_t dropped = disturbedRounds(after_);
+    for (const CaseRecord* each : before_) {
+      dropped += disturbedRounds(*each);
+      if (hasCalmRounds(*each)) calmRecords.push_back(calmPartOf(*each));
+    }
+    if (dropped == 0 || calmRecords.empty() || !hasCalmRounds(after_)) return all;
+    Records calmBefore;
+    for (const CaseRecord& each : calmRecords) calmBefore.push_back(&each);
+    TimeChange calm = judgeRounds(calmBefore, calmPartOf(after_), time);
+    const bool isSure = all.hasMoved() && !all.isExcused();
+    const bool areEnough = 2 * calm.after.size() >= all.after.size();
+    return calm.isDecided() || (areEnough && !isSure) ? calm : all;
   }
-  result.add(judgement.verdict, describe(timer, judgement));
-  if (slower && !result.blamedPass)
-    result.blamedPass = blamePass(before, {after.record}, timer, after.run->workload());
+
+  // Whether a slowdown that raises no alarm must still keep the exit code from being 0. The load on
+  // a software device's processor is measured, and changes in any ordinary night.
+  bool isSuspect(const TimeChange& change) const {
+    const TimeJudgement& judgement = change.judgement;
+    if (judgement.verdict != Verdict::regressed && !judgement.isProbablySlower) return false;
+    if (!change.isExcused()) return true;
+    return !isSoftware_ && (change.excuse.disturbed || judgement.change > routineClockChange);
+  }
+
+ private:
+  static bool hasCalmRounds(const CaseRecord& record) {
+    return record.rounds.size() >= disturbedRounds(record) + 2;
+  }
+
+  static CaseRecord calmPartOf(CaseRecord record) {
+    std::erase_if(record.rounds, std::mem_fn(&Round::disturbed));
+    return record;
+  }
+
+  TimeChange judgeRounds(const Records& before, const CaseRecord& after,
+                         const GatedTime& time) const {
+    TimeChange change{.before = timesOf(before, time), .after = logRoundTimes(after, time)};
+    // Paired with itself, the noisiest run would seem exact.
+    if (isSameRun_) {
+      for (RoundTime& round : change.after) round.order = 0;
+    }
+    const double oldMs = std::exp(momentsOfRounds(change.before.back()).mean);
+    const auto noise = family_.nightNoise.find(time);
+    change.gate = {
+        thresholdOf(time, oldMs, options_.thresholdPercent, options_.floorMs), family_.comparisons,
+        noise == family_.nightNoise.end() ? NightNoise() : noise->second,
+        isSoftware_ ? softwareNoise : 0, time.isFrame() ? family_.cases : family_.comparisons};
+    change.judgement = judgeTime(change.after, change.before, change.gate);
+    change.excuse = excuseFor(before, after, change.judgement.change > 0, isSoftware_);
+    return change;
+  }
+
+  Records before_;
+  const CaseRecord& after_;
+  const CompareOptions& options_;
+  const Family& family_;
+  bool isSoftware_;
+  bool isSameRun_;
+};
+
+void noteFrameTime(const TimeChange& frame, CaseComparison& result) {
+  const TimeJudgement& judgement = frame.judgement;
+  const double afterMs = std::exp(momentsOfRounds(frame.after).mean);
+  result.afterMs = afterMs;
+  result.beforeMs = afterMs / std::exp(judgement.change);
+  result.changePercent = percentOf(judgement.change);
+  if (!judgement.margin) return;
+  result.lowPercent = percentOf(judgement.change - *judgement.margin);
+  result.highPercent = percentOf(judgement.change + *judgement.margin);
 }
 
 struct Undecided {
   std::string change;
   std::optional<int> rounds;
+  bool isSuspect;
 };
 
+// Of those that have probably regressed, if any has.
 void noteHardest(const std::vector<Undecided>& undecided, bool oneBaseline,
                  CaseComparison& result) {
-  const Undecided hardest = std::ranges::max(
-      undecided, {}, [](const Undecided& each) { return each.rounds.value_or(maxRounds + 1); });
+  const Undecided hardest = std::ranges::max(undecided, {}, [](const Undecided& each) {
+    return std::pair(each.isSuspect, each.rounds.value_or(maxRounds + 1));
+  });
   result.roundsToSettle = hardest.rounds;
   result.add(Verdict::inconclusive,
              hardest.change + (hardest.rounds
@@ -98,39 +174,49 @@ void noteHardest(const std::vector<Undecided>& undecided, bool oneBaseline,
 }  // namespace
 
 Family familyOf(const std::vector<std::vector<Measured>>& cases, const WorkloadInfo& workload) {
-  Family family{std::max<size_t>(cases.size(), 1) * workload.timers.size()};
-  for (const auto& [timer, meaning, within] : workload.timers) {
-    std::vector<std::vector<RoundTimes>> series;
-    series.reserve(cases.size());
-    for (const std::vector<Measured>& runs : cases) series.push_back(timesOfRuns(runs, timer));
-    family.nightNoise[timer] = nightNoiseOf(series);
+  std::map<GatedTime, std::vector<std::vector<RoundTimes>>> series;
+  size_t comparisons = 0;
+  for (const std::vector<Measured>& runs : cases) {
+    const Records records = recordsOf(runs);
+    for (const GatedTime& time : gatedTimesOf(records, workload)) {
+      series[time].push_back(timesOf(records, time));
+      ++comparisons;
+    }
   }
+  Family family{std::max<size_t>(cases.size(), 1), std::max<size_t>(comparisons, 1)};
+  for (const auto& [time, ofCases] : series) family.nightNoise[time] = nightNoiseOf(ofCases);
   return family;
 }
 
 void compareTimes(const std::vector<Measured>& before, const Measured& after,
                   const CompareOptions& options, const Family& family, CaseComparison& result) {
-  result.passes = passChanges(recordsOf(before), {after.record});
+  const WorkloadInfo& workload = after.run->workload();
+  const Records old = recordsOf(before);
+  Records all = old;
+  all.push_back(after.record);
+  result.passes = passChanges(old, {after.record});
+  const TimeJudge judge(before, after, options, family);
   std::vector<Undecided> undecided;
-  for (const auto& [timer, meaning, within] : after.run->workload().timers) {
-    const std::vector<RoundTimes> old = timesOfRuns(before, timer);
-    RoundTimes now = logRoundTimes(*after.record, timer);
-    // Paired with itself, the noisiest run would seem exact.
-    if (before.front().run->header.id == after.run->header.id) {
-      for (RoundTime& round : now) round.order = 0;
-    }
-    const double oldMs = std::exp(momentsOfRounds(old.back()).mean);
-    const TimeGate gate{thresholdOf(timer, oldMs, options.thresholdPercent, options.floorMs),
-                        family.comparisons, family.nightNoise.at(timer),
-                        after.run->header.device.isSoftware() ? softwareNoise : 0};
-    const TimeJudgement judgement = judgeTime(now, old, gate);
-    if (timer == frameTimer) noteFrameTime(judgement, std::exp(momentsOfRounds(now).mean), result);
+  for (const GatedTime& time : gatedTimesOf(all, workload)) {
+    const TimeChange change = judge.judge(time);
+    const std::string text = describe(time, change.judgement);
+    if (time.isFrame()) noteFrameTime(change, result);
     if (options.crossDevice) return;
     result.judged = true;
-    if (judgement.verdict == Verdict::inconclusive) {
-      undecided.push_back({describe(timer, judgement), roundsToSettle(now, old, gate)});
-    } else if (judgement.verdict != Verdict::unchanged) {
-      noteChange(before, after, timer, judgement, gate, result);
+    const bool isSuspect = judge.isSuspect(change);
+    result.isSuspect = result.isSuspect || isSuspect;
+    result.wantsRounds = result.wantsRounds || isSuspect;
+    if (!change.isDecided()) {
+      undecided.push_back(
+          {text, roundsToSettle(change.after, change.before, change.gate), isSuspect});
+    } else if (change.hasMoved() && change.isExcused()) {
+      result.add(Verdict::inconclusive,
+                 fmt::format("{}, which {} may explain", text, change.excuse.cause));
+    } else if (change.hasMoved()) {
+      result.add(change.judgement.verdict, text);
+      if (change.judgement.change > 0 && !result.blamedPass)
+        result.blamedPass =
+            time.isPass ? time.name : blamePass(old, {after.record}, time.name, workload);
     }
   }
   if (const size_t count = disturbedRounds(*after.record); count > 0) {
@@ -139,6 +225,17 @@ void compareTimes(const std::vector<Measured>& before, const Measured& after,
   }
   if (!undecided.empty() && result.verdict != Verdict::regressed)
     noteHardest(undecided, before.size() == 1, result);
+}
+
+void compareTimesOfRedefined(const Measured& before, const Measured& after,
+                             const CompareOptions& options, const Family& family,
+                             CaseComparison& result) {
+  const TimeJudge judge({before}, after, options, family);
+  const GatedTime frame{std::string(frameTimer)};
+  const TimeChange change = judge.judge(frame);
+  if (!judge.isSuspect(change)) return;
+  result.suspect(describe(frame, change.judgement) + ", which that change may explain");
+  result.wantsRounds = !change.isDecided() || change.isExcused();
 }
 
 }  // namespace pyro

@@ -9,6 +9,11 @@ struct FrameDifference {
   size_t changedPixels = 0;
   double worstBlock = 0;  // the largest mean over a block of 4x4 pixels
   double mean = 0;
+  // How far the levels moved, whatever became of their places, over the first picture's contrast.
+  double toneChange = 0;
+
+  // Chaos moves a picture's details about, and keeps its tones. A black or empty one does not.
+  bool showsTheSameKindOfPicture() const { return toneChange < 0.3; }
 
   // The first catches a small bright patch, and the second a faint change of everything.
   bool exceeds(double tolerance) const { return worstBlock > tolerance || mean > tolerance / 8; }

@@ -6,7 +6,6 @@
 #include <map>
 
 #include "analysis/blame.hpp"
-#include "analysis/change_points.hpp"
 #include "record/compatibility.hpp"
 #include "scenario/document.hpp"
 
@@ -25,8 +24,8 @@ bool haveSameScene(const Measured& before, const Measured& after) {
 // From a few nights on each side, short of any other change.
 std::optional<std::string> passOf(const std::vector<Measured>& nights,
                                   const std::vector<ChangePoint>& points, size_t index) {
-  constexpr size_t reach = 5;
   const ChangePoint& point = points[index];
+  const size_t reach = point.kind == ChangeKind::step || point.kind == ChangeKind::creep ? 5 : 1;
   const size_t first = std::max(index > 0 ? std::min(points[index - 1].to, point.from) : 0,
                                 point.from - std::min(point.from, reach - 1));
   const size_t last = std::min(
@@ -36,8 +35,28 @@ std::optional<std::string> passOf(const std::vector<Measured>& nights,
   Records fast;
   for (size_t i = first; i <= point.from; ++i) fast.push_back(nights[i].record);
   for (size_t i = point.to; i <= last; ++i) slow.push_back(nights[i].record);
-  if (point.size < 0) std::swap(slow, fast);
+  const auto msOf = [](const Records& side) {
+    return timeOf(*side.front(), frameTimer).value_or(Figure()).value;
+  };
+  if (point.kind == ChangeKind::bimodal ? msOf(slow) < msOf(fast) : point.size < 0)
+    std::swap(slow, fast);
   return blamePass(fast, slow, frameTimer, nights.back().run->workload());
+}
+
+// See ChangeSearch::versions. A new commit or build alone does not count, since every night has
+// one.
+std::vector<size_t> versionsOf(const std::vector<Measured>& nights) {
+  std::vector<size_t> versions{0};
+  for (size_t i = 1; i < nights.size(); ++i) {
+    const bool differs =
+        nights[i - 1].run->header.shaderHash != nights[i].run->header.shaderHash ||
+        std::ranges::any_of(differencesBetween(nights[i - 1], nights[i]),
+                            [](const Difference& each) {
+                              return each.cause != Cause::code && each.cause != Cause::device;
+                            });
+    versions.push_back(versions.back() + (differs ? 1 : 0));
+  }
+  return versions;
 }
 
 }  // namespace
@@ -93,14 +112,15 @@ std::vector<Change> findHistory(const std::vector<const Run*>& runs, double smal
   std::vector<Change> changes;
   for (const auto& [name, nights] : cases) {
     std::vector<RoundTimes> times;
-    for (const Measured& night : nights) times.push_back(logRoundTimes(*night.record, frameTimer));
+    for (const Measured& night : nights) times.push_back(logRoundTimes(*night.record));
     const bool software = nights.back().run->header.device.isSoftware();
-    const std::vector<ChangePoint> points = findChanges(
-        times, {std::log1p(smallestPercent / 100), cases.size(), software ? softwareNoise : 0});
+    const std::vector<ChangePoint> points =
+        findChanges(times, {std::log1p(smallestPercent / 100), cases.size(),
+                            software ? softwareNoise : 0, versionsOf(nights)});
     for (size_t i = 0; i < points.size(); ++i) {
       const ChangePoint& point = points[i];
       Change change{name,
-                    point.isCreep,
+                    point.kind,
                     nights[point.night].run,
                     nights[point.from].run,
                     100 * std::expm1(point.size),
@@ -110,7 +130,7 @@ std::vector<Change> findHistory(const std::vector<const Run*>& runs, double smal
         change.differences.push_back(std::move(each.text));
         change.redefined = change.redefined || each.redefines;
       }
-      change.until = nights[point.to].run;
+      change.until = nights[point.lastNight].run;
       changes.push_back(std::move(change));
     }
   }

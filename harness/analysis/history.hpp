@@ -3,6 +3,7 @@
 // Since when a case has been slower or faster, and why.
 
 #include "analysis/case_checks.hpp"
+#include "analysis/change_points.hpp"
 
 namespace pyro {
 
@@ -24,7 +25,7 @@ std::vector<Difference> differencesBetween(const Measured& before, const Measure
 
 struct Change {
   std::string caseName;
-  bool isCreep = false;
+  ChangeKind kind = ChangeKind::step;
   const Run* run = nullptr;
   const Run* since = nullptr;  // the last run before it began
   double percent = 0;          // of the frame
@@ -32,7 +33,7 @@ struct Change {
   Cause cause = Cause::unknown;
   std::vector<std::string> differences{};
   bool redefined = false;
-  const Run* until = nullptr;  // the first run that has all of it
+  const Run* until = nullptr;  // the first run that has all of it, or the last with two modes
 };
 
 inline constexpr double defaultSmallestChangePercent = 0.5;

@@ -58,26 +58,26 @@ std::map<std::string, std::vector<Part>> partsByCase(const std::vector<Run>& run
   return parts;
 }
 
-std::optional<std::string> frameFaultOf(const Part& part) {
-  return frameFault(part.first->folder, *part.second);
+std::optional<std::string> fileFaultOf(const Part& part) {
+  return fileFault(part.first->folder, *part.second);
 }
 
 // Among equals, one whose frames are intact.
 Part standingPart(const std::vector<Part>& parts) {
   return std::ranges::min(parts, {}, [](const Part& part) {
-    return std::pair(rankOf(part), frameFaultOf(part).has_value());
+    return std::pair(rankOf(part), fileFaultOf(part).has_value());
   });
 }
 
 void checkStandingParts(const std::vector<Run>& runs, Progress& progress) {
   for (const auto& [name, parts] : partsByCase(runs)) {
     const auto [keptRun, kept] = standingPart(parts);
-    if (const auto fault = frameFaultOf({keptRun, kept})) {
+    if (const auto fault = fileFaultOf({keptRun, kept})) {
       throw InputError("cannot merge: {}; `pyrobench run --resume --out {}` repairs it", *fault,
                        keptRun->folder.string());
     }
     for (const auto& [run, record] : parts) {
-      if (const auto fault = frameFaultOf({run, record}))
+      if (const auto fault = fileFaultOf({run, record}))
         progress.notice(
             fmt::format("{}; the frames of {} are taken", *fault, keptRun->folder.string()));
       if (record->status() == kept->status()) continue;

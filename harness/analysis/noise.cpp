@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "base/text.hpp"
-#include "record/figures.hpp"
 
 namespace pyro {
 namespace {
@@ -37,8 +36,8 @@ Spread spreadOfPaired(const std::vector<std::vector<double>>& runs) {
 
 }  // namespace
 
-RoundTimes logRoundTimes(const CaseRecord& record, std::string_view timer) {
-  const std::vector<double> values = logarithms(roundTimes(record, timer));
+RoundTimes logRoundTimes(const CaseRecord& record, const GatedTime& time) {
+  const std::vector<double> values = logarithms(roundTimes(record, time));
   RoundTimes times;
   for (size_t i = 0; i < values.size(); ++i) {
     const std::string& order = record.rounds[i].order;

@@ -2,8 +2,7 @@
 
 // What makes equal runs differ: the round, its order, and the night. All values are logarithms.
 
-#include "record/run.hpp"
-#include "record/statistics.hpp"
+#include "record/figures.hpp"
 
 namespace pyro {
 
@@ -19,7 +18,8 @@ struct RoundTime {
 };
 using RoundTimes = std::vector<RoundTime>;
 
-RoundTimes logRoundTimes(const CaseRecord& record, std::string_view timer);
+RoundTimes logRoundTimes(const CaseRecord& record,
+                         const GatedTime& time = {std::string(frameTimer)});
 Moments momentsOfRounds(const RoundTimes& rounds);
 
 // For each run, its times in the orders that all the runs had. Empty unless those are two or more.

@@ -55,12 +55,21 @@ class Judge {
     const double commonRisk = alarmRisk / 4;
     const double ownRisk = nights_ > 1 ? alarmRisk / 4 : alarmRisk;
     const double wide =
-        marginOf(change, ownRisk / 2 / static_cast<double>(gate_.comparisons), commonRisk);
+        marginOf(view, ownRisk / 2 / static_cast<double>(gate_.comparisons), commonRisk);
     if (std::abs(size) > std::max(gate_.threshold, wide))
       return {size > 0 ? Verdict::regressed : Verdict::improved, size, wide};
-    const double narrow = marginOf(change, missRisk, missRisk);
+    const double narrow = marginOf(view, missRisk, missRisk);
     if (size + narrow < gate_.threshold) return {Verdict::unchanged, size, narrow};
     return {Verdict::inconclusive, size, size > gate_.threshold ? wide : narrow};
+  }
+
+  bool isProbablySlower(const View& view) const {
+    const Estimate change = changeIn(view);
+    // One round shows no noise, so only a change far beyond the usual noise counts.
+    if (!change.hasError()) return change.value() > 0.1 + 17 * gate_.unseenNoise;
+    // Noise that no round shows cannot be settled by more rounds, so it must be well exceeded.
+    return change.value() - 3 * gate_.unseenNoise >
+           marginOf(view, suspicionRisk / static_cast<double>(gate_.suspects), suspicionRisk);
   }
 
  private:
@@ -87,6 +96,7 @@ class Judge {
                      std::max(old.freedom, 1.0));
   }
 
+  // With the error of the rounds, and with the noise between nights that all cases have alike.
   Estimate changeIn(const View& view) const {
     constexpr double asIfKnown = 1e6;
     // Cases differ in their noise, so however many are pooled, the pool is no surer than this.
@@ -94,15 +104,26 @@ class Judge {
     return changeOverRounds(view)
         .addError(gate_.nightNoise.own * nightShare(),
                   std::clamp(gate_.nightNoise.ownFreedom, 4.0, mostPooledFreedom))
-        .addError(excess_ * nightShare(), nightFreedom())
         .addError(gate_.unseenNoise * gate_.unseenNoise, asIfKnown);
   }
 
-  // One-sided. What all cases share is known from the few nights alone, so it has its own quantile.
-  double marginOf(const Estimate& change, double risk, double commonRisk) const {
-    const double common = std::sqrt(gate_.nightNoise.common * nightShare());
-    return std::hypot(change.margin(2 * risk),
-                      studentQuantile(commonRisk, nightFreedom()) * common);
+  // For a variance that only the few nights show. Student's tails allow for a noise of many times
+  // what was seen, so one night that was 0.7% off would hide a slowdown of 5%. A GPU's nights
+  // hardly differ by that much, and the margin ends at 2% or at five times the noise, whichever is
+  // more.
+  double marginOfFewNights(double variance, double risk) const {
+    const double noise = std::sqrt(variance * nightShare());
+    return std::min(studentQuantile(risk, nightFreedom()) * noise, std::max(0.02, 5 * noise));
+  }
+
+  // One-sided. What all cases share is known from the few nights alone, so it has its own risk.
+  double marginOf(const View& view, double risk, double commonRisk) const {
+    Estimate change = changeIn(view);
+    const double apart = std::hypot(change.margin(2 * risk), marginOfFewNights(excess_, risk));
+    const double together =
+        change.addError(excess_ * nightShare(), nightFreedom()).margin(2 * risk);
+    return std::hypot(std::min(apart, together),
+                      marginOfFewNights(gate_.nightNoise.common, commonRisk));
   }
 
   const TimeGate& gate_;
@@ -111,16 +132,60 @@ class Judge {
   double excess_ = 0;  // this case's variance between nights, beyond that of the others
 };
 
+// Whether each new round is slower than each old one, and they are too many for that to be chance.
+// Unlike Student's test, it is not blunted by one round that is far off.
+bool isSlowerInEveryRound(const RoundTimes& after, const RoundTimes& before, const TimeGate& gate) {
+  auto chance = static_cast<double>(gate.suspects);
+  for (size_t i = 1; i <= after.size(); ++i)
+    chance *= static_cast<double>(i) / static_cast<double>(before.size() + i);
+  return chance <= suspicionRisk && gate.unseenNoise == 0 &&
+         std::ranges::min(after, {}, &RoundTime::value).value >
+             std::ranges::max(before, {}, &RoundTime::value).value;
+}
+
+TimeJudgement judgeTogether(const RoundTimes& after, const std::vector<RoundTimes>& before,
+                            const TimeGate& gate) {
+  const Judge judge(before, gate);
+  const std::vector<View> views = viewsOf(after, before);
+  std::vector<TimeJudgement> judgements;
+  judgements.reserve(views.size());
+  for (const View& view : views) judgements.push_back(judge.judge(view));
+  TimeJudgement clearest = std::ranges::min(judgements, {}, [](const TimeJudgement& each) {
+    return std::tuple(each.verdict == Verdict::inconclusive, each.verdict, each.margin);
+  });
+  // The first view has all the rounds, also those that were added to settle it.
+  clearest.isProbablySlower =
+      clearest.verdict == Verdict::inconclusive && judgements.front().change > gate.threshold &&
+      (std::ranges::any_of(views, [&](const View& each) { return judge.isProbablySlower(each); }) ||
+       (before.size() == 1 && isSlowerInEveryRound(after, before.front(), gate)));
+  return clearest;
+}
+
+// What the accepted night would say alone, if each later night alone bears that out.
+std::optional<TimeJudgement> judgeNightByNight(const RoundTimes& after,
+                                               const std::vector<RoundTimes>& before,
+                                               TimeGate gate) {
+  gate.nightNoise = {};
+  const TimeJudgement first = judgeTogether(after, {before.front()}, gate);
+  if (first.verdict == Verdict::inconclusive) return std::nullopt;
+  // A later night may have crept part of the way, so any sure change from it bears an alarm out.
+  if (first.verdict != Verdict::unchanged) gate.threshold = 0;
+  const bool isBorneOut =
+      std::all_of(before.begin() + 1, before.end(), [&](const RoundTimes& night) {
+        return judgeTogether(after, {night}, gate).verdict == first.verdict;
+      });
+  return isBorneOut ? std::optional(first) : std::nullopt;
+}
+
 }  // namespace
 
 TimeJudgement judgeTime(const RoundTimes& after, const std::vector<RoundTimes>& before,
                         const TimeGate& gate) {
-  const Judge judge(before, gate);
-  std::vector<TimeJudgement> judgements;
-  for (const View& view : viewsOf(after, before)) judgements.push_back(judge.judge(view));
-  return std::ranges::min(judgements, {}, [](const TimeJudgement& each) {
-    return std::tuple(each.verdict == Verdict::inconclusive, each.verdict, each.margin);
-  });
+  const TimeJudgement together = judgeTogether(after, before, gate);
+  // Two or three nights tell the noise so roughly that together they would decide less than one.
+  const bool areFew = before.size() == 2 || before.size() == 3;
+  if (!areFew || together.verdict != Verdict::inconclusive) return together;
+  return judgeNightByNight(after, before, gate).value_or(together);
 }
 
 std::optional<int> roundsToSettle(const RoundTimes& after, const std::vector<RoundTimes>& before,

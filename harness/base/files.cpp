@@ -8,11 +8,15 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <mutex>
 
 #include "base/error.hpp"
 
 namespace pyro {
 namespace {
+
+std::mutex watcherMutex;
+WriteWatch::Watcher currentWatcher;
 
 [[noreturn]] void failWrite(const Path& path, int cause) {
   throw WriteError("cannot write {}: {}", path.string(), std::strerror(cause));
@@ -120,6 +124,7 @@ Path partialPath(const Path& path) {
 }
 
 void writeFile(const Path& path, std::initializer_list<std::string_view> parts) {
+  if (const std::lock_guard lock(watcherMutex); currentWatcher) currentWatcher(path);
   createFolder(path.parent_path());
   // Renaming over a device or a pipe, such as /dev/stdout, would replace it.
   std::error_code ignored;
@@ -145,6 +150,16 @@ void appendToFile(const Path& path, std::string_view bytes) {
 
 void truncateFile(const Path& path, size_t length) {
   if (truncate(path.c_str(), static_cast<off_t>(length)) != 0) failWrite(path, errno);
+}
+
+WriteWatch::WriteWatch(Watcher watcher) : outer_(std::move(watcher)) {
+  const std::lock_guard lock(watcherMutex);
+  std::swap(outer_, currentWatcher);
+}
+
+WriteWatch::~WriteWatch() {
+  const std::lock_guard lock(watcherMutex);
+  std::swap(outer_, currentWatcher);
 }
 
 TemporaryFolder::TemporaryFolder() {

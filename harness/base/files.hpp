@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <initializer_list>
 #include <limits>
 #include <string>
@@ -54,6 +55,21 @@ void appendToFile(const Path& path, std::string_view bytes);
 void truncateFile(const Path& path, size_t length);
 // The name under which `path` is written before it appears.
 Path partialPath(const Path& path);
+
+// While it lives, writeFile() shows it each path before writing there, from any thread but one at a
+// time. Of several, only the newest is shown the paths.
+class WriteWatch {
+ public:
+  using Watcher = std::function<void(const Path&)>;
+
+  explicit WriteWatch(Watcher watcher);
+  WriteWatch(const WriteWatch&) = delete;
+  WriteWatch& operator=(const WriteWatch&) = delete;
+  ~WriteWatch();
+
+ private:
+  Watcher outer_;
+};
 
 // A new one among the system's temporary files, which is removed with this.
 class TemporaryFolder {

@@ -109,8 +109,8 @@ Volume<double> toVolume(NpyArray array, const Path& path) {
   return volume;
 }
 
-void writeArray(const Path& path, const std::vector<size_t>& shape, NumberType type,
-                std::span<const std::byte> values) {
+// All that comes before the values.
+std::string headerOf(const std::vector<size_t>& shape, NumberType type) {
   std::string header = fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': {}, }}",
                                    std::endian::native == std::endian::big ? '>' : '<',
                                    traitsOf(type).letter, traitsOf(type).bytes, shapeText(shape));
@@ -118,8 +118,12 @@ void writeArray(const Path& path, const std::vector<size_t>& shape, NumberType t
   header.append(63 - (header.size() + 10) % 64, ' ').append("\n");
   const std::string versionAndLength{1, 0, static_cast<char>(header.size() % 256),
                                      static_cast<char>(header.size() / 256)};
-  const std::string_view data(reinterpret_cast<const char*>(values.data()), values.size_bytes());
-  writeFile(path, {magic, versionAndLength, header, data});
+  return std::string(magic) + versionAndLength + header;
+}
+
+void writeArray(const Path& path, const std::vector<size_t>& shape, NumberType type,
+                std::span<const std::byte> values) {
+  writeFile(path, {headerOf(shape, type), asChars(values)});
 }
 
 }  // namespace
@@ -198,6 +202,10 @@ void writeNpy(const Path& path, const std::vector<size_t>& shape, std::span<cons
 
 void writeNpy(const Path& path, const std::vector<size_t>& shape, const Numbers& values) {
   writeArray(path, shape, values.type(), values.bytes());
+}
+
+std::string encodeNpy(const std::vector<size_t>& shape, std::span<const double> values) {
+  return headerOf(shape, NumberType::float64).append(asChars(std::as_bytes(values)));
 }
 
 std::vector<size_t> npyShape(Grid grid) {

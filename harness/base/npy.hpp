@@ -31,6 +31,9 @@ void writeNpy(const Path& path, const std::vector<size_t>& shape, std::span<cons
 // A normalized number is written as its integer.
 void writeNpy(const Path& path, const std::vector<size_t>& shape, const Numbers& values);
 
+// The bytes of such a file.
+std::string encodeNpy(const std::vector<size_t>& shape, std::span<const double> values);
+
 // As NumPy writes it.
 std::string shapeText(const std::vector<size_t>& shape);
 

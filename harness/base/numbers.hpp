@@ -43,6 +43,10 @@ const NumberTraits& traitsOf(NumberType type);
 // Whether it can be stored with no more loss than rounding, and an integer with none.
 bool holds(NumberType type, double value);
 
+inline std::string_view asChars(std::span<const std::byte> bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
 // Numbers of one type, laid out as a device has them.
 class Numbers {
  public:

@@ -96,6 +96,13 @@ std::string replaceAll(std::string text, std::string_view from, std::string_view
   return text;
 }
 
+std::string someOf(std::vector<std::string> names) {
+  constexpr size_t most = 3;
+  const size_t count = names.size();
+  names.resize(std::min(count, most));
+  return join(names) + (count > most ? fmt::format(" and {} more", count - most) : "");
+}
+
 std::string counted(size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

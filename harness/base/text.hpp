@@ -13,6 +13,9 @@ std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
 std::string replaceAll(std::string text, std::string_view from, std::string_view to);
 
+// "a, b, c and 4 more"
+std::string someOf(std::vector<std::string> names);
+
 // "1 case", "2 cases".
 std::string counted(size_t count, std::string_view noun);
 

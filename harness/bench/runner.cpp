@@ -10,6 +10,7 @@
 #include "bench/ceilings.hpp"
 #include "bench/timing.hpp"
 #include "record/folder.hpp"
+#include "record/own_files.hpp"
 #include "record/stopping_rule.hpp"
 #include "scenario/document.hpp"
 
@@ -54,7 +55,7 @@ std::vector<std::vector<size_t>> groupsOf(const std::vector<CaseRecord>& cases) 
 class Runner {
  public:
   Runner(Run& run, const gpu::DeviceOptions& options, const gpu::DeviceInfo& device,
-         Progress& progress)
+         Progress& progress, const std::vector<std::string>& retimed)
       : run_(run),
         options_(options),
         device_(device),
@@ -62,7 +63,10 @@ class Runner {
         journal_(journalPath(run.folder)) {
     for (CaseRecord& record : run_.cases) {
       record.transientFailure.reset();
-      if (const auto fault = frameFault(run_.folder, record)) {
+      if (std::ranges::count(retimed, record.subject.name) > 0)
+        fewestRounds_[&record] =
+            roundsAfterRetiming(static_cast<int>(record.rounds.size()), measure());
+      if (const auto fault = fileFault(run_.folder, record)) {
         progress_.notice(*fault + "; capturing the case again");
         record.capture.reset();
       }
@@ -70,6 +74,13 @@ class Runner {
         if (needs(record, round)) remaining_ += costOf(record, round);
       }
     }
+  }
+
+  bool wantsMore(const CaseRecord& record) const {
+    const auto fewest = fewestRounds_.find(&record);
+    return wantsAnotherRound(record, measure()) ||
+           (fewest != fewestRounds_.end() && record.status() == Status::ok &&
+            std::ssize(record.rounds) < fewest->second);
   }
 
   void takeRound(int round) {
@@ -109,7 +120,7 @@ class Runner {
   bool needs(const CaseRecord& record, int round) const {
     if (record.transientFailure) return false;
     if (!record.capture) return true;
-    return round != captureRound && !record.hasRound(round) && wantsAnotherRound(record, measure());
+    return round != captureRound && !record.hasRound(round) && wantsMore(record);
   }
 
   double costOf(const CaseRecord& record, int round) const {
@@ -137,6 +148,7 @@ class Runner {
   Progress& progress_;
   Journal journal_;
   Codec<Entry> entryCodec_ = entryCodec(run_.workload());
+  std::map<const CaseRecord*, int> fewestRounds_;  // of the cases that are timed again
   double done_ = 0;
   double remaining_ = 0;
 };
@@ -160,6 +172,7 @@ class CaseMeasurer {
     } else if (const auto busy = session_->whyBusy(subject)) {
       entry.transientFailure = {Status::skipped, *busy};
     } else if (job_.round == captureRound) {
+      const WriteWatch recording = files_.record();
       entry.capture = session_->capture(subject, job_.folder, alone);
       if (!entry.capture->memoryMib) entry.capture->memoryMib = toMib(fit.engineBytes);
     } else {
@@ -178,6 +191,7 @@ class CaseMeasurer {
 
   gpu::Device& device_;
   CaseJob job_;
+  Ledger files_ = ledgerOfRun(job_.folder);
   std::vector<Case> cases_ = expandCases(job_.scenario);
   std::unique_ptr<Session> session_ =
       workloadOf(job_.scenario).open(device_, job_.scenario, job_.filter);
@@ -230,13 +244,12 @@ std::vector<size_t> roundOrder(const std::vector<CaseRecord>& cases, int round) 
 }
 
 void completeRun(Run& run, const gpu::DeviceOptions& options, const gpu::DeviceInfo& device,
-                 Progress& progress) {
-  Runner runner(run, options, device, progress);
-  const auto wantsMore = [&](const CaseRecord& record) {
-    return wantsAnotherRound(record, run.header.scenario.measure);
-  };
+                 Progress& progress, const std::vector<std::string>& retimed) {
+  Runner runner(run, options, device, progress, retimed);
+  const auto wantsMore = [&](const CaseRecord& record) { return runner.wantsMore(record); };
   runner.takeRound(captureRound);
   for (int round = 1; std::ranges::any_of(run.cases, wantsMore); ++round) runner.takeRound(round);
+  weighReferences(run);
 }
 
 ItemHandler makeCaseHandler(gpu::Device& device, const Json& job, const FindWorkload& find) {

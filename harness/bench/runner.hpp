@@ -9,9 +9,10 @@ namespace pyro::bench {
 // Opens the device to fill in what a header says about the machine and the build.
 void describeMachine(const gpu::DeviceOptions& options, RunHeader& header);
 
-// Takes the measurements that the run still lacks, appending each to its journal.
+// Takes the measurements that the run still lacks, appending each to its journal. The cases that
+// are named in `retimed` get further rounds.
 void completeRun(Run& run, const gpu::DeviceOptions& options, const gpu::DeviceInfo& device,
-                 Progress& progress);
+                 Progress& progress, const std::vector<std::string>& retimed = {});
 
 // The worker for completeRun().
 ItemHandler makeCaseHandler(gpu::Device& device, const Json& job, const FindWorkload& find);

@@ -1,4 +1,5 @@
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
 #include "cli/gate.hpp"
@@ -55,11 +56,7 @@ class AbCommand : public Command {
     folder_ = out_.empty() ? newResultsFolder("ab-" + scenario.name) : Path(out_);
     const Path resolved = folder_ / "scenario.json";
     scenario_.refuseToOverwrite(resolved);
-    if (!force_) {
-      for (const char* side : {"old", "new"}) refuseToOverwriteRun(folder_ / side);
-      if (pathExists(resolved))
-        throw InputError("{} would be overwritten; give --force", resolved.string());
-    }
+    refuseToOverwrite();
     const gpu::DeviceInfo device = device_.choose(&scenario);
     const FolderLock lock(folder_);
     clearFolder();
@@ -67,26 +64,42 @@ class AbCommand : public Command {
     // An older release refuses these keys.
     scenario.measure.until.reset();
     scenario.measure.maxRounds.reset();
+    ownScenario().claim(resolved);
     writeFile(resolved, indented(writeMinimalScenario(scenario, folder_)));
 
-    // Old, new, new, old, ...: a steady drift then favours neither.
     for (int round = 1; round <= measure.rounds || wantsMore(measure); ++round) {
-      const std::vector<std::string> rounds = flagsOfRound(round, measure);
-      takeRound(round % 2 == 1, round, rounds, device);
-      takeRound(round % 2 == 0, round, rounds, device);
+      takeRoundOfBoth(round, flagsOfRound(round, measure), device);
       if (round == 1) requireBaseline();
       if (round == maxRounds) break;
     }
+    settle(measure, device);
     const ExitCode verdict = gate_.judge({folder_ / "old"}, folder_ / "new", folder_);
     return verdict == success ? outcomeOf(loadRun(folder_ / "new", findWorkload)) : verdict;
   }
 
  private:
+  // The list that holds the folder's scenario.json. Version 1 kept none, and left its runs beside
+  // it.
+  Ledger ownScenario() const {
+    Ledger ledger(folder_, "ab");
+    if (!ledger.isOnDisk() && holdsRun(folder_ / "old")) ledger.adopt(folder_ / "scenario.json");
+    return ledger;
+  }
+
+  void refuseToOverwrite() const {
+    ownScenario().refuseIfForeign(folder_ / "scenario.json");
+    refuseForeignComparison(folder_);
+    for (const char* side : {"old", "new"}) {
+      const Ledger files = filesOfRun(folder_ / side);
+      force_ ? refuseForeignFolder(files) : refuseToOverwriteRun(files);
+    }
+  }
+
   // Nothing is removed unless both sides are free.
   void clearFolder() const {
     const std::array locks{FolderLock(folder_ / "old"), FolderLock(folder_ / "new")};
     removeComparison(folder_);
-    for (const char* side : {"old", "new"}) removeAnyRun(folder_ / side);
+    for (const char* side : {"old", "new"}) filesOfRun(folder_ / side).removeAll();
   }
 
   bool wantsMore(const MeasureSettings& measure) const {
@@ -103,6 +116,29 @@ class AbCommand : public Command {
     return {"--rounds",     std::to_string(measure.rounds),
             "--until",      fmt::format("{}", measure.until.value_or(0)),
             "--max-rounds", std::to_string(round)};
+  }
+
+  // While a case has probably regressed, both sides double their rounds. They take whole rounds,
+  // which can be compared in pairs.
+  void settle(const MeasureSettings& measure, const gpu::DeviceInfo& device) const {
+    for (int taken = measure.rounds; taken < roundsAfterRetiming(taken, measure);) {
+      std::vector<Run> old = loadRuns({folder_ / "old"});
+      const Run fresh = loadFinishedRun(folder_ / "new", findWorkload);
+      const std::vector<std::string> suspects = gate_.compare(old, fresh).casesToRetime();
+      if (suspects.empty()) return;
+      warn(fmt::format("timing {} again, to settle a probable regression", someOf(suspects)));
+      for (const int target = roundsAfterRetiming(taken, measure); taken < target;) {
+        ++taken;
+        takeRoundOfBoth(taken, {"--rounds", std::to_string(taken)}, device);
+      }
+    }
+  }
+
+  // Old, new, new, old, ...: a steady drift then favours neither.
+  void takeRoundOfBoth(int round, const std::vector<std::string>& flags,
+                       const gpu::DeviceInfo& device) const {
+    takeRound(round % 2 == 1, round, flags, device);
+    takeRound(round % 2 == 0, round, flags, device);
   }
 
   void requireBaseline() const {
@@ -134,7 +170,7 @@ class AbCommand : public Command {
     if (options.minimalLimits) words.emplace_back("--minimal-limits");
 
     const Path program = old ? Path(oldProgram_) : ownProgram();
-    markUnreported(side);
+    markUnreported(filesOfRun(side));
     const ChildProcess::Exit exit = runQuietly(program, words);
     const int code = exit.code.value_or(interrupted);
     // Failed cases and broken budgets are for the comparison to judge.

@@ -28,6 +28,7 @@ class CompareCommand : public Command {
     if (runs_.size() < 2)
       throw InputError(
           "compare needs two run folders or more: the baselines, and then the new one");
+    if (!out_.empty()) refuseForeignComparison(out_);
     return gate_.judge({runs_.begin(), runs_.end() - 1}, runs_.back(), out_);
   }
 

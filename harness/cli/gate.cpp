@@ -12,13 +12,14 @@ namespace pyro::cli {
 void Gate::declare(Arguments& arguments) {
   arguments.number({"--threshold", "PERCENT", "The smallest slowdown that fails. Default: 1"},
                    threshold_, 0, 1e6);
-  arguments.number({"--floor", "MS", "A stage may always change by this much. Default: 0.02"},
-                   floorMs_, 0, 1e6);
+  arguments.number(
+      {"--floor", "MS", "A stage or a dispatch may always change by this much. Default: 0.02"},
+      floorMs_, 0, 1e6);
   arguments.number(
       {"--frame-tolerance", "LEVELS", "The change allowed in any 4x4 block of pixels. Default: 4"},
       frameTolerance_, 0, 2048);
   arguments.flag("--no-frames", noFrames_, "Do not compare the frames");
-  arguments.flag("--strict", strict_, "Exit with 4 if the verdict is inconclusive");
+  arguments.flag("--strict", strict_, "Exit with 4 if any case is inconclusive");
   declareJson(arguments, json_);
 }
 
@@ -56,7 +57,8 @@ void Gate::publish(const Comparison& comparison, const Path& out,
 
 ExitCode Gate::exitCodeOf(const Comparison& comparison) const {
   if (comparison.verdict == Verdict::regressed) return checkFailed;
-  return strict_ && comparison.verdict == Verdict::inconclusive ? inconclusive : success;
+  const bool isInconclusive = comparison.verdict == Verdict::inconclusive;
+  return comparison.unsettled() > 0 || (strict_ && isInconclusive) ? inconclusive : success;
 }
 
 ExitCode Gate::judge(const std::vector<std::string>& baselines, const Path& fresh,

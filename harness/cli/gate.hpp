@@ -12,6 +12,7 @@ class Gate {
   void declareCrossDevice(Arguments& arguments);
 
   CompareOptions options() const;
+  bool allowsOtherModels() const { return crossDevice_; }
   // Drops `fresh` itself from the baselines, unless it is the only one.
   Comparison compare(std::vector<Run>& baselines, const Run& fresh) const;
   // Prints the result, and writes its files into `out` unless that is empty.

@@ -31,12 +31,14 @@ class MergeCommand : public Command {
       if (isSameFile(each.folder, out_))
         throw InputError("--out {}: this is one of the runs to merge", out_);
     }
-    if (!force_) refuseToOverwriteRun(out_);
+    force_ ? refuseForeignFiles(filesOfRun(out_)) : refuseToOverwriteRun(filesOfRun(out_));
     ConsoleProgress progress;
     checkMergeable(runs, progress);
 
     const FolderLock lock(out_);
-    removeAnyRun(out_);
+    Ledger files = filesOfRun(out_);
+    files.removeAll();
+    const WriteWatch recording = files.record();
     const Run merged = mergeRuns(runs, out_, commandLine);
     writeReports(merged);
     printLine(

@@ -3,120 +3,14 @@
 #include "cli/ci.hpp"
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
-#include "cli/gate.hpp"
+#include "cli/night.hpp"
 #include "cli/runs.hpp"
 #include "cli/workloads.hpp"
 #include "record/folder.hpp"
-#include "record/store.hpp"
 #include "report/comparison.hpp"
-#include "report/history_tables.hpp"
-#include "report/html.hpp"
 
 namespace pyro::cli {
 namespace {
-
-// A night that was measured, and what becomes of it.
-class Night {
- public:
-  Night(const Store& store, const Gate& gate, const Path& out, ExitCode outcome)
-      : store_(store), gate_(gate), run_(loadFinishedRun(out, findWorkload)), outcome_(outcome) {}
-
-  void writeTrend() const {
-    store_.addNight(run_);
-    std::vector<Run> nights = loadIntactRuns(store_.nights());
-    arrangeByTime(nights);
-    writeFile(run_.folder / "trend.html", htmlReport(nights));
-    writeFile(run_.folder / "history.csv",
-              historyTable(nights, findHistory(pointersTo(nights))).csv());
-  }
-
-  ExitCode accept() const {
-    if (outcome_ != success || std::ranges::none_of(run_.cases, &CaseRecord::isTimed)) {
-      summarize(
-          "## pyrobench: not accepted, because a case or a budget failed, or no case is ok. The "
-          "baseline stays.");
-      return outcome_ == success ? couldNotRun : outcome_;
-    }
-    const std::string heading = "accepted as the first night of a new baseline";
-    std::string summary = "## pyrobench: " + heading;
-    try {
-      if (std::vector<Run> old = loadBaseline(); !old.empty()) {
-        const Comparison comparison = gate_.compare(old, run_);
-        gate_.publish(comparison, run_.folder / "gate", heading);
-        summary = comparisonMarkdown(comparison, heading);
-      }
-    } catch (const InputError& error) {
-      summary += "\n\nIt cannot be compared with the old one: " + escapeMarkdown(error.what());
-    }
-    try {
-      store_.replaceBaseline(run_);
-    } catch (const WriteError&) {
-      removeComparison(run_.folder / "gate");
-      throw;
-    }
-    summarize(summary);
-    if (!std::ranges::all_of(run_.cases, [&](const CaseRecord& each) { return isGateable(each); }))
-      summarize(
-          "Its times are too uncertain to gate at this threshold. Accept a run with more --rounds "
-          "or --max-rounds.");
-    return success;
-  }
-
-  ExitCode judge() const {
-    std::vector<Run> baseline = loadBaseline();
-    if (baseline.empty()) {
-      summarize("## pyrobench: there is no baseline. Run once with --accept.");
-      return badInput;
-    }
-    const Comparison comparison = gate_.compare(baseline, run_);
-    const std::string verdict = nameOf(comparison.verdict);
-    gate_.publish(comparison, run_.folder / "gate", verdict);
-    summarize(comparisonMarkdown(comparison, verdict));
-    if (comparison.verdict == Verdict::inconclusive)
-      annotate("The night is inconclusive: " + tally(comparison));
-    if (const ExitCode code = gate_.exitCodeOf(comparison); code != success) return code;
-    if (outcome_ != success) return outcome_;
-    if (comparison.judged() == 0) return inconclusive;
-
-    // Any other night would count as noise between nights, and blunt the gate for good.
-    if (std::ranges::count(comparison.cases, Verdict::unchanged, &CaseComparison::verdict) <
-        std::ssize(comparison.cases)) {
-      summarize(fmt::format(
-          "This night passes, but not all of it is unchanged, so it stays out of the baseline ({} "
-          "of {} nights). "
-          "After a gain, a new case or a new driver, look at the frames and accept again.",
-          baseline.size(), Store::baselineNights));
-    } else if (baseline.size() < Store::baselineNights) {
-      store_.addToBaseline(run_);
-    }
-    return success;
-  }
-
- private:
-  bool isGateable(const CaseRecord& record) const {
-    const CompareOptions options = gate_.options();
-    return !record.isTimed() || canBeGated(record, options.thresholdPercent, options.floorMs);
-  }
-
-  std::vector<Run> loadBaseline() const {
-    std::vector<Run> nights = loadIntactRuns(store_.baseline());
-    std::erase_if(nights, [&](const Run& night) {
-      return gate_.options().frames &&
-             std::ranges::any_of(night.cases, [&](const CaseRecord& record) {
-               const auto fault = frameFault(night.folder, record);
-               if (fault)
-                 warn(fmt::format("warning: {} is skipped: {}", night.folder.string(), *fault));
-               return fault.has_value();
-             });
-    });
-    return nights;
-  }
-
-  const Store& store_;
-  const Gate& gate_;
-  Run run_;
-  ExitCode outcome_;
-};
 
 class NightlyCommand : public Command {
  public:
@@ -147,8 +41,14 @@ class NightlyCommand : public Command {
     if (!isFolder(out_)) return;
     const FolderLock lock(out_);
     removeComparison(Path(out_) / "gate");
-    markUnreported(out_);
-    for (const char* name : {"trend.html", "history.csv"}) removeFile(Path(out_) / name);
+    Ledger files = filesOfRun(out_);
+    // A night of version 1 kept no list of its files.
+    const auto exists = [&](const char* name) { return pathExists(Path(out_) / name); };
+    if (!files.isOnDisk() && !files.files().empty() && std::ranges::all_of(nightFiles, exists)) {
+      for (const char* name : nightFiles) files.adopt(Path(out_) / name);
+    }
+    markUnreported(files);
+    for (const char* name : nightFiles) files.remove(Path(out_) / name);
   }
 
   ExitCode run() override {
@@ -168,15 +68,72 @@ class NightlyCommand : public Command {
                  gate_.declareCrossDevice(arguments);
                });
     const std::vector<std::string> words = wordsOfRun();
+    refuseToOverwrite();
     const Store store(store_);
-    const Path program = environmentVariable("PYROBENCH").value_or(ownProgram());
-    const ChildProcess::Exit exit = runToEnd(program, words, printLine);
+    std::vector<Run> baseline = loadBaseline(store, gate_);
+    if (!accept_) refuseAnotherModel(baseline);
+
+    const ChildProcess::Exit exit = measure(words, {"--force"});
     if (exit.code == badInput) throw InputError("the run was refused; its message is above");
     if (!hasReports(out_) || !exit.code) throw DeviceError("the run {}", exit.description);
+    auto outcome = static_cast<ExitCode>(*exit.code);
+    Run run = loadFinishedRun(out_, findWorkload);
+    if (accept_) return Night(store, gate_, std::move(run), outcome).accept(baseline);
 
-    const Night night(store, gate_, out_, static_cast<ExitCode>(*exit.code));
-    night.writeTrend();
-    return accept_ ? night.accept() : night.judge();
+    // A case is timed again until it is settled, or gets no more rounds.
+    for (std::vector<std::string> flags; !(flags = flagsToRetime(baseline, run)).empty();) {
+      const size_t before = roundsIn(run);
+      const int code = measure(words, flags).code.value_or(couldNotRun);
+      if (code != badInput) outcome = static_cast<ExitCode>(code);
+      run = loadFinishedRun(out_, findWorkload);
+      if (roundsIn(run) <= before) break;
+    }
+    return Night(store, gate_, std::move(run), outcome).judge(baseline);
+  }
+
+  void refuseToOverwrite() const {
+    const Ledger files = filesOfRun(out_);
+    refuseForeignFolder(files);
+    for (const char* name : nightFiles) files.refuseIfForeign(Path(out_) / name);
+    refuseForeignComparison(Path(out_) / "gate");
+  }
+
+  // Before the night is spent on it. Another program may choose another device, and its run is
+  // refused by the comparison.
+  void refuseAnotherModel(const std::vector<Run>& baseline) const {
+    if (baseline.empty() || gate_.allowsOtherModels() || environmentVariable("PYROBENCH")) return;
+    requireSameModel(baseline.front(),
+                     gpu::chooseDevice(gpu::listDevices(), device_.options).model(),
+                     "tonight's run would be");
+  }
+
+  ChildProcess::Exit measure(std::vector<std::string> words,
+                             const std::vector<std::string>& flags) const {
+    words.insert(words.end(), flags.begin(), flags.end());
+    words.insert(words.end(), {"--out", out_});
+    return runToEnd(environmentVariable("PYROBENCH").value_or(ownProgram()), words, printLine);
+  }
+
+  static size_t roundsIn(const Run& run) {
+    size_t rounds = 0;
+    for (const CaseRecord& record : run.cases) rounds += record.rounds.size();
+    return rounds;
+  }
+
+  // None if no case that has probably regressed can have more rounds.
+  std::vector<std::string> flagsToRetime(std::vector<Run>& baseline, const Run& run) const {
+    if (baseline.empty()) return {};
+    std::vector<std::string> suspects = gate_.compare(baseline, run).casesToRetime();
+    const CaseIndex index(run);
+    std::erase_if(suspects, [&](const std::string& name) {
+      const auto rounds = static_cast<int>(index.find(name)->rounds.size());
+      return roundsAfterRetiming(rounds, run.header.scenario.measure) == rounds;
+    });
+    if (suspects.empty()) return {};
+    warn(fmt::format("timing {} again, to settle a probable regression", someOf(suspects)));
+    std::vector<std::string> flags{"--resume"};
+    for (const std::string& name : suspects) flags.push_back("--retime=" + name);
+    return flags;
   }
 
   std::vector<std::string> wordsOfRun() const {
@@ -191,7 +148,6 @@ class NightlyCommand : public Command {
     }
     if (!extras_.until && (scenario_.source.empty() || !scenario_.load().measure.until))
       words.push_back(fmt::format("--until={}", gate_.options().thresholdPercent));
-    words.insert(words.end(), {"--force", "--out", out_});
     return words;
   }
 

@@ -3,6 +3,7 @@
 #include "cli/console.hpp"
 #include "cli/runs.hpp"
 #include "report/html.hpp"
+#include "report/sections.hpp"
 
 namespace pyro::cli {
 namespace {
@@ -31,6 +32,7 @@ class ReportCommand : public Command {
       throw InputError("--out {}: expected a file name that ends in .html", out_);
     std::vector<Run> runs = loadRuns(runs_);
     arrangeByTime(runs);
+    for (const Run& run : runs) warnOfEach(describeDamagedFrames(run));
     writeFile(out_, htmlReport(runs, threshold_.value_or(defaultSmallestChangePercent)));
     printLine("Report: " + out_);
     return success;

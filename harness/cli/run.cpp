@@ -33,6 +33,9 @@ class RunCommand : public Command {
     arguments.text({"--out", "DIR", "Default: a new folder under results/"}, out_);
     arguments.flag("--dry-run", dryRun_, "List the cases and their memory, and run nothing");
     arguments.flag("--resume", resume_, "Finish the run in --out, or extend it to more --rounds");
+    arguments.texts(
+        {"--retime", "CASE", "With --resume, double this case's rounds, up to --max-rounds"},
+        retimed_);
     arguments.flag("--force", force_, "Replace the run in --out");
     arguments.text({"--shard", "I/N", "Run the I-th of N parts of equal cost; I counts from 1"},
                    shard_);
@@ -44,6 +47,7 @@ class RunCommand : public Command {
     if (resume_ && force_)
       throw InputError("--resume keeps a run and --force replaces it; give one of them");
     if (resume_ && out_.empty()) throw InputError("--resume needs --out DIR, the run to finish");
+    if (!retimed_.empty() && !resume_) throw InputError("--retime needs --resume");
     const bool continuing = resume_ && holdsRun(out_);
     if (resume_ && !continuing && scenario_.source.empty()) {
       throw InputError("{} holds no run to resume; name a scenario to start one there", out_);
@@ -62,33 +66,43 @@ class RunCommand : public Command {
     const Path folder = out_.empty() ? newResultsFolder(plan.scenario.name) : Path(out_);
     const FolderLock lock(folder);
     refuseToOverwrite();
-    if (force_) refuseToRemoveInputs(plan, folder);
-    if (force_) removeAnyRun(folder);
+    Ledger files = filesOfRun(folder);
+    if (force_) refuseToRemoveInputs(plan, files);
+    if (force_) files.removeAll();
     Run run = continuing ? resumed(folder, plan) : startRun(folder, plan);
+    const WriteWatch recording = files.record();
+    files.claim(journalPath(folder));
     writeHeader(run);
     device_.shaders.keepCopiesIn(folder);
     measure(run, device);
     printResults(run);
     warnOfEach(warningsOn(run));
-    for (const std::string& line : describeWrongCases(run)) warn(line);
     return outcomeOf(run);
   }
 
  private:
   void refuseToOverwrite() const {
-    if (out_.empty() || force_ || (resume_ && holdsRun(out_))) return;
-    refuseToOverwriteRun(out_, "give --resume to finish it, or --force to replace it");
+    if (out_.empty()) return;
+    const Ledger files = filesOfRun(out_);
+    if (force_ || (resume_ && holdsRun(out_))) return refuseForeignFiles(files);
+    refuseToOverwriteRun(files, "give --resume to finish it, or --force to replace it");
   }
 
-  // An earlier run's outputs are a natural thing to expect of a later one.
-  static void refuseToRemoveInputs(const RunHeader& plan, const Path& folder) {
-    for (const auto& [file, hash] : plan.inputHashes) {
-      const Path within = std::filesystem::relative(plan.scenario.folder / file, folder);
-      if (!within.empty() && (*within.begin() == "fields" || *within.begin() == "volumes"))
+  // An earlier run's outputs are a natural thing to expect of a later one, and its copy of a shader
+  // is a natural thing to edit.
+  void refuseToRemoveInputs(const RunHeader& plan, const Ledger& files) const {
+    std::vector<Path> inputs = device_.shaders.filesRead();
+    for (const auto& [file, hash] : plan.inputHashes) inputs.push_back(plan.scenario.folder / file);
+    std::set<Path> doomed;
+    std::error_code absent;
+    for (const Path& file : files.files())
+      doomed.insert(std::filesystem::weakly_canonical(file, absent));
+    for (const Path& input : inputs) {
+      if (doomed.contains(std::filesystem::weakly_canonical(input, absent)))
         throw InputError(
             "--force would remove {}, which the scenario reads; copy it elsewhere, or choose "
             "another --out",
-            file);
+            input.string());
     }
   }
 
@@ -116,6 +130,11 @@ class RunCommand : public Command {
     for (const Case& subject :
          shardCases(cases, plan.shard.value_or(Shard{}), *plan.scenario.workload))
       plan.caseNames.push_back(subject.name);
+    for (const std::string& name : retimed_) {
+      if (std::ranges::count(plan.caseNames, name) == 0)
+        throw InputError("--retime {}: the run has no such case{}", name,
+                         suggestion(name, plan.caseNames));
+    }
     return plan;
   }
 
@@ -173,7 +192,7 @@ class RunCommand : public Command {
                      run.folder.string()));
     try {
       ConsoleProgress progress;
-      bench::completeRun(run, device_.options, device, progress);
+      bench::completeRun(run, device_.options, device, progress, retimed_);
       writeReports(run);
     } catch (const Error&) {
       warn(fmt::format("what was measured is kept; to go on, add --resume --out {}",
@@ -218,6 +237,7 @@ class RunCommand : public Command {
   DeviceFlags device_;
   std::string out_;
   std::string shard_;
+  std::vector<std::string> retimed_;
   bool dryRun_ = false;
   bool resume_ = false;
   bool force_ = false;

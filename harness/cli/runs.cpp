@@ -10,6 +10,7 @@
 #include "cli/console.hpp"
 #include "cli/workloads.hpp"
 #include "record/folder.hpp"
+#include "report/sections.hpp"
 
 namespace pyro::cli {
 
@@ -45,6 +46,7 @@ void arrangeByTime(std::vector<Run>& runs) {
 }
 
 ExitCode outcomeOf(const Run& run) {
+  for (const std::string& line : describeWrongCases(run)) warn(line);
   const auto count = [&](Status status) {
     return static_cast<size_t>(std::ranges::count(run.cases, status, &CaseRecord::status));
   };
@@ -59,7 +61,7 @@ ExitCode outcomeOf(const Run& run) {
     warn("no case could run on this device: " + run.cases.front().reason());
     return couldNotRun;
   }
-  ExitCode code = success;
+  ExitCode code = std::ranges::any_of(run.cases, &CaseRecord::failedCheck) ? checkFailed : success;
   for (const ClaimResult& result : testClaims(run)) {
     if (!result.breaksBudget()) continue;
     warn(fmt::format("a budget does not hold: {}: {}", result.claim.text, describeOutcome(result)));

@@ -15,8 +15,8 @@ std::vector<Run> loadIntactRuns(const std::vector<Path>& folders);
 // In order of time, and each once.
 void arrangeByTime(std::vector<Run>& runs);
 
-// Gives couldNotRun if a case failed or none could run, and checkFailed if a budget does not hold,
-// each with a message.
+// Gives couldNotRun if a case failed or none could run, and checkFailed if a case is wrong or a
+// budget does not hold, each with a message.
 ExitCode outcomeOf(const Run& run);
 
 }  // namespace pyro::cli

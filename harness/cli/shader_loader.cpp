@@ -33,6 +33,13 @@ const gpu::UserShaders& ShaderLoader::load(const std::string& folder, const Scen
   return shaders_;
 }
 
+std::vector<Path> ShaderLoader::filesRead() const {
+  std::vector<Path> files;
+  if (ofFlag_) files = ofFlag_->filesRead();
+  if (ofScenario_) std::ranges::move(ofScenario_->filesRead(), std::back_inserter(files));
+  return files;
+}
+
 void ShaderLoader::keepCopiesIn(const Path& run) const {
   if (ofFlag_) ofFlag_->copyTo(sourcesPath(run) / "shaders");
   if (ofScenario_) ofScenario_->copyTo(sourcesPath(run) / "scenario");

@@ -14,6 +14,7 @@ class ShaderLoader {
   // Either may be missing. What an earlier call loaded is not read again.
   const gpu::UserShaders& load(const std::string& folder, const Scenario* scenario);
   void keepCopiesIn(const Path& run) const;
+  std::vector<Path> filesRead() const;
 
  private:
   std::optional<SourceFolder> ofFlag_;

@@ -116,6 +116,7 @@ class TuneCommand : public Command {
     const tune::MatrixTuning tuning = tune::tuneMatrix(runner, cases, rounds());
     progress.erase();
     writeTrials(runner, progress);
+    if (!tuning.doubt.empty()) warn(tuning.doubt);
     if (!tuning.winner) {
       warn(fmt::format("of the {} tried, none runs and passes its check; see {}",
                        counted(tuning.tried, "variant"), folder().tablePath().string()));

@@ -2,13 +2,15 @@
 #pragma once
 
 #include "base/files.hpp"
+#include "record/own_files.hpp"
 #include "workload/workload.hpp"
 
 namespace pyro::cli {
 
 // A document that is null stands for the commands that take no scenario.
 std::shared_ptr<const Workload> findWorkload(const Json& document);
-// Whichever workload wrote it.
-void removeAnyRun(const Path& folder);
+
+// The files in a folder that a run of any workload and release wrote.
+Ledger filesOfRun(const Path& folder);
 
 }  // namespace pyro::cli

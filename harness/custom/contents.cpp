@@ -7,26 +7,6 @@
 #include "base/random.hpp"
 
 namespace pyro::custom {
-namespace {
-
-// Gigabytes are converted in pieces that stay in the cache.
-constexpr size_t piece = 2048;
-
-// Shaders write a huge number for "no hit". As a number, one such would hide every other error.
-double marked(double value) {
-  return std::abs(value) >= 1e29 ? value * INFINITY : value;
-}
-
-void generate(Numbers& numbers, const auto& valueAt) {
-  std::vector<double> values;
-  for (size_t first = 0; first < numbers.size(); first += piece) {
-    values.resize(std::min(piece, numbers.size() - first));
-    for (size_t i = 0; i < values.size(); ++i) values[i] = valueAt(first + i);
-    numbers.write(first, values);
-  }
-}
-
-}  // namespace
 
 std::vector<double> readArray(const Path& file, const Resource& resource,
                               const std::string& place) {
@@ -70,40 +50,16 @@ Numbers initialContents(const Resource& resource, const Plan& plan) {
   } else if (resource.seed) {
     Random random(*resource.seed);
     const bool isInteger = traitsOf(type).isInteger();
-    generate(numbers, [&](size_t /*index*/) {
+    changeEachValue(numbers, [&](size_t /*index*/, double /*zero*/) {
       const double value = random.between(resource.range.x, resource.range.y);
       return isInteger ? std::floor(value) : value;
     });
   } else if (!startsAsZeros(resource)) {
-    generate(numbers, [&](size_t index) { return resource.fill[index % resource.fill.size()]; });
+    changeEachValue(numbers, [&](size_t index, double /*zero*/) {
+      return resource.fill[index % resource.fill.size()];
+    });
   }
   return numbers;
-}
-
-double outputError(const Numbers& actual, const Numbers& expected) {
-  double differences = 0;
-  double squares = 0;
-  std::vector<double> values;
-  std::vector<double> wanted;
-  for (size_t first = 0; first < actual.size(); first += piece) {
-    values.resize(std::min(piece, actual.size() - first));
-    wanted.resize(values.size());
-    actual.read(first, values);
-    expected.read(first, wanted);
-    for (size_t i = 0; i < values.size(); ++i) {
-      const double value = marked(values[i]);
-      const double right = marked(wanted[i]);
-      // An infinity is right where it is expected, as in a field of distances.
-      if (value != right) differences += (value - right) * (value - right);
-      if (!std::isinf(right)) squares += right * right;
-    }
-  }
-  return differences == 0 ? 0 : std::sqrt(differences / squares);
-}
-
-double defaultTolerance(NumberType type) {
-  if (traitsOf(type).isInteger()) return 0;
-  return type == NumberType::float16 || traitsOf(type).bytes == 1 ? 1e-2 : 1e-4;
 }
 
 Picture pictureOf(const Resource& image, const Numbers& texels) {

@@ -27,6 +27,7 @@ struct ResourceEntry {
   std::optional<Json> fill;
   std::optional<Json> random;
   std::optional<std::vector<Json>> range;
+  std::optional<bool> scratch;
 };
 
 struct DispatchEntry {
@@ -43,6 +44,9 @@ struct DispatchEntry {
 struct ExpectEntry {
   std::optional<std::string> file;
   std::optional<Json> tolerance;
+  std::optional<Json> rtol;
+  std::optional<Json> atol;
+  std::optional<std::string> order;
 };
 
 struct Definition {
@@ -126,6 +130,8 @@ Codec<ResourceEntry> resourceCodec() {
                      key("random", &ResourceEntry::random, optional(expression()), "A seed."),
                      key("range", &ResourceEntry::range, optional(list(expression(), 2, 2)),
                          "Of the random numbers, without its end."),
+                     key("scratch", &ResourceEntry::scratch, optional(flag()),
+                         "Whether it is working memory, which is never checked."),
                  }),
                  checkResource);
 }
@@ -150,6 +156,20 @@ Codec<DispatchEntry> dispatchCodec() {
       key("repeat", &DispatchEntry::repeat, optional(expression())),
       key("bytes", &DispatchEntry::bytes, optional(expression()),
           "What it must move. By default its resources, once each way."),
+  });
+}
+
+Codec<ExpectEntry> expectCodec() {
+  return object<ExpectEntry>({
+      key("file", &ExpectEntry::file, optional(pathCodec()),
+          "A .npy file. Without it, the first variant's output."),
+      key("tolerance", &ExpectEntry::tolerance, optional(expression()),
+          "The relative L2 error that the whole output may have."),
+      key("rtol", &ExpectEntry::rtol, optional(expression()),
+          "Each value may be off by atol + rtol * |expected|, as in NumPy."),
+      key("atol", &ExpectEntry::atol, optional(expression()), "See rtol."),
+      key("order", &ExpectEntry::order, optional(oneNameOf({"exact", "any"})),
+          "Whether the items may come in any order. They may by default in an append buffer."),
   });
 }
 
@@ -196,15 +216,8 @@ SectionOption definitionOption() {
                   key("resources", &Definition::resources, named(resourceCodec(), maxResources)),
                   key("dispatches", &Definition::dispatches,
                       list(dispatchCodec(), 0, maxDispatches), "A frame, in order."),
-                  key("expect", &Definition::expect,
-                      named(object<ExpectEntry>({
-                                key("file", &ExpectEntry::file, optional(pathCodec()),
-                                    "A .npy file. Without it, the first variant's output."),
-                                key("tolerance", &ExpectEntry::tolerance, optional(expression()),
-                                    "Of the relative L2 error."),
-                            }),
-                            maxResources),
-                      "By default, all that the last dispatch writes."),
+                  key("expect", &Definition::expect, named(expectCodec(), maxResources),
+                      "How outputs are checked. Every result of the frame is, named here or not."),
                   key("cache", &Definition::cache, oneNameOf({"warm", "cold"})),
               }),
               checkNames);

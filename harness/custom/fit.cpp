@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "bench/ceilings.hpp"
+#include "custom/contents.hpp"
 #include "custom/instance.hpp"
 #include "gpu/formats.hpp"
 #include "gpu/spirv_edits.hpp"
@@ -100,24 +101,29 @@ class LimitCheck {
   const gpu::DeviceInfo& device_;
 };
 
+// The check holds an output and its start for the case and for its reference, and one more output
+// while it measures a sensitivity for each value.
+uint64_t hostBytesToCheck(const Resource& output) {
+  return (startsAsZeros(output) ? 3 : 5) * output.bytes() + output.count() * sizeof(float);
+}
+
 }  // namespace
 
 Fit fitOf(const Frame& frame, const gpu::DeviceInfo& device) {
   LimitCheck limits(device);
   gpu::Arena own;
   gpu::Arena copies;
-  uint64_t outputBytes = 0;
+  uint64_t hostBytes = 0;
   for (const Resource& resource : frame.plan().resources) {
     limits.check(resource);
     DeviceArray::make(own, resource);
     if (frame.mustRestore(resource)) DeviceArray::make(copies, resource);
-    if (frame.writes(resource)) outputBytes += resource.bytes();
+    if (frame.writes(resource)) hostBytes += hostBytesToCheck(resource);
   }
   for (const WiredStep& step : frame.steps()) limits.check(step);
   if (frame.plan().coldCache) copies.buffer(bench::evictionBytes(device));
   const gpu::Footprint all = own.footprint() + copies.footprint();
-  // The host holds the case's outputs beside those that they are checked against.
-  return {own.footprint().bytes, all.bytes, 2 * outputBytes,
+  return {own.footprint().bytes, all.bytes, hostBytes,
           limits.exceeded ? limits.exceeded : exceededLimit(all, device)};
 }
 

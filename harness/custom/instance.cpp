@@ -16,7 +16,8 @@ DeviceArray DeviceArray::make(gpu::Arena& arena, const Resource& resource) {
 FrameInstance::FrameInstance(gpu::Device& device, Plan plan)
     : device_(device), frame_(std::move(plan), device.shaders()), arena_(device) {
   for (const Resource& resource : frame_.plan().resources) {
-    const DeviceArray& own = arrays_[&resource] = upload(resource);
+    const DeviceArray& own = arrays_[&resource] = DeviceArray::make(arena_, resource);
+    fill(resource);
     if (frame_.mustRestore(resource))
       copy(own, untouched_[&resource] = DeviceArray::make(arena_, resource), resource);
   }
@@ -24,17 +25,11 @@ FrameInstance::FrameInstance(gpu::Device& device, Plan plan)
   if (frame_.plan().coldCache) eviction_ = bench::cacheEviction(device, arena_);
 }
 
-DeviceArray FrameInstance::upload(const Resource& resource) {
-  const DeviceArray array = DeviceArray::make(arena_, resource);
-  gpu::Stream& stream = device_.stream();
-  if (startsAsZeros(resource)) {
-    resource.isImage ? stream.clear(array.image) : stream.clear(array.buffer);
-  } else {
-    const Numbers contents = initialContents(resource, frame_.plan());
-    resource.isImage ? stream.write(array.image, contents.bytes())
-                     : stream.write(array.buffer, contents.bytes());
-  }
-  return array;
+void FrameInstance::fill(const Resource& resource) {
+  if (!startsAsZeros(resource))
+    return write(resource.name, initialContents(resource, frame_.plan()));
+  const DeviceArray& array = arrays_.at(&resource);
+  resource.isImage ? device_.stream().clear(array.image) : device_.stream().clear(array.buffer);
 }
 
 void FrameInstance::copy(const DeviceArray& from, const DeviceArray& to, const Resource& resource) {
@@ -81,12 +76,20 @@ void FrameInstance::recordFrame() {
   stream.setLabel();
 }
 
-Numbers FrameInstance::read(const Resource& resource) const {
+Numbers FrameInstance::read(const std::string& name) const {
+  const Resource& resource = frame_.plan().resource(name);
   Numbers contents(resource.format.type, resource.count());
   const DeviceArray& array = arrays_.at(&resource);
   resource.isImage ? device_.stream().read(array.image, contents.bytes())
                    : device_.stream().read(array.buffer, contents.bytes());
   return contents;
+}
+
+void FrameInstance::write(const std::string& name, const Numbers& contents) {
+  const Resource& resource = frame_.plan().resource(name);
+  const DeviceArray& array = arrays_.at(&resource);
+  resource.isImage ? device_.stream().write(array.image, contents.bytes())
+                   : device_.stream().write(array.buffer, contents.bytes());
 }
 
 }  // namespace pyro::custom

@@ -24,18 +24,17 @@ class FrameInstance : public Instance {
  public:
   FrameInstance(gpu::Device& device, Plan plan);
 
-  const Frame& frame() const { return frame_; }
-
   // Every frame starts from the same state.
   void restore() override {}
   void prepareFrame() override;
   void recordFrame() override;
 
-  // Waits for the device.
-  Numbers read(const Resource& resource) const;
+  // Both wait for the device.
+  Numbers read(const std::string& name) const;
+  void write(const std::string& name, const Numbers& contents);
 
  private:
-  DeviceArray upload(const Resource& resource);
+  void fill(const Resource& resource);
   void copy(const DeviceArray& from, const DeviceArray& to, const Resource& resource);
   gpu::Dispatch dispatchOf(const WiredStep& wired);
 

@@ -44,10 +44,7 @@ class Planner {
     const Node expect = workload_.member("expect");
     for (const auto& entry : expect.object()) {
       const Node node = expect.member(entry.first);
-      plan.expected.push_back(
-          {plan.resource(entry.first, node.place()).name, node.place(), textAt(node, "file")});
-      if (node.has("tolerance"))
-        plan.expected.back().tolerance = within(node.member("tolerance"), 0, 1e9);
+      plan.expected.push_back(expectationAt(node, plan.resource(entry.first, node.place())));
     }
     return plan;
   }
@@ -123,7 +120,23 @@ class Planner {
       shape.fail(fmt::format("it comes to {:.0f} bytes; the limit is {} GiB", bytes,
                              maxResourceBytes >> 30U));
     readContents(node, resource);
+    resource.isScratch = node.member("scratch").value() == true;
     return resource;
+  }
+
+  Expectation expectationAt(const Node& node, const Resource& resource) const {
+    if (resource.isScratch)
+      node.fail(fmt::format("{} is scratch, and so is never checked", resource.name));
+    const auto boundAt = [&](std::string_view key, double highest) {
+      return node.has(key) ? std::optional(within(node.member(key), 0, highest)) : std::nullopt;
+    };
+    return {resource.name,
+            node.place(),
+            textAt(node, "file"),
+            boundAt("tolerance", 1e9),
+            boundAt("rtol", 1e30),
+            boundAt("atol", 1e30),
+            node.has("order") ? std::optional(textAt(node, "order") == "any") : std::nullopt};
   }
 
   Step stepAt(const Node& node) const {

@@ -22,6 +22,8 @@ struct Resource {
   std::optional<uint64_t> seed{};
   glm::dvec2 range{0, 1};
 
+  bool isScratch = false;  // it is never checked
+
   // As a .npy file has it.
   std::vector<size_t> arrayShape() const;
   size_t count() const;
@@ -55,6 +57,9 @@ struct Expectation {
   std::string place{};
   std::optional<std::string> file{};
   std::optional<double> tolerance{};
+  std::optional<double> rtol{};
+  std::optional<double> atol{};
+  std::optional<bool> anyOrder{};
 };
 
 struct Plan {

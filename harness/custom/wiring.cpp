@@ -251,16 +251,4 @@ bool Frame::mustRestore(const Resource& resource) const {
   return writes(resource) && uses(resource, &Slot::reads);
 }
 
-std::vector<Expectation> Frame::checkedOutputs() const {
-  std::vector<Expectation> outputs = plan_.expected;
-  for (const Resource& resource : plan_.resources) {
-    const auto isWritten = [&](const Connection& each) {
-      return each.resource == &resource && each.slot.writes;
-    };
-    if (plan_.expected.empty() && std::ranges::any_of(steps_.back().connections, isWritten))
-      outputs.push_back({resource.name});
-  }
-  return outputs;
-}
-
 }  // namespace pyro::custom

@@ -43,11 +43,10 @@ class Frame {
   const Plan& plan() const { return plan_; }
   const std::vector<WiredStep>& steps() const { return steps_; }
 
+  // As its shaders declare it. Dataflow tells what they really do.
   bool writes(const Resource& resource) const;
   // Whether the next frame would see what this one has done to it.
   bool mustRestore(const Resource& resource) const;
-  // The plan's, or else all that the last step writes.
-  std::vector<Expectation> checkedOutputs() const;
 
  private:
   bool uses(const Resource& resource, bool gpu::Slot::*how) const;

@@ -23,16 +23,14 @@ std::vector<Plan> plansOf(const Scenario& scenario) {
 // The compiler may have removed one variant's stores, and that is for its check to find.
 void requireOutputs(const std::vector<Plan>& plans, const gpu::ShaderLibrary& shaders) {
   std::set<std::string> written;
-  bool hasOutputs = false;
   for (const Plan& plan : plans) {
     const Frame frame(plan, shaders);
-    hasOutputs = hasOutputs || !frame.checkedOutputs().empty();
     for (const Resource& resource : frame.plan().resources) {
       if (frame.writes(resource)) written.insert(resource.name);
     }
   }
-  if (!hasOutputs)
-    throw InputError("{}: the last dispatch writes no resource; name those to check in `expect`",
+  if (written.empty())
+    throw InputError("{}: no dispatch writes a resource, so there is nothing to check",
                      plans.front().steps.back().place);
   for (const Expectation& output : plans.front().expected) {
     if (!written.contains(output.resource))
@@ -49,11 +47,13 @@ void checkFiles(const Plan& plan, std::set<std::string>& read) {
   for (const Resource& resource : plan.resources) {
     if (resource.file && isNew("from " + *resource.file, resource)) initialContents(resource, plan);
   }
-  for (const auto& [name, place, file, tolerance] : plan.expected) {
-    if (!file || !isNew("expect " + *file, plan.resource(name))) continue;
-    if (std::ranges::any_of(readArray(plan.folder / *file, plan.resource(name), place + ".file"),
+  for (const Expectation& output : plan.expected) {
+    const Resource& resource = plan.resource(output.resource);
+    if (!output.file || !isNew("expect " + *output.file, resource)) continue;
+    if (std::ranges::any_of(readArray(plan.folder / *output.file, resource, output.place + ".file"),
                             [](double value) { return std::isnan(value); }))
-      throw InputError("{}.file: {} has NaN, which no output can match", place, *file);
+      throw InputError("{}.file: {} has NaN, which no output can match", output.place,
+                       *output.file);
   }
 }
 
@@ -134,13 +134,6 @@ class Custom : public Workload {
     if (scenario.measure.startStep != 0 || !scenario.capture.steps.empty())
       warnings.emplace_back(
           "a workload has no steps, so measure.start_step and capture.steps do nothing");
-    const std::vector<Expectation> expected =
-        planOf(scenario.variants.front(), scenario, scenario.source).expected;
-    if (scenario.variants.size() == 1 &&
-        std::ranges::none_of(expected,
-                             [](const Expectation& each) { return each.file.has_value(); }))
-      warnings.emplace_back(
-          "with one variant and no `file` in workload.expect, the output is checked only for NaN");
     return warnings;
   }
 

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/host.hpp"
+#include "gpu/rocm_jobs.hpp"
 
 namespace pyro::gpu {
 namespace {
@@ -17,16 +18,21 @@ const std::vector<std::string> shaderEngines{"gfx", "compute", "render", "rcs", 
 std::map<std::string, DrmClients::Client> DrmClients::clientsOf(const Path& process) const {
   namespace fs = std::filesystem;
   std::map<std::string, Client> clients;
+  bool hasKfdOpen = false;
   // A process may be another user's, or end meanwhile.
   std::error_code ignored;
   for (fs::directory_iterator link(process / "fd", ignored); link != fs::directory_iterator();
        link.increment(ignored)) {
-    if (fs::read_symlink(*link, ignored).parent_path() != "/dev/dri") continue;
+    const Path target = fs::read_symlink(*link, ignored);
+    hasKfdOpen = hasKfdOpen || target == "/dev/kfd";
+    if (target.parent_path() != "/dev/dri") continue;
     const Path file = process / "fdinfo" / link->path().filename();
     auto info = tableIn(file);
     if (info["drm-pdev"] == pciAddress_ && info.contains("drm-client-id"))
       clients[info["drm-client-id"]] = {process, file};
   }
+  // A ROCm job opens every card, so its queues tell more where the kernel lists them.
+  for (auto& [id, client] : clients) client.mayRunRocm = hasKfdOpen && !listsRocmJobs(root_);
   return clients;
 }
 
@@ -36,6 +42,7 @@ void DrmClients::find() {
     if (process.filename().string().find_first_not_of("0123456789") == std::string::npos)
       others_.merge(clientsOf(process));
   }
+  rocmJobs_ = rocmJobsOn(root_, pciAddress_);
   own_ = clientsOf(root_ / "proc/self");
   std::erase_if(others_, [&](const auto& client) { return own_.contains(client.first); });
 }
@@ -71,16 +78,19 @@ std::optional<DrmClients::Others> DrmClients::read(double nowSeconds) {
   if (own_.empty()) return std::nullopt;
   Sample sample{nowSeconds};
   for (const auto& [id, client] : own_) sample.add(id, tableIn(client.file), true);
-  std::set<Path> processes;
+  std::set<std::string> processes = rocmJobs_;
+  bool isUseKnown = rocmJobs_.empty();
   for (const auto& [id, client] : others_) {
     Info info = tableIn(client.file);
     if (info["drm-client-id"] != id) continue;
-    processes.insert(client.process);
+    processes.insert(client.process.filename());
+    isUseKnown = isUseKnown && !client.mayRunRocm;
     sample.add(id, info, false);
   }
   samples_.push_back(sample);
   while (samples_.size() > 1 && samples_[1].seconds <= nowSeconds - 1) samples_.pop_front();
-  return Others{static_cast<int>(processes.size()), sample.percentSince(samples_.front())};
+  return Others{static_cast<int>(processes.size()),
+                isUseKnown ? sample.percentSince(samples_.front()) : std::nullopt};
 }
 
 }  // namespace pyro::gpu

@@ -4,6 +4,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <set>
 
 #include "base/files.hpp"
 
@@ -19,7 +20,8 @@ class DrmClients {
 
   struct Others {
     int processes = 0;
-    std::optional<int> percent;  // none if the driver keeps no times, or at the first reading
+    // It is unknown at the first reading, if the driver keeps no times, and beside a ROCm job.
+    std::optional<int> percent;
   };
   // Their use is that since the newest reading that is a second old, or else since the first.
   // Nothing if the kernel does not even list this process.
@@ -30,6 +32,7 @@ class DrmClients {
   struct Client {
     Path process;
     Path file;
+    bool mayRunRocm = false;
   };
   struct Sample {
     double seconds = 0;
@@ -49,6 +52,7 @@ class DrmClients {
   // By id, since several files may share one client.
   std::map<std::string, Client> own_;
   std::map<std::string, Client> others_;
+  std::set<std::string> rocmJobs_;
   std::deque<Sample> samples_;
 };
 

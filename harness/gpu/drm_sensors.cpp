@@ -33,7 +33,8 @@ std::optional<int> positive(std::optional<double> value, double unit) {
 class DrmSensors : public Sensors {
  public:
   DrmSensors(const Path& root, const Path& device)
-      : hwmon_(numberedFolder(device / "hwmon", "hwmon")),
+      : load_(device / "gpu_busy_percent"),
+        hwmon_(numberedFolder(device / "hwmon", "hwmon")),
         i915_(numberedFolder(device / "drm", "card")),
         xe_(device / "tile0/gt0/freq0"),
         clients_(root, device.filename()) {
@@ -48,7 +49,7 @@ class DrmSensors : public Sensors {
     // The clock comes first, because it falls soon after the work has ended.
     SensorReading reading{
         .clockMhz = clockMhz(),
-        .memoryClockMhz = positive(numberIn(hwmon_ / "freq2_input"), 1e-6),
+        .memoryClockMhz = clockUnderLoad("freq2_input"),
         .temperatureC =
             positive(firstNumberIn({hwmon_ / "temp1_input", hwmon_ / "temp2_input"}), 1e-3),
         .powerW = power(),
@@ -61,8 +62,16 @@ class DrmSensors : public Sensors {
   }
 
  private:
+  // amdgpu's clocks are averages, which fall with the time that the card was idle. Such a reading
+  // would excuse a slowdown, so it counts only if the card was busy all the while.
+  std::optional<int> clockUnderLoad(const char* file) const {
+    constexpr double busyPercent = 98;
+    const std::optional<double> hertz = numberIn(hwmon_ / file);
+    return numberIn(load_) >= busyPercent ? positive(hertz, 1e-6) : std::nullopt;
+  }
+
   std::optional<int> clockMhz() const {
-    if (const auto hertz = numberIn(hwmon_ / "freq1_input")) return positive(hertz, 1e-6);
+    if (pathExists(hwmon_ / "freq1_input")) return clockUnderLoad("freq1_input");
     return positive(firstNumberIn({xe_ / "act_freq", i915_ / "gt_act_freq_mhz"}), 1);
   }
 
@@ -100,6 +109,7 @@ class DrmSensors : public Sensors {
     return found;
   }
 
+  Path load_;
   Path hwmon_;
   Path i915_;
   Path xe_;

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/system.hpp"
 
 namespace pyro::gpu {
 namespace {
@@ -33,6 +34,16 @@ bool offers(const std::vector<VkExtensionProperties>& extensions, std::string_vi
                              [&](const auto& each) { return each.extensionName == name; });
 }
 
+// The machine's own loader knows its drivers best. The tarball brings one for a machine without
+// any.
+bool openLoader() {
+  if (volkInitialize() == VK_SUCCESS) return true;
+  const Path spare = ownProgram().parent_path() / "../lib/pyrobench/spare/libvulkan.so.1";
+  void* entry = findFunction(spare.c_str(), "vkGetInstanceProcAddr");
+  if (entry) volkInitializeCustom(reinterpret_cast<PFN_vkGetInstanceProcAddr>(entry));
+  return entry != nullptr;
+}
+
 void requireValidationLayer() {
   const auto layers = enumerate<VkLayerProperties>(vkEnumerateInstanceLayerProperties);
   const auto isIt = [](const auto& layer) {
@@ -59,7 +70,7 @@ std::vector<std::string> extensionsOf(VkPhysicalDevice device) {
 }
 
 Instance::Instance(bool validate) {
-  if (volkInitialize() != VK_SUCCESS) {
+  if (!openLoader()) {
     throw DeviceError("the Vulkan loader is missing: install libvulkan1. {}", driverCure);
   }
   const auto offered = enumerate<VkExtensionProperties>([](uint32_t* count, auto* items) {

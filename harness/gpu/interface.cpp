@@ -1,5 +1,6 @@
 #include "gpu/interface.hpp"
 
+#include <glm/vec2.hpp>
 #include <set>
 #include <spirv_cross/spirv_cross.hpp>
 
@@ -162,6 +163,7 @@ class Reflector : spirv_cross::Compiler {
     Slot slot{.binding = binding,
               .kind = declared.kind,
               .names = {get_name(resource.id)},
+              .variables = {resource.id},
               .writes = declared.writable,
               .format = declared.format};
     if (slot.isBuffer()) describeBuffer(resource, slot);
@@ -180,6 +182,7 @@ class Reflector : spirv_cross::Compiler {
     if (view == slots.end()) return slots.push_back(slot);
     // Several blocks are views of one buffer.
     view->names.insert(view->names.end() - 1, slot.names.begin(), slot.names.end() - 1);
+    view->variables.push_back(resource.id);
     view->reads = view->reads || slot.reads;
     if (view->type != slot.type) view->type.reset();
   }

@@ -25,6 +25,8 @@ struct Slot {
   BindingKind kind = BindingKind::uniformBuffer;
   // Its variable's first, then those that only lead to it. It has its number too.
   std::vector<std::string> names{};
+  std::vector<uint32_t> variables{};  // the ids of all that lie at this binding
+  // As it is declared. accesses.hpp tells what the code does.
   bool reads = true;
   bool writes = false;
   std::optional<NumberType> type{};  // of all its numbers, unless they differ

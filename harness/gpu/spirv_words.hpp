@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <span>
 #include <spirv_cross/spirv.hpp>
 
@@ -11,14 +12,16 @@ namespace pyro::gpu {
 
 inline constexpr size_t headerWords = 5;
 
-// Up to the first whose length is not sound.
+// Those with this opcode, or all, up to the first whose length is not sound.
 template <class Word>
-std::vector<std::span<Word>> instructionsOf(std::span<Word> module, spv::Op opcode) {
+std::vector<std::span<Word>> instructionsOf(std::span<Word> module,
+                                            std::optional<spv::Op> opcode = std::nullopt) {
   std::vector<std::span<Word>> found;
   for (size_t at = headerWords, length = 0; at < module.size(); at += length) {
     length = module[at] >> spv::WordCountShift;
     if (length == 0 || at + length > module.size()) break;
-    if ((module[at] & spv::OpCodeMask) == opcode) found.push_back(module.subspan(at, length));
+    if (!opcode || (module[at] & spv::OpCodeMask) == *opcode)
+      found.push_back(module.subspan(at, length));
   }
   return found;
 }

@@ -13,6 +13,25 @@ Moments logMoments(const CaseRecord& record, std::string_view timer) {
   return momentsOf(logarithms(roundTimes(record, timer)));
 }
 
+std::vector<GatedTime> gatedPassesOf(const CaseRecord& record) {
+  std::vector<GatedTime> gated;
+  if (record.rounds.empty() || record.rounds.front().passes.size() < 2) return gated;
+  for (const PassTime& pass : record.rounds.front().passes) {
+    if (pass.stage == frameTimer) gated.push_back({pass.pass, true});
+  }
+  return gated;
+}
+
+std::vector<double> roundTimes(const CaseRecord& record, const GatedTime& time) {
+  if (!time.isPass) return roundTimes(record, time.name);
+  std::vector<double> times;
+  for (const Round& round : record.rounds) {
+    const auto found = std::ranges::find(round.passes, time.name, &PassTime::pass);
+    times.push_back(found == round.passes.end() ? 0 : found->ms);
+  }
+  return times;
+}
+
 std::optional<Figure> timeOf(const CaseRecord& record, std::string_view timer) {
   if (!record.isTimed()) return std::nullopt;
   return figureOfLogarithm(meanOf(logMoments(record, timer)));
@@ -49,12 +68,7 @@ std::vector<PassTime> passTimes(const CaseRecord& record) {
 }
 
 Figure timeOfPass(const CaseRecord& record, const std::string& pass) {
-  std::vector<double> times;
-  for (const Round& round : record.rounds) {
-    const auto found = std::ranges::find(round.passes, pass, &PassTime::pass);
-    times.push_back(found == round.passes.end() ? 0 : found->ms);
-  }
-  Figure figure = figureOf(meanOf(momentsOf(times)));
+  Figure figure = figureOf(meanOf(momentsOf(roundTimes(record, GatedTime{pass, true}))));
   if (figure.low) figure.low = std::max(*figure.low, 0.0);
   return figure;
 }
@@ -101,8 +115,7 @@ const CaseRecord* CaseIndex::find(const std::string& name) const {
 
 std::optional<Figure> CaseIndex::speedup(const CaseRecord& record) const {
   const CaseRecord* baseline = find(record.subject.baseline);
-  if (!baseline || !baseline->isTimed() || !record.isTimed()) return std::nullopt;
-  if (baseline->failedCheck() || record.failedCheck()) return std::nullopt;
+  if (!baseline || !baseline->canBeRanked() || !record.canBeRanked()) return std::nullopt;
   if (baseline == &record) return Figure{1};
   return figureOfLogarithm(
       differenceOfMeans(logMoments(*baseline, frameTimer), logMoments(record, frameTimer)));

@@ -13,6 +13,18 @@ namespace pyro {
 std::vector<double> roundTimes(const CaseRecord& record, std::string_view timer);
 Moments logMoments(const CaseRecord& record, std::string_view timer);
 
+// A time that the gate watches: one of the workload's timers, or a pass that lies in no stage.
+struct GatedTime {
+  std::string name;
+  bool isPass = false;
+
+  bool isFrame() const { return !isPass && name == frameTimer; }
+  auto operator<=>(const GatedTime&) const = default;  // NOLINT(modernize-use-nullptr)
+};
+// A frame's only pass is left out, since it is the frame.
+std::vector<GatedTime> gatedPassesOf(const CaseRecord& record);
+std::vector<double> roundTimes(const CaseRecord& record, const GatedTime& time);
+
 // The geometric mean over the rounds. Nothing unless the case is timed.
 std::optional<Figure> timeOf(const CaseRecord& record, std::string_view timer);
 
@@ -44,7 +56,7 @@ class CaseIndex {
   explicit CaseIndex(const Run& run);
 
   const CaseRecord* find(const std::string& name) const;
-  // Of the frame over the baseline's, where both are timed and neither failed its check.
+  // Of the frame over the baseline's, if both can be ranked.
   std::optional<Figure> speedup(const CaseRecord& record) const;
 
  private:

@@ -1,11 +1,9 @@
 #include "record/folder.hpp"
 
 #include <random>
-#include <set>
 #include <unordered_map>
 
 #include "base/error.hpp"
-#include "base/filter.hpp"
 #include "base/journal.hpp"
 #include "base/picture.hpp"
 #include "base/system.hpp"
@@ -15,14 +13,6 @@ namespace pyro {
 namespace {
 
 namespace fs = std::filesystem;
-
-// run.json is last, so that a folder whose removal was cut short still counts as a run.
-constexpr std::array runFiles{"summary.csv", "passes.csv",    "totals.csv",     "samples.csv",
-                              "claims.csv",  "claims.md",     "benchmark.json", "trace.json",
-                              "report.html", "journal.jsonl", "run.json"};
-
-// The first report to be written, and the last.
-constexpr std::array outerReports{"summary.csv", "report.html"};
 
 Path casePath(const Path& folder, const Case& subject, const std::string& ending) {
   if (subject.hasNamesake) {
@@ -61,18 +51,6 @@ void replayJournal(Run& run) {
   });
 }
 
-// Removes the entries of `folder` whose names match, then the folder itself if that empties it.
-void removeMatching(const Path& folder, const Filter& isOwn,
-                    const std::function<void(const Path&)>& remove) {
-  std::error_code ignored;
-  std::vector<Path> matches;
-  for (const auto& entry : fs::directory_iterator(folder, ignored)) {
-    if (isOwn(entry.path().filename())) matches.push_back(entry.path());
-  }
-  std::ranges::for_each(matches, remove);
-  if (!matches.empty() && !fs::is_symlink(folder, ignored)) fs::remove(folder, ignored);
-}
-
 }  // namespace
 
 Path headerPath(const Path& folder) {
@@ -108,6 +86,10 @@ Path referencePath(const Path& folder, const std::string& name) {
   return folder / "references" / Path(name + ".png").filename();
 }
 
+Path fingerprintPath(const Path& folder, const OutputRecord& output) {
+  return folder / "fingerprints" / Path(output.fingerprint + ".npy").filename();
+}
+
 Path fieldsPath(const Path& folder, const Case& subject, int step) {
   return casePath(folder / "fields", subject, fmt::format("_{:04}", step));
 }
@@ -128,17 +110,6 @@ bool holdsRun(const Path& folder) {
   return pathExists(headerPath(folder)) || pathExists(journalPath(folder));
 }
 
-void refuseToOverwriteRun(const Path& folder, std::string_view cure) {
-  if (holdsRun(folder)) throw InputError("{} already holds a run; {}", folder.string(), cure);
-  std::vector<Path> names{sourcesPath({})};
-  names.insert(names.end(), runFiles.begin(), runFiles.end());
-  for (const Path& name : names) {
-    if (!pathExists(folder / name)) continue;
-    throw InputError("{} would be overwritten; choose another folder, or give --force",
-                     (folder / name).string());
-  }
-}
-
 Run startRun(const Path& folder, RunHeader header) {
   Run run{folder, std::move(header), {}};
   std::unordered_map<std::string, Case> known;
@@ -157,15 +128,20 @@ Run startRun(const Path& folder, RunHeader header) {
   return run;
 }
 
-Run loadRun(const Path& folder, const FindWorkload& find) {
+Run loadRunWithoutJournal(const Path& folder, const FindWorkload& find) {
   throwIfInterrupted();
   const std::string source = headerPath(folder).string();
   if (!pathExists(source)) {
     throw InputError("{} is not a run folder: {} does not exist", folder.string(), source);
   }
   const Json document = parseEditedJson(readFile(source), source);
-  Run run = startRun(folder, headerCodec(find).decode(Node(document, source)));
+  return startRun(folder, headerCodec(find).decode(Node(document, source)));
+}
+
+Run loadRun(const Path& folder, const FindWorkload& find) {
+  Run run = loadRunWithoutJournal(folder, find);
   replayJournal(run);
+  weighReferences(run);
   return run;
 }
 
@@ -187,10 +163,6 @@ Run loadFinishedRun(const Path& folder, const FindWorkload& find) {
 
 void writeHeader(const Run& run) {
   writeFile(headerPath(run.folder), indented(headerCodec({}).write(run.header)));
-}
-
-std::string readFrame(const Run& run, const CaseRecord& record, const Totals& totals) {
-  return readFile(framePath(run.folder, record.subject, totals.step));
 }
 
 std::optional<std::string> frameFault(const Path& folder, const Case& subject,
@@ -218,52 +190,33 @@ std::optional<std::string> frameFault(const Path& folder, const CaseRecord& reco
   return std::nullopt;
 }
 
-bool hasReports(const Path& folder) {
-  return std::ranges::all_of(outerReports,
-                             [&](const char* name) { return pathExists(folder / name); });
+std::optional<std::string> fingerprintFault(const Path& folder, const OutputRecord& output) {
+  const std::string path = fingerprintPath(folder, output);
+  if (output.fingerprint.empty()) return std::nullopt;
+  if (!pathExists(path)) return path + " is missing";
+  if (hashText(readFile(path)) != output.fingerprint) return path + " does not match its hash";
+  return std::nullopt;
 }
 
-void markUnreported(const Path& folder) {
-  for (const char* name : outerReports) removeFile(folder / name);
-}
-
-void removeRun(const Path& folder, const std::vector<std::string>& arrays) {
-  // By the shape of their names, so that a run whose run.json is damaged can be replaced too.
-  const auto orPartial = [](const std::string& name) {
-    return wholeMatch(R"(\.?)" + name + R"((\.partial)?)");
-  };
-  const std::string stem = R"(.+_\d+x\d+x\d+)";
-  const Filter array = orPartial("(" + join(arrays, "|") + R"()\.npy)");
-  const auto removeArrays = [&](const Path& inner) { removeMatching(inner, array, removeFile); };
-  removeMatching(folder / "frames", orPartial(stem + R"(_\d{4}\.(png|exr))"), removeFile);
-  removeMatching(folder / "volumes", orPartial(stem + R"(_\d{4}\.vdb)"), removeFile);
-  removeMatching(folder / "movies", orPartial(R"((.+_|side-by-side-)\d+x\d+x\d+\.webp)"),
-                 removeFile);
-  removeMatching(folder / "references", orPartial(R"([0-9a-f]{16}\.png)"), removeFile);
-  removeMatching(folder / "fields", wholeMatch(stem + R"(_\d{4})"), removeArrays);
-  removeMatching(folder / "solves", wholeMatch(stem), removeArrays);
-  removeFolder(sourcesPath(folder));
-  for (const char* name : runFiles) {
-    removeFile(folder / name);
-    removeFile(partialPath(folder / name));
+std::optional<std::string> fileFault(const Path& folder, const CaseRecord& record) {
+  if (!record.capture) return std::nullopt;
+  for (const OutputRecord& output : record.capture->outputs) {
+    if (auto fault = fingerprintFault(folder, output)) return fault;
   }
+  return frameFault(folder, record);
 }
 
-void removeOutputs(const Run& run) {
-  std::set<std::string> stems;
-  for (const CaseRecord& record : run.cases) stems.insert(record.subject.fileStem());
-  const Filter isFrame = wholeMatch(R"(.+_\d{4}\.png)");
-  removeMatching(
-      run.folder / "frames",
-      [&](const std::string& name) {
-        return isFrame(name) && stems.contains(name.substr(0, name.rfind('_')));
-      },
-      removeFile);
-  removeMatching(
-      run.folder / "fields", [&](const std::string& name) { return stems.contains(name); },
-      [](const Path& inner) {
-        removeMatching(inner, wholeMatch(R"(.+\.npy(\.partial)?)"), removeFile);
-      });
+void copyWhatIsCompared(const Path& from, const Path& to, const CaseRecord& record) {
+  if (!record.capture) return;
+  for (const Totals& totals : record.capture->totals) {
+    throwIfInterrupted();
+    writeFile(framePath(to, record.subject, totals.step),
+              readFile(framePath(from, record.subject, totals.step)));
+  }
+  for (const OutputRecord& output : record.capture->outputs) {
+    if (!output.fingerprint.empty())
+      writeFile(fingerprintPath(to, output), readFile(fingerprintPath(from, output)));
+  }
 }
 
 void copyCaseFiles(const Path& from, const Path& to, const CaseRecord& record) {
@@ -279,12 +232,12 @@ void copyCaseFiles(const Path& from, const Path& to, const CaseRecord& record) {
     if (pathExists(source)) writeFile(target, readFile(source));
   };
   const Case& subject = record.subject;
+  copyWhatIsCompared(from, to, record);
   copyIfThere(moviePath(from, subject), moviePath(to, subject));
   for (const Totals& totals : record.capture->totals) {
     throwIfInterrupted();
     for (const auto pathOf : {exrPath, volumePath})
       copyIfThere(pathOf(from, subject, totals.step), pathOf(to, subject, totals.step));
-    writeFile(framePath(to, subject, totals.step), readFile(framePath(from, subject, totals.step)));
     copyArrays(fieldsPath(from, subject, totals.step), fieldsPath(to, subject, totals.step));
     for (const std::string& name : {totals.referenceFrame, totals.floorFrame}) {
       if (pathExists(referencePath(from, name)) && !pathExists(referencePath(to, name)))

@@ -15,6 +15,8 @@ Path moviePath(const Path& folder, const Case& subject);
 Path sideBySidePath(const Path& folder, Grid grid);
 // A frame that cases are judged against, named by a hash of its pixels.
 Path referencePath(const Path& folder, const std::string& name);
+// It is named by a hash of its contents, so that cases with one result share it.
+Path fingerprintPath(const Path& folder, const OutputRecord& output);
 Path fieldsPath(const Path& folder, const Case& subject, int step);
 // For a case that has no steps.
 Path outputsPath(const Path& folder, const Case& subject);
@@ -25,20 +27,15 @@ Path solvePath(const Path& folder, const Case& subject);
 Path sourcesPath(const Path& folder);
 
 bool holdsRun(const Path& folder);
-// Fails, with the `cure`, if the folder holds a run, and also if it has a file that a run would
-// write.
-void refuseToOverwriteRun(const Path& folder, std::string_view cure = "give --force to replace it");
 
 // A run without measurements.
 Run startRun(const Path& folder, RunHeader header);
+Run loadRunWithoutJournal(const Path& folder, const FindWorkload& find);
 // The run as far as it got.
 Run loadRun(const Path& folder, const FindWorkload& find);
 Run loadFinishedRun(const Path& folder, const FindWorkload& find);
 
 void writeHeader(const Run& run);
-
-// The bytes of a frame's PNG.
-std::string readFrame(const Run& run, const CaseRecord& record, const Totals& totals);
 
 // What is wrong with the file of a frame, with its path. Nothing if it is the picture that was
 // recorded.
@@ -47,19 +44,14 @@ std::optional<std::string> frameFault(const Path& folder, const Case& subject,
 // The first such fault among the frames of a case.
 std::optional<std::string> frameFault(const Path& folder, const CaseRecord& record);
 
-// Removes a run's own files, and the folders that this leaves empty.
-// `arrays` are the names that its .npy files may have.
-void removeRun(const Path& folder, const std::vector<std::string>& arrays);
+// The same for the fingerprint of an output.
+std::optional<std::string> fingerprintFault(const Path& folder, const OutputRecord& output);
+// The first fault among the frames and fingerprints of a case.
+std::optional<std::string> fileFault(const Path& folder, const CaseRecord& record);
 
-// The frames and the outputs of a run without grids, whose names only the run itself can tell.
-void removeOutputs(const Run& run);
-
-// Whether the reports of a run were all written.
-bool hasReports(const Path& folder);
-// Removes what hasReports() looks for.
-void markUnreported(const Path& folder);
-
-// Copies the frames and fields of a case.
+// Copies the frames and fingerprints of a case.
+void copyWhatIsCompared(const Path& from, const Path& to, const CaseRecord& record);
+// Copies those and all its other files.
 void copyCaseFiles(const Path& from, const Path& to, const CaseRecord& record);
 
 void copySources(const Path& from, const Path& to);

@@ -57,6 +57,8 @@ Codec<Capture> captureRecordCodec(const WorkloadInfo& workload) {
       key("look", &Capture::look, look),
       key("check", &Capture::check, optional(choice<CheckVerdict>())),
       key("check_fault", &Capture::checkFault, text()),
+      key("outputs", &Capture::outputs, list(outputRecordCodec())),
+      key("rounding_error", &Capture::roundingError, figure()),
   };
   // Format 1 keeps the metrics that are gated in an object of their own.
   std::vector<Key<Capture>> gated;
@@ -230,7 +232,22 @@ Status CaseRecord::status() const {
 
 std::string CaseRecord::reason() const {
   if (transientFailure) return transientFailure->reason;
-  return capture ? capture->reason : "";
+  return capture && !capture->reason.empty() ? capture->reason : doubtOnReference;
+}
+
+std::optional<CheckVerdict> CaseRecord::check() const {
+  if (!capture) return std::nullopt;
+  return capture->check == CheckVerdict::pass && !doubtOnReference.empty() ? CheckVerdict::unchecked
+                                                                           : capture->check;
+}
+
+void weighReferences(Run& run) {
+  Named<std::vector<OutputRecord>> outputs;
+  for (const CaseRecord& record : run.cases) {
+    if (record.capture) outputs.emplace_back(record.subject.variant, record.capture->outputs);
+  }
+  std::map<std::string, std::string> doubts = doubtsOnReferences(outputs);
+  for (CaseRecord& record : run.cases) record.doubtOnReference = doubts[record.subject.variant];
 }
 
 }  // namespace pyro

@@ -5,6 +5,7 @@
 #include <array>
 #include <span>
 
+#include "record/outputs.hpp"
 #include "record/profile.hpp"
 #include "record/stop.hpp"
 
@@ -32,9 +33,10 @@ struct Look {
   std::vector<FromVariant> fromVariants;  // those that claims compare it with
 };
 
-enum class CheckVerdict { pass, fail };
+// A case is unchecked if there is nothing sound to hold it to, or if it could not have failed.
+enum class CheckVerdict { pass, fail, unchecked };
 constexpr auto choicesOf(CheckVerdict /*tag*/) {
-  return std::array{"pass", "fail"};
+  return std::array{"pass", "fail", "unchecked"};
 }
 
 // A capture step.
@@ -60,8 +62,12 @@ struct Capture {
   MetricValues metrics;
   std::vector<Totals> totals;
   Look look;
+  // What the case's own check found. CaseRecord::check() also weighs the other cases of the run.
   std::optional<CheckVerdict> check;
   std::string checkFault;
+  std::vector<OutputRecord> outputs;
+  // An error of the outputs that is no larger than this is only rounding.
+  std::optional<double> roundingError;
 };
 
 struct PassTime {
@@ -199,6 +205,9 @@ struct CaseRecord {
   std::optional<Capture> capture{};
   std::vector<Round> rounds{};
   std::optional<TransientFailure> transientFailure{};
+  // What speaks against the reference of its check. It follows from the whole run, and is not
+  // stored.
+  std::string doubtOnReference{};
 
   void add(Entry entry);
   bool hasRound(int number) const;
@@ -208,7 +217,11 @@ struct CaseRecord {
   Status status() const;
   std::string reason() const;
   bool isTimed() const { return status() == Status::ok && !rounds.empty(); }
-  bool failedCheck() const { return capture && capture->check == CheckVerdict::fail; }
+  std::optional<CheckVerdict> check() const;
+  bool failedCheck() const { return check() == CheckVerdict::fail; }
+  bool isUnchecked() const { return check() == CheckVerdict::unchecked; }
+  // A case that may not compute the right thing is neither faster nor slower than another.
+  bool canBeRanked() const { return isTimed() && !failedCheck() && !isUnchecked(); }
 };
 
 struct Run {
@@ -218,6 +231,9 @@ struct Run {
 
   const WorkloadInfo& workload() const { return *header.scenario.workload; }
 };
+
+// Fills in each case's doubtOnReference.
+void weighReferences(Run& run);
 
 std::vector<const Run*> pointersTo(std::span<const Run> runs);
 

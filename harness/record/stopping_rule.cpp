@@ -2,12 +2,10 @@
 
 #include <cmath>
 
-#include "record/figures.hpp"
-
 namespace pyro {
 
-double thresholdOf(std::string_view timer, double ms, double percent, double floorMs) {
-  return std::log1p(std::max(percent / 100, timer == frameTimer ? 0 : floorMs / ms));
+double thresholdOf(const GatedTime& time, double ms, double percent, double floorMs) {
+  return std::log1p(std::max(percent / 100, time.isFrame() ? 0 : floorMs / ms));
 }
 
 bool isPrecise(const Moments& logTimes, double threshold) {
@@ -19,17 +17,23 @@ bool isPrecise(const Moments& logTimes, double threshold) {
 }
 
 bool canBeGated(const CaseRecord& record, double percent, double floorMs) {
-  return !record.rounds.empty() &&
-         std::ranges::all_of(record.rounds.front().frames, [&](const auto& timed) {
-           const std::string& timer = timed.first;
-           const Moments times = logMoments(record, timer);
-           return isPrecise(times, thresholdOf(timer, std::exp(times.mean), percent, floorMs));
-         });
+  if (record.rounds.empty()) return false;
+  std::vector<GatedTime> gated = gatedPassesOf(record);
+  for (const auto& timed : record.rounds.front().frames) gated.push_back({timed.first});
+  return std::ranges::all_of(gated, [&](const GatedTime& time) {
+    const Moments times = momentsOf(logarithms(roundTimes(record, time)));
+    return isPrecise(times, thresholdOf(time, std::exp(times.mean), percent, floorMs));
+  });
+}
+
+int roundsAfterRetiming(int count, const MeasureSettings& measure) {
+  constexpr int fewest = 5;
+  return std::max(
+      count, std::min(std::max(2 * count, fewest), measure.maxRounds.value_or(defaultMaxRounds)));
 }
 
 bool wantsAnotherRound(int count, const MeasureSettings& measure,
                        const std::function<bool()>& precise) {
-  constexpr int defaultMaxRounds = 40;
   if (count < measure.rounds) return true;
   if (measure.until.value_or(0) == 0 || count >= measure.maxRounds.value_or(defaultMaxRounds))
     return false;

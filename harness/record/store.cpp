@@ -4,6 +4,7 @@
 
 #include <chrono>
 
+#include "base/filter.hpp"
 #include "base/scope_exit.hpp"
 #include "base/system.hpp"
 #include "record/folder.hpp"
@@ -20,6 +21,16 @@ std::string nameOfTonight() {
   return fmt::format("{}.{:09}", seconds, now.count() % 1'000'000'000);
 }
 
+// A night that the user has put there, or has added a file to, never makes room.
+bool isAsItWasStored(const Path& night) {
+  static const Filter isName = wholeMatch(R"(\d{8}T\d{6}\.\d{9})");
+  std::error_code absent;
+  for (const auto& entry : std::filesystem::directory_iterator(night, absent)) {
+    if (entry.path() != headerPath(night) && entry.path() != journalPath(night)) return false;
+  }
+  return isName(night.filename());
+}
+
 }  // namespace
 
 Store::Store(const Path& folder) : folder_(folder), lock_(folder), tonight_(nameOfTonight()) {
@@ -28,7 +39,8 @@ Store::Store(const Path& folder) : folder_(folder), lock_(folder), tonight_(name
 }
 
 void Store::addNight(const Run& run) const {
-  const std::vector<Path> earlier = nights();
+  std::vector<Path> earlier = nights();
+  std::erase_if(earlier, std::not_fn(isAsItWasStored));
   copyIn(run, false, {}, folder_ / "nights" / tonight_);
   for (size_t i = 0; i + keptNights <= earlier.size(); ++i) {
     moveFolder(earlier[i], scratch());
@@ -55,9 +67,7 @@ void Store::copyIn(const Run& run, bool withFrames, const Path& within, const Pa
   for (const auto path : {headerPath, journalPath})
     writeFile(path(copy), readFile(path(run.folder)));
   for (const CaseRecord& record : run.cases) {
-    if (!withFrames || !record.capture) continue;
-    for (const Totals& totals : record.capture->totals)
-      writeFile(framePath(copy, record.subject, totals.step), readFrame(run, record, totals));
+    if (withFrames) copyWhatIsCompared(run.folder, copy, record);
   }
   moveFolder(scratch(), target);
 }

@@ -19,7 +19,7 @@ class Store {
   std::vector<Path> baseline() const { return foldersIn(folder_ / "baseline"); }
   std::vector<Path> nights() const { return foldersIn(folder_ / "nights"); }
 
-  // Without its frames. The oldest nights make room.
+  // Without its frames and fingerprints. The oldest nights make room.
   void addNight(const Run& run) const;
   void addToBaseline(const Run& run) const;
   void replaceBaseline(const Run& run) const;

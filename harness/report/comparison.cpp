@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "analysis/frame_difference.hpp"
+#include "base/ledger.hpp"
 #include "base/table.hpp"
 #include "base/text.hpp"
 #include "report/gallery.hpp"
@@ -71,8 +72,14 @@ std::vector<const CaseComparison*> worstFirst(const Comparison& comparison) {
   std::vector<const CaseComparison*> sorted;
   sorted.reserve(comparison.cases.size());
   for (const CaseComparison& each : comparison.cases) sorted.push_back(&each);
-  std::ranges::stable_sort(sorted, {}, &CaseComparison::verdict);
+  std::ranges::stable_sort(sorted, {}, [](const CaseComparison* each) {
+    return std::pair(each->verdict, !each->isUnsettled());
+  });
   return sorted;
+}
+
+std::string reasonsOf(const CaseComparison& subject) {
+  return (subject.isUnsettled() ? "probably regressed: " : "") + join(subject.reasons, "; ");
 }
 
 Table casesTable(const Comparison& comparison) {
@@ -88,7 +95,7 @@ Table casesTable(const Comparison& comparison) {
                           rounded(each->afterMs, 4), percent(each->changePercent),
                           percent(each->lowPercent), percent(each->highPercent),
                           showRatio ? rounded(1 + each->changePercent.value_or(0) / 100) + "x" : "",
-                          each->blamedPass, join(each->reasons, "; ")});
+                          each->blamedPass, reasonsOf(*each)});
   }
   table.dropEmptyColumns();
   return table;
@@ -139,6 +146,23 @@ std::string comparisonPage(const Comparison& comparison) {
                   JsonObject{{"comparison", data}}, gallery.pictures());
 }
 
+constexpr std::array comparisonFiles{"junit.xml", "compare.md", "compare.json", "compare.html"};
+
+// Version 1 kept no list of them, so its comparison is known by its compare.json.
+Ledger filesOfComparison(const Path& folder) {
+  Ledger files(folder, "comparison");
+  const Path json = folder / "compare.json";
+  if (files.isOnDisk() || !pathExists(json) ||
+      readFile(json).find("\"threshold_percent\"") == std::string::npos)
+    return files;
+  for (const char* name : comparisonFiles) files.adopt(folder / name);
+  std::error_code absent;
+  for (const auto& entry : std::filesystem::directory_iterator(folder / "diff", absent)) {
+    if (entry.path().string().ends_with(".diff.png")) files.adopt(entry.path());
+  }
+  return files;
+}
+
 }  // namespace
 
 std::string tally(const Comparison& comparison) {
@@ -149,6 +173,8 @@ std::string tally(const Comparison& comparison) {
                                 Verdict::unchanged, Verdict::added}) {
     if (const size_t count = countOf(comparison, verdict); count > 0)
       counts.push_back(fmt::format("{} {}", count, nameOf(verdict)));
+    if (const size_t count = comparison.unsettled(); count > 0 && verdict == Verdict::inconclusive)
+      counts.back() += fmt::format(" of which {} probably regressed", count);
   }
   return fmt::format("{}, at a threshold of {}%", join(counts),
                      comparison.options.thresholdPercent);
@@ -177,7 +203,8 @@ Json comparisonJson(const Comparison& comparison) {
                                   {"change_percent_high", each.highPercent},
                                   {"before_ms", each.beforeMs},
                                   {"after_ms", each.afterMs},
-                                  {"rounds_to_settle", each.roundsToSettle}});
+                                  {"rounds_to_settle", each.roundsToSettle},
+                                  {"probably_regressed", each.isUnsettled()}});
   }
   return JsonObject{{"verdict", nameOf(comparison.verdict)},
                     {"cases", std::move(cases)},
@@ -215,9 +242,9 @@ std::string comparisonJunit(const Comparison& comparison) {
   std::vector<std::string> tests;
   tests.reserve(comparison.cases.size());
   for (const CaseComparison& each : comparison.cases) {
-    tests.push_back(junitCase(
-        each.name, each.afterMs.value_or(0), each.verdict,
-        join(each.reasons, "; ") + (each.blamedPass ? "; most in " + *each.blamedPass : "")));
+    tests.push_back(
+        junitCase(each.name, each.afterMs.value_or(0), each.verdict,
+                  reasonsOf(each) + (each.blamedPass ? "; most in " + *each.blamedPass : "")));
   }
   for (const auto& [now, before] : comparison.claims) {
     if (!now.isBudget) continue;
@@ -234,16 +261,17 @@ std::string comparisonJunit(const Comparison& comparison) {
 }
 
 void removeComparison(const Path& folder) {
-  if (!isFolder(folder)) return;
-  for (const char* name : {"junit.xml", "compare.md", "compare.json", "compare.html"})
-    removeFile(folder / name);
-  std::error_code absent;
-  for (const auto& entry : std::filesystem::directory_iterator(folder / "diff", absent)) {
-    if (entry.path().string().ends_with(".diff.png")) removeFile(entry.path());
-  }
+  if (isFolder(folder)) filesOfComparison(folder).removeAll();
+}
+
+void refuseForeignComparison(const Path& folder) {
+  const Ledger files = filesOfComparison(folder);
+  for (const char* name : comparisonFiles) files.refuseIfForeign(folder / name);
 }
 
 void writeComparison(const Comparison& comparison, const Path& folder, const std::string& heading) {
+  Ledger files = filesOfComparison(folder);
+  const WriteWatch recording = files.record();
   for (const CaseComparison& each : comparison.cases) {
     for (const auto& [before, after, step] : each.changedFrames) {
       const Picture sheet = sideBySide(decodePng(readFile(before), before.string()),

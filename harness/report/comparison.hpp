@@ -17,5 +17,7 @@ std::string comparisonJunit(const Comparison& comparison);
 void writeComparison(const Comparison& comparison, const Path& folder, const std::string& heading);
 // So that the files of an earlier comparison cannot pass for those of one that does not finish.
 void removeComparison(const Path& folder);
+// Fails if writing one there would overwrite a file of the user's.
+void refuseForeignComparison(const Path& folder);
 
 }  // namespace pyro

@@ -45,16 +45,18 @@ std::optional<Section> ladderSection(const Run& run) {
         findNamed(run.workload().metrics, error)->heading,
         run.workload().hasGrids ? "look" : "note"}}};
   const auto gain = [](const CaseRecord* before, const CaseRecord* after) {
-    if (before == after || before->failedCheck() || after->failedCheck()) return std::string();
+    if (before == after || !before->canBeRanked() || !after->canBeRanked()) return std::string();
     return withError(figureOfLogarithm(
         differenceOfMeans(logMoments(*before, frameTimer), logMoments(*after, frameTimer))));
   };
   const CaseRecord* last = rungs.front();
   for (const CaseRecord* rung : rungs) {
-    section.table.rows.push_back(
-        {rung->subject.variant, withError(timeOf(*rung, frameTimer)), gain(last, rung),
-         gain(rungs.front(), rung), describeMetric(*rung, error),
-         rung->failedCheck() ? "WRONG: it fails its check" : describeLook(*rung)});
+    section.table.rows.push_back({rung->subject.variant, withError(timeOf(*rung, frameTimer)),
+                                  gain(last, rung), gain(rungs.front(), rung),
+                                  describeMetric(*rung, error),
+                                  rung->failedCheck()   ? "WRONG: it fails its check"
+                                  : rung->isUnchecked() ? "unchecked"
+                                                        : describeLook(*rung)});
     last = rung;
   }
   section.table.dropEmptyColumns();

@@ -9,8 +9,14 @@
 namespace pyro {
 namespace {
 
-const char* kindOf(const Change& change) {
-  return change.isCreep ? "creep" : "step";
+std::string describeSize(const Change& change) {
+  if (change.kind == ChangeKind::bimodal)
+    return fmt::format("bimodal: two times, {:.1f}% apart, until {}", change.percent,
+                       change.until->header.time);
+  const std::string size = fmt::format("{:+.1f}%", change.percent);
+  if (change.kind == ChangeKind::outlier) return size + ", an outlier of one night";
+  return change.kind == ChangeKind::creep ? size + ", a creep since " + change.since->header.time
+                                          : size;
 }
 
 }  // namespace
@@ -37,8 +43,8 @@ Table historyTable(const std::vector<Run>& runs, const std::vector<Change>& chan
         return each.run == &run && each.caseName == record.subject.name;
       });
       if (change != changes.end())
-        row.insert(row.end(),
-                   {kindOf(*change), change->percent, change->blamedPass, nameOf(change->cause)});
+        row.insert(row.end(), {nameOf(change->kind), change->percent, change->blamedPass,
+                               nameOf(change->cause)});
       row.resize(table.columns.size());
       table.rows.push_back(std::move(row));
     }
@@ -63,10 +69,8 @@ Table timesTable(const std::vector<Run>& runs) {
 Table changesTable(const std::vector<Change>& changes) {
   Table table{{"run", "case", "change", "blamed pass", "cause", "what differs"}};
   for (const Change& change : changes) {
-    const std::string creep = change.isCreep ? ", a creep since " + change.since->header.time : "";
-    table.rows.push_back({nameRun(*change.run), change.caseName,
-                          fmt::format("{:+.1f}%{}", change.percent, creep), change.blamedPass,
-                          nameOf(change.cause), join(change.differences, "; ")});
+    table.rows.push_back({nameRun(*change.run), change.caseName, describeSize(change),
+                          change.blamedPass, nameOf(change.cause), join(change.differences, "; ")});
   }
   table.dropEmptyColumns();
   return table;
@@ -81,7 +85,7 @@ Json historyJson(const std::vector<Run>& runs, const std::vector<Change>& change
                                  {"blamed_pass", change.blamedPass},
                                  {"labels", codec::dictionary().write(change.run->header.labels)},
                                  {"time", change.run->header.time},
-                                 {"kind", kindOf(change)},
+                                 {"kind", nameOf(change.kind)},
                                  {"since", change.since->folder.string()},
                                  {"cause", nameOf(change.cause)},
                                  {"differences", change.differences}});

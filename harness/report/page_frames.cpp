@@ -12,14 +12,15 @@ struct FrameFile {
   Path path;
 };
 
-// The frames that are on disk, those of the largest grids first.
+// The frames that are intact, those of the largest grids first.
 std::vector<FrameFile> framesOf(const Run& run) {
   std::vector<FrameFile> frames;
   for (const CaseRecord& record : run.cases) {
     if (!record.capture) continue;
     for (const Totals& totals : record.capture->totals) {
       const Path path = framePath(run.folder, record.subject, totals.step);
-      if (pathExists(path)) frames.push_back({&record.subject, &totals, path});
+      if (!frameFault(run.folder, record.subject, totals))
+        frames.push_back({&record.subject, &totals, path});
     }
   }
   std::ranges::stable_sort(frames, std::greater(),

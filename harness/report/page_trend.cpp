@@ -42,7 +42,7 @@ Json seriesOf(const std::vector<Measured>& series, const Nights& nights, Marks& 
   std::vector<RoundTimes> rounds;
   for (size_t i = 0; i < series.size(); ++i) {
     const size_t night = placeOf(series[i].run, nights);
-    rounds.push_back(logRoundTimes(*series[i].record, frameTimer));
+    rounds.push_back(logRoundTimes(*series[i].record));
     if (series[i].record->failedCheck()) wrong.insert(night);
     if (i == 0) continue;
     for (const Difference& each : differencesBetween(series[i - 1], series[i])) {
@@ -70,6 +70,8 @@ Marks marksOfRuns(const Nights& nights) {
 }
 
 const char* verdictOn(const Change& change) {
+  if (change.kind == ChangeKind::outlier) return "outlier";
+  if (change.kind == ChangeKind::bimodal) return "bimodal";
   if (change.redefined) return "redefined";
   return change.percent > 0 ? "slower" : "faster";
 }
@@ -99,7 +101,7 @@ Json trendData(const Nights& nights, double thresholdPercent) {
                                     {"verdict", verdictOn(change)},
                                     {"until", placeOf(change.until, nights)},
                                     {"since", placeOf(change.since, nights)},
-                                    {"creep", change.isCreep},
+                                    {"creep", change.kind == ChangeKind::creep},
                                     {"percent", change.percent},
                                     {"pass", change.blamedPass},
                                     {"cause", nameOf(change.cause)},

@@ -5,6 +5,8 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "record/folder.hpp"
+#include "record/own_files.hpp"
 #include "record/stopping_rule.hpp"
 #include "report/tables.hpp"
 
@@ -33,7 +35,10 @@ std::string noteOn(const CaseRecord& record) {
     notes.push_back(
         fmt::format("{} after {}", nameOf(*capture->stop), capture->iterationsUsed.value_or(0)));
   }
-  if (!record.reason().empty()) notes.push_back(record.reason());
+  // The warnings give the reason of an unchecked case, which is too long for a table.
+  if (record.isUnchecked()) notes.emplace_back("unchecked");
+  if (!record.reason().empty() && !record.isUnchecked() && !record.failedCheck())
+    notes.push_back(record.reason());
   if (const size_t count = disturbedRounds(record); count > 0)
     notes.push_back(counted(count, "disturbed round"));
   return join(notes);
@@ -54,6 +59,30 @@ Section passSection(const Run& run, const CaseRecord& record, std::string_view r
   }
   section.table.dropEmptyColumns();
   return section;
+}
+
+// The last line counts those that are left out, as so many of `rest`.
+std::vector<std::string> firstOf(std::vector<std::string> lines, std::string_view rest) {
+  constexpr size_t mostLines = 10;
+  if (const size_t count = lines.size(); count > mostLines) {
+    lines.resize(mostLines - 1);
+    lines.push_back(fmt::format("{} {}", count - lines.size(), rest));
+  }
+  return lines;
+}
+
+// A line for each reason.
+std::vector<std::string> describeUncheckedCases(const Run& run) {
+  std::map<std::string, std::vector<std::string>> casesByReason;
+  for (const CaseRecord& record : run.cases) {
+    if (record.isUnchecked()) casesByReason[record.reason()].push_back(record.subject.name);
+  }
+  std::vector<std::string> lines;
+  for (const auto& [reason, cases] : casesByReason) {
+    lines.push_back(
+        fmt::format("{} {} unchecked: {}", someOf(cases), cases.size() > 1 ? "are" : "is", reason));
+  }
+  return firstOf(lines, "more reasons for unchecked cases are in summary.csv");
 }
 
 }  // namespace
@@ -99,22 +128,33 @@ std::vector<std::string> describeRun(const Run& run) {
 }
 
 std::vector<std::string> describeWrongCases(const Run& run) {
-  constexpr size_t mostLines = 10;
   std::vector<std::string> lines;
   for (const CaseRecord& record : run.cases) {
     if (record.capture && record.failedCheck())
       lines.push_back(fmt::format("WRONG: {} fails its check: {}", record.subject.name,
                                   record.capture->checkFault));
   }
-  if (const size_t count = lines.size(); count > mostLines) {
-    lines.resize(mostLines - 1);
-    lines.push_back(fmt::format("WRONG: {} more cases fail their check", count - lines.size()));
+  return firstOf(lines, "more cases are WRONG, and fail their check");
+}
+
+std::vector<std::string> describeDamagedFrames(const Run& run) {
+  std::vector<std::string> lines;
+  // A store keeps its nights without their frames and reports.
+  if (!pathExists(run.folder / "frames") && !hasReports(run.folder)) return lines;
+  for (const CaseRecord& record : run.cases) {
+    if (!record.capture) continue;
+    for (const Totals& totals : record.capture->totals) {
+      if (const auto fault = frameFault(run.folder, record.subject, totals))
+        lines.push_back(*fault);
+    }
   }
-  return lines;
+  return firstOf(lines, "more frames are missing or damaged");
 }
 
 std::vector<std::string> warningsOn(const Run& run) {
   std::vector<std::string> warnings = run.workload().warningsOn(run);
+  std::ranges::move(describeUncheckedCases(run), std::back_inserter(warnings));
+  std::ranges::move(describeDamagedFrames(run), std::back_inserter(warnings));
   std::set<std::string> spilling;
   for (const CaseRecord& record : run.cases) {
     for (const PassTime& pass : passTimes(record)) {
@@ -177,10 +217,11 @@ Section casesSection(const Run& run) {
 }
 
 std::vector<Section> passSections(const Run& run) {
+  // An unchecked case is shown only if there is no other, and a wrong one never.
   const auto rank = [](const CaseRecord& record) {
     const auto frame = timeOf(record, frameTimer);
-    return frame && !record.failedCheck() ? std::pair(cellCount(record.subject.grid), -frame->value)
-                                          : std::pair(size_t{0}, 0.0);
+    return std::tuple(frame && !record.failedCheck(), record.canBeRanked(),
+                      cellCount(record.subject.grid), frame ? -frame->value : 0);
   };
   const auto fastest = std::ranges::max_element(run.cases, {}, rank);
   if (fastest == run.cases.end() || !fastest->isTimed() || fastest->failedCheck()) return {};
@@ -188,8 +229,8 @@ std::vector<Section> passSections(const Run& run) {
   const CaseRecord* baseline = CaseIndex(run).find(fastest->subject.baseline);
   if (baseline && baseline != &*fastest && baseline->isTimed())
     sections.push_back(passSection(run, *baseline, "the baseline"));
-  sections.push_back(passSection(
-      run, *fastest, run.workload().hasGrids ? "the fastest at the largest grid" : "the fastest"));
+  const char* role = run.workload().hasGrids ? "the fastest at the largest grid" : "the fastest";
+  sections.push_back(passSection(run, *fastest, fastest->isUnchecked() ? "unchecked" : role));
   return sections;
 }
 

@@ -15,6 +15,8 @@ std::vector<std::string> describeRun(const Run& run);
 
 // A line for each of the first few cases that failed their check. None if all passed.
 std::vector<std::string> describeWrongCases(const Run& run);
+// A line for each frame that is missing, or is not the picture that was recorded.
+std::vector<std::string> describeDamagedFrames(const Run& run);
 
 // The workload's own warnings, and one on passes that spill registers.
 std::vector<std::string> warningsOn(const Run& run);

@@ -31,6 +31,7 @@ Json declaredValues(const CaseRecord& record, const Run& run) {
 // Those, and the columns that any workload may list.
 Json summaryValues(const CaseRecord& record, const Run& run, const CaseIndex& index) {
   const Capture capture = record.capture.value_or(Capture{});
+  const std::optional<CheckVerdict> check = record.check();
   Json row = declaredValues(record, run);
   row.update(JsonObject{{"case", record.subject.name},
                         {"scenario", run.header.scenario.name},
@@ -47,7 +48,7 @@ Json summaryValues(const CaseRecord& record, const Run& run, const CaseIndex& in
                         {"look_floor", capture.look.floor},
                         {"look", lookVerdict(capture.look)},
                         {"look_error_finest", capture.look.errorFinest},
-                        {"check", capture.check ? Json(nameOf(*capture.check)) : Json()},
+                        {"check", check ? Json(nameOf(*check)) : Json()},
                         {"check_fault", capture.checkFault}});
   addFigure(row, "speedup", index.speedup(record));
   addFigure(row, "wall_ms", wallTimeOf(record));

@@ -13,6 +13,7 @@ struct Entrant {
   bool isTried = false;
   std::optional<double> searchMs{};  // none unless it is right
   std::vector<double> finalMs{};
+  std::vector<OutputRecord> outputs{};
 };
 
 int settingsApart(const Case& first, const Case& second) {
@@ -65,12 +66,28 @@ void searchEntrants(TrialRunner& runner, std::vector<Entrant>& entrants) {
       const TrialResult result = results[i].value_or(TrialResult{});
       batch[i]->isTried = results[i].has_value();
       batch[i]->searchMs = result.ms;
+      batch[i]->outputs = result.outputs;
       if (batch[i] == entrants.data() &&
           (result.outcome == Outcome::failed || result.outcome == Outcome::hung))
         throw DeviceError("the first variant, {}, does not run: {}; put one that does first",
                           batch[i]->subject->variant, result.reason);
     }
   }
+}
+
+// Takes out those whose pass proves nothing, and returns the reason for one of them.
+std::string dropDoubtful(std::vector<Entrant>& entrants) {
+  codec::Named<std::vector<OutputRecord>> outputs;
+  for (const Entrant& each : entrants) outputs.emplace_back(each.subject->variant, each.outputs);
+  const std::map<std::string, std::string> doubts = doubtsOnReferences(outputs);
+  std::string reason;
+  for (Entrant& each : entrants) {
+    const auto doubt = doubts.find(each.subject->variant);
+    if (doubt == doubts.end() || !each.searchMs) continue;
+    each.searchMs.reset();
+    if (reason.empty()) reason = fmt::format("{} is unchecked: {}", doubt->first, doubt->second);
+  }
+  return reason;
 }
 
 void timeAgain(TrialRunner& runner, const std::vector<Entrant*>& finalists, int rounds) {
@@ -98,7 +115,8 @@ MatrixTuning tuneMatrix(TrialRunner& runner, const std::vector<Case>& cases, int
   runner.beginStage(0, 0.7);
   searchEntrants(runner, entrants);
   MatrixTuning tuning{
-      .tried = static_cast<size_t>(std::ranges::count(entrants, true, &Entrant::isTried))};
+      .tried = static_cast<size_t>(std::ranges::count(entrants, true, &Entrant::isTried)),
+      .doubt = dropDoubtful(entrants)};
 
   std::vector<Entrant*> finalists = ranked(entrants);
   if (finalists.empty()) return tuning;

@@ -9,6 +9,8 @@ struct MatrixTuning {
   const Case* winner = nullptr;
   Table finalists{{"variant", "frame ms", "gain", "verdict"}};
   size_t tried = 0;
+  // Why variants that match the first still cannot win, if that is so.
+  std::string doubt{};
 };
 
 // Finds the fastest case whose output is right. It tries those nearest to the best so far first, so

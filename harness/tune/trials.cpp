@@ -93,9 +93,14 @@ class TrialWorker {
     if (kind == TrialKind::look) depth = Assessment::look;
     if (kind == TrialKind::fullRun) depth = Assessment::wholeRun;
     const Capture capture = session_->assess(subject, depth, referenceGrid);
-    if (capture.check == CheckVerdict::fail) return {Outcome::wrong, capture.checkFault};
+    if (capture.check == CheckVerdict::fail)
+      return {Outcome::wrong, capture.checkFault, {}, {}, capture.outputs};
     TrialResult result{capture.status == Status::ok ? Outcome::ok : Outcome::diverged,
-                       capture.reason};
+                       capture.reason,
+                       {},
+                       {},
+                       capture.outputs};
+    if (capture.check == CheckVerdict::unchecked) result.outcome = Outcome::unchecked;
     for (const std::string& column : scenario_.workload->trialColumns) {
       if (const auto value = figureOf(capture, *scenario_.workload, column))
         result.figures[column] = *value;
@@ -142,6 +147,7 @@ Codec<TrialResult> resultCodec(const WorkloadInfo& workload) {
       required(key("outcome", &TrialResult::outcome, choice<Outcome>())),
       key("reason", &TrialResult::reason, text()),
       key("ms", &TrialResult::ms, optional(number(0))),
+      key("outputs", &TrialResult::outputs, list(outputRecordCodec())),
   };
   for (const std::string& column : workload.trialColumns) {
     if (!findNamed(keys, column))

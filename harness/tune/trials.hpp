@@ -32,9 +32,9 @@ struct Trial {
   Case applyTo(Case subject) const;
 };
 
-enum class Outcome { ok, dropped, wrong, failed, hung, diverged, skipped };
+enum class Outcome { ok, dropped, wrong, failed, hung, diverged, skipped, unchecked };
 constexpr auto choicesOf(Outcome /*tag*/) {
-  return std::array{"ok", "dropped", "wrong", "failed", "hung", "diverged", "skipped"};
+  return std::array{"ok", "dropped", "wrong", "failed", "hung", "diverged", "skipped", "unchecked"};
 }
 
 struct TrialResult {
@@ -42,6 +42,7 @@ struct TrialResult {
   std::string reason;
   std::optional<double> ms;
   MetricValues figures;  // those of the workload's trialColumns
+  std::vector<OutputRecord> outputs{};
 };
 
 const Codec<Trial>& trialCodec();

@@ -115,6 +115,13 @@ std::vector<Path> SourceFolder::list(const Path& folder) const {
   return files;
 }
 
+std::vector<Path> SourceFolder::filesRead() const {
+  std::vector<Path> files;
+  files.reserve(read_.size());
+  for (const auto& [path, bytes] : read_) files.push_back(locate(path));
+  return files;
+}
+
 void SourceFolder::copyTo(const Path& folder) const {
   for (const auto& [path, bytes] : read_) writeFile(folder / contained(path), bytes);
 }

@@ -21,6 +21,7 @@ class SourceFolder {
   // The files in a folder and in those directly inside it, relative to it, without hidden ones.
   std::vector<Path> list(const Path& folder) const;
 
+  std::vector<Path> filesRead() const;
   // Writes the files that were read.
   void copyTo(const Path& folder) const;
 

@@ -145,9 +145,12 @@ bool historyHolds(const Noise& noise) {
     const ChangeSearch search{onePercent / 2};
     falseFinds += findChanges(flat, search).empty() ? 0 : 1;
     const std::vector<ChangePoint> steps = findChanges(stepped, search);
-    stepsPlaced += steps.size() == 1 && !steps[0].isCreep && steps[0].night == first ? 1 : 0;
+    stepsPlaced +=
+        steps.size() == 1 && steps[0].kind == ChangeKind::step && steps[0].night == first ? 1 : 0;
     creepsFound +=
-        std::ranges::any_of(findChanges(creeping, search), &ChangePoint::isCreep) ? 1 : 0;
+        std::ranges::count(findChanges(creeping, search), ChangeKind::creep, &ChangePoint::kind) > 0
+            ? 1
+            : 0;
   }
   fmt::print("history, {}: of {} series, {} steps placed, {} creeps found, {} false finds\n",
              noise.name, series, stepsPlaced, creepsFound, falseFinds);

@@ -110,9 +110,9 @@ function showErrors(run) {
   const errors = run.errors.filter((error) => run.timed.some((record) => record[error] != null));
   if (errors.length === 0) return;
   const parent = section(errors[0] === "look_error" ? "Time against look" : "Time against error",
-    "Lower left is better. The line is the front: no other variant is both faster and closer. One that fails its check is left out.");
+    "Lower left is better. The line is the front: no other variant is both faster and closer. One that fails its check, or is unchecked, is left out.");
   controls(parent, [gridList(run), timerList(run), ["Error", errors]], (body, grid, timer, error) => {
-    const points = run.timed.filter((record) => record.grid === grid && record[error] != null && record[timer] > 0 && record.check !== "fail")
+    const points = run.timed.filter((record) => record.grid === grid && record[error] != null && record[timer] > 0 && canBeRanked(record))
       .map((record) => ({ ...timePoint(record[error], record, timer), look: record.look }));
     if (points.length > 0) drawFront(body, run, points, error);
     else body.append(faint(`No case here has both ${timer} and ${error}.`));

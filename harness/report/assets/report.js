@@ -8,6 +8,8 @@ function mainGridOf(records) {
   return grids.findLast((_, i) => 2 * counts[i] > Math.max(...counts));
 }
 
+const canBeRanked = ({ check }) => check !== "fail" && check !== "unchecked";
+
 function prepare(run) {
   const timed = recordsOf(run.summary).filter((record) => record.frame_ms != null).map((record) => ({ grid: "", ...record }));
   const passes = new Map(timed.map((record) => [record.case, []]));
@@ -24,7 +26,7 @@ function prepare(run) {
     grids: bySize(timed.map((record) => record.grid)),
         mainGrid: mainGridOf(timed),
     passesOf: (name) => passes.get(name),
-    fastestAt: (grid) => timed.filter((record) => record.grid === grid && record.check !== "fail").sort((a, b) => a.frame_ms - b.frame_ms)[0],
+    fastestAt: (grid) => timed.filter((record) => record.grid === grid && canBeRanked(record)).sort((a, b) => a.frame_ms - b.frame_ms)[0],
   };
 }
 
@@ -43,7 +45,7 @@ function showFindings(run) {
   const best = run.fastestAt(run.mainGrid);
   parent.append(...run.lines.map(faint), ...run.wrong.map((line) => element("p", { className: "alert wrong" }, line)),
     ...run.warnings.map((line) => warning(`Warning: ${line}.`)),
-    verdictLine("", best ? describeFastest(best) : "No case was timed and right. The table of cases says why."));
+    verdictLine("", best ? describeFastest(best) : "No case was timed and found right. The table of cases says why."));
   for (const finding of [...run.findings].reverse()) {
     parent.append(element("h3", {}, finding.title), faint(finding.explanation));
     table(parent, finding.title, finding.table, run);

@@ -2,7 +2,9 @@
 // One device over time: what changed, when, by how much and why.
 
 const CHANGED = "those that changed";
-const OUTCOMES = { slower: "got slower", faster: "got faster", redefined: "moved with a new scene or new settings", undone: "moved and came back" };
+const OUTCOMES = { slower: "got slower", faster: "got faster", redefined: "moved with a new scene or new settings", undone: "moved and came back",
+  bimodal: "switched between two times", outlier: "had an odd night" };
+const isLasting = ({ verdict }) => verdict === "slower" || verdict === "faster";
 
 function dateOf({ nights }, index) {
   const day = (night) => night.time.slice(0, 10);
@@ -18,22 +20,23 @@ function spanOf(trend, { since, until }, name) {
 }
 
 function describeChange(trend, change) {
+  if (change.verdict === "bimodal") return `${change.case}: two times, ${change.percent.toFixed(1)}% apart, from ${spanOf(trend, change, dateOf)}`;
   const isOneNight = change.since + 1 === change.until;
   const commits = spanOf(trend, change, commitOf);
   return `${change.case}: ${signed(change.percent)}% ${isOneNight ? "on" : change.creep ? "in a creep from" : "in one of the runs from"} ` +
     spanOf(trend, change, dateOf) + (commits ? `, ${isOneNight ? "at commit" : "within the commits"} ${commits}` : "") +
-    (change.pass ? `, and most in ${change.pass}` : "") + (change.outcome === "undone" ? ". It has come back since" : "");
+    (change.pass ? `, and most in ${change.pass}` : "") + ({ undone: ". It has come back since", outlier: ". It lasted only that night" }[change.outcome] ?? "");
 }
 
 // What all the changes of a case add up to, as each one's `outcome`. They are sorted by it, and then by size.
 function withOutcomes({ changes, threshold }) {
   const net = new Map();
-  for (const change of changes.filter(({ verdict }) => verdict !== "redefined")) {
+  for (const change of changes.filter(isLasting)) {
     net.set(change.case, (net.get(change.case) ?? 1) * (1 + change.percent / 100));
   }
   const outcomeOf = (percent) => (percent > threshold ? "slower" : percent < -threshold ? "faster" : "undone");
   const rank = (change) => 2 * Object.keys(OUTCOMES).indexOf(change.outcome) + (change.verdict !== change.outcome);
-  return changes.map((change) => ({ ...change, outcome: change.verdict === "redefined" ? "redefined" : outcomeOf(100 * (net.get(change.case) - 1)) }))
+  return changes.map((change) => ({ ...change, outcome: isLasting(change) ? outcomeOf(100 * (net.get(change.case) - 1)) : change.verdict }))
     .sort((a, b) => rank(a) - rank(b) || Math.abs(b.percent) - Math.abs(a.percent));
 }
 
@@ -65,7 +68,8 @@ function showChanges(parent, trend) {
     change.case, (change.outcome === "undone" ? "undone: " : "") + change.verdict + (change.creep ? ", a creep" : ""), `${signed(change.percent)}%`,
     spanOf(trend, change, dateOf), spanOf(trend, change, commitOf), change.pass, change.cause, change.differences.join("; ")]);
 const meanings = {
-    verdict: "A case that is redefined does other work than before, so it is neither slower nor faster. One whose changes are undone is back where it began.",
+    verdict: "A case that is redefined does other work than before, so it is neither slower nor faster. One whose changes are undone is back where it began. " +
+      "An outlier lasted one night, and a bimodal case lands on one of two times by chance.",
     change: "Of the frame time, between the levels before and after.",
     night: "The first run after a step. It is a range for a creep, or if the case was not timed in between.",
     commit: "The label `commit` of those runs.",

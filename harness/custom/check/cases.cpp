@@ -1,0 +1,49 @@
+#include "custom/check/cases.hpp"
+
+#include "custom/fit.hpp"
+
+namespace pyro::custom {
+
+Frame CaseList::frameOf(const Case& subject) const {
+  return {planOf(subject, scenario_), device_.shaders()};
+}
+
+std::vector<Expectation> CaseList::outputsOf(const Case& subject) const {
+  const Frame frame = frameOf(subject);
+  const Dataflow own(frame);
+  const Dataflow baseline(frameOf(*findNamed(cases_, subject.baseline)));
+  std::vector<Expectation> outputs = frame.plan().expected;
+  for (const Resource& resource : frame.plan().resources) {
+    const std::string& name = resource.name;
+    if (resource.isScratch || std::ranges::count(outputs, name, &Expectation::resource) > 0)
+      continue;
+    const bool isUnused = !own.reads(name) && !own.writes(name);
+    if (own.isResult(name) || baseline.isResult(name) ||
+        (isUnused && subject.name == subject.baseline && isLeftOutResult(subject, frame, name)))
+      outputs.push_back({name});
+  }
+  return outputs;
+}
+
+// The compiler drops a binding whose stores can never run. If that happens to the baseline, only a
+// later variant shows that the resource is a result.
+bool CaseList::isLeftOutResult(const Case& subject, const Frame& frame,
+                               const std::string& name) const {
+  const bool isBound = std::ranges::any_of(frame.plan().steps, [&](const Step& step) {
+    return std::ranges::any_of(step.bind, [&](const auto& each) { return each.second[0] == name; });
+  });
+  if (!isBound) return false;
+  const Dataflow writer(frameOf(referenceFor(subject, name)));
+  return writer.writes(name) && !writer.reads(name);
+}
+
+const Case& CaseList::referenceFor(const Case& subject, const std::string& output) const {
+  const auto first = std::ranges::find_if(cases_, [&](const Case& other) {
+    if (other.baseline != subject.baseline) return false;
+    const Frame frame = frameOf(other);
+    return Dataflow(frame).writes(output) && !fitOf(frame, device_.info()).whyNot;
+  });
+  return first == cases_.end() ? subject : *first;
+}
+
+}  // namespace pyro::custom

@@ -1,0 +1,150 @@
+#include "custom/check/observation.hpp"
+
+#include <cmath>
+#include <cstring>
+
+#include "base/random.hpp"
+#include "custom/contents.hpp"
+#include "custom/instance.hpp"
+
+namespace pyro::custom {
+namespace {
+
+bool haveSameBits(const Numbers& first, const Numbers& second, size_t index) {
+  const size_t bytes = traitsOf(first.type()).bytes;
+  return std::memcmp(&first.bytes()[index * bytes], &second.bytes()[index * bytes], bytes) == 0;
+}
+
+// Only a value that equals its starting one can be unwritten. If there is any, the frame runs again
+// over the opposite bits of its result, and an unwritten value keeps those.
+std::vector<bool> findUnwritten(FrameInstance& instance, const Resource& resource,
+                                const Output& output) {
+  const Numbers& values = output.values;
+  std::vector<bool> unwritten(values.size());
+  bool hasAny = false;
+  forEachValue(
+      [&](size_t index, double value, double start) {
+        if (value == start) hasAny = unwritten[index] = true;
+      },
+      &values, output.start ? &*output.start : nullptr);
+  if (!hasAny) return {};
+
+  Numbers poison = values;
+  for (std::byte& each : poison.bytes()) each = ~each;
+  instance.prepareFrame();
+  instance.write(resource.name, poison);
+  instance.recordFrame();
+  const Numbers after = instance.read(resource.name);
+  hasAny = false;
+  for (size_t i = 0; i < unwritten.size(); ++i) {
+    unwritten[i] = unwritten[i] && haveSameBits(after, poison, i);
+    hasAny = hasAny || unwritten[i];
+  }
+  return hasAny ? unwritten : std::vector<bool>();
+}
+
+// A random half of the values, made smaller by the share `size`. The shader must stay safe to run,
+// so whole numbers, which may be counts or indices, stay as they are, and so do the tiny ones that
+// the bits of an integer look like. No value leaves the range of the others.
+Numbers nudged(const Numbers& input, double size, uint64_t seed) {
+  double lowest = INFINITY;
+  double highest = -INFINITY;
+  forEachValue(
+      [&](size_t /*index*/, double value) {
+        lowest = std::min(lowest, value);
+        highest = std::max(highest, value);
+      },
+      &input);
+  Numbers result = input;
+  changeEachValue(result, [&](size_t index, double value) {
+    const bool stays = scrambled(index + (seed << 40U)) % 2 == 0 || !(std::abs(value) > 1e-30) ||
+                       value == std::floor(value);
+    return stays ? value : std::clamp(value * (1 - size), lowest, highest);
+  });
+  return result;
+}
+
+// A nudge must survive the rounding of every resource on its way.
+double nudgeFor(const Plan& plan) {
+  const bool isCoarse = std::ranges::any_of(plan.resources, [](const Resource& each) {
+    const NumberTraits& traits = traitsOf(each.format.type);
+    return traits.bytes < 4 && !traits.isInteger();
+  });
+  return isCoarse ? 0x1p-7 : 0x1p-14;
+}
+
+}  // namespace
+
+Observation::Observation(gpu::Device& device, const Plan& plan,
+                         const std::set<std::string>& alsoKept)
+    : device_(device), frame_(plan, device.shaders()) {
+  FrameInstance instance(device, plan);
+  // The second frame is taken, because the timed ones are not the first either.
+  for (int turn = 0; turn < 2; ++turn) {
+    instance.prepareFrame();
+    instance.recordFrame();
+  }
+  for (const Resource& resource : frame_.plan().resources) {
+    if (!frame_.writes(resource) && !alsoKept.contains(resource.name)) continue;
+    Output output{instance.read(resource.name)};
+    if (!startsAsZeros(resource))
+      output.start = flow_.writes(resource.name) ? initialContents(resource, plan) : output.values;
+    outputs_.emplace(resource.name, std::move(output));
+  }
+  for (auto& [name, output] : outputs_) {
+    output.knowsWrites = !flow_.reads(name);
+    if (output.knowsWrites) output.unwritten = findUnwritten(instance, plan.resource(name), output);
+  }
+}
+
+const std::vector<float>& Observation::sensitivityOf(const std::string& resource) {
+  if (!sensitivities_) measureSensitivities();
+  return sensitivities_.value()[resource];  // NOLINT(bugprone-unchecked-optional-access)
+}
+
+void Observation::measureSensitivities() {
+  constexpr uint64_t turns = 4;
+  const Plan& plan = frame_.plan();
+  auto& sensitivities = sensitivities_.emplace();
+  std::map<std::string, Numbers> inputs;
+  for (const Resource& each : plan.resources) {
+    if (traitsOf(each.format.type).letter == 'f' && flow_.reads(each.name) && !startsAsZeros(each))
+      inputs.emplace(each.name, initialContents(each, plan));
+  }
+  if (inputs.empty()) return;
+
+  const double size = nudgeFor(plan);
+  FrameInstance instance(device_, plan);
+  for (uint64_t turn = 0, seed = 0; turn < turns; ++turn) {
+    instance.prepareFrame();
+    std::map<std::string, Numbers> nudgedStarts;
+    for (const auto& [name, input] : inputs) {
+      Numbers contents = nudged(input, size, ++seed);
+      instance.write(name, contents);
+      if (flow_.writes(name)) nudgedStarts.emplace(name, std::move(contents));
+    }
+    instance.recordFrame();
+    for (const auto& [name, output] : outputs_) {
+      if (!flow_.writes(name) || traitsOf(output.values.type()).isInteger()) continue;
+      std::vector<float>& sensitivity = sensitivities[name];
+      const size_t count = output.values.size();
+      // A value that is updated in place moves with its own start, which says nothing of its
+      // change.
+      const auto note = [&](size_t index, double before, double after, double oldStart,
+                            double newStart) {
+        const double move = after - before;
+        const auto moved = static_cast<float>(
+            std::min(std::abs(move), std::abs(move - (newStart - oldStart))) / size);
+        if (!(moved > 0)) return;
+        sensitivity.resize(count);
+        sensitivity[index] = std::max(sensitivity[index], moved);
+      };
+      const Numbers after = instance.read(name);
+      const bool wasNudged = nudgedStarts.contains(name);
+      forEachValue(note, &output.values, &after, wasNudged ? &inputs.at(name) : nullptr,
+                   wasNudged ? &nudgedStarts.at(name) : nullptr);
+    }
+  }
+}
+
+}  // namespace pyro::custom

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <span>
+
+#include "custom/check/bound.hpp"
+#include "custom/contents.hpp"
+#include "record/error_tally.hpp"
+
+namespace pyro::custom {
+
+// The right values of an output, and the error that each may have.
+//
+// By default that error is a share of the value's size. A value that is small because its terms
+// cancel has the rounding error of a large one, so its size counts as no less than the median of
+// its column, or than its sensitivity to the inputs. Where a frame updates a value in place, the
+// error is also held to that share of the change, beyond the rounding of the value itself.
+class Yardstick {
+ public:
+  struct InPlace {
+    const Numbers* start = nullptr;  // null for an output that is not updated in place
+    int writes = 0;
+  };
+
+  // It refers to `expected` and to the start, which must outlive it.
+  Yardstick(const Numbers& expected, const Bound& bound, InPlace inPlace);
+
+  // It allows more from then on. See Observation::sensitivityOf().
+  void useSensitivity(std::span<const float> sensitivity);
+
+  const Numbers& expected() const { return expected_; }
+  const Bound& bound() const { return bound_; }
+  bool isAllZeros() const { return peak_ == 0 && !hasInfinity_; }
+  // The median size of the values that are not 0, among those that have this one's place in an
+  // item.
+  double usualSizeAt(size_t index) const { return usual_[index % usual_.size()]; }
+  // For an output that is not updated in place.
+  double allowedAt(size_t index, double expected) const;
+
+  // Calls `visit` with an ErrorTally::Error for each value. Null stands for all zeros.
+  void forEachError(const Numbers* actual, const auto& visit) const {
+    forEachValue(
+        [&](size_t index, double value, double right, double start) {
+          const double allowed =
+              inPlace_.start ? allowedInPlace(index, right, start) : allowedAt(index, right);
+          visit(ErrorTally::Error{index, marked(value), marked(right), allowed});
+        },
+        actual, &expected_, inPlace_.start);
+  }
+
+ private:
+  double sensitivityAt(size_t index) const;
+  double allowedInPlace(size_t index, double expected, double start) const;
+
+  const Numbers& expected_;
+  Bound bound_;
+  InPlace inPlace_;
+  std::vector<double> usual_;
+  std::vector<double> usualChange_;
+  double peak_ = 0;
+  bool hasInfinity_ = false;
+  std::span<const float> sensitivity_;
+  double blindAllowance_ = 0;  // stands in for a sensitivity that could not be measured
+};
+
+}  // namespace pyro::custom
