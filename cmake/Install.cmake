@@ -20,9 +20,9 @@ install(FILES README.md CHANGELOG.md TYPE DOC COMPONENT program)
 # The tarball brings the libraries that a bare machine lacks. The C and C++
 # runtimes stay the host's, because its Vulkan driver may need newer ones.
 install(CODE [[
-  file(GET_RUNTIME_DEPENDENCIES EXECUTABLES $<TARGET_FILE:pyrobench> RESOLVED_DEPENDENCIES_VAR libraries
+  file(GET_RUNTIME_DEPENDENCIES EXECUTABLES $<TARGET_FILE:pyrobench> RESOLVED_DEPENDENCIES_VAR needed
     PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|z)\\.so")
-  file(INSTALL ${libraries} DESTINATION ${CMAKE_INSTALL_PREFIX}/lib/pyrobench FOLLOW_SYMLINK_CHAIN)
+  file(INSTALL ${needed} DESTINATION ${CMAKE_INSTALL_PREFIX}/lib/pyrobench FOLLOW_SYMLINK_CHAIN)
 ]] COMPONENT libraries EXCLUDE_FROM_ALL)
 # The loader lies out of the search path, since it is only for a machine that has none.
 find_library(VULKAN_LOADER libvulkan.so.1 REQUIRED)

@@ -6,6 +6,9 @@
 namespace pyro {
 namespace {
 
+// Two runs on a GPU seldom differ by this much, however noisy their rounds are.
+constexpr double beyondUsualNoise = 0.1;
+
 // One way to look at the rounds. Paired, `after` holds their differences and `before` is empty.
 struct View {
   Moments after;
@@ -65,11 +68,14 @@ class Judge {
 
   bool isProbablySlower(const View& view) const {
     const Estimate change = changeIn(view);
-    // One round shows no noise, so only a change far beyond the usual noise counts.
-    if (!change.hasError()) return change.value() > 0.1 + 17 * gate_.unseenNoise;
-    // Noise that no round shows cannot be settled by more rounds, so it must be well exceeded.
+    // One round shows no noise. On a software device, a short frame's may be several times off.
+    if (!change.hasError())
+      return change.value() > (gate_.unseenNoise > 0 ? std::log(10) : beyondUsualNoise);
+    // More rounds cannot settle a doubt that comes from the noise between nights, so such a doubt
+    // must be rarer. The noise of a software device must be exceeded several times.
+    const double risk = nights_ > 1 ? suspicionRisk / 10 : suspicionRisk;
     return change.value() - 3 * gate_.unseenNoise >
-           marginOf(view, suspicionRisk / static_cast<double>(gate_.suspects), suspicionRisk);
+           marginOf(view, risk / static_cast<double>(gate_.suspects), risk);
   }
 
  private:
@@ -100,30 +106,25 @@ class Judge {
   Estimate changeIn(const View& view) const {
     constexpr double asIfKnown = 1e6;
     // Cases differ in their noise, so however many are pooled, the pool is no surer than this.
-    constexpr double mostPooledFreedom = 30;
+    constexpr double mostPooledFreedom = 15;
     return changeOverRounds(view)
         .addError(gate_.nightNoise.own * nightShare(),
                   std::clamp(gate_.nightNoise.ownFreedom, 4.0, mostPooledFreedom))
         .addError(gate_.unseenNoise * gate_.unseenNoise, asIfKnown);
   }
 
-  // For a variance that only the few nights show. Student's tails allow for a noise of many times
-  // what was seen, so one night that was 0.7% off would hide a slowdown of 5%. A GPU's nights
-  // hardly differ by that much, and the margin ends at 2% or at five times the noise, whichever is
-  // more.
-  double marginOfFewNights(double variance, double risk) const {
-    const double noise = std::sqrt(variance * nightShare());
-    return std::min(studentQuantile(risk, nightFreedom()) * noise, std::max(0.02, 5 * noise));
-  }
-
-  // One-sided. What all cases share is known from the few nights alone, so it has its own risk.
+  // One-sided. What all cases share is known from the few nights alone, so it has its own quantile.
   double marginOf(const View& view, double risk, double commonRisk) const {
     Estimate change = changeIn(view);
-    const double apart = std::hypot(change.margin(2 * risk), marginOfFewNights(excess_, risk));
-    const double together =
-        change.addError(excess_ * nightShare(), nightFreedom()).margin(2 * risk);
-    return std::hypot(std::min(apart, together),
-                      marginOfFewNights(gate_.nightNoise.common, commonRisk));
+    const double common = gate_.nightNoise.common * nightShare();
+    const double excess = excess_ * nightShare();
+    // Student's tails allow for many times the noise that a few nights have shown, so one night
+    // that was 0.7% off would hide a slowdown of 5%. A GPU's nights hardly differ by that much. So
+    // that noise adds at most 4.5 times its size to the margin, or 1.8% if that is more.
+    const double most = change.margin(2 * risk) + std::max(0.018, 4.5 * std::sqrt(common + excess));
+    return std::min(most,
+                    std::hypot(change.addError(excess, nightFreedom()).margin(2 * risk),
+                               studentQuantile(commonRisk, nightFreedom()) * std::sqrt(common)));
   }
 
   const TimeGate& gate_;
@@ -134,13 +135,17 @@ class Judge {
 
 // Whether each new round is slower than each old one, and they are too many for that to be chance.
 // Unlike Student's test, it is not blunted by one round that is far off.
-bool isSlowerInEveryRound(const RoundTimes& after, const RoundTimes& before, const TimeGate& gate) {
+bool isSlowerInEveryRound(const RoundTimes& after, const std::vector<RoundTimes>& nights,
+                          double change, const TimeGate& gate) {
+  // Where nights differ by more than their rounds do, the slowest night is so in every round.
+  if (gate.unseenNoise > 0 || (nights.size() > 1 && change < beyondUsualNoise)) return false;
+  RoundTimes before;
+  for (const RoundTimes& night : nights) before.insert(before.end(), night.begin(), night.end());
   auto chance = static_cast<double>(gate.suspects);
   for (size_t i = 1; i <= after.size(); ++i)
     chance *= static_cast<double>(i) / static_cast<double>(before.size() + i);
-  return chance <= suspicionRisk && gate.unseenNoise == 0 &&
-         std::ranges::min(after, {}, &RoundTime::value).value >
-             std::ranges::max(before, {}, &RoundTime::value).value;
+  return chance <= suspicionRisk && std::ranges::min(after, {}, &RoundTime::value).value >
+                                        std::ranges::max(before, {}, &RoundTime::value).value;
 }
 
 TimeJudgement judgeTogether(const RoundTimes& after, const std::vector<RoundTimes>& before,
@@ -157,7 +162,7 @@ TimeJudgement judgeTogether(const RoundTimes& after, const std::vector<RoundTime
   clearest.isProbablySlower =
       clearest.verdict == Verdict::inconclusive && judgements.front().change > gate.threshold &&
       (std::ranges::any_of(views, [&](const View& each) { return judge.isProbablySlower(each); }) ||
-       (before.size() == 1 && isSlowerInEveryRound(after, before.front(), gate)));
+       isSlowerInEveryRound(after, before, judgements.front().change, gate));
   return clearest;
 }
 
@@ -168,12 +173,13 @@ std::optional<TimeJudgement> judgeNightByNight(const RoundTimes& after,
   gate.nightNoise = {};
   const TimeJudgement first = judgeTogether(after, {before.front()}, gate);
   if (first.verdict == Verdict::inconclusive) return std::nullopt;
-  // A later night may have crept part of the way, so any sure change from it bears an alarm out.
-  if (first.verdict != Verdict::unchanged) gate.threshold = 0;
-  const bool isBorneOut =
-      std::all_of(before.begin() + 1, before.end(), [&](const RoundTimes& night) {
-        return judgeTogether(after, {night}, gate).verdict == first.verdict;
-      });
+  const auto bearsItOut = [&](const RoundTimes& night) {
+    const TimeJudgement later = judgeTogether(after, {night}, gate);
+    // A later night may have crept part of the way, so any change in the same direction will do.
+    return first.verdict == Verdict::unchanged ? later.verdict == Verdict::unchanged
+                                               : later.change * first.change > 0;
+  };
+  const bool isBorneOut = std::all_of(before.begin() + 1, before.end(), bearsItOut);
   return isBorneOut ? std::optional(first) : std::nullopt;
 }
 

@@ -59,6 +59,11 @@ class Numbers {
 
   // A run of them from `first` on, as a shader sees them.
   void read(size_t first, std::span<double> values) const;
+  double at(size_t index) const {
+    double value = 0;
+    read(index, {&value, 1});
+    return value;
+  }
   // The type must hold the values.
   void write(size_t first, std::span<const double> values);
 

@@ -60,6 +60,10 @@ Path ownProgram() {
   return "/proc/self/exe";
 }
 
+Path programFolder() {
+  return std::filesystem::read_symlink(ownProgram()).parent_path();
+}
+
 unsigned processId() {
   return static_cast<unsigned>(getpid());
 }

@@ -19,6 +19,8 @@ void handleSignals(int exitCode);
 void throwIfInterrupted();
 
 Path ownProgram();
+// The folder that it lies in, with its companions.
+Path programFolder();
 unsigned processId();
 std::string hostName();
 // The present time as 2026-01-31T23:59:59Z.

@@ -11,17 +11,14 @@ namespace pyro::custom {
 namespace {
 
 // The outputs of a case share 256 KiB. Small ones are kept whole, and take nothing from the others.
-void writeFingerprints(Checker::Result& result, const Path& folder) {
+void writeFingerprints(Checker::Result& result, FingerprintFiles& files) {
   constexpr size_t entries = 16384;
   constexpr size_t small = 256;
   std::vector<OutputRecord>& outputs = result.capture.outputs;
   size_t large = 0;
   for (const OutputRecord& each : outputs) large += each.count() > small ? 1U : 0U;
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    const std::string bytes =
-        result.checks[i].takeFingerprint(entries / std::max<size_t>(large, 1), outputs[i]);
-    writeFile(fingerprintPath(folder, outputs[i]), bytes);
-  }
+  for (size_t i = 0; i < outputs.size(); ++i)
+    result.checks[i].keepFingerprint(entries / std::max<size_t>(large, 1), outputs[i], files);
 }
 
 // The 2D images that become frames, in the order of their numbers: those that `expect` names, or
@@ -66,7 +63,8 @@ class CustomSession : public Session {
   Capture capture(const Case& subject, const Path& folder, bool alone) override {
     Checker::Result result = checker_.check(subject, alone);
     Capture& capture = result.capture;
-    if (capture.check != CheckVerdict::fail) writeFingerprints(result, folder);
+    if (fingerprints_.folder != folder) fingerprints_ = {folder};
+    if (capture.check != CheckVerdict::fail) writeFingerprints(result, fingerprints_);
     const Frame& frame = result.seen->frame();
     const std::map<std::string, Output>& outputs = result.seen->outputs();
     for (const Resource* image : picturedIn(frame, capture.outputs)) {
@@ -90,6 +88,7 @@ class CustomSession : public Session {
   gpu::Device& device_;
   const Scenario& scenario_;
   Checker checker_;
+  FingerprintFiles fingerprints_;
 };
 
 }  // namespace

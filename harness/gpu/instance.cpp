@@ -38,7 +38,7 @@ bool offers(const std::vector<VkExtensionProperties>& extensions, std::string_vi
 // any.
 bool openLoader() {
   if (volkInitialize() == VK_SUCCESS) return true;
-  const Path spare = ownProgram().parent_path() / "../lib/pyrobench/spare/libvulkan.so.1";
+  const Path spare = programFolder() / "../lib/pyrobench/spare/libvulkan.so.1";
   void* entry = findFunction(spare.c_str(), "vkGetInstanceProcAddr");
   if (entry) volkInitializeCustom(reinterpret_cast<PFN_vkGetInstanceProcAddr>(entry));
   return entry != nullptr;

@@ -23,6 +23,9 @@ class ErrorTally {
     }
   };
 
+  // No value is this many times as far off as it may be by chance.
+  static constexpr double mostByChance = 8;
+
   void add(const Error& error) {
     if (error.value != 0 || error.expected != 0) ++count_;
     const double ratio = error.ratio();
@@ -48,7 +51,8 @@ class ErrorTally {
   // as far off as is usual, unless the values are too far off on average.
   bool exceedsRounding() const {
     const auto count = static_cast<double>(count_);
-    return beyond_ > 0 && (squares_ > count || worstRatio_ > 8 * std::sqrt(squaresWithin_ / count));
+    return beyond_ > 0 &&
+           (squares_ > count || worstRatio_ > mostByChance * std::sqrt(squaresWithin_ / count));
   }
 
  private:

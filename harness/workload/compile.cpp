@@ -14,7 +14,7 @@ namespace {
 constexpr double compilerPatienceSeconds = 300;
 
 Path compilerProgram() {
-  Path program = std::filesystem::read_symlink(ownProgram()).parent_path() / "pyrobench-compile";
+  Path program = programFolder() / "pyrobench-compile";
   if (!pathExists(program))
     throw DeviceError(
         "compiling shaders needs {}, which comes with pyrobench and must stay beside it",

@@ -49,7 +49,8 @@ class Host : public testing::Test {
 };
 
 TEST_F(Host, ReadsAnAmdCardInItsUnits) {
-  const SensorReading reading = readingOf("amdgpu", {{"hwmon/hwmon4/freq1_input", "2475000000"},
+  const SensorReading reading = readingOf("amdgpu", {{"gpu_busy_percent", "100"},
+                                                     {"hwmon/hwmon4/freq1_input", "2475000000"},
                                                      {"hwmon/hwmon4/freq2_input", "1000000000"},
                                                      {"hwmon/hwmon4/temp1_input", "61000"},
                                                      {"hwmon/hwmon4/temp2_input", "80000"},
@@ -59,6 +60,14 @@ TEST_F(Host, ReadsAnAmdCardInItsUnits) {
   EXPECT_EQ(reading.temperatureC, 61);
   EXPECT_EQ(reading.powerW, 203.5);
   EXPECT_EQ(reading.otherProcesses, std::nullopt);
+}
+
+TEST_F(Host, TakesNoClockFromAnAmdCardThatWasPartlyIdle) {
+  const SensorReading reading = readingOf("amdgpu", {{"gpu_busy_percent", "60"},
+                                                     {"hwmon/hwmon4/freq1_input", "1400000000"},
+                                                     {"hwmon/hwmon4/freq2_input", "456000000"}});
+  EXPECT_EQ(reading.clockMhz, std::nullopt);
+  EXPECT_EQ(reading.memoryClockMhz, std::nullopt);
 }
 
 TEST_F(Host, ReadsIntelsOlderDriverAndTakesNoClockFromACardThatDozes) {
@@ -120,6 +129,36 @@ TEST_F(Host, CountsWhatOthersRanOnThisCardsShaders) {
   EXPECT_EQ(readAt(2.001), std::pair(2, 50));
   removeFolder(root / "proc/40");
   EXPECT_EQ(readAt(4), std::pair(1, 0));
+}
+
+TEST_F(Host, CallsTheUseOfARocmJobUnknown) {
+  DrmClients clients(root, card);
+  double seconds = 0;
+  const auto others = [&] {
+    clients.find();
+    const auto found = clients.read(++seconds).value_or(DrmClients::Others{-1});
+    return std::pair(found.processes, found.percent);
+  };
+  const std::pair<int, std::optional<int>> idle(1, 0);
+  link("proc/self", "10");
+  open("10", "5", 1, "drm-engine-gfx:\t100 ns");
+  open("20", "7", 2, "");
+  others();
+  EXPECT_EQ(others(), idle);
+  link("proc/20/fd/8", "/dev/kfd");
+  EXPECT_EQ(others(), std::pair(1, std::optional<int>()));
+
+  // Where the kernel lists the queues, a job on another card is no rival, and any user's on this
+  // is.
+  const Path kfd = "sys/class/kfd/kfd";
+  write(kfd, {{"topology/nodes/1/gpu_id", "111"},
+              {"topology/nodes/1/properties", "location_id 768\ndomain 0"},
+              {"topology/nodes/2/gpu_id", "222"},
+              {"topology/nodes/2/properties", "location_id 1024\ndomain 0"},
+              {"proc/20/queues/0/gpuid", "222"}});
+  EXPECT_EQ(others(), idle);
+  write(kfd, {{"proc/30/queues/0/gpuid", "111"}});
+  EXPECT_EQ(others(), std::pair(2, std::optional<int>()));
 }
 
 TEST_F(Host, CountsCyclesWhereTheDriverKeepsNoTime) {

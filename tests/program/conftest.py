@@ -1,9 +1,10 @@
 import shutil
 import subprocess
+import tarfile
 
 import pytest
 
-from support import BUILD
+from support import BUILD, SOURCE
 
 
 @pytest.fixture(scope="module")
@@ -13,3 +14,12 @@ def installed(tmp_path_factory):
     subprocess.run(["cpack", "--config", BUILD / "CPackConfig.cmake", "-G", "TGZ", "-B", folder], check=True, capture_output=True)
     shutil.unpack_archive(next(folder.glob("*.tar.gz")), folder / "with space")
     return next((folder / "with space").iterdir())
+
+
+@pytest.fixture(scope="module")
+def h100(tmp_path_factory):
+    """Eight unchanged runs from an H100, and two with a slowed kernel."""
+    folder = tmp_path_factory.mktemp("h100")
+    with tarfile.open(SOURCE / "tests/data/h100-nights.tar.xz") as archive:
+        archive.extractall(folder)
+    return sorted(folder.glob("unchanged-*")), sorted(folder.glob("slowed-*"))

@@ -3,7 +3,8 @@
 // is one that holds the number 0xDEADBEEF. With FAKE_VULKAN_HANG, work with a marked shader hangs
 // instead, if its groups are that wide or the value is 0. With FAKE_VULKAN_CRASH, compiling one
 // crashes. FAKE_VULKAN_ZEROS is for drivers that run nothing: all that is read back is 0.
-// FAKE_VULKAN_VENDOR replaces the vendor's id.
+// FAKE_VULKAN_VENDOR replaces the vendor's id, and FAKE_VULKAN_SLOWDOWN multiplies every time by a
+// whole number.
 
 #include <dlfcn.h>
 #include <vulkan/vulkan.h>
@@ -54,7 +55,9 @@ void bindPipeline(VkCommandBuffer commands, VkPipelineBindPoint point, VkPipelin
 }
 
 void dispatch(VkCommandBuffer commands, uint32_t x, uint32_t y, uint32_t z) {
-  ticks += uint64_t{x} * y * z * (marked[bound] ? 1'000'000 : 1000);
+  const char* slowdown = std::getenv("FAKE_VULKAN_SLOWDOWN");
+  ticks += uint64_t{x} * y * z * (marked[bound] ? 1'000'000 : 1000) *
+           (slowdown ? std::strtoul(slowdown, nullptr, 10) : 1);
   hanging = hanging || (marked[bound] && std::getenv("FAKE_VULKAN_HANG"));
   REAL(vkCmdDispatch)(commands, x, y, z);
 }

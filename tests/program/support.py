@@ -17,6 +17,7 @@ BUILD = Path(os.environ.get("PYROBENCH_BUILD", SOURCE / "build"))
 PROGRAM = str(BUILD / "pyrobench")
 STORED = SOURCE / "tests/data/format-1"
 STORED_GPU = SOURCE / "tests/data/format-1-gpu"
+RELEASED = SOURCE / "tests/data/format-1-ee1ddba"
 
 # The environment in which times are counted and not measured; see fake_vulkan.cpp.
 STEADY = {"LD_LIBRARY_PATH": str(BUILD / "fake_vulkan")}

@@ -11,14 +11,14 @@ def test_a_wrong_case_keeps_its_times_and_gets_no_speedup(tmp_path):
     shaders = planted(tmp_path, "gradient", "-= 0.5 *", "-= (FIELD_HALF == 1 ? 0.45 : 0.5) *")
     claims = [{"text": "smaller", "metric": "memory_mib", "of": "fp16", "over": "fp32", "at_most": 0.9}]
     scenario = scenario_file(tmp_path, matrix={"precision": ["fp32", "fp16"]}, claims=claims)
-    result = pyrobench("run", scenario, "--shaders", shaders, "--out", tmp_path / "run")
+    result = pyrobench("run", scenario, "--shaders", shaders, "--out", tmp_path / "run", code=1)
     right, wrong = summary(tmp_path / "run").values()
     assert (right["check"], right["speedup"]) == ("pass", "1")
     assert (wrong["status"], wrong["check"], wrong["speedup"]) == ("ok", "fail", "") and float(wrong["frame_ms"]) > 0
     line = "WRONG: t/fp16/12x12x12 fails its check: gradient is"
     assert line in result.stdout and line in result.stderr and line in (tmp_path / "run/report.html").read_text()
     assert [(row["verdict"], row["note"]) for row in rows(tmp_path / "run/claims.csv")] == [("unclear", "fp16 failed its check")]
-    assert "its check still fails" in " ".join(compare(tmp_path / "run", tmp_path / "run", "--strict", code=4)["cases"][1]["reasons"])
+    assert "its check still fails" in " ".join(compare(tmp_path / "run", tmp_path / "run", code=4)["cases"][1]["reasons"])
 
 
 @pytest.mark.parametrize("kernel, old, new, within, fault", [
@@ -26,7 +26,7 @@ def test_a_wrong_case_keeps_its_times_and_gets_no_speedup(tmp_path):
     ("buoyancy", "buoyed(fluid),", "buoyed(fluid) + float(cell.x == 39),", None, "its fields differ from the embedded shaders'"),
 ], ids=["regular grids only", "large grids only"])
 def test_a_fault_that_the_seeded_grid_does_not_reach_fails(tmp_path, kernel, old, new, within, fault):
-    row = summary(run(tmp_path, "--shaders", planted(tmp_path, kernel, old, new, within), grids=[[40, 18, 14]]))["default"]
+    row = summary(run(tmp_path, "--shaders", planted(tmp_path, kernel, old, new, within), code=1, grids=[[40, 18, 14]]))["default"]
     assert float(row["reference_error"]) < 0.02 and row["check"] == "fail" and row["check_fault"].startswith(fault)
 
 

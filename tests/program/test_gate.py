@@ -2,22 +2,13 @@
 
 import itertools
 import json
-import tarfile
 from xml.etree import ElementTree
 
 import pytest
 
 from steady_pyrobench import copy_as_gpu_run
-from support import (BUILD, PROGRAM, SOURCE, compare, edit_json, frames, header, journal, locked, planted, pyrobench, run,
+from support import (BUILD, PROGRAM, compare, edit_json, frames, header, journal, locked, planted, pyrobench, run,
                      scenario_file, summary, write_journal)
-
-
-@pytest.fixture(scope="module")
-def h100(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("h100")
-    with tarfile.open(SOURCE / "tests/data/h100-nights.tar.xz") as archive:
-        archive.extractall(folder)
-    return sorted(folder.glob("unchanged-*")), sorted(folder.glob("slowed-*"))
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +59,7 @@ def test_the_new_run_is_never_its_own_baseline(timed):
 def test_only_a_real_disturbance_excuses_a_slowdown(timed, tmp_path, card, ms, verdict):
     fake = {"LD_LIBRARY_PATH": str(BUILD / "fake_nvml"), **{f"FAKE_NVML_{name}": str(value) for name, value in card.items()}}
     sensed = run(tmp_path / "sensed", "--rounds", 2, env=fake, grids=[8])
-    assert compare(timed(), timed(ms, sensed, sensors=True), code=int(verdict == "regressed"))["verdict"] == verdict
+    assert compare(timed(), timed(ms, sensed, sensors=True), code=1 if verdict == "regressed" else 4)["verdict"] == verdict
 
 
 def test_an_edited_scene_is_named_in_the_first_line(timed, measured):
@@ -90,7 +81,7 @@ def test_a_model_is_known_by_its_ids_or_else_by_its_name(timed):
 def test_a_new_case_that_failed_is_no_pass(timed, measured, tmp_path):
     new = timed(scenario={**header(measured)["scenario"], "grids": [8, 9]}, cases=["t/default/8x8x8", "t/default/9x9x9"])
     write_journal(new, journal(new) + [{"case": "t/default/9x9x9", "setback": {"status": "failed", "reason": "a crash"}}])
-    compare(timed(), new, "--strict", "--out", tmp_path / "gate", code=4)
+    compare(timed(), new, "--out", tmp_path / "gate", code=4)
     assert "a crash" in ElementTree.parse(tmp_path / "gate/junit.xml").find(".//skipped").get("message")
 
 

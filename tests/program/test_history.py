@@ -68,3 +68,30 @@ def test_a_damaged_night_is_skipped(nights):
     (folders[0] / "run.json").write_text("{")
     assert f"{folders[0]} is skipped" in pyrobench("history", *folders).stderr and len(changes_in(folders)) == 1
     pyrobench("history", folders[0], code=2)
+
+
+def test_one_odd_night_is_an_outlier_and_hides_no_step(nights, tmp_path):
+    folders = nights(lambda night: 0.3 * (night == 5) + step(night))
+    odd, lasting = changes_in(folders)
+    assert (odd["kind"], odd["run"], odd["change_percent"]) == ("outlier", str(tmp_path / "n5"), pytest.approx(30, abs=0.5))
+    assert (lasting["kind"], lasting["run"]) == ("step", str(tmp_path / "n12"))
+    assert [change["kind"] for change in changes_in([tmp_path / f"n{i}" for i in range(3, 8)])] == ["outlier"]
+    assert "an outlier of one night" in pyrobench("history", *folders).stdout
+
+
+SLOW_NIGHTS = {2, 3, 6, 9, 10, 11, 15, 18}
+
+
+def test_two_times_that_the_same_code_lands_on_are_no_steps(nights):
+    folders = nights(lambda night: 0.08 * (night in SLOW_NIGHTS))
+    change, = changes_in(folders)
+    assert (change["kind"], change["change_percent"]) == ("bimodal", pytest.approx(8, abs=0.3))
+    assert "bimodal: two times, 8." in pyrobench("history", *folders).stdout
+    for night in SLOW_NIGHTS:
+        edit_json(folders[0].parent / f"n{night}/run.json", shader_hash="edited")
+    assert {change["kind"] for change in changes_in(folders)} == {"step", "outlier"}, "each switch has a cause"
+
+
+def test_a_lasting_step_shows_beside_two_times(nights, tmp_path):
+    found = changes_in(nights(lambda night: 0.08 * (night in SLOW_NIGHTS and night < 12) + 0.3 * (night >= 14)))
+    assert [(change["kind"], change["run"]) for change in found] == [("bimodal", str(tmp_path / "n2")), ("step", str(tmp_path / "n14"))]

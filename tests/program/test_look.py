@@ -57,7 +57,7 @@ def test_the_reference_has_render_settings_of_its_own(tmp_path):
 
 def test_a_damaged_render_shader_is_not_the_reference(folder, tmp_path):
     shaders = planted(tmp_path, "raymarch", "(1.0 - albedo) * glowAt", "0.3 * glowAt")
-    damaged = run(tmp_path, "--shaders", shaders, "--filter", "good", variants=VARIANTS, **MEMBERS)
+    damaged = run(tmp_path, "--shaders", shaders, "--filter", "good", code=1, variants=VARIANTS, **MEMBERS)
     row = summary(damaged)["good"]
     assert (row["look"], row["check"]) == ("different", "fail") and float(row["psnr"]) < 50
     reasons = " ".join(compare(folder, damaged, "--no-frames", code=1)["cases"][0]["reasons"])

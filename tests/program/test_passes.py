@@ -22,7 +22,7 @@ FADE_TEXT = """RWTexture3D<float4> Scalars : register(u0);
 def test_the_tarball_exports_compiles_and_runs_without_glslc(installed, tmp_path):
     as_a_user(installed, tmp_path, "shaders", "--out", "mine")
     edit(tmp_path / "mine/render/raymarch.comp", "volume.w * behind", "0.0 * behind")
-    as_a_user(installed, tmp_path, "run", scenario_file(tmp_path), "--shaders", "mine", "--out", "run")
+    as_a_user(installed, tmp_path, "run", scenario_file(tmp_path), "--shaders", "mine", "--out", "run", code=1)
     assert summary(tmp_path / "run")["default"]["check_fault"].startswith("pixels is")
 
 
@@ -43,7 +43,7 @@ def test_an_example_passes_and_a_wrong_version_fails(installed, tmp_path, name):
 
     file, old, new = EXAMPLES[name]
     edit(examples / file, old, new)
-    as_a_user(installed, tmp_path, "run", scenario, *SMALL, "--out", "wrong")
+    as_a_user(installed, tmp_path, "run", scenario, *SMALL, "--out", "wrong", code=1)
     cases = summary(tmp_path / "wrong")
     assert [row["check"] for row in cases.values()] == ["pass", "fail"] * 2
     assert cases["mine"]["speedup"] == "" and cases["mine"]["check_fault"].startswith(f"{name} is")
@@ -98,7 +98,7 @@ def test_hlsl_samples_with_a_sampler_of_its_own(tmp_path):
                "base": {"use": "own", "shadow": "half", "precision": "fp16"}}
     assert summary(run(tmp_path, "--validate", **members))["default"]["check"] == "pass"
     edit(tmp_path / "soot.compute", "SamplerState sampler_linear_clamp", "#define sampler_linear_clamp sampler_point_clamp\nSamplerState sampler_point_clamp")
-    assert summary(run(tmp_path, "--force", **members))["default"]["check"] == "fail"
+    assert summary(run(tmp_path, "--force", code=1, **members))["default"]["check"] == "fail"
 
 
 @pytest.mark.parametrize("change, settings, cause", [

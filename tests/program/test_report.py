@@ -138,6 +138,13 @@ def test_a_slowdown_that_was_undone_and_single_rounds_raise_no_alarm(browser, me
     assert browser.text("#trend .verdict").startswith("No change can be judged")
 
 
+def test_an_odd_night_and_two_times_are_neither_slower_nor_faster(browser, measured, tmp_path):
+    for days, verdict in (((4,), "1 case had an odd night,"), ((1, 4, 5, 8), "1 case switched between two times,")):
+        nights = [retimed(measured, tmp_path / f"{len(days)}-{day}", day, **({"factor": slower_gradient} if day in days else {})) for day in range(10)]
+        browser.open(report(tmp_path, *nights))
+        assert browser.text("#trend .verdict").startswith(verdict) and browser.all("#trend .slower") == []
+
+
 def test_two_gpus_get_a_ratio_for_each_case_and_stage(browser, everything):
     browser.open(everything)
     browser.choose("about", "Show", "t on Other GPU")

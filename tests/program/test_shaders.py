@@ -37,7 +37,7 @@ def test_one_run_times_edits_beside_the_original_and_keeps_them(mine, tmp_path):
     # Part of the sources is enough, and an include reaches the kernels that are not there.
     (tmp_path / "wrong/lib").mkdir(parents=True)
     edit(shutil.copy(mine / "lib/reaction.glsl", tmp_path / "wrong/lib"), "lift * scene.dt", "-lift * scene.dt")
-    folder = run(tmp_path / "scenes", env=STEADY, variants=[{"name": "own"}], matrix={"shaders": [None, "../mine/", "../wrong"]})
+    folder = run(tmp_path / "scenes", code=1, env=STEADY, variants=[{"name": "own"}], matrix={"shaders": [None, "../mine/", "../wrong"]})
     cases = summary(folder)
     assert {name: row["check"] for name, row in cases.items()} == {"own-shadersnone": "pass", "own-mine": "pass", "own-wrong": "fail"}
     assert float(cases["own-mine"]["speedup"]) < 0.5 and cases["own-wrong"]["check_fault"].startswith("buoyancy is")

@@ -69,5 +69,5 @@ def test_the_users_shaders_work_where_they_can_and_are_refused_where_not(tmp_pat
 
     pyrobench("shaders", "--out", tmp_path / "mine")
     edit(tmp_path / "mine/apart/advect_scalars.comp", "storedCell(i), values[i]", "storedCell(i), 0.9 * values[i]")
-    row = summary(run(tmp_path, "--shaders", tmp_path / "mine", base={"storage": "sparse"}, **PUFF))["default"]
+    row = summary(run(tmp_path, "--shaders", tmp_path / "mine", code=1, base={"storage": "sparse"}, **PUFF))["default"]
     assert row["check"] == "fail" and "predict_scalars" in row["check_fault"]

@@ -87,7 +87,7 @@ def test_a_profile_is_used_at_the_nearest_grid(tmp_path):
                for grid, group in ((8, [8, 8, 1]), (32, [4, 8, 1]))]
     profile = tmp_path / "profile.json"
     profile.write_text(json.dumps({"format": 1, "device": "", "driver": "", "shader_hash": "", "kernels": choices}))
-    folder = run(tmp_path, "--shaders", shaders, "--profile", profile, grids=[10, 20])
+    folder = run(tmp_path, "--shaders", shaders, "--profile", profile, code=1, grids=[10, 20])
     assert [float(row["psnr"]) < 20 for row in rows(folder / "summary.csv")] == [False, True]
 
 

@@ -73,10 +73,10 @@ def test_a_wrong_variant_fails_its_check_and_gets_no_speed_up(tmp_path):
                "variants": [{"name": "right"}, {"name": "lazy", "LEFT_OUT": 1}, {"name": "nan", "NAN": True}, {"name": "wide", "GROUP": 4096},
                             {"name": "idle", "LEFT_OUT": "N"}]}
     for name, expect in {"file": {}, "first": {"workload.expect": None}}.items():
-        right, lazy, nan, wide, idle = summary(run_scale(tmp_path / name, **members, **expect)).values()
+        right, lazy, nan, wide, idle = summary(run_scale(tmp_path / name, code=1, **members, **expect)).values()
         assert [(row["check"], row["speedup"]) for row in (right, lazy, nan, idle)] == [("pass", "1")] + [("fail", "")] * 3
         assert float(lazy["output_error"]) == pytest.approx(2 / np.linalg.norm(1 + 2 * X), rel=1e-5) and lazy["frame_ms"]
-        assert nan["check_fault"] == "y has NaN"
+        assert nan["check_fault"] == "y has NaN, first at y[7]"
         assert wide["status"] == "skipped" and "maxComputeWorkGroupSize[0] is" in wide["reason"]
     assert list(right)[:8] == ["case", "scenario", "variant", "N", "GROUP", "LEFT_OUT", "NAN", "status"] and right["case"] == "s/right"
     assert not {"grid", "look", "iterations"} & {column for path in (tmp_path / "file/run").glob("*.csv") for column in rows(path)[0]}
@@ -87,8 +87,8 @@ def test_each_size_has_its_own_baseline_and_a_hang_fails_one_case(tmp_path):
     members = {"workload.expect": None, "workload.resources.x": {"buffer": "float32", "shape": "N", "random": 1},
                "variants": [{"name": "small", "N": 64}, {"name": "small-16", "N": 64, "GROUP": 16}, {"name": "hangs", "GROUP": 8}, {"name": "orphan"}]}
     cases = summary(run_scale(tmp_path, source=source, code=3, env=STEADY | {"FAKE_VULKAN_HANG": "0"}, **members))
-    assert [(row["status"], row["check"]) for row in cases.values()] == [("ok", "pass"), ("ok", "pass"), ("failed", ""), ("ok", "")]
-    assert float(cases["small-16"]["speedup"]) == pytest.approx(0.5, rel=0.01) and "that of hangs could not be had" in cases["orphan"]["reason"]
+    assert [(row["status"], row["check"]) for row in cases.values()] == [("ok", "pass"), ("ok", "pass"), ("failed", ""), ("ok", "unchecked")]
+    assert float(cases["small-16"]["speedup"]) == pytest.approx(0.5, rel=0.01) and "hangs crashed or hung" in cases["orphan"]["reason"]
 
 
 MIXED = """
@@ -146,7 +146,7 @@ def test_hlsl_is_packed_and_configured_as_in_unity(tmp_path):
     resources = {"particles": {"buffer": "float32", "shape": [2, 14], "fill": list(range(28))}, "flow": {"image": "rgba16f", "shape": [1, 1, 2]}}
     workload = {"parameters": {"FAST": False, "DOUBLE": False}, "resources": resources,
                 "dispatches": [{"source": "packed.compute", "threads": 2, "bind": {name: name for name in resources}}]}
-    folder = run_scale(tmp_path, "--validate", workload=workload, capture={"fields": True}, variants=[{"name": "slow"}, {"name": "fast", "FAST": True}])
+    folder = run_scale(tmp_path, "--validate", workload=workload, code=1, capture={"fields": True}, variants=[{"name": "slow"}, {"name": "fast", "FAST": True}])
     assert np.load(folder / "fields/slow/flow.npy").ravel().tolist() == [4, 10, 13, 0, 18, 24, 27, 0]
     assert np.load(folder / "fields/fast/flow.npy").ravel().tolist() == [0, 1, 2, 0, 14, 15, 16, 0]
 
@@ -171,7 +171,7 @@ def test_a_huge_marker_or_another_shape_hides_no_fault(tmp_path):
     members = {"workload.expect": None, "workload.parameters": {"N": len(X), "GROUP": 32, "A": 2, "PAD": 0}, "workload.resources.y.shape": ["N + PAD"],
                "workload.dispatches.0.values.a": None, "capture": {"fields": True},
                "variants": [{"name": "right"}, {"name": "wrong", "A": 3}, {"name": "padded", "PAD": 4}]}
-    right, wrong, padded = summary(run_scale(tmp_path, source=source, **members)).values()
+    right, wrong, padded = summary(run_scale(tmp_path, source=source, code=1, **members)).values()
     assert (right["check"], wrong["check"], float(wrong["output_error"])) == ("pass", "fail", pytest.approx(0.5))
     assert (padded["check"], padded["speedup"]) == ("fail", "") and "another shape than that of right, (1001,)" in padded["check_fault"]
 
@@ -209,6 +209,9 @@ BAD = [
     ({"matrix": {"N": [1001, 1000]}}, "x.npy has the shape (1001,), but x has (1000,)"),
     ({"workload.expect.y.file": "z.npy"}, "workload.expect.y.file: cannot read"),
     ({"workload.expect": {"x": {}}}, "no dispatch writes x"),
+    ({"workload.resources.y.scratch": True}, "expect.y: y is scratch, and so is never checked"),
+    ({"workload.expect.y.order": "sorted"}, "expect.y.order"),
+    ({"workload.expect.y.rtol": -1}, "expect.y.rtol: it comes to -1"),
     ({"matrix": {"GROOP": [1]}}, 'did you mean "GROUP"'),
     ({"workload.parameters.status": 1}, "parameters.status: a parameter needs a name"),
     ({"grids": [8]}, "grids"),
@@ -236,4 +239,4 @@ def test_a_starting_scenario_runs(installed, tmp_path, shader, flags):
     parameters[list(parameters)[-1]] = 8
     (tmp_path / "starter.json").write_text(json.dumps(starter))
     result = as_a_user(installed, tmp_path, "run", "starter.json", "--rounds", 1, "--json")
-    assert json.loads(result.stdout)["cases"][0]["check"] == "pass" and "checked only for NaN" in result.stderr
+    assert json.loads(result.stdout)["cases"][0]["check"] == "unchecked" and "only held to itself" in result.stderr

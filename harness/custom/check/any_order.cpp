@@ -40,6 +40,36 @@ class Items {
     return order;
   }
 
+  // The columns that hold whole numbers, such as an index. Rounding leaves those as they are, so
+  // they tell which items belong together. Large numbers alone do not count, since those are always
+  // whole.
+  std::vector<size_t> keyColumns(const Spacing& spacing) const {
+    std::vector<size_t> keys;
+    for (size_t column = 0; column < layout_.width; ++column) {
+      bool areWhole = true;
+      bool hasSmall = false;
+      for (size_t item = 0; item < size() && areWhole; ++item) {
+        const double value = (*this)[item][column];
+        areWhole = value == std::round(value);
+        hasSmall = hasSmall || (value != 0 && 16 * spacing.at(value) < 1);
+      }
+      if (areWhole && hasSmall) keys.push_back(column);
+    }
+    return keys;
+  }
+
+  // These items, by their values in the key columns and then in one more column.
+  std::vector<size_t> sorted(std::vector<size_t> items, std::vector<size_t> keys,
+                             size_t column) const {
+    keys.push_back(column);
+    std::ranges::sort(items, [&](size_t first, size_t second) {
+      return std::ranges::lexicographical_compare(
+          keys, keys, {}, [&](size_t key) { return (*this)[first][key]; },
+          [&](size_t key) { return (*this)[second][key]; });
+    });
+    return items;
+  }
+
   std::string text(size_t item) const {
     constexpr size_t most = 8;
     std::vector<std::string> parts;
@@ -120,18 +150,19 @@ Match matchInAnyOrder(const Numbers* actual, const Yardstick& yardstick, const N
   if (left[0].empty()) return {};
 
   Matcher matcher(bound);
+  const std::vector<size_t> keys = right.keyColumns(bound.spacing);
   std::vector<bool> isLeft(right.size());
   for (const size_t item : left[1]) isLeft[item] = true;
   for (size_t column = 0; column < bound.items.width; ++column) {
     for (size_t item = 0; item < right.size(); ++item) {
       if (!isLeft[item]) matcher.add({0, right[item][column], right[item][column], 0});
     }
-    const auto values = ranked(left[0], [&](size_t item) { return own[item][column]; });
-    const auto wanted = ranked(left[1], [&](size_t item) { return right[item][column]; });
+    const std::vector<size_t> values = own.sorted(left[0], keys, column);
+    const std::vector<size_t> wanted = right.sorted(left[1], keys, column);
     for (size_t i = 0; i < values.size(); ++i) {
-      const size_t index = own.indexOf(values[i].second, column);
-      matcher.add(
-          {index, values[i].first, wanted[i].first, yardstick.allowedAt(index, wanted[i].first)});
+      const size_t index = own.indexOf(values[i], column);
+      const double expected = right[wanted[i]][column];
+      matcher.add({index, own[values[i]][column], expected, yardstick.allowedAt(index, expected)});
     }
   }
   Match match = matcher.result(names);
@@ -154,12 +185,10 @@ Numbers inStandardOrder(const Numbers& values, const Bound& bound) {
   const size_t width = bound.items.width;
   const std::vector<size_t> order = items.inOrder();
   std::vector<double> sorted(items.size() * width);
+  const std::vector<size_t> keys = items.keyColumns(bound.spacing);
   for (size_t column = 0; column < width; ++column) {
-    std::vector<double> own;
-    own.reserve(order.size());
-    for (const size_t item : order) own.push_back(items[item][column]);
-    if (!bound.isExact()) std::ranges::sort(own);
-    for (size_t i = 0; i < own.size(); ++i) sorted[i * width + column] = own[i];
+    const std::vector<size_t> own = bound.isExact() ? order : items.sorted(order, keys, column);
+    for (size_t i = 0; i < own.size(); ++i) sorted[i * width + column] = items[own[i]][column];
   }
   Numbers result(NumberType::float64, values.size());
   result.write(0, std::span(sorted).last(values.size()));

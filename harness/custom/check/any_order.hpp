@@ -10,7 +10,8 @@ namespace pyro::custom {
 Match matchInAnyOrder(const Numbers* actual, const Yardstick& yardstick, const Names& names);
 
 // The same values in an order that depends on nothing but the items, and that rounding changes
-// little: an exact output is sorted by whole items, and any other by each column alone.
+// little. An exact output is sorted by whole items. In any other, the items are sorted by their
+// columns of whole numbers, and where those are equal each further column is sorted alone.
 Numbers inStandardOrder(const Numbers& values, const Bound& bound);
 
 }  // namespace pyro::custom

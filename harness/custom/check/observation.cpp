@@ -43,26 +43,42 @@ std::vector<bool> findUnwritten(FrameInstance& instance, const Resource& resourc
   return hasAny ? unwritten : std::vector<bool>();
 }
 
-// A random half of the values, made smaller by the share `size`. The shader must stay safe to run,
-// so whole numbers, which may be counts or indices, stay as they are, and so do the tiny ones that
-// the bits of an integer look like. No value leaves the range of the others.
-Numbers nudged(const Numbers& input, double size, uint64_t seed) {
-  double lowest = INFINITY;
-  double highest = -INFINITY;
-  forEachValue(
-      [&](size_t /*index*/, double value) {
-        lowest = std::min(lowest, value);
-        highest = std::max(highest, value);
-      },
-      &input);
-  Numbers result = input;
-  changeEachValue(result, [&](size_t index, double value) {
-    const bool stays = scrambled(index + (seed << 40U)) % 2 == 0 || !(std::abs(value) > 1e-30) ||
-                       value == std::floor(value);
-    return stays ? value : std::clamp(value * (1 - size), lowest, highest);
-  });
-  return result;
-}
+// An input of the frame, which can be made a little smaller in a random half of its values.
+//
+// The shader must stay safe to run. So whole numbers, which may be counts or indices, stay as they
+// are, and so do the tiny ones that the bits of an integer look like. No value leaves the range of
+// the others.
+class NudgeableInput {
+ public:
+  explicit NudgeableInput(Numbers values) : values_(std::move(values)) {
+    forEachValue(
+        [&](size_t /*index*/, double value) {
+          lowest_ = std::min(lowest_, value);
+          highest_ = std::max(highest_, value);
+        },
+        &values_);
+  }
+
+  const Numbers& values() const { return values_; }
+
+  Numbers nudged(double share, uint64_t seed) const {
+    Numbers result = values_;
+    changeEachValue(result, [&](size_t index, double value) {
+      const double size = std::abs(value);
+      if (!(size > 1e-30 && size < 0x1p52) ||
+          value == static_cast<double>(static_cast<int64_t>(value)))
+        return value;
+      const auto isChosen = static_cast<double>(scrambled(index + (seed << 40U)) % 2);
+      return std::clamp(value * (1 - share * isChosen), lowest_, highest_);
+    });
+    return result;
+  }
+
+ private:
+  Numbers values_;
+  double lowest_ = INFINITY;
+  double highest_ = -INFINITY;
+};
 
 // A nudge must survive the rounding of every resource on its way.
 double nudgeFor(const Plan& plan) {
@@ -106,7 +122,7 @@ void Observation::measureSensitivities() {
   constexpr uint64_t turns = 4;
   const Plan& plan = frame_.plan();
   auto& sensitivities = sensitivities_.emplace();
-  std::map<std::string, Numbers> inputs;
+  std::map<std::string, NudgeableInput> inputs;
   for (const Resource& each : plan.resources) {
     if (traitsOf(each.format.type).letter == 'f' && flow_.reads(each.name) && !startsAsZeros(each))
       inputs.emplace(each.name, initialContents(each, plan));
@@ -119,7 +135,7 @@ void Observation::measureSensitivities() {
     instance.prepareFrame();
     std::map<std::string, Numbers> nudgedStarts;
     for (const auto& [name, input] : inputs) {
-      Numbers contents = nudged(input, size, ++seed);
+      Numbers contents = input.nudged(size, ++seed);
       instance.write(name, contents);
       if (flow_.writes(name)) nudgedStarts.emplace(name, std::move(contents));
     }
@@ -127,7 +143,7 @@ void Observation::measureSensitivities() {
     for (const auto& [name, output] : outputs_) {
       if (!flow_.writes(name) || traitsOf(output.values.type()).isInteger()) continue;
       std::vector<float>& sensitivity = sensitivities[name];
-      const size_t count = output.values.size();
+      sensitivity.resize(output.values.size());
       // A value that is updated in place moves with its own start, which says nothing of its
       // change.
       const auto note = [&](size_t index, double before, double after, double oldStart,
@@ -135,16 +151,17 @@ void Observation::measureSensitivities() {
         const double move = after - before;
         const auto moved = static_cast<float>(
             std::min(std::abs(move), std::abs(move - (newStart - oldStart))) / size);
-        if (!(moved > 0)) return;
-        sensitivity.resize(count);
         sensitivity[index] = std::max(sensitivity[index], moved);
       };
       const Numbers after = instance.read(name);
       const bool wasNudged = nudgedStarts.contains(name);
-      forEachValue(note, &output.values, &after, wasNudged ? &inputs.at(name) : nullptr,
+      forEachValue(note, &output.values, &after, wasNudged ? &inputs.at(name).values() : nullptr,
                    wasNudged ? &nudgedStarts.at(name) : nullptr);
     }
   }
+  std::erase_if(sensitivities, [](const auto& each) {
+    return std::ranges::all_of(each.second, [](float moved) { return moved == 0; });
+  });
 }
 
 }  // namespace pyro::custom

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include "base/npy.hpp"
+#include "base/random.hpp"
 #include "base/text.hpp"
 #include "custom/check/any_order.hpp"
+#include "record/folder.hpp"
 
 namespace pyro::custom {
 namespace {
@@ -18,12 +20,6 @@ std::optional<size_t> firstNaN(const Numbers& numbers) {
       },
       &numbers);
   return first;
-}
-
-double valueAt(const Numbers& numbers, size_t index) {
-  double value = 0;
-  numbers.read(index, {&value, 1});
-  return value;
 }
 
 // Whether the frame has left the output as it found it, or has only cleared it.
@@ -127,8 +123,14 @@ Match OutputCheck::match(const Numbers* actual, const Yardstick& yardstick) cons
 
 std::string OutputCheck::whyItCannotFail(const Yardstick& yardstick) const {
   if (yardstick.isAllZeros()) return fmt::format("{} is all zeros in {}", name(), names_.reference);
-  const std::optional<Numbers>& start = outputOf(*own_.seen).start;
-  if (match(start ? &*start : nullptr, yardstick).fault) return "";
+  const std::optional<Numbers>& contents = outputOf(*own_.seen).start;
+  const Numbers* start = contents ? &*contents : nullptr;
+  // A few values nearly always show it, which saves a pass over all of them.
+  for (uint64_t i = 0; i < 16 && !yardstick.bound().anyOrder; ++i) {
+    const size_t index = scrambled(i) % yardstick.expected().size();
+    if (yardstick.errorAt(start, index).ratio() > ErrorTally::mostByChance) return "";
+  }
+  if (match(start, yardstick).fault) return "";
   return fmt::format("{} in {} is within the tolerance of its starting contents", name(),
                      names_.reference);
 }
@@ -148,12 +150,13 @@ std::optional<std::string> OutputCheck::describeUnwritten() const {
     first = i;
   }
   if (count == 0) return std::nullopt;
-  return fmt::format("it never writes {} that {} writes, of which the first is {}, with {}",
+  return fmt::format("it leaves {} unwritten that {} writes, from {} on, which should be {}",
                      counted(count, "value"), reference_.variant, names_.at(first),
-                     valueText(valueAt(right.values, first)));
+                     valueText(right.values.at(first)));
 }
 
-std::string OutputCheck::takeFingerprint(size_t entries, OutputRecord& record) const {
+void OutputCheck::keepFingerprint(size_t entries, OutputRecord& record,
+                                  FingerprintFiles& files) const {
   const Observation& own = *own_.seen;
   Bound bound = boundOf(expectation_, own, own);
   if (reference_.seen && !expectation_.file)
@@ -161,14 +164,20 @@ std::string OutputCheck::takeFingerprint(size_t entries, OutputRecord& record) c
   const std::optional<Numbers> sorted =
       bound.anyOrder ? std::optional(inStandardOrder(outputOf(own).values, bound)) : std::nullopt;
   const Numbers& values = sorted ? *sorted : outputOf(own).values;
-  Yardstick yardstick = yardstickOf(values, bound, own);
-  addSensitivity(yardstick);
-  std::string bytes = fingerprintOf(yardstick, entries).encode();
   record.hash = hashText(asChars(values.bytes()));
-  record.fingerprint = hashText(bytes);
   record.isExact = bound.isExact();
   record.isSorted = bound.anyOrder;
-  return bytes;
+  // Variants often agree to the bit, and then one fingerprint serves them all.
+  std::string& known = files.namesByOutput[fmt::format(
+      "{} {} {} {} {} {} {}", name(), record.hash, record.reference, entries, bound.relative,
+      bound.atol.value_or(-1), own.flow().timesWritten(name()))];
+  record.fingerprint = known;
+  if (!known.empty()) return;
+  Yardstick yardstick = yardstickOf(values, bound, own);
+  addSensitivity(yardstick);
+  const std::string bytes = fingerprintOf(yardstick, entries).encode();
+  record.fingerprint = known = hashText(bytes);
+  writeFile(fingerprintPath(files.folder, record), bytes);
 }
 
 }  // namespace pyro::custom

@@ -20,6 +20,12 @@ struct Side {
   Observation* seen = nullptr;  // null if it crashed or hung
 };
 
+// The fingerprints that have been written into a run's folder.
+struct FingerprintFiles {
+  Path folder;
+  std::map<std::string, std::string> namesByOutput{};
+};
+
 // The check of one output of a case, against its file or against a reference variant.
 class OutputCheck {
  public:
@@ -29,8 +35,8 @@ class OutputCheck {
 
   Finding judge() const;
 
-  // Fills in the record's part for comparing runs, and returns the bytes of its fingerprint.
-  std::string takeFingerprint(size_t entries, OutputRecord& record) const;
+  // Writes a fingerprint of so many entries, and fills in the record's part for comparing runs.
+  void keepFingerprint(size_t entries, OutputRecord& record, FingerprintFiles& files) const;
 
  private:
   // The variant whose frame says how the output rounds.

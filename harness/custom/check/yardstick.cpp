@@ -14,7 +14,8 @@ class ColumnMedians {
 
   void add(size_t index, double value) {
     if (value != 0 && std::isfinite(value))
-      ++counts_[index % counts_.size()][std::bit_cast<uint64_t>(std::abs(value)) >> fractionBits];
+      ++counts_[columnOf(index, counts_.size())]
+               [std::bit_cast<uint64_t>(std::abs(value)) >> fractionBits];
   }
 
   std::vector<double> medians() const {
@@ -57,14 +58,26 @@ Yardstick::Yardstick(const Numbers& expected, const Bound& bound, InPlace inPlac
 
 void Yardstick::useSensitivity(std::span<const float> sensitivity) {
   sensitivity_ = sensitivity;
+  ColumnMedians columns(usual_.size());
+  for (size_t i = 0; i < sensitivity.size(); ++i) columns.add(i, sensitivity[i]);
+  usualSensitivity_ = columns.medians();
   // Terms that cancel are seldom larger than the largest result.
   if (sensitivity.empty())
     blindAllowance_ = 4 * std::min<double>(bound_.spacing.relative, FLT_EPSILON) * peak_;
 }
 
-// A hash or a threshold can turn a nudge into any change at all, so the sensitivity has a limit.
+ErrorTally::Error Yardstick::errorAt(const Numbers* actual, size_t index) const {
+  const auto valueIn = [&](const Numbers* numbers) { return numbers ? numbers->at(index) : 0; };
+  return errorOf(index, valueIn(actual), expected_.at(index), valueIn(inPlace_.start));
+}
+
+// Among millions of values, a few hardly move in any of the nudges by chance, so none counts as
+// less sensitive than half of what is usual. A hash or a threshold can turn a nudge into any change
+// at all, so none counts as more sensitive than the largest value is large.
 double Yardstick::sensitivityAt(size_t index) const {
-  return sensitivity_.empty() ? 0 : std::min<double>(sensitivity_[index], peak_);
+  if (sensitivity_.empty()) return 0;
+  const double least = usualSensitivity_[columnOf(index, usualSensitivity_.size())] / 2;
+  return std::min(std::max<double>(sensitivity_[index], least), peak_);
 }
 
 double Yardstick::allowedAt(size_t index, double expected) const {
@@ -75,8 +88,9 @@ double Yardstick::allowedAt(size_t index, double expected) const {
 
 double Yardstick::allowedInPlace(size_t index, double expected, double start) const {
   constexpr double roundingsInAnUpdate = 4;
-  const double change = std::max({std::abs(expected - start),
-                                  usualChange_[index % usualChange_.size()], sensitivityAt(index)});
+  const double change =
+      std::max({std::abs(expected - start), usualChange_[columnOf(index, usualChange_.size())],
+                sensitivityAt(index)});
   return std::min(allowedAt(index, expected),
                   bound_.relative * change +
                       roundingsInAnUpdate * inPlace_.writes * bound_.spacing.at(expected));

@@ -8,6 +8,11 @@
 
 namespace pyro::custom {
 
+// Most outputs have one column, and a division for each value would take most of the time.
+inline size_t columnOf(size_t index, size_t columns) {
+  return columns == 1 ? 0 : index % columns;
+}
+
 // The right values of an output, and the error that each may have.
 //
 // By default that error is a share of the value's size. A value that is small because its terms
@@ -32,22 +37,24 @@ class Yardstick {
   bool isAllZeros() const { return peak_ == 0 && !hasInfinity_; }
   // The median size of the values that are not 0, among those that have this one's place in an
   // item.
-  double usualSizeAt(size_t index) const { return usual_[index % usual_.size()]; }
+  double usualSizeAt(size_t index) const { return usual_[columnOf(index, usual_.size())]; }
   // For an output that is not updated in place.
   double allowedAt(size_t index, double expected) const;
 
   // Calls `visit` with an ErrorTally::Error for each value. Null stands for all zeros.
   void forEachError(const Numbers* actual, const auto& visit) const {
-    forEachValue(
-        [&](size_t index, double value, double right, double start) {
-          const double allowed =
-              inPlace_.start ? allowedInPlace(index, right, start) : allowedAt(index, right);
-          visit(ErrorTally::Error{index, marked(value), marked(right), allowed});
-        },
-        actual, &expected_, inPlace_.start);
+    forEachValue([&](size_t index, double value, double right,
+                     double start) { visit(errorOf(index, value, right, start)); },
+                 actual, &expected_, inPlace_.start);
   }
+  // The same for one value.
+  ErrorTally::Error errorAt(const Numbers* actual, size_t index) const;
 
  private:
+  ErrorTally::Error errorOf(size_t index, double value, double right, double start) const {
+    return {index, marked(value), marked(right),
+            inPlace_.start ? allowedInPlace(index, right, start) : allowedAt(index, right)};
+  }
   double sensitivityAt(size_t index) const;
   double allowedInPlace(size_t index, double expected, double start) const;
 
@@ -56,6 +63,7 @@ class Yardstick {
   InPlace inPlace_;
   std::vector<double> usual_;
   std::vector<double> usualChange_;
+  std::vector<double> usualSensitivity_;
   double peak_ = 0;
   bool hasInfinity_ = false;
   std::span<const float> sensitivity_;

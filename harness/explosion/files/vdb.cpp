@@ -11,7 +11,7 @@ namespace pyro::explosion {
 namespace {
 
 Path vdbProgram() {
-  return std::filesystem::read_symlink(ownProgram()).parent_path() / "pyrobench-vdb";
+  return programFolder() / "pyrobench-vdb";
 }
 
 // Returns what it printed. Failure is the kind of error that it throws, about `file`.

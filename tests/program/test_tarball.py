@@ -1,0 +1,41 @@
+"""The tarball runs on a machine that has nothing but a Vulkan driver and the C and C++ runtimes."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from support import summary
+from workloads import scale
+
+RUNTIMES = re.compile(r"(ld-linux.*|lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+|z))\.so")
+
+
+def libraries_of(program):
+    listing = subprocess.run(["ldd", program], capture_output=True, text=True, check=True).stdout
+    return [Path(path) for path in re.findall(r"(?:=> |^\s+)(/.*) \(0x", listing, re.MULTILINE)]
+
+
+def test_it_runs_where_the_libraries_of_its_build_cannot_be_seen(installed, tmp_path):
+    manifest = min(Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json"))
+    driver = Path(json.loads(manifest.read_text())["ICD"]["library_path"])
+    if not driver.is_absolute():
+        driver = next(Path("/usr/lib").glob(f"*/{driver}"))
+    runtimes = [path for path in libraries_of(installed / "bin/pyrobench") if RUNTIMES.match(path.name)]
+    for path in {manifest, driver, *libraries_of(driver), *runtimes}:
+        (tmp_path / path.relative_to("/")).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(path, tmp_path / path.relative_to("/"))
+    for name in ("proc", "dev", "tmp"):
+        (tmp_path / name).mkdir()
+    shutil.copytree(installed, tmp_path / "opt", symlinks=True)
+    scale(tmp_path / "work")
+    assert not list(tmp_path.glob("usr/**/libvulkan.so*"))
+
+    script = 'mount --rbind /proc proc && mount --rbind /dev dev && exec unshare --root=. /opt/bin/pyrobench run /work/s.json --out /work/run'
+    as_root = [] if os.geteuid() == 0 else ["--map-root-user"]
+    result = subprocess.run(["unshare", "--mount", *as_root, "sh", "-c", script], cwd=tmp_path, capture_output=True, text=True,
+                            env={"PATH": os.environ["PATH"]})
+    assert result.returncode == 0, result.stderr
+    assert summary(tmp_path / "work/run")["default"]["check"] == "pass"
