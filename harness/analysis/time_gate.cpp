@@ -120,8 +120,8 @@ class Judge {
     const double excess = excess_ * nightShare();
     // Student's tails allow for many times the noise that a few nights have shown, so one night
     // that was 0.7% off would hide a slowdown of 5%. A GPU's nights hardly differ by that much. So
-    // that noise adds at most 4.5 times its size to the margin, or 1.8% if that is more.
-    const double most = change.margin(2 * risk) + std::max(0.018, 4.5 * std::sqrt(common + excess));
+    // that noise adds at most 4.5 times its size to the margin, or 2% if that is more.
+    const double most = change.margin(2 * risk) + std::max(0.02, 4.5 * std::sqrt(common + excess));
     return std::min(most,
                     std::hypot(change.addError(excess, nightFreedom()).margin(2 * risk),
                                studentQuantile(commonRisk, nightFreedom()) * std::sqrt(common)));

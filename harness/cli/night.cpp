@@ -71,7 +71,7 @@ ExitCode Night::accept(std::vector<Run>& baseline) const {
   return success;
 }
 
-ExitCode Night::judge(std::vector<Run>& baseline) const {
+ExitCode Night::judge(std::vector<Run>& baseline, bool wasRetimed) const {
   if (baseline.empty()) {
     keepAndWriteTrend();
     summarize("## pyrobench: there is no baseline. Run once with --accept.");
@@ -97,7 +97,7 @@ ExitCode Night::judge(std::vector<Run>& baseline) const {
         "of {} nights). "
         "After a gain, a new case or a new driver, look at the frames and accept again.",
         baseline.size(), Store::baselineNights));
-  } else if (baseline.size() < Store::baselineNights) {
+  } else if (!wasRetimed && baseline.size() < Store::baselineNights) {
     store_.addToBaseline(run_);
   }
   return success;

@@ -20,7 +20,8 @@ class Night {
 
   // Each keeps the night in the store, unless the comparison refuses it.
   ExitCode accept(std::vector<Run>& baseline) const;
-  ExitCode judge(std::vector<Run>& baseline) const;
+  // A night that was timed again had something amiss, and stays out of the baseline.
+  ExitCode judge(std::vector<Run>& baseline, bool wasRetimed) const;
 
  private:
   void keepAndWriteTrend() const;

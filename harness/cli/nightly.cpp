@@ -80,6 +80,7 @@ class NightlyCommand : public Command {
     Run run = loadFinishedRun(out_, findWorkload);
     if (accept_) return Night(store, gate_, std::move(run), outcome).accept(baseline);
 
+    const size_t firstRounds = roundsIn(run);
     // A case is timed again until it is settled, or gets no more rounds.
     for (std::vector<std::string> flags; !(flags = flagsToRetime(baseline, run)).empty();) {
       const size_t before = roundsIn(run);
@@ -88,7 +89,8 @@ class NightlyCommand : public Command {
       run = loadFinishedRun(out_, findWorkload);
       if (roundsIn(run) <= before) break;
     }
-    return Night(store, gate_, std::move(run), outcome).judge(baseline);
+    const bool wasRetimed = roundsIn(run) > firstRounds;
+    return Night(store, gate_, std::move(run), outcome).judge(baseline, wasRetimed);
   }
 
   void refuseToOverwrite() const {

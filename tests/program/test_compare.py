@@ -60,7 +60,7 @@ def test_other_gpu_models_get_ratios_only(baseline, tmp_path):
 
 def test_a_small_bright_patch_fails(baseline, tmp_path):
     shaders = planted(tmp_path, "raymarch", "  int index =", "  if (pixel.x < 2 && pixel.y < 2) colour = vec3(1.0);\n  int index =")
-    patched = run(tmp_path, "--shaders", shaders, "--rounds", 1, env=STEADY, **MEMBERS)
+    patched = run(tmp_path, "--shaders", shaders, "--rounds", 1, code=1, env=STEADY, **MEMBERS)
     out = tmp_path / "gate"
     assert "4 pixels" in " ".join(compare(baseline, patched, "--out", out, code=1)["cases"][0]["reasons"])
     assert Image.open(out / "diff/default_16x16x16_0003.diff.png").size == (3 * 48, 32)
@@ -74,7 +74,7 @@ def test_a_small_bright_patch_fails(baseline, tmp_path):
 
     forget_errors(patched)
     assert "within the tolerance" in " ".join(compare(baseline, patched, "--frame-tolerance", 100)["cases"][0]["reasons"])
-    longer = run(tmp_path / "longer", "--shaders", shaders, "--rounds", 1, "--set", "measure.start_step=1", env=STEADY, **MEMBERS)
+    longer = run(tmp_path / "longer", "--shaders", shaders, "--rounds", 1, "--set", "measure.start_step=1", code=1, env=STEADY, **MEMBERS)
     assert "4 pixels" in " ".join(compare(baseline, longer, code=1)["cases"][0]["reasons"])
     frameless = run(tmp_path / "frameless", "--rounds", 1, "--set", "capture.steps=[]", env=STEADY, **MEMBERS)
     assert "1 new frame without a baseline" in compare(frameless, patched)["cases"][0]["reasons"]

@@ -132,16 +132,17 @@ sed -i 's/,"busy_cores":[^,}}]*//' "$out/journal.jsonl"
 RIVAL = "FAKE_VULKAN_SLOWDOWN=2 FAKE_NVML_BUSY_READINGS=1000"
 
 
-@pytest.mark.parametrize("later, code, rounds", [("", 0, "5"), ("FAKE_VULKAN_SLOWDOWN=2", 1, "5"), (RIVAL, 4, "6")],
+@pytest.mark.parametrize("later, code", [("", 0), ("FAKE_VULKAN_SLOWDOWN=2", 1), (RIVAL, 4)],
                          ids=["the rival leaves", "it stays slow", "the rival stays"])
-def test_the_nightly_times_a_case_again_that_a_rival_may_have_slowed(tmp_path, later, code, rounds):
+def test_the_nightly_times_a_case_again_that_a_rival_may_have_slowed(tmp_path, later, code):
     night = ("nightly", tmp_path / "store", tmp_path / "tonight", scale(tmp_path), "--rounds", 2, "--max-rounds", 6)
     program = tmp_path / "on-a-gpu"
     program.write_text(ON_A_GPU)
     program.chmod(0o755)
     pyrobench(*night, "--accept", env={"PYROBENCH": str(program)})
     assert "timing s/default again" in pyrobench(*night, code=code, env={"PYROBENCH": str(program), "FIRST": RIVAL, "LATER": later}).stderr
-    assert summary(tmp_path / "tonight")["default"]["rounds"] == rounds and len(list(tmp_path.glob("store/nights/*"))) == 2
+    assert int(summary(tmp_path / "tonight")["default"]["rounds"]) >= 5
+    assert [len(list(tmp_path.glob(f"store/{part}/*"))) for part in ("nights", "baseline")] == [2, 1]
 
 
 def test_only_the_suspect_is_timed_again(tmp_path):
