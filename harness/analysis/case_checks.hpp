@@ -21,9 +21,10 @@ struct Family {
   size_t cases = 1;
   size_t comparisons = 1;  // the times of all the cases
   std::map<GatedTime, NightNoise> nightNoise{};
+  std::map<GatedTime, std::optional<NightShift>> shifts{};
 };
 
-// `cases` holds the baselines of each case that is compared.
+// `cases` holds, for each case that is timed on both sides, its baselines and last the new run.
 Family familyOf(const std::vector<std::vector<Measured>>& cases, const WorkloadInfo& workload);
 
 void compareTimes(const std::vector<Measured>& before, const Measured& after,

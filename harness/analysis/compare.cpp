@@ -229,7 +229,8 @@ Comparison compareRuns(const std::vector<Run>& baselines, const Run& fresh,
   refuseEmptyComparison(pairings, baselines.back(), fresh);
   std::vector<std::vector<Measured>> timed;
   for (const Pairing& pairing : pairings) {
-    if (!pairing.before.empty()) timed.push_back(pairing.before);
+    if (!pairing.before.empty() && pairing.after.record->isTimed())
+      timed.emplace_back(pairing.before).push_back(pairing.after);
   }
   const Family family = familyOf(timed, fresh.workload());
   for (const Pairing& pairing : pairings) {

@@ -122,11 +122,15 @@ class TimeJudge {
       for (RoundTime& round : change.after) round.order = 0;
     }
     const double oldMs = std::exp(momentsOfRounds(change.before.back()).mean);
-    const auto noise = family_.nightNoise.find(time);
     change.gate = {
-        thresholdOf(time, oldMs, options_.thresholdPercent, options_.floorMs), family_.comparisons,
-        noise == family_.nightNoise.end() ? NightNoise() : noise->second,
-        isSoftware_ ? softwareNoise : 0, time.isFrame() ? family_.cases : family_.comparisons};
+        .threshold = thresholdOf(time, oldMs, options_.thresholdPercent, options_.floorMs),
+        .comparisons = family_.comparisons,
+        .unseenNoise = isSoftware_ ? softwareNoise : 0,
+        .suspects = time.isFrame() ? family_.cases : family_.comparisons};
+    if (family_.nightNoise.contains(time)) {
+      change.gate.nightNoise = family_.nightNoise.at(time);
+      change.gate.shift = family_.shifts.at(time);
+    }
     change.judgement = judgeTime(change.after, change.before, change.gate);
     change.excuse = excuseFor(before, after, change.judgement.change > 0, isSoftware_);
     return change;
@@ -184,7 +188,11 @@ Family familyOf(const std::vector<std::vector<Measured>>& cases, const WorkloadI
     }
   }
   Family family{std::max<size_t>(cases.size(), 1), std::max<size_t>(comparisons, 1)};
-  for (const auto& [time, ofCases] : series) family.nightNoise[time] = nightNoiseOf(ofCases);
+  for (auto& [time, ofCases] : series) {
+    family.shifts[time] = shiftOfLastNight(ofCases);
+    for (std::vector<RoundTimes>& nights : ofCases) nights.pop_back();
+    family.nightNoise[time] = nightNoiseOf(ofCases);
+  }
   return family;
 }
 

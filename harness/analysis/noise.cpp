@@ -119,4 +119,18 @@ NightNoise nightNoiseOf(const std::vector<std::vector<RoundTimes>>& cases) {
           static_cast<double>(spreads.size() * (nights - 1))};
 }
 
+std::optional<NightShift> shiftOfLastNight(const std::vector<std::vector<RoundTimes>>& cases) {
+  if (cases.size() < 5) return std::nullopt;
+  std::vector<double> changes;
+  for (const std::vector<RoundTimes>& nights : cases) {
+    std::vector<double> means;
+    for (const RoundTimes& night : nights) means.push_back(momentsOfRounds(night).mean);
+    const double last = means.back();
+    means.pop_back();
+    changes.push_back(last - momentsOf(means).mean);
+  }
+  // A median has 1.57 times the variance of a mean.
+  return NightShift{median(changes), std::sqrt(1 + 1.57 / static_cast<double>(cases.size()))};
+}
+
 }  // namespace pyro

@@ -44,4 +44,12 @@ struct NightNoise {
 };
 NightNoise nightNoiseOf(const std::vector<std::vector<RoundTimes>>& cases);
 
+// How far a new night has moved all cases together.
+struct NightShift {
+  double size = 0;
+  double widening = 1;  // of a case's margin, for the error of that size
+};
+// `cases` holds each case's baselines, and last its new night. Fewer than five cannot tell it.
+std::optional<NightShift> shiftOfLastNight(const std::vector<std::vector<RoundTimes>>& cases);
+
 }  // namespace pyro

@@ -57,10 +57,16 @@ class Judge {
     // nights tell the noise of each case only roughly.
     const double commonRisk = alarmRisk / 4;
     const double ownRisk = nights_ > 1 ? alarmRisk / 4 : alarmRisk;
-    const double wide =
-        marginOf(view, ownRisk / 2 / static_cast<double>(gate_.comparisons), commonRisk);
+    const double risk = ownRisk / 2 / static_cast<double>(gate_.comparisons);
+    const double wide = marginOf(view, risk, commonRisk);
     if (std::abs(size) > std::max(gate_.threshold, wide))
       return {size > 0 ? Verdict::regressed : Verdict::improved, size, wide};
+    // The other cases show how far tonight has moved them all, so that need not be guessed.
+    if (const std::optional<NightShift>& shift = gate_.shift; shift && nights_ > 1) {
+      const double apart = std::max(shift->size, 0.0) + shift->widening * ownMarginOf(view, risk);
+      if (size > std::max(gate_.threshold + std::max(shift->size, 0.0), apart))
+        return {Verdict::regressed, size, apart};
+    }
     const double narrow = marginOf(view, missRisk, missRisk);
     if (size + narrow < gate_.threshold) return {Verdict::unchanged, size, narrow};
     return {Verdict::inconclusive, size, size > gate_.threshold ? wide : narrow};
@@ -113,18 +119,28 @@ class Judge {
         .addError(gate_.unseenNoise * gate_.unseenNoise, asIfKnown);
   }
 
-  // One-sided. What all cases share is known from the few nights alone, so it has its own quantile.
-  double marginOf(const View& view, double risk, double commonRisk) const {
+  // For a variance that only the few nights show. Student's tails allow for many times the noise
+  // that was seen, so one night that was 0.7% off would hide a slowdown of 5%. A GPU's nights
+  // hardly differ by that much. So the margin ends at 4.5 times the noise, or at `usual` if that is
+  // more.
+  double marginOfNights(double variance, double risk, double usual = INFINITY) const {
+    const double noise = std::sqrt(variance * nightShare());
+    return std::min(studentQuantile(risk, nightFreedom()) * noise, std::max(usual, 4.5 * noise));
+  }
+
+  // One-sided, without the noise that all cases share.
+  double ownMarginOf(const View& view, double risk) const {
     Estimate change = changeIn(view);
-    const double common = gate_.nightNoise.common * nightShare();
-    const double excess = excess_ * nightShare();
-    // Student's tails allow for many times the noise that a few nights have shown, so one night
-    // that was 0.7% off would hide a slowdown of 5%. A GPU's nights hardly differ by that much. So
-    // that noise adds at most 4.5 times its size to the margin, or 2% if that is more.
-    const double most = change.margin(2 * risk) + std::max(0.02, 4.5 * std::sqrt(common + excess));
-    return std::min(most,
-                    std::hypot(change.addError(excess, nightFreedom()).margin(2 * risk),
-                               studentQuantile(commonRisk, nightFreedom()) * std::sqrt(common)));
+    const double most = std::hypot(change.margin(2 * risk), marginOfNights(excess_, risk, 0.015));
+    return std::min(most, change.addError(excess_ * nightShare(), nightFreedom()).margin(2 * risk));
+  }
+
+  // What all cases share has its own risk, since it is drawn once for the whole night.
+  double marginOf(const View& view, double risk, double commonRisk) const {
+    const double own = ownMarginOf(view, risk);
+    const double common = gate_.nightNoise.common;
+    return std::min(std::hypot(own, marginOfNights(common, commonRisk)),
+                    own + marginOfNights(common, commonRisk, 0.02));
   }
 
   const TimeGate& gate_;

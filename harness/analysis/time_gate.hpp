@@ -24,6 +24,7 @@ struct TimeGate {
   // Noise between runs that their rounds cannot show, as a standard deviation.
   double unseenNoise = 0;
   size_t suspects = 1;  // the times that share the suspicionRisk
+  std::optional<NightShift> shift{};
 };
 
 struct TimeJudgement {

@@ -121,6 +121,10 @@ class Runner {
 
   void takeNight(size_t slowedCase, GateCounts& counts) {
     std::vector<RoundTimes> after = machine_.night();
+    for (size_t i = 0; i < times; ++i) before_[i].push_back(after[i]);
+    shift_ = shiftOfLastNight(before_);
+    for (std::vector<RoundTimes>& nights : before_) nights.pop_back();
+
     RoundTimes slowed = after[5 * slowedCase];
     slowDown(slowed, 2 * onePercent);
     const TimeJudgement ofSlowed = judge(5 * slowedCase, slowed);
@@ -153,13 +157,14 @@ class Runner {
 
   TimeJudgement judge(size_t time, const RoundTimes& after) const {
     return judgeTime(after, before_[time],
-                     {onePercent, times, nightNoise_, 0, time % 5 == 0 ? cases : times});
+                     {onePercent, times, nightNoise_, 0, time % 5 == 0 ? cases : times, shift_});
   }
 
   Machine machine_;
   std::vector<std::vector<RoundTimes>> before_{times};
   std::array<double, times> means_{};
   NightNoise nightNoise_;
+  std::optional<NightShift> shift_;
 };
 
 // Every ten nights have a machine and baselines of their own.
