@@ -4,14 +4,11 @@
 #include "base/text.hpp"
 
 namespace pyro {
-namespace {
 
-std::string refusalOf(const Path& file) {
+std::string describeForeignFile(const Path& file) {
   return file.string() +
          " would be overwritten, and pyrobench did not write it; move it, or choose another folder";
 }
-
-}  // namespace
 
 Ledger::Ledger(Path folder, std::string_view kind)
     : folder_(std::move(folder)), path_(folder_ / (".pyrobench-" + std::string(kind))) {
@@ -52,14 +49,14 @@ bool Ledger::isForeign(const Path& file) const {
 }
 
 void Ledger::refuseIfForeign(const Path& file) const {
-  if (isForeign(file)) throw InputError("{}", refusalOf(file));
+  if (isForeign(file)) throw InputError("{}", describeForeignFile(file));
 }
 
 void Ledger::claim(const Path& file) {
   if (nameOf(file).empty()) return;
   // Another process of the same job may have written it.
   if (isForeign(file)) reload();
-  if (isForeign(file)) throw WriteError("{}", refusalOf(file));
+  if (isForeign(file)) throw WriteError("{}", describeForeignFile(file));
   if (names_.insert(nameOf(file)).second) unsaved_.push_back(nameOf(file));
   if (unsaved_.empty()) return;
   std::string entries;

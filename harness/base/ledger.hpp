@@ -6,6 +6,9 @@
 
 namespace pyro {
 
+// Why a command refuses to write where this file of the user's lies.
+std::string describeForeignFile(const Path& file);
+
 // The list of the files that one kind of job has written into a folder, kept there as
 // .pyrobench-KIND. Only a file on the list is ever replaced or removed, so the user's files are
 // safe whatever they are called. Several processes may add to it at once.

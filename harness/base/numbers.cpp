@@ -56,6 +56,15 @@ bool holds(NumberType type, double value) {
 }
 
 void Numbers::read(size_t first, std::span<double> values) const {
+  if (!mixed_.isEmpty()) {
+    for (size_t i = 0; i < values.size(); ++i) {
+      withStoredType(mixed_.at(first + i), [&](auto stored) {
+        std::memcpy(&stored, &bytes_[(first + i) * sizeof(stored)], sizeof(stored));
+        values[i] = stored;
+      });
+    }
+    return;
+  }
   const double unit = traitsOf(type_).unit;
   withStoredType(type_, [&](auto stored) {
     for (size_t i = 0; i < values.size(); ++i) {
@@ -71,6 +80,15 @@ void Numbers::read(size_t first, std::span<double> values) const {
 }
 
 void Numbers::write(size_t first, std::span<const double> values) {
+  if (!mixed_.isEmpty()) {
+    for (size_t i = 0; i < values.size(); ++i) {
+      withStoredType(mixed_.at(first + i), [&]<class T>(T) {
+        const auto stored = static_cast<T>(values[i]);
+        std::memcpy(&bytes_[(first + i) * sizeof(T)], &stored, sizeof(T));
+      });
+    }
+    return;
+  }
   const double unit = traitsOf(type_).unit;
   withStoredType(type_, [&]<class T>(T) {
     for (size_t i = 0; i < values.size(); ++i) {

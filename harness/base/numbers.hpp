@@ -47,6 +47,19 @@ inline std::string_view asChars(std::span<const std::byte> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
+// The types of the 4-byte numbers in a buffer of structs that mix floats and integers. Both lists
+// are empty for any other buffer.
+struct MixedTypes {
+  std::vector<NumberType> head{};  // of the members before the array
+  std::vector<NumberType> item{};  // of each element of the array
+
+  bool isEmpty() const { return head.empty() && item.empty(); }
+  NumberType at(size_t index) const {
+    if (index < head.size()) return head[index];
+    return item.empty() ? NumberType::uint32 : item[(index - head.size()) % item.size()];
+  }
+};
+
 // Numbers of one type, laid out as a device has them.
 class Numbers {
  public:
@@ -56,6 +69,11 @@ class Numbers {
   size_t size() const { return bytes_.size() / traitsOf(type_).bytes; }
   std::vector<std::byte>& bytes() { return bytes_; }
   const std::vector<std::byte>& bytes() const { return bytes_; }
+
+  // From now on each number is read and written as the type that it has there. Its size must be 4.
+  void reinterpret(MixedTypes types) { mixed_ = std::move(types); }
+  const MixedTypes& mixedTypes() const { return mixed_; }
+  bool hasFloats() const { return traitsOf(type_).letter == 'f' || !mixed_.isEmpty(); }
 
   // A run of them from `first` on, as a shader sees them.
   void read(size_t first, std::span<double> values) const;
@@ -70,6 +88,7 @@ class Numbers {
  private:
   NumberType type_;
   std::vector<std::byte> bytes_;
+  MixedTypes mixed_;
 };
 
 }  // namespace pyro

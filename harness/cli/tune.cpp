@@ -148,10 +148,7 @@ class TuneCommand : public Command {
     if (resume_ && force_)
       throw InputError("--resume keeps a tuning and --force replaces it; give one of them");
     if (writesScenario()) scenario_.refuseToOverwrite(folder().scenarioPath());
-    if (writesScenario() && !force_ && folder().holdsForeignScenario()) {
-      throw InputError("{} would be overwritten; choose another --out, or give --force",
-                       folder().scenarioPath().string());
-    }
+    folder().refuseForeignFiles(writesScenario());
     if (folder().holdsTuningFiles() && !isResuming() && !force_) {
       throw InputError(
           "{} already holds a tuning's files; give --resume to go on, or --force to replace them",

@@ -25,9 +25,9 @@ std::span<const uint32_t> idsAmong(std::span<const uint32_t> operands, spv::Op o
     case spv::OpVariable:
     case spv::OpSelectionMerge:
     case spv::OpLoopMerge:
+      return {};
     case spv::OpSwitch:
     case spv::OpBranchConditional:
-      return {};
     case spv::OpLoad:
     case spv::OpArrayLength:
     case spv::OpCompositeExtract:
@@ -66,9 +66,15 @@ class AccessFinder {
       isInFunction = isInFunction || opcode == spv::OpFunction;
       if (!isInFunction) {
         globals_.insert(result);
+        if (opcode == spv::OpVariable && (words[head] == spv::StorageClassPushConstant ||
+                                          words[head] == spv::StorageClassUniform))
+          uniforms_.insert(result);
       } else if (const auto ids = idsAmong(words.subspan(head), opcode); !ids.empty()) {
         operations_.push_back({opcode, result, ids});
         if (isAccessChain(operations_.back())) noteChain(operations_.back());
+        if (opcode == spv::OpLoad && globals_.contains(ids[0]) &&
+            uniforms_.contains(variableOf(ids[0])))
+          globals_.insert(result);
       }
     }
   }
@@ -115,14 +121,23 @@ class AccessFinder {
   std::unordered_set<uint32_t> countedIds() const {
     std::unordered_set<uint32_t> counted;
     const auto isCounted = [&](uint32_t id) { return counted.contains(id); };
-    for (size_t known = SIZE_MAX; std::exchange(known, counted.size()) != counted.size();) {
+    // Once a branch depends on a count, so may each value that is chosen after the counting.
+    bool steers = false;
+    for (size_t known = SIZE_MAX;
+         std::exchange(known, counted.size() + steers) != counted.size() + steers;) {
+      bool hasCounted = false;
       for (const Operation& each : operations_) {
         const bool counts =
             (each.opcode == spv::OpAtomicIAdd || each.opcode == spv::OpAtomicIIncrement) &&
             globals_.contains(each.ids.front());
-        if (each.opcode == spv::OpStore && isCounted(each.ids.back())) {
+        hasCounted = hasCounted || counts;
+        const bool follows = counts || std::ranges::any_of(each.ids, isCounted) ||
+                             (each.opcode == spv::OpPhi && steers && hasCounted);
+        if (each.opcode == spv::OpBranchConditional || each.opcode == spv::OpSwitch) {
+          steers = steers || follows;
+        } else if (each.opcode == spv::OpStore && isCounted(each.ids.back())) {
           counted.insert(variableOf(each.ids.front()));
-        } else if (each.result != 0 && (counts || std::ranges::any_of(each.ids, isCounted))) {
+        } else if (each.result != 0 && follows) {
           counted.insert(each.result);
         }
       }
@@ -141,8 +156,10 @@ class AccessFinder {
   }
 
   std::vector<Operation> operations_;
-  // The ids that are the same in every thread: constants, variables and fixed places in those.
+  // The ids that are the same in every thread: constants, variables, fixed places in those, and
+  // uniforms.
   std::unordered_set<uint32_t> globals_;
+  std::unordered_set<uint32_t> uniforms_;   // the variables that hold those
   std::map<uint32_t, uint32_t> variables_;  // by the pointers into them
 };
 

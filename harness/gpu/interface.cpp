@@ -142,6 +142,23 @@ class Reflector : spirv_cross::Compiler {
     return uniforms;
   }
 
+  MixedTypes mixedTypesOf(const SPIRType& block, const Slot& slot) const {
+    constexpr uint64_t mostBytes = uint64_t{1} << 20U;
+    if (slot.fixedBytes + slot.elementBytes > mostBytes) return {};
+    // What lies between the members is compared as bits.
+    std::vector<NumberType> words((slot.fixedBytes + slot.elementBytes) / 4, NumberType::uint32);
+    Uniform all;
+    for (uint32_t i = 0; i < block.member_types.size(); ++i) {
+      const SPIRType& member = get_type(block.member_types[i]);
+      const bool isOpen = !member.array.empty() && lengthOf(member) == 0;
+      addNumbers(block, i, isOpen ? member.parent_type : block.member_types[i],
+                 type_struct_member_offset(block, i), all);
+    }
+    for (const auto& [offset, type] : all.numbers) words.at(offset / 4) = type;
+    const auto array = words.begin() + static_cast<std::ptrdiff_t>(slot.fixedBytes / 4);
+    return {{words.begin(), array}, {array, words.end()}};
+  }
+
   void describeBuffer(const spirv_cross::Resource& resource, Slot& slot) const {
     const SPIRType& block = get_type(resource.base_type_id);
     slot.names.push_back(get_name(block.self));
@@ -153,6 +170,11 @@ class Reflector : spirv_cross::Compiler {
     slot.type = types.size() == 1 ? *types.begin() : std::nullopt;
     slot.fixedBytes = get_declared_struct_size(block);
     slot.elementBytes = get_declared_struct_size_runtime_array(block, 1) - slot.fixedBytes;
+    const auto isWord = [](std::optional<NumberType> type) {
+      return type && traitsOf(*type).bytes == 4;
+    };
+    if (!slot.type && types.contains(NumberType::float32) && std::ranges::all_of(types, isWord))
+      slot.mixedTypes = mixedTypesOf(block, slot);
     if (slot.kind == BindingKind::uniformBuffer) slot.uniforms = uniformsOf(resource);
     slot.reads = !get_buffer_block_flags(resource.id).get(spv::DecorationNonReadable);
   }

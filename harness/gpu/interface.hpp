@@ -30,6 +30,7 @@ struct Slot {
   bool reads = true;
   bool writes = false;
   std::optional<NumberType> type{};  // of all its numbers, unless they differ
+  MixedTypes mixedTypes{};           // if they differ, and all have 4 bytes
 
   int dimensions = 0;  // of an image; 0 unless it is a plain 2D or 3D one
   Format format{0};    // as in Declaration

@@ -1,6 +1,7 @@
 #include "tune/folder.hpp"
 
 #include "base/error.hpp"
+#include "base/ledger.hpp"
 #include "scenario/document.hpp"
 
 namespace pyro::tune {
@@ -14,6 +15,10 @@ Json identityOf(const Profile& machine, const Scenario& scenario, bool minimalLi
                     {"scenario", writeScenario(scenario)}};
 }
 
+bool holdsText(const Path& file, std::string_view text) {
+  return pathExists(file) && readFile(file).find(text) != std::string::npos;
+}
+
 }  // namespace
 
 bool Folder::holdsTuningFiles() const {
@@ -24,8 +29,21 @@ bool Folder::holdsTuningFiles() const {
 
 bool Folder::holdsOwnScenario() const {
   const Path path = scenarioPath();
-  return pathExists(path) && !isSameFile(path, source_) &&
-         readFile(path).find(scenarioMark) != std::string::npos;
+  return pathExists(path) && !isSameFile(path, source_) && holdsText(path, scenarioMark);
+}
+
+// A profile is often kept in a repository without the rest, so each file is known by its contents.
+void Folder::refuseForeignFiles(bool writesScenario) const {
+  const auto require = [](const Path& file, bool isOwn) {
+    if (pathExists(file) && !isOwn) throw InputError("{}", describeForeignFile(file));
+  };
+  for (const auto& [file, mark] : {std::pair(profilePath(), R"("shader_hash")"),
+                                   {identityPath(), R"("shader_hash")"},
+                                   {headerPath(), "`pyrobench tune`"},
+                                   {tablePath(), "kind,phase,case,"}})
+    require(file, holdsText(file, mark));
+  require(journalPath(), canBeResumed() || holdsText(journalPath(), R"({"trial":)"));
+  if (writesScenario) require(scenarioPath(), holdsOwnScenario());
 }
 
 void Folder::start(const Profile& machine, const Scenario& scenario, bool minimalLimits) const {

@@ -22,7 +22,8 @@ class Folder {
 
   bool canBeResumed() const { return pathExists(identityPath()); }
   bool holdsTuningFiles() const;
-  bool holdsForeignScenario() const { return pathExists(scenarioPath()) && !holdsOwnScenario(); }
+  // Fails if the tuning would overwrite a file that no tuning wrote.
+  void refuseForeignFiles(bool writesScenario) const;
 
   // Replaces what is there. `machine` and the rest say what the trials are measured on.
   void start(const Profile& machine, const Scenario& scenario, bool minimalLimits) const;

@@ -78,6 +78,45 @@ def test_an_update_in_place_is_judged_by_its_change(tmp_path):
     assert "starting contents" in checked(scenario, "--filter", "V0", code=0)[0]["reason"]
 
 
+def test_state_is_judged_although_a_later_dispatch_reads_it(tmp_path):
+    (tmp_path / "move.comp").write_text(HEAD + "void main() { y[i] += 1e-6 * x[i]; }")
+    scenario = write_scenario(tmp_path, "y[i] += (V == 0 ? -0.01 : 0.01) * x[i];", Y=floats(random=2))
+    workload = json.loads(scenario.read_text())["workload"]
+    workload["resources"]["place"] = floats()
+    workload["dispatches"].append({"source": "move.comp", "threads": 4096, "bind": {"X": "Y", "Y": "place"}})
+    edit_json(scenario, workload=workload)
+    assert checked(scenario, code=1)[1]["check_fault"].startswith("Y[")
+
+
+def test_an_input_in_fp16_hides_no_missing_update_in_fp32(tmp_path):
+    shader = HEAD.replace("460", "460\n#extension GL_EXT_shader_16bit_storage : require").replace("float x", "float16_t x")
+    shader += "void main() { x[i] = float16_t(0.9 * float(x[i])); if (V == 0 || i < 4032) y[i] += float(x[i]) / 60; }"
+    scenario = write_scenario(tmp_path, shader, X={**floats(random=1), "buffer": "float16"}, Y=floats(random=2, range=[0, 500]))
+    assert "the first is Y[40" in checked(scenario, code=1)[1]["check_fault"]
+
+
+@pytest.mark.parametrize("value", ["x[i] > 0.1 ? 1e6 : (V + 1) * x[i]", "i % 64 > 9 ? -1e9 : (V + 1) * sin(float(i))",
+                                   "(x[i] > 0.1 ? -1e4 : 0) + x[i] * (1 + 0.05 * V)"])
+def test_markers_for_no_value_hide_no_fault_in_the_rest(tmp_path, value):
+    assert checks(checked(write_scenario(tmp_path, f"y[i] = {value};"), code=1)) == ["pass", "fail"]
+
+
+def test_terms_that_all_but_cancel_may_be_summed_in_another_order(tmp_path):
+    np.save(tmp_path / "smooth.npy", 1.5 + np.sin(np.arange(4096) / 40))
+    body = """float before = x[max(i, 1) - 1], after = x[min(i + 1, 4095)];
+        precise float apart = (before - x[i]) + (after - x[i]);
+        y[i] = i % 4095 == 0 ? 0 : V == 1 ? apart : (V == 2 ? 1.1 : 1) * (before + after - 2 * x[i]);"""
+    assert checks(checked(write_scenario(tmp_path, body, range(3), X=floats(**{"from": "smooth.npy"})), code=1)) == ["pass", "pass", "fail"]
+
+
+@pytest.mark.parametrize("type_", ["uint32", "float32"])
+def test_each_member_of_a_mixed_struct_is_judged_as_its_own_type(tmp_path, type_):
+    shader = HEAD.replace("layout(binding = 1) buffer Y { float y[]; };", "struct Item { float size; int id; }; layout(binding = 1) buffer Y { Item y[]; };")
+    shader += "void main() { y[i] = Item(V == 1 ? (x[i] + 0.3) / 0.7 : x[i] / 0.7 + (V == 3 ? 0.31 : 0.3) / 0.7, int(i) - (V == 2 && i == 9 ? 99999 : 100000)); }"
+    cases = checked(write_scenario(tmp_path, shader, range(4), Y={"buffer": type_, "shape": [4096, 2]}), code=1)
+    assert checks(cases) == ["pass", "pass", "fail", "fail"] and cases[2]["check_fault"] == "Y[9, 1] is -99990, but V0 has -99991"
+
+
 def test_a_tile_that_is_never_written_is_named_by_its_first_texel(tmp_path):
     shader = """#version 460
         layout(local_size_x = 8, local_size_y = 8) in;
@@ -179,8 +218,16 @@ def test_an_append_buffer_may_come_in_any_order(tmp_path):
 
 def test_other_outputs_keep_their_order_unless_the_scenario_says_so(tmp_path):
     assert checks(checked(write_scenario(tmp_path, "y[i ^ V] = x[i];", expect={"Y": {"order": "any"}}), code=0)) == ["pass", "pass"]
-    queue = HEAD + "layout(binding = 2) buffer Z { uint next; }; void main() { uint job = atomicAdd(next, 1); y[job ^ V] = x[job]; }"
-    assert checks(checked(write_scenario(tmp_path, queue, Z={"buffer": "uint32", "shape": [1]}), code=1)) == ["pass", "fail"]
+    assert '"order": "any"' in checked(write_scenario(tmp_path, "y[i ^ V] = x[i];"), code=1)[1]["check_fault"]
+
+
+@pytest.mark.parametrize("body", [
+    "y[slot ^ V] = x[slot];",
+    "float steps = 0; for (uint n = slot + 1; n != 1; n = n % 2 == 0 ? n / 2 : 3 * n + 1) ++steps; y[slot ^ V] = steps + x[0];",
+    "y[slot + V] = x[i];"], ids=["a queue", "a queue that only steers", "an append that starts one late"])
+def test_a_counter_does_not_excuse_values_in_wrong_places(tmp_path, body):
+    shader = HEAD + f"layout(binding = 2) buffer Z {{ uint next; }}; void main() {{ uint slot = atomicAdd(next, 1); {body} }}"
+    assert checks(checked(write_scenario(tmp_path, shader, threads=128, Z={"buffer": "uint32", "shape": [1]}), code=1)) == ["pass", "fail"]
 
 
 @pytest.mark.parametrize("name", ["one-element", "fp16-tail", "small-values", "wrong-edit"])

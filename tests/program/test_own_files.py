@@ -87,6 +87,13 @@ def test_compare_and_ab_leave_other_reports_alone(tmp_path):
     assert are_kept(out, "diff/mine.diff.png", "scenario.json")
 
 
+@pytest.mark.parametrize("name", ["scenario.json", "profile.json", "tuning.h", "trials.csv", "trials.jsonl", "tuning.json"])
+def test_tune_overwrites_no_file_that_has_the_name_of_a_tunings(tmp_path, name):
+    out = plant(tmp_path / "tuned", name)
+    assert "did not write it" in pyrobench("tune", scale(tmp_path), "--out", out, "--force", code=2).stderr
+    assert files_in(out) == {name: b"mine"}
+
+
 def test_a_store_makes_room_only_with_its_own_nights(tmp_path):
     store = shutil.copytree(RELEASED / "workload/store", tmp_path / "store")
     oldest, second = sorted(store.glob("nights/*"))

@@ -149,7 +149,7 @@ Match matchInAnyOrder(const Numbers* actual, const Yardstick& yardstick, const N
   const auto left = leftOver(own, right);
   if (left[0].empty()) return {};
 
-  Matcher matcher(bound);
+  Matcher matcher(yardstick);
   const std::vector<size_t> keys = right.keyColumns(bound.spacing);
   std::vector<bool> isLeft(right.size());
   for (const size_t item : left[1]) isLeft[item] = true;

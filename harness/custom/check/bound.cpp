@@ -46,8 +46,10 @@ void addRoundingOfSources(const std::string& output, const Observation& side,
       continue;
     if (differs || name == output) bound.rounding = std::max(bound.rounding, toleranceOf(type));
     bound.relative = std::max(bound.relative, toleranceOf(type));
-    bound.spacing = {std::max(bound.spacing.relative, spacingOf(type).relative),
-                     std::max(bound.spacing.absolute, spacingOf(type).absolute)};
+    bound.smallestStep = std::max(bound.smallestStep, spacingOf(type).absolute);
+    if (name == output)
+      bound.spacing = {std::max(bound.spacing.relative, spacingOf(type).relative),
+                       std::max(bound.spacing.absolute, spacingOf(type).absolute)};
   }
 }
 
@@ -58,13 +60,21 @@ Bound boundOf(const Expectation& output, const Observation& own, const Observati
   const Resource& twin = reference.frame().plan().resource(output.resource);
   Bound bound{.anyOrder = output.anyOrder.value_or(reference.flow().appendsTo(output.resource)),
               .items = layoutOf(twin, reference.frame())};
-  if (!traitsOf(resource.format.type).isInteger() || !traitsOf(twin.format.type).isInteger()) {
+  bound.mixedTypes = reference.outputs().at(output.resource).values.mixedTypes();
+  if (!bound.mixedTypes.isEmpty()) {
+    // Small integers that a scenario puts in place of floats look like tiny floats, and do count.
+    bound.spacing = {FLT_EPSILON, 0};
+    bound.relative = bound.rounding = toleranceOf(NumberType::float32);
+  } else if (!traitsOf(resource.format.type).isInteger() ||
+             !traitsOf(twin.format.type).isInteger()) {
     addRoundingOfSources(output.resource, own, reference, bound);
     addRoundingOfSources(output.resource, reference, own, bound);
   } else if (output.tolerance > 0) {
     bound.spacing = spacingOf(resource.format.type);
+    bound.smallestStep = bound.spacing.absolute;
   }
   bound.whole = output.tolerance.value_or(bound.rounding);
+  bound.isWholeStated = output.tolerance.has_value();
   bound.relative = std::max(bound.relative, bound.whole);
   if (output.rtol || output.atol) {
     bound.whole = output.tolerance.value_or(INFINITY);

@@ -20,15 +20,20 @@ struct ItemLayout {
 };
 
 struct Bound {
-  // The relative L2 error of the whole output.
+  // The relative L2 error of the whole output, and whether the user has stated it.
   double whole = 0;
+  bool isWholeStated = false;
   // The error of each value, as a share of its size. Yardstick says what that size is.
   double relative = 0;
   // If the user has stated a bound for each value, it is `atol + relative * |expected|`.
   std::optional<double> atol{};
   // The relative L2 error that the rounding of the types involved explains.
   double rounding = 0;
-  Spacing spacing{};
+  Spacing spacing{};  // of the output's own type
+  // The largest absolute spacing among the resources that a value passes through.
+  double smallestStep = 0;
+  // The integers among floats in a struct must be exact.
+  MixedTypes mixedTypes{};
 
   bool anyOrder = false;
   ItemLayout items{};

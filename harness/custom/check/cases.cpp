@@ -1,5 +1,6 @@
 #include "custom/check/cases.hpp"
 
+#include "custom/contents.hpp"
 #include "custom/fit.hpp"
 
 namespace pyro::custom {
@@ -18,7 +19,9 @@ std::vector<Expectation> CaseList::outputsOf(const Case& subject) const {
     if (resource.isScratch || std::ranges::count(outputs, name, &Expectation::resource) > 0)
       continue;
     const bool isUnused = !own.reads(name) && !own.writes(name);
-    if (own.isResult(name) || baseline.isResult(name) ||
+    // State, such as the velocity of particles, goes on to the next frame whoever reads it in this.
+    const bool isState = !startsAsZeros(resource) && own.modifies(name) && baseline.modifies(name);
+    if (own.isResult(name) || baseline.isResult(name) || isState ||
         (isUnused && subject.name == subject.baseline && isLeftOutResult(subject, frame, name)))
       outputs.push_back({name});
   }

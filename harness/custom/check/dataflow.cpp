@@ -46,6 +46,11 @@ bool Dataflow::updatesInPlace(const std::string& resource) const {
   return !writers.empty() && !readers.empty() && readers.front() <= writers.front();
 }
 
+bool Dataflow::modifies(const std::string& resource) const {
+  return writes(resource) && std::ranges::count(stepsThat(&Access::reads, resource),
+                                                stepsThat(&Access::writes, resource).front()) > 0;
+}
+
 bool Dataflow::appendsTo(const std::string& resource) const {
   const std::vector<size_t> appenders = stepsThat(&Access::appends, resource);
   // A later dispatch may sort what was appended.

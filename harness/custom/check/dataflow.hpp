@@ -21,6 +21,8 @@ class Dataflow {
   bool isResult(const std::string& resource) const;
   // Whether it is read no later than it is first written, so that its starting contents matter.
   bool updatesInPlace(const std::string& resource) const;
+  // Whether the first dispatch that writes it also reads it.
+  bool modifies(const std::string& resource) const;
   bool appendsTo(const std::string& resource) const;
   // The resource, and all that its values are computed from.
   std::set<std::string> sourcesOf(const std::string& resource) const;

@@ -2,9 +2,24 @@
 
 #include <fmt/core.h>
 
+#include <bit>
+
 #include "base/random.hpp"
 
 namespace pyro::custom {
+
+namespace {
+
+// It is the same for the same values in any order.
+uint64_t sumOfHashes(const Numbers& numbers) {
+  uint64_t sum = 0;
+  forEachValue(
+      [&](size_t /*index*/, double value) { sum += scrambled(std::bit_cast<uint64_t>(value)); },
+      &numbers);
+  return sum;
+}
+
+}  // namespace
 
 void Matcher::add(const ErrorTally::Error& error) {
   tally_.add(error);
@@ -25,7 +40,8 @@ bool Matcher::hasWrongValue() const {
 
 Match Matcher::result(const Names& names) const {
   Match match{squaredErrors_ == 0 ? 0 : std::sqrt(squaredErrors_ / squaredValues_)};
-  if (!hasWrongValue() && match.error <= bound_.whole) return match;
+  if (squaredValues_ > 0) match.summingError = wholeAllowance_ / std::sqrt(squaredValues_);
+  if (!hasWrongValue() && match.error <= std::max(bound_.whole, match.summingError)) return match;
   match.deviation.assign(deviation_.begin(), deviation_.end());
   const ErrorTally::Error& worst = tally_.worst();
   std::string fault =
@@ -48,16 +64,20 @@ Match Matcher::result(const Names& names) const {
 Match matchInOrder(const Numbers* actual, const Yardstick& yardstick, const Names& names) {
   const Numbers& expected = yardstick.expected();
   if (actual && actual->type() == expected.type() && actual->bytes() == expected.bytes()) return {};
-  Matcher matcher(yardstick.bound());
+  Matcher matcher(yardstick);
   yardstick.forEachError(actual, [&](const ErrorTally::Error& error) { matcher.add(error); });
-  return matcher.result(names);
+  Match match = matcher.result(names);
+  if (match.fault && actual && sumOfHashes(*actual) == sumOfHashes(expected))
+    *match.fault += R"(; it has the right values in another order, which "order": "any" allows)";
+  return match;
 }
 
 Fingerprint fingerprintOf(const Yardstick& yardstick, size_t entries) {
   Fingerprint fingerprint(yardstick.expected().size(), entries);
   const Spacing& spacing = yardstick.bound().spacing;
   yardstick.forEachError(nullptr, [&](const ErrorTally::Error& each) {
-    fingerprint.add(each.expected, each.allowed, spacing.at(each.expected));
+    fingerprint.add(each.expected, each.allowed,
+                    yardstick.isExactAt(each.index) ? 0 : spacing.at(each.expected));
   });
   return fingerprint;
 }

@@ -16,7 +16,8 @@ struct Names {
 };
 
 struct Match {
-  double error = 0;  // the relative L2 error
+  double error = 0;         // the relative L2 error
+  double summingError = 0;  // the part of such an error that terms which cancel explain
   std::optional<std::string> fault{};
   std::vector<double> deviation{};  // see OutputRecord
 };
@@ -24,16 +25,18 @@ struct Match {
 // Collects the errors of one output.
 class Matcher {
  public:
-  explicit Matcher(const Bound& bound) : bound_(bound) {}
+  explicit Matcher(const Yardstick& yardstick)
+      : bound_(yardstick.bound()), wholeAllowance_(yardstick.wholeAllowance()) {}
 
   void add(const ErrorTally::Error& error);
 
-  const ErrorTally& tally() const { return tally_; }
-  bool hasWrongValue() const;
   Match result(const Names& names) const;
 
  private:
+  bool hasWrongValue() const;
+
   const Bound& bound_;
+  double wholeAllowance_;
   ErrorTally tally_;
   double squaredErrors_ = 0;
   double squaredValues_ = 0;

@@ -80,13 +80,16 @@ class NudgeableInput {
   double highest_ = -INFINITY;
 };
 
-// A nudge must survive the rounding of every resource on its way.
-double nudgeFor(const Plan& plan) {
-  const bool isCoarse = std::ranges::any_of(plan.resources, [](const Resource& each) {
-    const NumberTraits& traits = traitsOf(each.format.type);
-    return traits.bytes < 4 && !traits.isInteger();
-  });
-  return isCoarse ? 0x1p-7 : 0x1p-14;
+// The contents of a resource, with each member of a struct as the type that the shaders give it.
+Numbers asDeclared(Numbers contents, const Resource& resource, const Frame& frame) {
+  if (traitsOf(contents.type()).bytes != 4) return contents;
+  for (const WiredStep& step : frame.steps()) {
+    for (const Connection& each : step.connections) {
+      if (each.resource == &resource && !each.slot.mixedTypes.isEmpty())
+        contents.reinterpret(each.slot.mixedTypes);
+    }
+  }
+  return contents;
 }
 
 }  // namespace
@@ -102,9 +105,11 @@ Observation::Observation(gpu::Device& device, const Plan& plan,
   }
   for (const Resource& resource : frame_.plan().resources) {
     if (!frame_.writes(resource) && !alsoKept.contains(resource.name)) continue;
-    Output output{instance.read(resource.name)};
+    Output output{asDeclared(instance.read(resource.name), resource, frame_)};
     if (!startsAsZeros(resource))
-      output.start = flow_.writes(resource.name) ? initialContents(resource, plan) : output.values;
+      output.start = flow_.writes(resource.name)
+                         ? asDeclared(initialContents(resource, plan), resource, frame_)
+                         : output.values;
     outputs_.emplace(resource.name, std::move(output));
   }
   for (auto& [name, output] : outputs_) {
@@ -120,16 +125,18 @@ const std::vector<float>& Observation::sensitivityOf(const std::string& resource
 
 void Observation::measureSensitivities() {
   constexpr uint64_t turns = 4;
+  // A nudge must survive the rounding of FP16.
+  constexpr double size = 0x1p-7;
   const Plan& plan = frame_.plan();
   auto& sensitivities = sensitivities_.emplace();
   std::map<std::string, NudgeableInput> inputs;
   for (const Resource& each : plan.resources) {
-    if (traitsOf(each.format.type).letter == 'f' && flow_.reads(each.name) && !startsAsZeros(each))
-      inputs.emplace(each.name, initialContents(each, plan));
+    if (!flow_.reads(each.name) || startsAsZeros(each)) continue;
+    if (!asDeclared(Numbers(each.format.type, 0), each, frame_).hasFloats()) continue;
+    inputs.emplace(each.name, asDeclared(initialContents(each, plan), each, frame_));
   }
   if (inputs.empty()) return;
 
-  const double size = nudgeFor(plan);
   FrameInstance instance(device_, plan);
   for (uint64_t turn = 0, seed = 0; turn < turns; ++turn) {
     instance.prepareFrame();
@@ -141,7 +148,9 @@ void Observation::measureSensitivities() {
     }
     instance.recordFrame();
     for (const auto& [name, output] : outputs_) {
-      if (!flow_.writes(name) || traitsOf(output.values.type()).isInteger()) continue;
+      const bool isInteger =
+          traitsOf(output.values.type()).isInteger() && !output.values.hasFloats();
+      if (!flow_.writes(name) || isInteger) continue;
       std::vector<float>& sensitivity = sensitivities[name];
       sensitivity.resize(output.values.size());
       // A value that is updated in place moves with its own start, which says nothing of its
@@ -151,9 +160,9 @@ void Observation::measureSensitivities() {
         const double move = after - before;
         const auto moved = static_cast<float>(
             std::min(std::abs(move), std::abs(move - (newStart - oldStart))) / size);
-        sensitivity[index] = std::max(sensitivity[index], moved);
+        if (std::isfinite(moved)) sensitivity[index] = std::max(sensitivity[index], moved);
       };
-      const Numbers after = instance.read(name);
+      const Numbers after = asDeclared(instance.read(name), plan.resource(name), frame_);
       const bool wasNudged = nudgedStarts.contains(name);
       forEachValue(note, &output.values, &after, wasNudged ? &inputs.at(name).values() : nullptr,
                    wasNudged ? &nudgedStarts.at(name) : nullptr);

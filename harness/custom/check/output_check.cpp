@@ -13,7 +13,7 @@ namespace {
 
 std::optional<size_t> firstNaN(const Numbers& numbers) {
   std::optional<size_t> first;
-  if (traitsOf(numbers.type()).letter != 'f') return first;
+  if (!numbers.hasFloats()) return first;
   forEachValue(
       [&](size_t index, double value) {
         if (std::isnan(value) && !first) first = index;
@@ -46,8 +46,12 @@ Finding OutputCheck::judge() const {
     finding.fault = fmt::format("{} has NaN, first at {}", name(), names_.at(*index));
   } else if (expectation_.file) {
     const Resource& resource = plan.resource(name());
-    Numbers expected(NumberType::float64, resource.count());
+    // The file of a mixed struct holds bits, and any other is kept more exactly than the output.
+    const MixedTypes& mixed = outputOf(*own_.seen).values.mixedTypes();
+    Numbers expected(mixed.isEmpty() ? NumberType::float64 : resource.format.type,
+                     resource.count());
     expected.write(0, readArray(plan.folder / *expectation_.file, resource, expectation_.place));
+    expected.reinterpret(mixed);
     finding = compareWith(expected);
   } else if (!reference_.seen) {
     finding.whyUnchecked = fmt::format(
@@ -83,9 +87,11 @@ Finding OutputCheck::compareWith(const Numbers& expected) const {
     addSensitivity(yardstick);
     found = match(&own.values, yardstick);
   }
-  Finding finding{.error = found.error, .rounding = bound.rounding};
+  Finding finding{.error = found.error, .rounding = std::max(bound.rounding, found.summingError)};
   const std::string weakness = whyItCannotFail(yardstick);
-  const std::optional<std::string> unwritten = bound.anyOrder ? std::nullopt : describeUnwritten();
+  // Appending fills the same places in any order, and other ways to choose a place may not.
+  const std::optional<std::string> unwritten =
+      !bound.anyOrder || model().flow().appendsTo(name()) ? describeUnwritten() : std::nullopt;
   if (found.fault) {
     finding.fault = *found.fault + (unwritten ? "; " + *unwritten : "") +
                     (weakness.empty() ? "" : "; note that " + weakness);

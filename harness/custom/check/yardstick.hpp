@@ -16,9 +16,9 @@ inline size_t columnOf(size_t index, size_t columns) {
 // The right values of an output, and the error that each may have.
 //
 // By default that error is a share of the value's size. A value that is small because its terms
-// cancel has the rounding error of a large one, so its size counts as no less than the median of
-// its column, or than its sensitivity to the inputs. Where a frame updates a value in place, the
-// error is also held to that share of the change, beyond the rounding of the value itself.
+// cancel has the rounding error of a large one, so its size counts as no less than is usual in its
+// column, or than its sensitivity to the inputs. Where a frame updates a value in place, the error
+// is also held to that share of the change, beyond the rounding of the value itself.
 class Yardstick {
  public:
   struct InPlace {
@@ -34,8 +34,13 @@ class Yardstick {
 
   const Numbers& expected() const { return expected_; }
   const Bound& bound() const { return bound_; }
-  bool isAllZeros() const { return peak_ == 0 && !hasInfinity_; }
-  // The median size of the values that are not 0, among those that have this one's place in an
+  bool isAllZeros() const { return isAllZeros_; }
+  // An L2 error that the whole output may have, however small its values are.
+  double wholeAllowance() const { return wholeAllowance_; }
+  bool isExactAt(size_t index) const {
+    return !bound_.mixedTypes.isEmpty() && bound_.mixedTypes.at(index) != NumberType::float32;
+  }
+  // The usual size of the values that are not 0, among those that have this one's place in an
   // item.
   double usualSizeAt(size_t index) const { return usual_[columnOf(index, usual_.size())]; }
   // For an output that is not updated in place.
@@ -56,6 +61,7 @@ class Yardstick {
             inPlace_.start ? allowedInPlace(index, right, start) : allowedAt(index, right)};
   }
   double sensitivityAt(size_t index) const;
+  double allowedForSize(size_t index, double size) const;
   double allowedInPlace(size_t index, double expected, double start) const;
 
   const Numbers& expected_;
@@ -65,7 +71,8 @@ class Yardstick {
   std::vector<double> usualChange_;
   std::vector<double> usualSensitivity_;
   double peak_ = 0;
-  bool hasInfinity_ = false;
+  bool isAllZeros_ = true;
+  double wholeAllowance_ = 0;
   std::span<const float> sensitivity_;
   double blindAllowance_ = 0;  // stands in for a sensitivity that could not be measured
 };
