@@ -124,6 +124,7 @@ std::optional<NightShift> shiftOfLastNight(const std::vector<std::vector<RoundTi
   std::vector<double> changes;
   for (const std::vector<RoundTimes>& nights : cases) {
     std::vector<double> means;
+    means.reserve(nights.size());
     for (const RoundTimes& night : nights) means.push_back(momentsOfRounds(night).mean);
     const double last = means.back();
     means.pop_back();

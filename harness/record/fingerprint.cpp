@@ -35,11 +35,11 @@ void Fingerprint::add(double value, double allowed, double step) {
     entries_.back().value += value > 0 ? weight : -weight;
     return;
   }
-  Entry& block = entries_[singles_ + block_];
-  block.value += weight * value;
-  // Even if every value of the block moves by a step, the sum stays within five deviations.
+  Entry& sum = entries_[singles_ + block_ * sumsInABlock + index % sumsInABlock];
+  sum.value += weight * value;
+  // Even if each of its values moves by a step, the sum stays within five deviations.
   const double error = std::max(allowed, 5 * step);
-  block.allowedSquared += error * error;
+  sum.allowedSquared += error * error;
 }
 
 std::string Fingerprint::encode() const {
@@ -52,7 +52,7 @@ std::string Fingerprint::encode() const {
 Fingerprint Fingerprint::decode(std::string_view bytes, std::string_view source, size_t count) {
   const NpyArray array = parseNpy(bytes, source);
   const size_t rows = array.values.size() / 2;
-  constexpr size_t fewest = 4;
+  constexpr size_t fewest = 2 * sumsInABlock;
   if (rows <= std::min(count, fewest) || rows > count + 1)
     throw InputError("{} is no fingerprint of {} values", source, count);
   Fingerprint fingerprint(count, rows - 1);
@@ -82,8 +82,8 @@ std::string Fingerprint::describeChange(const Fingerprint& now, const OutputReco
   if (entry < singles_)
     return fmt::format("{}{} was {}, and is {}", sorted, nameOf(indexOfSingle(entry)),
                        valueText(entries_[entry].value), valueText(now.entries_[entry].value));
-  const size_t block = entry - singles_;
-  if (block == blocks()) return "other values are infinite";
+  if (entry + 1 == entries_.size()) return "other values are infinite";
+  const size_t block = (entry - singles_) / sumsInABlock;
   return fmt::format("{}it differs between {} and {}", sorted, nameOf(startOfBlock(block)),
                      nameOf(startOfBlock(block + 1) - 1));
 }

@@ -2,8 +2,8 @@
 // result from other rounding.
 //
 // A small output is kept whole. Of a large one, a fingerprint keeps some single values, which show
-// a fault that is spread over small values, and a sum for each block of neighbours, which shows a
-// fault in one place. A sum gives its values random signs, so that rounding errors mostly cancel.
+// a fault that is spread over small values, and a few sums for each block of neighbours, which show
+// a fault in one place. A sum gives its values random signs, so that rounding errors mostly cancel.
 #pragma once
 
 #include <optional>
@@ -30,13 +30,17 @@ class Fingerprint {
   std::optional<std::string> changeTo(const Fingerprint& now, const OutputRecord& output) const;
 
  private:
+  // Neighbours go into different sums, so that the errors of a short fault cannot cancel. With
+  // twelve, each member of a vector of 2, 3 or 4 also has sums of its own.
+  static constexpr size_t sumsInABlock = 12;
+
   struct Entry {
     double value = 0;
     double allowedSquared = 0;
   };
 
   std::pair<size_t, size_t> sizes() const { return {count_, entries_.size()}; }
-  size_t blocks() const { return entries_.size() - singles_ - 1; }
+  size_t blocks() const { return (entries_.size() - singles_ - 1) / sumsInABlock; }
   size_t indexOfSingle(size_t single) const;
   size_t startOfBlock(size_t block) const { return block * count_ / blocks(); }
   std::string describeChange(const Fingerprint& now, const OutputRecord& output,
@@ -44,7 +48,8 @@ class Fingerprint {
 
   size_t count_;
   size_t singles_;
-  // The single values, then the blocks, and last a sum over the places of infinite values.
+  // The single values, then the sums of each block, and last a sum over the places of infinite
+  // values.
   std::vector<Entry> entries_;
 
   // Where add() has got to.

@@ -78,6 +78,7 @@ std::vector<std::string> describeUncheckedCases(const Run& run) {
     if (record.isUnchecked()) casesByReason[record.reason()].push_back(record.subject.name);
   }
   std::vector<std::string> lines;
+  lines.reserve(casesByReason.size());
   for (const auto& [reason, cases] : casesByReason) {
     lines.push_back(
         fmt::format("{} {} unchecked: {}", someOf(cases), cases.size() > 1 ? "are" : "is", reason));
