@@ -1,5 +1,7 @@
 #include "base/ledger.hpp"
 
+#include <utility>
+
 #include "base/error.hpp"
 #include "base/text.hpp"
 
@@ -18,7 +20,7 @@ Ledger::Ledger(Path folder, std::string_view kind)
 // An entry is a zero byte, a name and a line end. No name holds a zero byte, and an entry that a
 // full disk has cut off lacks its line end.
 void Ledger::reload() {
-  if (!isOnDisk()) return;
+  if (!isOnDisk() || isOutdatedOnDisk_) return;
   for (std::string entry : split(readFile(path_), '\0')) {
     if (!entry.ends_with('\n')) continue;
     entry.pop_back();
@@ -35,6 +37,11 @@ std::string Ledger::nameOf(const Path& file) const {
 void Ledger::adopt(const Path& file) {
   if (pathExists(file) && !nameOf(file).empty() && names_.insert(nameOf(file)).second)
     unsaved_.push_back(nameOf(file));
+}
+
+void Ledger::forget() {
+  names_.clear();
+  isOutdatedOnDisk_ = isOnDisk();
 }
 
 std::vector<Path> Ledger::files() const {
@@ -62,6 +69,7 @@ void Ledger::claim(const Path& file) {
   std::string entries;
   for (const std::string& name : unsaved_) entries.append(1, '\0').append(name).append("\n");
   createFolder(folder_);
+  if (std::exchange(isOutdatedOnDisk_, false)) removeFile(path_);
   appendToFile(path_, entries);
   unsaved_.clear();
 }
@@ -76,13 +84,13 @@ void Ledger::remove(const Path& file) const {
   removeFile(partialPath(file));
 }
 
-void Ledger::removeAll() {
+void Ledger::removeAll(const Path& last) {
   // The list goes to disk first and is removed last, so that a removal that was cut short can go
   // on.
   if (!unsaved_.empty()) claim(folder_ / unsaved_.front());
   std::set<Path, std::greater<>> innermostFirst;
   for (const Path name : names_) {
-    remove(folder_ / name);
+    if (name != nameOf(last)) remove(folder_ / name);
     for (Path above = name.parent_path(); !above.empty(); above = above.parent_path())
       innermostFirst.insert(folder_ / above);
   }
@@ -91,6 +99,7 @@ void Ledger::removeAll() {
     if (isFolder(inner) && !std::filesystem::is_symlink(inner, notEmpty))
       std::filesystem::remove(inner, notEmpty);
   }
+  remove(last);
   names_.clear();
   if (isOnDisk()) removeFile(path_);
 }

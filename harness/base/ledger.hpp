@@ -23,6 +23,10 @@ class Ledger {
   // Counts a file as the job's own, for a folder that was written before there were such lists.
   void adopt(const Path& file);
 
+  // Starts a new list, because the files of the old one are gone. The disk is changed only by the
+  // next claim.
+  void forget();
+
   std::vector<Path> files() const;
   // Fails if the file exists and is not on the list.
   void refuseIfForeign(const Path& file) const;
@@ -33,8 +37,8 @@ class Ledger {
 
   // Does nothing to a file that is not on the list.
   void remove(const Path& file) const;
-  // Also removes the list, and the folders within that this leaves empty.
-  void removeAll();
+  // Also removes the list, and the folders within that this leaves empty. `last` goes last.
+  void removeAll(const Path& last = {});
 
  private:
   // Relative to the folder. It is empty for a path that lies outside.
@@ -46,6 +50,7 @@ class Ledger {
   Path path_;
   std::set<std::string> names_;
   std::vector<std::string> unsaved_;
+  bool isOutdatedOnDisk_ = false;
 };
 
 }  // namespace pyro

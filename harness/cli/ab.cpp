@@ -99,7 +99,10 @@ class AbCommand : public Command {
   void clearFolder() const {
     const std::array locks{FolderLock(folder_ / "old"), FolderLock(folder_ / "new")};
     removeComparison(folder_);
-    for (const char* side : {"old", "new"}) filesOfRun(folder_ / side).removeAll();
+    for (const char* side : {"old", "new"}) {
+      Ledger files = filesOfRun(folder_ / side);
+      removeRun(files);
+    }
   }
 
   bool wantsMore(const MeasureSettings& measure) const {

@@ -37,8 +37,8 @@ class MergeCommand : public Command {
 
     const FolderLock lock(out_);
     Ledger files = filesOfRun(out_);
-    files.removeAll();
-    const WriteWatch recording = files.record();
+    removeRun(files);
+    const WriteWatch recording = beginRun(files);
     const Run merged = mergeRuns(runs, out_, commandLine);
     writeReports(merged);
     printLine(

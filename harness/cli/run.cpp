@@ -68,10 +68,9 @@ class RunCommand : public Command {
     refuseToOverwrite();
     Ledger files = filesOfRun(folder);
     if (force_) refuseToRemoveInputs(plan, files);
-    if (force_) files.removeAll();
+    if (force_) removeRun(files);
     Run run = continuing ? resumed(folder, plan) : startRun(folder, plan);
-    const WriteWatch recording = files.record();
-    files.claim(journalPath(folder));
+    const WriteWatch recording = beginRun(files);
     writeHeader(run);
     device_.shaders.keepCopiesIn(folder);
     measure(run, device);

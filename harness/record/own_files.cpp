@@ -72,7 +72,21 @@ std::optional<Run> salvageRun(const Path& folder, const FindWorkload& find) {
 }  // namespace
 
 Ledger ledgerOfRun(const Path& folder) {
-  return {folder, "run"};
+  Ledger ledger(folder, "run");
+  // `rm *` leaves the list behind, and the user may since have taken its names.
+  if (!holdsRun(folder)) ledger.forget();
+  return ledger;
+}
+
+void removeRun(Ledger& ledger) {
+  // A folder whose removal was cut short must still count as a run.
+  ledger.removeAll(journalPath(ledger.folder()));
+}
+
+WriteWatch beginRun(Ledger& ledger) {
+  ledger.claim(journalPath(ledger.folder()));
+  appendToFile(journalPath(ledger.folder()), "");
+  return ledger.record();
 }
 
 void adoptUnlistedRun(Ledger& ledger, const FindWorkload& find,

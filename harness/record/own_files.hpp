@@ -13,6 +13,11 @@ Ledger ledgerOfRun(const Path& folder);
 void adoptUnlistedRun(Ledger& ledger, const FindWorkload& find,
                       const std::vector<std::string>& arrays);
 
+// Makes the folder count as a run. While the result lives, each file that is written there is
+// listed.
+[[nodiscard]] WriteWatch beginRun(Ledger& ledger);
+void removeRun(Ledger& ledger);
+
 // Fails if a run would have to overwrite a file that no run wrote.
 void refuseForeignFiles(const Ledger& ledger);
 // Also fails if no run has used the folder, and yet it has a subfolder that a run writes into.

@@ -66,6 +66,16 @@ def test_a_list_that_was_tampered_with_removes_nothing_outside_its_folder(tmp_pa
     assert are_kept(tmp_path, "notes.txt")
 
 
+def test_a_list_that_outlived_its_run_removes_nothing(tmp_path):
+    out = run_scale(tmp_path)
+    for path in out.glob("[!.]*"):
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+    plant(out, "summary.csv")
+    pyrobench("nightly", "--accept", tmp_path / "store", out, tmp_path / "s.json", code=2)
+    run_scale(tmp_path, "--force", code=2)
+    assert are_kept(out, "summary.csv")
+
+
 def test_a_released_run_is_replaced_and_the_files_beside_it_stay(tmp_path):
     mine = [name for name in LOOKALIKES if "scenario/" not in name] + ["fields/GROUP16.npy", "history.csv"]
     for source in (RELEASED / "run", RELEASED / "workload/tonight"):
