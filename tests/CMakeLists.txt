@@ -40,4 +40,4 @@ foreach(suite IN LISTS suites)
 endforeach()
 # The longest first, so that the two lanes end together.
 set_tests_properties(unit program.verify program.physics program.look program.passes program.tune
-  PROPERTIES COST 1)
+  program.schemes program.sparse PROPERTIES COST 1)

@@ -52,10 +52,11 @@ class Judge {
     const Estimate change = changeIn(view);
     const double size = change.value();
     if (!change.hasError()) return {.change = size};
-    // Where nights can be told apart, a quarter of the risk goes to the night as a whole, and a
-    // quarter is shared among the two views of each time. The rest is a reserve, because a few
-    // nights tell the noise of each case only roughly.
-    const double commonRisk = alarmRisk / 4;
+    // Where nights can be told apart, a quarter of the risk is shared among the two views of each
+    // time. The night as a whole gets far less, because it only has to lift the unluckiest of all
+    // the times over its bound. The rest is a reserve, since a few nights tell the noise only
+    // roughly.
+    const double commonRisk = alarmRisk / 100;
     const double ownRisk = nights_ > 1 ? alarmRisk / 4 : alarmRisk;
     const double risk = ownRisk / 2 / static_cast<double>(gate_.comparisons);
     const double wide = marginOf(view, risk, commonRisk);

@@ -127,19 +127,24 @@ def size_of_fault(name, type_, fields, variant):
     return (np.abs(wrong - right) / rounding).max()
 
 
-def study(folder, name, type_, seed):
+def gate(folder, name, type_, variants):
+    """What `compare` says of each variant, if it is an edit of the reference between two runs."""
+    # Each variant solves a problem of its own, so that only the earlier run can show its fault.
+    alone = [{**each, "workload.resources.own": {"buffer": "uint8", "shape": [i + 1], "random": 1}}
+             for i, each in enumerate(variants) if each["name"] != "right-fp16"]
+    runs = run(folder, "before", name, type_, alone, edited=False), run(folder, "after", name, type_, alone)
+    compared = json.loads(subprocess.run([PROGRAM, "compare", *runs, "--json"], capture_output=True).stdout)["cases"]
+    return {case["case"].split("/")[1]: "; ".join(case["reasons"]) for case in compared}
+
+
+def study(folder, name, type_, seed, with_gate=True):
     """Counts the verdicts of one kernel in one type, and returns them with a line for each that is mistaken."""
     shutil.copytree(SOURCE / "tests/data/kernels", folder)
     for key, array in inputs_of(name, type_, seed).items():
         np.save(folder / f"{key}.npy", array.reshape(64, 64) if key == "source" else array)
     variants = variants_of(name, type_, seed)
     checked = run(folder, "checked", name, type_, variants)
-    # For the gate each variant solves a problem of its own, so that only the earlier run can show its fault.
-    alone = [{**each, "workload.resources.own": {"buffer": "uint8", "shape": [i + 1], "random": 1}}
-             for i, each in enumerate(variants) if each["name"] != "right-fp16"]
-    runs = run(folder, "before", name, type_, alone, edited=False), run(folder, "after", name, type_, alone)
-    compared = json.loads(subprocess.run([PROGRAM, "compare", *runs, "--json"], capture_output=True).stdout)["cases"]
-    gated = {case["case"].split("/")[1]: "; ".join(case["reasons"]) for case in compared}
+    gated = gate(folder, name, type_, variants) if with_gate else {}
 
     counts, mistakes = Counter(), []
     for variant, row in summary(checked).items():

@@ -66,7 +66,7 @@ def leaking(folder, kernel):
 
 
 def test_a_grid_too_tall_for_one_pass_has_two_sweeps_and_they_are_checked(tmp_path):
-    folder = run(tmp_path, grids=[[4, 818, 4], [4, 819, 4]], base={"advection": "conservative", "fusion": "fused"},
+    folder = run(tmp_path, code=1, grids=[[4, 818, 4], [4, 819, 4]], base={"advection": "conservative", "fusion": "fused"},
                  variants=[{"name": "leaky", "shaders": str(leaking(tmp_path, "carry"))}], scene={}, capture={"steps": []})
     sweeps = [(row["case"].split("/")[2], row["pass"]) for row in rows(folder / "passes.csv") if row["pass"].startswith(("carry_x", "carry_y"))]
     assert sweeps == [("4x818x4", "carry_xy"), ("4x819x4", "carry_x"), ("4x819x4", "carry_y")]
@@ -77,7 +77,7 @@ def test_a_grid_too_tall_for_one_pass_has_two_sweeps_and_they_are_checked(tmp_pa
 def test_the_drift_explains_a_steady_fire_whose_smoke_leaves_and_finds_a_leak(tmp_path):
     fire = {**BLAST, "stop": None, "density": 0.5, "velocity": [6, 2, 0], "center": [6, 2, 4]}
     leak = leaking(tmp_path, "carry_xy")
-    folder = run(tmp_path, scene={"emitters": [fire]}, base={"advection": "conservative", "fusion": "fused"},
+    folder = run(tmp_path, code=1, scene={"emitters": [fire]}, base={"advection": "conservative", "fusion": "fused"},
                  variants=[{"name": "tight"}, {"name": "leaky", "shaders": str(leak)}], capture={"steps": [40], "size": [8, 8], "look": False})
     found = summary(folder)
     assert float(found["tight"]["soot_drift"]) < 1e-5 < 0.05 < float(found["leaky"]["soot_drift"])
@@ -87,7 +87,7 @@ def test_the_drift_is_empty_where_one_pass_hides_what_the_sweeps_let_out(tmp_pat
     (tmp_path / "still.hlsl").write_text("""RWTexture3D<float4> Scalars : register(u0);
 [numthreads(4, 4, 4)] void main(uint3 cell : SV_DispatchThreadID) { Scalars[cell] = max(Scalars[cell], 0); }""")
     still = {"name": "still", "source": "still.hlsl", "replaces": ["carry_x", "carry_y", "carry_z"], "reads": ["scalars"], "writes": ["scalars"]}
-    found = summary(run(tmp_path, passes=[still], base={"advection": "conservative"}, variants=[{"name": "built-in"}, {"name": "mine", "use": ["still"]}]))
+    found = summary(run(tmp_path, code=1, passes=[still], base={"advection": "conservative"}, variants=[{"name": "built-in"}, {"name": "mine", "use": ["still"]}]))
     assert float(found["built-in"]["soot_drift"]) < 1e-5 and found["mine"]["soot_drift"] == "" and found["mine"]["status"] == "ok"
 
 

@@ -46,14 +46,12 @@ def test_one_odd_baseline_night_hides_no_slowdown_and_raises_no_alarm(h100, chan
         tonight = nights[5 + turn % 3]
         slowed = changed(tonight, only(name, 1.03))
         odd_ones = [lambda case, number, by=by: by for by in (1.007, 0.993)] + [only(name, 1.007), only(name, 0.993)]
-        for odd in odd_ones if count > 1 else [None]:
+        for odd in (odd_ones[turn % 2], odd_ones[3 - turn % 2]) if count > 1 else [None]:
             baselines = nights[:count]
             if odd:
                 place = 1 + turn % (count - 1)
                 baselines[place] = changed(nights[place], odd)
             assert (exit_code(*baselines, slowed), exit_code(*baselines, tonight)) == (1, 0), name
-            if odd:
-                shutil.rmtree(baselines[place])
 
 
 @pytest.mark.parametrize("count, slowdown", [(2, 1.02), (3, 1.02), (2, 1.05), (4, 1.05), (5, 1.05)])

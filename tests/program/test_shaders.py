@@ -46,8 +46,8 @@ def test_one_run_times_edits_beside_the_original_and_keeps_them(mine, tmp_path):
     for gone in (mine, tmp_path / "wrong", folder / "frames"):
         shutil.rmtree(gone)
     moved = folder.rename(tmp_path / "moved")
-    pyrobench("run", "--resume", "--rounds", 2, "--out", moved, env=STEADY)
-    pyrobench("merge", moved, "--out", tmp_path / "merged")
+    pyrobench("run", "--resume", "--rounds", 2, "--out", moved, code=1, env=STEADY)
+    pyrobench("merge", moved, "--out", tmp_path / "merged", code=1)
     assert frames(moved) == before and {row["rounds"] for row in summary(moved).values()} == {"2"}
     assert "0xDEADBEEF" in (tmp_path / "merged/shader-sources/scenario/_up/mine/fluid/gradient.comp").read_text()
 

@@ -117,7 +117,7 @@ function showFrames(run) {
   const [grids, steps, variants] = ["grid", "step", "variant"].map((key) => distinct(places.map((place) => place[key])));
   steps.sort((a, b) => a - b);
   const firstGrid = grids.includes(run.mainGrid) ? run.mainGrid : grids[0];
-  const fastest = run.fastestAt(firstGrid)?.variant;
+  const fastest = run.fastestAt(firstGrid)?.variant ?? variants[0];
   const hasReference = places.some((place) => place.reference);
   const lists = [["Grid", grids, firstGrid],  ["Step", steps, steps[Math.floor(steps.length / 2)]], ["Left", variants, hasReference ? fastest : null],
     ["Right", hasReference ? [...variants, REFERENCE] : variants, hasReference ? REFERENCE : fastest === variants[0] ? variants[1] : fastest], GAIN_LIST];
