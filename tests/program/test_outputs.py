@@ -111,8 +111,11 @@ def test_terms_that_all_but_cancel_may_be_summed_in_another_order(tmp_path):
 
 @pytest.mark.parametrize("type_", ["uint32", "float32"])
 def test_each_member_of_a_mixed_struct_is_judged_as_its_own_type(tmp_path, type_):
-    shader = HEAD.replace("layout(binding = 1) buffer Y { float y[]; };", "struct Item { float size; int id; }; layout(binding = 1) buffer Y { Item y[]; };")
-    shader += "void main() { y[i] = Item(V == 1 ? (x[i] + 0.3) / 0.7 : x[i] / 0.7 + (V == 3 ? 0.31 : 0.3) / 0.7, int(i) - (V == 2 && i == 9 ? 99999 : 100000)); }"
+    shader = HEAD.replace("layout(binding = 1) buffer Y { float", "struct Item { float size; int id; }; layout(binding = 1) buffer Y { Item")
+    shader += """void main() {
+        y[i].size = V == 1 ? (x[i] + 0.3) / 0.7 : x[i] / 0.7 + (V == 3 ? 0.31 : 0.3) / 0.7;
+        y[i].id = int(i) - (V == 2 && i == 9 ? 99999 : 100000);
+    }"""
     cases = checked(write_scenario(tmp_path, shader, range(4), Y={"buffer": type_, "shape": [4096, 2]}), code=1)
     assert checks(cases) == ["pass", "pass", "fail", "fail"] and cases[2]["check_fault"] == "Y[9, 1] is -99990, but V0 has -99991"
 
