@@ -30,12 +30,12 @@ def test_it_runs_where_the_libraries_of_its_build_cannot_be_seen(installed, tmp_
     for name in ("proc", "dev", "tmp"):
         (tmp_path / name).mkdir()
     shutil.copytree(installed, tmp_path / "opt", symlinks=True)
-    scale(tmp_path / "work")
+    scale(tmp_path / "job")
     assert not list(tmp_path.glob("usr/**/libvulkan.so*"))
 
-    script = 'mount --rbind /proc proc && mount --rbind /dev dev && exec unshare --root=. /opt/bin/pyrobench run /work/s.json --out /work/run'
+    script = 'mount --rbind /proc proc && mount --rbind /dev dev && exec unshare --root=. /opt/bin/pyrobench run /job/s.json --out /job/run'
     as_root = [] if os.geteuid() == 0 else ["--map-root-user"]
     result = subprocess.run(["unshare", "--mount", *as_root, "sh", "-c", script], cwd=tmp_path, capture_output=True, text=True,
                             env={"PATH": os.environ["PATH"]})
     assert result.returncode == 0, result.stderr
-    assert summary(tmp_path / "work/run")["default"]["check"] == "pass"
+    assert summary(tmp_path / "job/run")["default"]["check"] == "pass"
