@@ -109,7 +109,7 @@ class Judge {
                      std::max(old.freedom, 1.0));
   }
 
-  // With the error of the rounds, and with the noise between nights that all cases have alike.
+  // With the error of the rounds, and with how much a usual case moves by itself between nights.
   Estimate changeIn(const View& view) const {
     constexpr double asIfKnown = 1e6;
     // Cases differ in their noise, so however many are pooled, the pool is no surer than this.
