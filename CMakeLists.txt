@@ -38,6 +38,8 @@ find_library(XXHASH_LIBRARY xxhash REQUIRED)
 foreach(name tinyexr tinygltf tinyobjloader webp webpdemux webpmux)
   find_library(${name}_LIBRARY ${name} REQUIRED)
 endforeach()
+# Only its tessellator is used. Linked statically, that part needs no OpenGL.
+find_library(GLU_LIBRARY libGLU.a REQUIRED)
 find_path(BOOST_MATH_INCLUDE boost/math/distributions/students_t.hpp REQUIRED)
 find_path(STB_INCLUDE stb_image_write.h PATH_SUFFIXES stb REQUIRED)
 find_path(UTFCPP_INCLUDE utf8.h PATH_SUFFIXES utf8cpp REQUIRED)

@@ -17,7 +17,7 @@ add_part(tune PUBLIC pyro_bench)
 add_part(analysis PUBLIC pyro_record)
 add_part(report PUBLIC pyro_analysis)
 add_part(custom PUBLIC pyro_bench PRIVATE muparser::muparser)
-add_part(explosion PUBLIC pyro_tune pyro_report PRIVATE ${tinygltf_LIBRARY} ${tinyobjloader_LIBRARY})
+add_part(explosion PUBLIC pyro_tune pyro_report PRIVATE ${tinygltf_LIBRARY} ${tinyobjloader_LIBRARY} ${GLU_LIBRARY})
 
 # A JSON value becomes another type only where the code says so.
 target_compile_definitions(pyro_base PUBLIC JSON_USE_IMPLICIT_CONVERSIONS=0)

@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "base/error.hpp"
+#include "base/grid.hpp"
 
 namespace {
 
@@ -129,6 +130,23 @@ std::optional<double> differenceOverEffect(const Picture& a, const Picture& b,
   }
   if (values == 0) return std::nullopt;
   return static_cast<double>(sum) / static_cast<double>(values);
+}
+
+double worstTileDifference(const Picture& a, const Picture& b) {
+  constexpr int side = 8;
+  double worst = 0;
+  for (int top = 0; top < a.height; top += side) {
+    for (int left = 0; left < a.width; left += side) {
+      const Grid tile(std::min(side, a.width - left), std::min(side, a.height - top),
+                      Picture::channels);
+      int sum = 0;
+      forEachCell(tile, [&](Cell at) {
+        sum += std::abs(a.at(left + at.x, top + at.y, at.z) - b.at(left + at.x, top + at.y, at.z));
+      });
+      worst = std::max(worst, sum / static_cast<double>(cellCount(tile)));
+    }
+  }
+  return worst;
 }
 
 double psnr(const Picture& a, const Picture& b) {

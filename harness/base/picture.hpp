@@ -40,6 +40,10 @@ Picture shrunk(const Picture& picture, int factor);
 std::optional<double> differenceOverEffect(const Picture& a, const Picture& b,
                                            const Picture& backdrop);
 
+// The mean absolute difference of two pictures in levels, in the tile of 8x8 pixels where it is
+// largest.
+double worstTileDifference(const Picture& a, const Picture& b);
+
 // Peak signal-to-noise ratio in dB, at most 100, of two pictures of one size.
 double psnr(const Picture& a, const Picture& b);
 // Mean structural similarity (Wang et al. 2004) of the luma, over 8x8 windows 4 pixels apart.

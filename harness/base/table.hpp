@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,7 @@ struct Table {
   std::vector<std::string> columns;
   std::vector<JsonArray> rows;
 
+  bool has(std::string_view column) const { return std::ranges::count(columns, column) > 0; }
   // Before there are rows.
   void addColumnIfNew(const std::string& name);
   // A row from the members that have the names of the columns.

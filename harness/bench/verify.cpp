@@ -49,10 +49,12 @@ std::vector<CheckResult> verify(const Workload& workload, const Scenario* scenar
                                 const std::optional<Profile>& profile, const CheckChoice& choice,
                                 Progress& progress) {
   const std::vector<Check> checks =
-      chosenChecks(workload.checks(scenario), choice, device, progress);
+      chosenChecks(workload.checks(scenario, device, gpu::ShaderLibrary(options.shaders)), choice,
+                   device, progress);
   Batch batch{.kind = WorkerKind::checks,
               .job = JsonObject{{"profile", optional(profileCodec()).write(profile)},
-                                {"scenario", scenario ? writeScenario(*scenario) : Json()}},
+                                {"scenario",
+                                 scenario ? scenarioWithFolderCodec({}).write(*scenario) : Json()}},
               .attempts = 1};
   for (const Check& check : checks) batch.items.emplace_back(check.fullName());
 
@@ -82,9 +84,10 @@ ItemHandler makeCheckHandler(gpu::Device& device, const Json& job, const FindWor
   const Node node(job, "job");
   const std::optional<Profile> profile = optional(profileCodec()).decode(node.member("profile"));
   const std::optional<Scenario> scenario =
-      optional(scenarioCodec(find)).decode(node.member("scenario"));
-  const std::vector<Check> checks = dynamic_cast<const Workload&>(*find(job.at("scenario")))
-                                        .checks(scenario ? &*scenario : nullptr);
+      optional(scenarioWithFolderCodec(find)).decode(node.member("scenario"));
+  const std::vector<Check> checks =
+      dynamic_cast<const Workload&>(scenario ? *scenario->workload : *find({}))
+          .checks(scenario ? &*scenario : nullptr, device.info(), device.shaders());
   return [&device, profile, checks](const Json& item, const SendNote& send) {
     Checker checker(
         device,

@@ -204,8 +204,9 @@ class RunCommand : public Command {
     if (json_)
       return print(indented(
           JsonObject{{"folder", run.folder.string()}, {"cases", summaryTable(run).records()}}));
-    printLine(join(describeRun(run), "\n"));
-    for (const std::string& line : describeWrongCases(run)) printLine(line);
+    for (const auto describe : {describeChecks, describeWrongCases, describeRun}) {
+      for (const std::string& line : describe(run)) printLine(line);
+    }
     print(asText({casesSection(run)}) + asText(passSections(run)) + asText(findingSections(run)));
     printLine(fmt::format("\nReport: {}", (run.folder / "report.html").string()));
   }

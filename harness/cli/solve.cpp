@@ -71,6 +71,7 @@ class SolveCommand : public Command {
         std::isfinite(solution.residual) && std::ranges::all_of(solution.pressure.values, isFinite);
     const bool converged =
         finite && (solution.result.stop == Stop::converged || solution.residual == 0);
+    const bool missed = !converged && solution.result.stop != Stop::fixed;
     if (finite) writePressure(out_, solution.pressure);
     const Table table{
         {"iterations", "residual", "converged", "ms", "stop", "solver", "grid", "device"},
@@ -81,13 +82,15 @@ class SolveCommand : public Command {
 
     if (!finite) {
       warn("the pressure overflowed its number format, so nothing was written");
-    } else if (settings.tolerance && !converged) {
+    } else if (missed) {
       warn(fmt::format(
-          "the solve did not converge: it {} at a residual of {:.2g}, above the tolerance of {}",
+          "the solve did not converge: it {} at a residual of {:.2g}{}",
           solution.result.stop == Stop::stalled ? "stalled" : "was capped by max_iterations",
-          solution.residual, *settings.tolerance));
+          solution.residual,
+          settings.tolerance ? fmt::format(", above the tolerance of {}", *settings.tolerance)
+                             : ""));
     }
-    return finite && (converged || !settings.tolerance) ? success : checkFailed;
+    return finite && !missed ? success : checkFailed;
   }
 
  private:

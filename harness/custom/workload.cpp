@@ -67,6 +67,7 @@ class Custom : public Workload {
     metrics = {{"output_error", "share", Metric::Better::lower,
                 "The largest relative L2 error of an output.", "output error"}};
     mainError = "output_error";
+    whatPassingShows = "every output is as expected, or agrees with that of another variant";
     summaryColumns = split("case scenario variant", ' ');
     std::ranges::copy(settingNames(), std::back_inserter(summaryColumns));
     std::ranges::copy(split("status reason frame_ms frame_ms_low frame_ms_high speedup speedup_low "
@@ -181,7 +182,8 @@ class Custom : public Workload {
     for (const Plan& plan : plans) checkFiles(plan, read);
   }
 
-  std::vector<Check> checks(const Scenario* scenario) const override {
+  std::vector<Check> checks(const Scenario* scenario, const gpu::DeviceInfo& /*device*/,
+                            const gpu::ShaderLibrary& /*shaders*/) const override {
     throw InputError("{} has a workload of its own, whose outputs `run` checks", scenario->source);
   }
 

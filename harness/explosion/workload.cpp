@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "explosion/checks/checks.hpp"
 #include "explosion/files/inputs.hpp"
+#include "explosion/measure/article_table.hpp"
 #include "explosion/measure/benchmarks.hpp"
 #include "explosion/measure/fit.hpp"
 #include "explosion/measure/metrics.hpp"
@@ -58,6 +59,7 @@ class Explosion : public Workload {
     stepMetrics = explosion::stepMetrics();
 
     mainError = "field_error";
+    whatPassingShows = "every kernel computes what the CPU reference does";
     shownPaths = {"render.samples_per_cell", "render.shadow_steps"};
     summaryColumns = split(
         "case scenario variant grid precision rounding shadow fusion advection solver solver_impl "
@@ -84,6 +86,13 @@ class Explosion : public Workload {
            (keys.back() == "from" && keys.size() > 1 && keys[keys.size() - 2] == "initial");
   }
 
+  void fillInDefaults(const Scenario& scenario, Variant& variant) const override {
+    const Settings chosen = settingsOf(variant);
+    const bool obstacles = !memberOf(sectionOf(variant, scenario, "scene"), "obstacles").empty();
+    if (!chosen.iteratesUntilExact(obstacles))
+      variant.settings["cycles"] = chosen.cycles.value_or(1);
+  }
+
   void check(const Node& document, const Scenario& scenario) const override {
     checkScenes(document, scenario);
     checkOwnPasses(document, scenario);
@@ -105,7 +114,8 @@ class Explosion : public Workload {
 
   std::vector<Section> findingsOf(const Run& run) const override {
     std::vector<Section> findings;
-    for (const std::optional<Section>& section : {solversSection(run), schemesSection(run)}) {
+    for (const std::optional<Section>& section :
+         {articleSection(run), solversSection(run), schemesSection(run)}) {
       if (section) findings.push_back(*section);
     }
     return findings;
@@ -152,8 +162,9 @@ class Explosion : public Workload {
       explosion::checkBindings(subject.setup, shaders);
   }
 
-  std::vector<Check> checks(const Scenario* scenario) const override {
-    if (scenario) return checksOfVariants(*scenario);
+  std::vector<Check> checks(const Scenario* scenario, const gpu::DeviceInfo& device,
+                            const gpu::ShaderLibrary& shaders) const override {
+    if (scenario) return checksOfVariants(*scenario, device, shaders);
     std::vector<Check> all;
     for (const auto list : {passChecks, apartChecks, schemeChecks, effectChecks, solverChecks,
                             toolChecks, knownAnswers})

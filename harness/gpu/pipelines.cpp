@@ -208,6 +208,10 @@ VkDescriptorSet Pipelines::bind(const Pipeline& pipeline, const Dispatch& dispat
     const Binding binding = bindingAt(dispatch, slot);
     VkDescriptorImageInfo image{.imageLayout = VK_IMAGE_LAYOUT_GENERAL};
     VkDescriptorBufferInfo buffer{.range = binding.bytes};
+    // A driver takes such a range without complaint, and then reads and writes the wrong bytes.
+    if (binding.bytes > context_.info.limits.bufferRange)
+      throw DeviceError("{} was given a buffer of {} bytes; maxStorageBufferRange is {}",
+                        dispatch.kernel->name, binding.bytes, context_.info.limits.bufferRange);
     if (kind == BindingKind::sampler) {
       image.sampler = samplerFor(binding.sampling.value_or(Sampling::named(join(declared.names))));
     } else if (binding.resource && binding.isImage == wantsImage) {

@@ -74,8 +74,8 @@ Figure timeOfPass(const CaseRecord& record, const std::string& pass) {
 }
 
 double lookLimit(double floor) {
-  // Two draws of the chaos differ by up to a fifth. Beyond that, a mean of 2.5 levels is about what
-  // the default sampling costs on a 32^3 grid, and is hard to see even side by side.
+  // Two draws of the chaos differ by up to a fifth. Beyond that, a mean of 2.5 levels is hard to
+  // see even side by side.
   return 1.2 * floor + 2.5;
 }
 

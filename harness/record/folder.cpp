@@ -82,6 +82,10 @@ Path sideBySidePath(const Path& folder, Grid grid) {
   return folder / "movies" / ("side-by-side-" + gridName(grid) + ".webp");
 }
 
+Path pairPath(const Path& folder, const std::string& name) {
+  return folder / "pairs" / (safeFileName(name) + ".png");
+}
+
 Path referencePath(const Path& folder, const std::string& name) {
   return folder / "references" / Path(name + ".png").filename();
 }

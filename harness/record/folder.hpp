@@ -13,6 +13,7 @@ Path exrPath(const Path& folder, const Case& subject, int step);
 Path volumePath(const Path& folder, const Case& subject, int step);
 Path moviePath(const Path& folder, const Case& subject);
 Path sideBySidePath(const Path& folder, Grid grid);
+Path pairPath(const Path& folder, const std::string& name);
 // A frame that cases are judged against, named by a hash of its pixels.
 Path referencePath(const Path& folder, const std::string& name);
 // It is named by a hash of its contents, so that cases with one result share it.

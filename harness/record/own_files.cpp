@@ -11,8 +11,8 @@ namespace fs = std::filesystem;
 constexpr std::array runFiles{"summary.csv", "passes.csv",    "totals.csv",     "samples.csv",
                               "claims.csv",  "claims.md",     "benchmark.json", "trace.json",
                               "report.html", "journal.jsonl", "run.json"};
-constexpr std::array runFolders{"frames", "references", "fingerprints", "fields",
-                                "solves", "volumes",    "movies",       "shader-sources"};
+constexpr std::array runFolders{"frames",  "references", "fingerprints",   "fields", "solves",
+                                "volumes", "movies",     "shader-sources", "pairs"};
 
 // The first report to be written, and the last.
 constexpr std::array outerReports{"summary.csv", "report.html"};

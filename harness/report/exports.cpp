@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "report/html.hpp"
+#include "report/pairs.hpp"
 #include "report/sections.hpp"
 #include "report/side_by_side.hpp"
 #include "report/tables.hpp"
@@ -127,6 +128,7 @@ void writeReports(const Run& run) {
               fmt::format("# Findings\n\n{}\n{}", escapeMarkdown(join(describeRun(run), " ")),
                           asMarkdown(findingSections(run))));
   }
+  writePairs(run);
   writeSideBySideMovies(run);
   writeFile(folder / "report.html", htmlReport({&run, 1}));
 }

@@ -17,8 +17,7 @@ std::string boundsOf(const Claim& claim) {
 
 Section claimsSection(const Run& run) {
   Section section{"Claims",
-                  "A claim holds if its whole 95% interval passes the test. Errors are in the "
-                  "order of the ratio.",
+                  "A claim holds if its whole 95% interval passes the test.",
                   {{"claim", "published", "measured", "test", "grid", "error", "verdict"}}};
   for (const ClaimResult& result : testClaims(run)) {
     const Claim& claim = result.claim;
@@ -29,37 +28,57 @@ Section claimsSection(const Run& run) {
         {claim.text, claim.published, withError(result.measured), boundsOf(claim), result.grids,
          error, nameOf(result.verdict) + (result.note.empty() ? "" : ": " + result.note)});
   }
-  if (!run.workload().hasGrids) section.table.dropColumn("grid");
+  explainColumns(
+      section,
+      {{"published", "The figure that the claim's source gives."},
+       {"error", "What the variant loses. For a ratio, that of its numerator comes first."}});
   return section;
+}
+
+bool isFastestAtItsGrid(const Run& run, const CaseRecord& record) {
+  const auto frameMs = [](const CaseRecord& each) {
+    return timeOf(each, frameTimer).value_or(Figure()).value;
+  };
+  return record.canBeRanked() && std::ranges::none_of(run.cases, [&](const CaseRecord& other) {
+           return other.subject.grid == record.subject.grid &&
+                  other.subject.baseline == record.subject.baseline && other.canBeRanked() &&
+                  frameMs(other) < frameMs(record);
+         });
 }
 
 std::optional<Section> ladderSection(const Run& run) {
   const auto rungs = atLargestCommonGrid(run, run.header.scenario.ladder);
   if (rungs.size() < 2) return std::nullopt;
   const std::string& error = run.workload().mainError;
+  const Metric& errorMetric = *findNamed(run.workload().metrics, error);
   Section section{
-      "From the naive variant to the fastest" +
+      (isFastestAtItsGrid(run, *rungs.back())
+           ? "From the naive variant to the fastest"
+           : fmt::format("From {} to {}", rungs.front()->subject.variant,
+                         rungs.back()->subject.variant)) +
           (run.workload().hasGrids ? ", at " + gridName(rungs.front()->subject.grid) : ""),
       "",
-      {{"variant", "frame ms", "over the last", "over the first",
-        findNamed(run.workload().metrics, error)->heading,
+      {{"variant", "frame ms", "over the last", "over the first", errorMetric.heading,
         run.workload().hasGrids ? "look" : "note"}}};
-  const auto gain = [](const CaseRecord* before, const CaseRecord* after) {
+  const auto gain = [&](const CaseRecord* before, const CaseRecord* after) {
     if (before == after || !before->canBeRanked() || !after->canBeRanked()) return std::string();
-    return withError(figureOfLogarithm(
-        differenceOfMeans(logMoments(*before, frameTimer), logMoments(*after, frameTimer))));
+    return describeTime(run, figureOfLogarithm(differenceOfMeans(logMoments(*before, frameTimer),
+                                                                 logMoments(*after, frameTimer))));
   };
   const CaseRecord* last = rungs.front();
   for (const CaseRecord* rung : rungs) {
-    section.table.rows.push_back({rung->subject.variant, withError(timeOf(*rung, frameTimer)),
-                                  gain(last, rung), gain(rungs.front(), rung),
-                                  describeMetric(*rung, error),
+    section.table.rows.push_back({rung->subject.variant,
+                                  describeTime(run, timeOf(*rung, frameTimer)), gain(last, rung),
+                                  gain(rungs.front(), rung), describeMetric(*rung, error),
                                   rung->failedCheck()   ? "WRONG: it fails its check"
                                   : rung->isUnchecked() ? "unchecked"
                                                         : describeLook(*rung)});
     last = rung;
   }
-  section.table.dropEmptyColumns();
+  explainColumns(section, {{"over the last", "The speed-up over the row above."},
+                           {"over the first", "The speed-up over the first row."},
+                           {errorMetric.heading, errorMetric.meaning},
+                           {"look", meaningOfLook}});
   return section;
 }
 

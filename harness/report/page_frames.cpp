@@ -2,6 +2,7 @@
 #include "record/folder.hpp"
 #include "report/gallery.hpp"
 #include "report/page_parts.hpp"
+#include "report/pairs.hpp"
 
 namespace pyro {
 namespace {
@@ -37,7 +38,14 @@ Json framesData(const Run& run, size_t runsWithFrames, Json& pictures) {
     wanted.insert(wanted.end(), {path, referencePath(run.folder, totals->referenceFrame),
                                  referencePath(run.folder, totals->floorFrame)});
   }
+  const std::vector<Pair> pairs = pairsOf(run);
+  for (const Pair& pair : pairs) wanted.push_back(pair.file);
   Gallery gallery(wanted, runsWithFrames);
+  JsonArray shownPairs;
+  for (const Pair& pair : pairs) {
+    if (gallery.isFull() || !pathExists(pair.file)) continue;
+    shownPairs.emplace_back(JsonObject{{"claim", pair.claim}, {"picture", gallery.add(pair.file)}});
+  }
   JsonArray places;
   for (const auto& [subject, totals, path] : frames) {
     if (gallery.isFull()) break;
@@ -61,6 +69,7 @@ Json framesData(const Run& run, size_t runsWithFrames, Json& pictures) {
   }
   return JsonObject{{"halved", gallery.isHalved()},
                     {"omitted", frames.size() - places.size()},
+                    {"pairs", std::move(shownPairs)},
                     {"places", std::move(places)},
                     {"limits", std::move(limits)}};
 }

@@ -53,11 +53,15 @@ Section passSection(const Run& run, const CaseRecord& record, std::string_view r
     const Bandwidth bandwidth = bandwidthOf(pass, run.header);
     section.table.rows.push_back(
         {pass.stage == frameTimer ? "" : pass.stage, pass.pass,
-         withError(timeOfPass(record, pass.pass)), rounded(bandwidth.gbPerS),
+         describeTime(run, timeOfPass(record, pass.pass)), rounded(bandwidth.gbPerS),
          fmt::format("{:.0f}%", bandwidth.percentOfCopy.value_or(0)), pass.registers,
          pass.sharedBytes, pass.spills, bandwidth.beatsTheMemory() ? "cached or compressed" : ""});
   }
-  section.table.dropEmptyColumns();
+  explainColumns(section, {{"GB/s", "The bytes that the pass must read and write, over its time."},
+                           {"of copy", "That rate, as a share of a plain buffer copy's."},
+                           {"registers", "Those of one thread."},
+                           {"shared bytes", "The shared memory of one group."},
+                           {"spills", "The registers that did not fit, and are kept in memory."}});
   return section;
 }
 
@@ -69,6 +73,13 @@ std::vector<std::string> firstOf(std::vector<std::string> lines, std::string_vie
     lines.push_back(fmt::format("{} {}", count - lines.size(), rest));
   }
   return lines;
+}
+
+// Each line becomes a paragraph of Markdown.
+std::string paragraphsOf(const std::string& lines) {
+  std::string text;
+  for (const std::string& line : split(lines, '\n')) text += escapeMarkdown(line) + "\n\n";
+  return text;
 }
 
 // A line for each reason.
@@ -92,9 +103,51 @@ std::string withError(const std::optional<Figure>& figure) {
   if (!figure) return "";
   if (!figure->low || !figure->high || figure->value == 0) return rounded(figure->value);
   const double percent = 100 * std::abs((*figure->high - *figure->low) / 2 / figure->value);
-  if (percent > 999) return rounded(figure->value) + " ±999+%";
+  if (percent >= 100) return rounded(figure->value) + " (noisy)";
   if (percent < 0.1) return rounded(figure->value) + " ±<0.1%";
   return fmt::format("{} ±{:.{}f}%", rounded(figure->value), percent, percent < 9.95 ? 1 : 0);
+}
+
+std::string describeTime(const Run& run, const std::optional<Figure>& figure) {
+  return figure && run.header.device.isSoftware() ? rounded(figure->value) : withError(figure);
+}
+
+void explainColumns(Section& section, const ColumnMeanings& meanings) {
+  section.table.dropEmptyColumns();
+  for (const auto& [column, meaning] : meanings) {
+    if (!section.table.has(column)) continue;
+    section.explanation +=
+        fmt::format("{}{}: {}", section.explanation.empty() ? "" : "\n", column, meaning);
+  }
+}
+
+std::vector<std::string> describeChecks(const Run& run) {
+  size_t checked = 0;
+  size_t passed = 0;
+  size_t judged = 0;
+  std::vector<std::string> different;
+  for (const CaseRecord& record : run.cases) {
+    checked += record.check().has_value();
+    passed += record.check() == CheckVerdict::pass;
+    const auto look = record.capture ? lookVerdict(record.capture->look) : std::nullopt;
+    judged += look.has_value();
+    if (look == "different") different.push_back(record.subject.name);
+  }
+  std::vector<std::string> lines;
+  if (checked > 0) {
+    lines.push_back(fmt::format("Checked and found right: {} of {}.", passed,
+                                counted(run.cases.size(), "case")));
+    if (passed > 0)
+      lines.back() +=
+          fmt::format(" In {}, {}.", passed == 1 ? "it" : "each", run.workload().whatPassingShows);
+  }
+  if (judged > 0) {
+    lines.push_back(fmt::format("Looking the same as an exact run: {} of {}.",
+                                judged - different.size(), counted(judged, "case")));
+    if (!different.empty())
+      lines.back() += fmt::format(" A shortcut shows in {}.", someOf(different));
+  }
+  return lines;
 }
 
 std::vector<std::string> describeRun(const Run& run) {
@@ -106,8 +159,9 @@ std::vector<std::string> describeRun(const Run& run) {
       fmt::format("{} of {}{}. {}", counted(static_cast<size_t>(measure.rounds), "round"),
                   counted(static_cast<size_t>(measure.steps), "frame"),
                   run.workload().hasGrids ? fmt::format(" from step {}", measure.startStep) : "",
-                  measure.rounds > 1 ? "Times are in ms, with their 95% interval."
-                                     : "Times are in ms. One round gives no interval.")};
+                  header.device.isSoftware() ? "Times are in ms."
+                  : measure.rounds > 1       ? "Times are in ms, with their 95% interval."
+                                             : "Times are in ms. One round gives no interval.")};
   if (const double until = measure.until.value_or(0); until > 0) {
     const auto count = [&](const auto& test) {
       return static_cast<size_t>(std::ranges::count_if(run.cases, test));
@@ -184,12 +238,7 @@ Section casesSection(const Run& run) {
   const WorkloadInfo& workload = run.workload();
   std::vector<Metric> shown = workload.metrics;
   std::erase_if(shown, [](const Metric& metric) { return metric.heading.empty(); });
-  Section section{"Cases",
-                  std::ranges::any_of(
-                      run.cases, [](const CaseRecord& each) { return !describeLook(each).empty(); })
-                      ? "Look is the whole run's distance from the reference, in levels of 255."
-                      : "",
-                  {{"variant", "grid"}}};
+  Section section{"Cases", "", {{"variant", "grid"}}};
   std::vector<std::string>& columns = section.table.columns;
   for (const Timer& timer : workload.timers) columns.push_back(timer.name);
   columns.insert(columns.end(), {"speed-up", "MiB"});
@@ -203,7 +252,7 @@ Section casesSection(const Run& run) {
     const Grid grid = record.subject.grid;
     JsonArray row{record.subject.variant, gridName(grid)};
     for (const Timer& timer : workload.timers)
-      row.emplace_back(withError(timeOf(record, timer.name)));
+      row.emplace_back(describeTime(run, timeOf(record, timer.name)));
     const auto speedup = index.speedup(record);
     row.insert(row.end(),
                {speedup ? rounded(speedup->value) + "x" : "", rounded(capture.memoryMib)});
@@ -213,7 +262,15 @@ Section casesSection(const Run& run) {
                 noteOn(record)});
     section.table.rows.push_back(std::move(row));
   }
-  section.table.dropEmptyColumns();
+  ColumnMeanings meanings;
+  for (const Timer& timer : workload.timers) meanings.emplace_back(timer.name, timer.meaning);
+  meanings.insert(meanings.end(), {{"speed-up", "The first variant's frame time over this one's."},
+                                   {"MiB", "The device memory that it needs."}});
+  for (const Metric& metric : shown) meanings.emplace_back(metric.heading, metric.meaning);
+  meanings.insert(meanings.end(),
+                  {{"look", meaningOfLook},
+                   {"to finest", "The look against an exact run at the finest grid."}});
+  explainColumns(section, meanings);
   return section;
 }
 
@@ -232,6 +289,9 @@ std::vector<Section> passSections(const Run& run) {
     sections.push_back(passSection(run, *baseline, "the baseline"));
   const char* role = run.workload().hasGrids ? "the fastest at the largest grid" : "the fastest";
   sections.push_back(passSection(run, *fastest, fastest->isUnchecked() ? "unchecked" : role));
+  // The columns are explained once.
+  if (sections.size() > 1 && sections[0].explanation == sections[1].explanation)
+    sections[1].explanation.clear();
   return sections;
 }
 
@@ -248,8 +308,7 @@ std::string asMarkdown(const std::vector<Section>& sections) {
   std::string text;
   for (const auto& [title, explanation, table] : sections) {
     text += fmt::format("\n## {}\n\n{}{}", escapeMarkdown(title),
-                        explanation.empty() ? "" : escapeMarkdown(explanation) + "\n\n",
-                        table.markdown());
+                        explanation.empty() ? "" : paragraphsOf(explanation), table.markdown());
   }
   return text;
 }

@@ -7,8 +7,23 @@
 
 namespace pyro {
 
-// "1.234 ±0.2%", with half the 95% interval.
+// "1.234 ±0.2%", with half the 95% interval. One that is wider than the figure is "1.234 (noisy)".
 std::string withError(const std::optional<Figure>& figure);
+// The same for a time, or a ratio of times. A software device's get no interval, because they are
+// too noisy to rank anything by.
+std::string describeTime(const Run& run, const std::optional<Figure>& figure);
+
+// Drops the table's empty columns. Of the others, each that has a meaning here gets a line in the
+// section's explanation.
+using ColumnMeanings = std::vector<std::pair<std::string, std::string>>;
+void explainColumns(Section& section, const ColumnMeanings& meanings);
+// What describeLook() gives.
+inline constexpr const char* meaningOfLook =
+    "How far the pictures are from those of an exact run: the mean difference of their pixels, "
+    "from 0 to 255. They look the same up to 2.5, plus what rounding alone does.";
+
+// What was checked, and how many cases were found right.
+std::vector<std::string> describeChecks(const Run& run);
 
 // The device and the method, and anything that limits what the times mean.
 std::vector<std::string> describeRun(const Run& run);

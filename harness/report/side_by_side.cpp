@@ -1,13 +1,11 @@
 #include "report/side_by_side.hpp"
 
-#include <stb_easy_font.h>
-#include <glm/common.hpp>
-
 #include <cmath>
 
 #include "base/movie.hpp"
 #include "base/system.hpp"
 #include "record/folder.hpp"
+#include "report/caption.hpp"
 
 namespace pyro {
 namespace {
@@ -16,29 +14,6 @@ struct Tile {
   std::string name;
   MovieReader movie;
 };
-
-// In the top left corner. The font has only ASCII.
-void writeOn(Picture& picture, std::string text) {
-  std::ranges::replace_if(
-      text, [](char letter) { return letter < ' ' || letter > '~'; }, '?');
-  // As the library lays them out: four of these are a rectangle.
-  struct Vertex {
-    float x, y, z;
-    uint32_t colour;
-  };
-  std::vector<Vertex> vertices(64 * text.size());
-  const int rectangles = stb_easy_font_print(4, 4, text.data(), nullptr, vertices.data(),
-                                             static_cast<int>(vertices.size() * sizeof(Vertex)));
-  const int scale = picture.width < 400 ? 1 : 2;
-  for (size_t i = 0; i < static_cast<size_t>(rectangles); ++i) {
-    const Cell low = scale * Cell(vertices[4 * i].x, vertices[4 * i].y, 0);
-    const Cell high = scale * Cell(vertices[4 * i + 2].x, vertices[4 * i + 2].y, 0);
-    forEachCell({high.x - low.x, high.y - low.y, Picture::channels}, [&](Cell offset) {
-      const Cell at = low + offset;
-      if (at.x < picture.width && at.y < picture.height) picture.at(at.x, at.y, at.z) = UINT8_MAX;
-    });
-  }
-}
 
 Picture tiled(const std::vector<Tile>& tiles) {
   constexpr int widest = 1920;
@@ -52,11 +27,8 @@ Picture tiled(const std::vector<Tile>& tiles) {
   int index = 0;
   for (const Tile& tile : tiles) {
     Picture own = shrunk(tile.movie.frame(), factor);
-    writeOn(own, tile.name);
-    const Cell corner = Cell(index % columns, index / columns, 0) * size;
-    forEachCell(glm::min(size, Grid(own.width, own.height, size.z)), [&](Cell at) {
-      all.at(corner.x + at.x, corner.y + at.y, at.z) = own.at(at.x, at.y, at.z);
-    });
+    writeCaption(own, tile.name);
+    paste(own, all, index % columns * size.x, index / columns * size.y);
     ++index;
   }
   return all;

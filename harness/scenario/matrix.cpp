@@ -201,6 +201,7 @@ std::vector<Variant> readVariants(const Node& document, const Scenario& scenario
     for (const auto& axis : matrix.object())
       variants = crossed(variants, matrix, axis.first, scenario);
   }
+  for (Variant& variant : variants) scenario.workload->fillInDefaults(scenario, variant);
   if (document.has("exclude")) {
     const Node rules = document.member("exclude");
     checkLength(rules, 0, 100);

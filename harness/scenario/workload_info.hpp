@@ -96,6 +96,8 @@ class WorkloadInfo {
   bool hasGrids = true;
   // The metric that stands beside each rung of a ladder.
   std::string mainError;
+  // What is known of a case that passes its check, as a clause.
+  std::string whatPassingShows;
   // Values in the sections, by dotted path, that are columns too. The last part is the name.
   std::vector<std::string> shownPaths;
   // The order of the columns that scripts know. Any that is declared above and not here goes last.
@@ -107,6 +109,8 @@ class WorkloadInfo {
   // Whether the value at these keys, without the places in lists, is a path relative to the
   // scenario's file.
   virtual bool isPath(const std::vector<std::string>& /*keys*/) const { return false; }
+  // Gives a value to each unset setting whose default depends on the rest of the variant.
+  virtual void fillInDefaults(const Scenario& /*scenario*/, Variant& /*variant*/) const {}
   // Whether a combination of the matrix is to be run.
   virtual bool admits(const Node& /*document*/, const Scenario& /*scenario*/,
                       const Variant& /*variant*/) const {

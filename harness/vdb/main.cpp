@@ -19,6 +19,7 @@
 #include "base/json.hpp"
 #include "base/npy.hpp"
 #include "base/text.hpp"
+#include "base/volume_names.hpp"
 
 namespace pyro {
 namespace {
@@ -83,18 +84,16 @@ class VdbReader {
   }
 
   void writeArrays(const Path& folder) const {
-    const std::vector<std::vector<std::string>> scalars{
-        {"density", "smoke"}, {"temperature", "heat"}, {"fuel"}, {"oxygen"}};
     bool hasFields = false;
-    for (const std::vector<std::string>& names : scalars) {
-      const auto grid = find<FloatGrid>(names);
+    for (const std::string field : {"density", "temperature", "fuel", "oxygen"}) {
+      const auto grid = find<FloatGrid>(namesOfVolume(field));
       if (!grid) continue;
       if (grid->getGridClass() == openvdb::GRID_LEVEL_SET)
         throw InputError("its grid {} is a level set; convert it to a fog volume", grid->getName());
       if (!std::exchange(hasFields, true)) noteOverhang(*grid);
       const Grid size = latticeFor(*grid);
       const Volume<float> values = isUpright(*grid) ? averaged(*grid, size) : sampled(*grid, size);
-      writeNpy(folder / (names.front() + ".npy"), npyShape(values.grid), values.values);
+      writeNpy(folder / (field + ".npy"), npyShape(values.grid), values.values);
     }
     if (writeVelocity(folder / "velocity.npy") || hasFields) return;
     std::vector<std::string> names;
@@ -182,11 +181,10 @@ class VdbReader {
   // Returns whether there is one. Houdini may save its components as three grids.
   bool writeVelocity(const Path& path) const {
     Volume<openvdb::Vec3s> flow;
-    if (const auto whole = find<Vec3SGrid>({"velocity", "vel", "v"}))
+    if (const auto whole = find<Vec3SGrid>(namesOfVolume("velocity")))
       flow = sampled(*whole, latticeFor(*whole));
     for (int axis = 0; axis < 3; ++axis) {
-      const std::string letter(1, "xyz"[axis]);
-      const auto part = find<FloatGrid>({"vel." + letter, "vel_" + letter, "velocity_" + letter});
+      const auto part = find<FloatGrid>(namesOfVelocityAlong(axis));
       if (!part) continue;
       if (flow.values.empty()) flow = Volume(latticeFor(*part), openvdb::Vec3s(0));
       const Volume<float> values = sampled(*part, flow.grid);

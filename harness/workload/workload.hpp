@@ -108,7 +108,8 @@ class Workload : public WorkloadInfo {
 
   // For `verify` and `micro`: of the kernels of a scenario's variants, or else of all the built-in
   // ones.
-  virtual std::vector<Check> checks(const Scenario* scenario) const = 0;
+  virtual std::vector<Check> checks(const Scenario* scenario, const gpu::DeviceInfo& device,
+                                    const gpu::ShaderLibrary& shaders) const = 0;
   virtual std::vector<Benchmark> benchmarks(const Scenario* scenario, gpu::Device& device,
                                             const std::vector<Grid>& grids,
                                             const std::optional<Profile>& profile,

@@ -304,6 +304,19 @@ struct DisturbParams {
   float amplitude;
 };
 
+// The side of the cubes of cells in which two fields are compared.
+#define TILE_SIDE 4
+
+// Each vector has a value for each channel.
+struct WaveParams {
+  vec4 means;
+  vec4 amplitudes;
+  vec4 phases;       // in turns
+  vec4 turnsAlongX;  // from one cell to the next
+  vec4 turnsAlongY;
+  vec4 turnsAlongZ;
+};
+
 struct CountParams {
   vec4 burnWeights;  // of the channels of the image that holds the burnt fuel
   ivec3 size;

@@ -37,13 +37,6 @@ TEST(Warnings, FindABurstBetweenTwoSteps) {
   EXPECT_THAT(burst("0", "0.001"), testing::IsEmpty());
 }
 
-TEST(Warnings, SayThatOneDirectSolveIsNotExactAmongObstacles) {
-  const std::string ball = R"(scene.obstacles=[{"center": [4, 5, 4], "radius": 1}])";
-  EXPECT_THAT(warningsWith({"solver=direct", ball}), ElementsAre(HasSubstr("not exact")));
-  EXPECT_THAT(warningsWith({"solver=direct", ball, "tolerance=1e-3"}), testing::IsEmpty());
-  EXPECT_THAT(warningsWith({"solver=direct"}), testing::IsEmpty());
-}
-
 TEST(Warnings, GiveTheCflNumberOfAGivenSpeed) {
   EXPECT_THAT(warningsWith({"scene.emitters.0.velocity=0,75,0"}),
               ElementsAre(HasSubstr("reaches 40")));

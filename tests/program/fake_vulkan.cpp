@@ -4,7 +4,7 @@
 // instead, if its groups are that wide or the value is 0. With FAKE_VULKAN_CRASH, compiling one
 // crashes. FAKE_VULKAN_ZEROS is for drivers that run nothing: all that is read back is 0.
 // FAKE_VULKAN_VENDOR replaces the vendor's id, and FAKE_VULKAN_SLOWDOWN multiplies every time by a
-// whole number.
+// whole number. FAKE_VULKAN_BUFFER_RANGE lowers maxStorageBufferRange.
 
 #include <dlfcn.h>
 #include <vulkan/vulkan.h>
@@ -94,6 +94,13 @@ void readProperties(VkPhysicalDevice device, VkPhysicalDeviceProperties* propert
     properties->vendorID = static_cast<uint32_t>(std::strtoul(vendor, nullptr, 0));
 }
 
+void readLimits(VkPhysicalDevice device, VkPhysicalDeviceProperties2* all) {
+  REAL(vkGetPhysicalDeviceProperties2)(device, all);
+  if (const char* range = std::getenv("FAKE_VULKAN_BUFFER_RANGE"))
+    all->properties.limits.maxStorageBufferRange =
+        static_cast<uint32_t>(std::strtoul(range, nullptr, 0));
+}
+
 template <class Function>
 PFN_vkVoidFunction untyped(Function* function) {
   return reinterpret_cast<PFN_vkVoidFunction>(function);
@@ -113,6 +120,7 @@ extern "C" PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance instance, const c
       {"vkGetQueryPoolResults", untyped(readTimestamps)},
       {"vkMapMemory", untyped(mapMemory)},
       {"vkGetPhysicalDeviceProperties", untyped(readProperties)},
+      {"vkGetPhysicalDeviceProperties2", untyped(readLimits)},
       {"vkWaitForFences", untyped(waitForFences)}};
   realFunctions[name] = loader(instance, name);
   return own.contains(name) ? own.at(name) : realFunctions[name];

@@ -1,6 +1,7 @@
 """Plants small faults in every kernel and in every library of theirs, one at a time, and reports the share that `verify` catches.
 
-It exits with 1 if that share is under 95%, or if a survivor has no reason in mutation_survivors.json.
+mutation_survivors.json gives a reason for each fault that survives. Those under "harmless" change no result on any device, and are
+left out of the count. Those under "missed" count. The study exits with 1 if the share is under 95%, or if a survivor has no reason.
 """
 
 import argparse
@@ -79,19 +80,22 @@ def fates_in(file, count, seed, checks):
     return fates
 
 
-def reason_for(mutant):
-    return next((reason for reason, survivors in json.loads(REASONS.read_text()).items() if str(mutant) in survivors), None)
+def reason_for(mutant, kinds=("harmless", "missed")):
+    reasons = json.loads(REASONS.read_text())
+    return next((reason for kind in kinds for reason, survivors in reasons[kind].items() if str(mutant) in survivors), None)
 
 
 def judge(fates):
     survivors = [mutant for mutant, fate in fates.items() if fate == "survived"]
     for mutant in survivors:
         print(f"{mutant}\n  {reason_for(mutant) or 'NOT EXPLAINED'}")
-    for kind, planted in Counter(mutant.kind for mutant in fates).items():
-        print(f"{kind}: {planted - sum(mutant.kind == kind for mutant in survivors)} of {planted}")
-    share = 1 - len(survivors) / len(fates)
-    print(f"{len(fates) - len(survivors)} of {len(fates)} faults in {len({mutant.file for mutant in fates})} files "
-          f"were caught ({share:.1%}): {dict(Counter(fates.values()))}")
+    missed = [mutant for mutant in survivors if not reason_for(mutant, ["harmless"])]
+    counted = [mutant for mutant in fates if mutant in missed or mutant not in survivors]
+    for kind, planted in Counter(mutant.kind for mutant in counted).items():
+        print(f"{kind}: {planted - sum(mutant.kind == kind for mutant in missed)} of {planted}")
+    share = 1 - len(missed) / len(counted) if counted else 0
+    print(f"{len(counted) - len(missed)} of {len(counted)} faults in {len({mutant.file for mutant in fates})} files "
+          f"were caught ({share:.1%}), and {len(fates) - len(counted)} more were harmless: {dict(Counter(fates.values()))}")
     return share >= LEAST_CAUGHT and all(map(reason_for, survivors))
 
 

@@ -1,8 +1,10 @@
 """A case whose kernels compute the wrong thing says so."""
 
+import json
+
 import pytest
 
-from support import compare, planted, pyrobench, rows, run, scenario_file, summary
+from support import BLAST, compare, planted, pyrobench, rows, run, scenario_file, summary
 
 TUNED_SIZE = "layout(local_size_x_id = 0, local_size_y_id = 1, local_size_z_id = 2) in;"
 
@@ -28,6 +30,45 @@ def test_a_wrong_case_keeps_its_times_and_gets_no_speedup(tmp_path):
 def test_a_fault_that_the_seeded_grid_does_not_reach_fails(tmp_path, kernel, old, new, within, fault):
     row = summary(run(tmp_path, "--shaders", planted(tmp_path, kernel, old, new, within), code=1, grids=[[40, 18, 14]]))["default"]
     assert float(row["reference_error"]) < 0.02 and row["check"] == "fail" and row["check_fault"].startswith(fault)
+
+
+# No seeded grid reaches this corner of a 40x18x20 box, and the blast lies far from it.
+CORNER = "all(greaterThanEqual({}, ivec3(36, 12, 16)))"
+OWN = CORNER.format("ownCell(i)")
+DEAD_IN_A_CORNER = {
+    "confine": ("if (!isSolid(", f"if (!{OWN} && !isSolid(", None),
+    "buoyancy": ("buoyed(fluid),", f"{OWN} ? fluid.velocity : buoyed(fluid),", None),
+    "react": ("float burn = react(", f"float burn = {OWN} ? 0.0 : react(", None),
+    "gradient": ("-= 0.5 *", f"-= ({OWN} ? 0.0 : 0.5) *", None),
+    "correct": ("float share = ", f"float share = {CORNER.format('cell')} || ", "lib/maccormack.glsl"),
+    "shadow_march": ("i < shadow.steps;", "i < shadow.steps && cell.x < 30;", None),
+}
+
+
+@pytest.mark.parametrize("kernel", DEAD_IN_A_CORNER)
+def test_a_kernel_that_is_dead_in_a_still_corner_fails(tmp_path, kernel):
+    shaders = planted(tmp_path, kernel, *DEAD_IN_A_CORNER[kernel])
+    cases = summary(run(tmp_path, "--shaders", shaders, code=1, grids=[[40, 18, 20]], scene={"emitters": [{**BLAST, "center": [2, 1, 1.5]}]},
+                        base={"solver": "rbgs"}, matrix={"precision": ["fp32", "fp16"]}, capture={"steps": [], "size": [48, 32]}))
+    assert all(row["check_fault"].startswith("in part of its 40x18x20 grid") for row in cases.values())
+
+
+def test_weak_confinement_that_is_dead_where_the_blast_lies_fails_run_and_verify(tmp_path):
+    shaders = planted(tmp_path, "confine", "if (!isSolid(", "if (ownCell(i).z < 16 && !isSolid(")
+    members = {"grids": [[14, 14, 28]], "base": {"solver": "rbgs"}, "capture": {"steps": [], "size": [48, 32]},
+               "scene": {"emitters": [{**BLAST, "center": [4, 1.5, 13]}], "forces": {"vorticity": 1.5}}}
+    assert "the velocity differs" in summary(run(tmp_path, "--shaders", shaders, code=1, **members))["default"]["check_fault"]
+    checks = json.loads(pyrobench("verify", tmp_path / "scenario.json", "--shaders", shaders, "--json", code=1).stdout)["checks"]
+    assert [check["check"] for check in checks if not check["passed"]] == ["variants/default/all-of-14x14x28"]
+
+
+def test_a_right_kernel_that_filters_and_rounds_in_another_way_passes(tmp_path):
+    shaders = planted(tmp_path, "advect_react", "if (!MANUAL_FILTER) return textureLod(field, place, 0.0);",
+                      "vec3 steps = 256.0 * vec3(textureSize(field, 0));\n  place = round(place * steps) / steps;", "lib/field.glsl")
+    cases = summary(run(tmp_path, "--shaders", shaders, grids=[[40, 18, 20]], base={"fusion": "fused", "solver": "sor"},
+                        scene={"emitters": [BLAST], "obstacles": [{"center": [6, 2, 2], "radius": 1}]},
+                        matrix={"precision": ["fp32", "fp16"]}, capture={"steps": [], "size": [48, 32]}))
+    assert [row["check"] for row in cases.values()] == ["pass", "pass"]
 
 
 def test_a_fixed_local_size_is_honoured(tmp_path):

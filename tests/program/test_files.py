@@ -179,3 +179,22 @@ def test_substeps_lower_the_cfl(shot):
     for row, substeps in zip(rows(shot / "totals.csv"), (1, 2)):
         assert float(row["cfl"]) == pytest.approx(float(row["peak_speed"]) * 0.0166667 / substeps / 0.4, rel=1e-5)
     assert summary(shot)["short"]["check"] == "pass"
+
+
+def test_a_folder_of_arrays_takes_the_names_of_a_volumes_grids(tmp_path):
+    folders = {"usual": {"Density.npy": 2, "HEAT.NPY": 300, "vel.npy": [1, 2, 3]},
+               "houdini": {"smoke.npy": 2, "temperature.npy": 300, "vel.x.npy": 1, "vel.y.npy": 2, "velocity_z.npy": 3, "flame.npy": 1}}
+    for name, arrays in folders.items():
+        (tmp_path / name).mkdir()
+        for file, value in arrays.items():
+            with open(tmp_path / name / file, "wb") as stream:
+                np.save(stream, np.full((4, 4, 4) + np.shape(value), value, np.float32))
+    scenario = scenario_file(tmp_path, scene={}, base={"solver": "rbgs"}, **AT_THE_START,
+                             variants=[{"name": name, "scene": {"initial": {"from": name}}} for name in folders])
+    warnings = pyrobench("run", scenario, "--out", tmp_path / "run").stderr
+    assert "flame.npy is not read" in warnings and warnings.count("not read") == 1
+    for name in folders:
+        for array, value in {"density": 2, "temperature": 300, "velocity": [1, 2, 3]}.items():
+            assert np.allclose(np.load(tmp_path / f"run/fields/{name}_12x12x12_0000/{array}.npy"), value)
+    shutil.copy(tmp_path / "usual/Density.npy", tmp_path / "usual/density.npy")
+    assert "keep one of them" in pyrobench("scenario", scenario, code=2).stderr

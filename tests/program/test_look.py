@@ -34,6 +34,35 @@ def test_a_missing_solve_looks_different_where_psnr_sees_nothing(folder):
     assert float(cases["dark"]["psnr"]) < 40 and cases["dark"]["speedup"] != ""
 
 
+def test_a_converged_flow_looks_the_same_at_every_grid_and_a_wrecked_one_does_not(tmp_path):
+    variants = [{"name": "converged", "tolerance": 1e-5}, {"name": "finer", "tolerance": 1e-5, "render": {"samples_per_cell": 1.5}}, VARIANTS[2]]
+    found = rows(run(tmp_path, **{**MEMBERS, "grids": [8, 10, 14], "render": {}}, variants=variants) / "summary.csv")
+    assert [row["look"] for row in found] == ["same", "same", "different"] * 3
+    assert all(float(row["look_error"]) < 0.1 and float(row["scheme_distance"]) == 0 for row in found if row["variant"] != "no-solve")
+
+
+def test_a_better_scheme_is_judged_against_itself(tmp_path):
+    better = {"advection": "conservative", "velocity_layout": "staggered"}
+    variants = [{"name": "better", **better, "tolerance": 1e-5}, {**VARIANTS[2], **better},
+                {"name": "coarse", **better, "tolerance": 1e-5, "velocity_grid": "half"},
+                {"name": "cheaper", "advection": "semi_lagrangian", "tolerance": 1e-5}]
+    cases = summary(run(tmp_path, **{**MEMBERS, "grids": [14]}, variants=variants))
+    assert [row["look"] for row in cases.values()] == ["same", "different", "different", "different"]
+    assert float(cases["better"]["field_error"]) < 1e-4 and min(float(row["field_error"]) for row in list(cases.values())[1:]) > 0.01
+    assert float(cases["better"]["scheme_distance"]) == float(cases["no-solve"]["scheme_distance"]) > 10
+    assert float(cases["cheaper"]["scheme_distance"]) == 0
+
+
+def test_each_claim_on_look_has_a_labelled_pair_of_its_frames(folder):
+    assert {path.stem for path in (folder / "pairs").iterdir()} == {
+        "fp16-vs-reference", "no-solve-vs-reference", "no-solve-fp16-vs-no-solve", "good-vs-no-solve"}
+    pair = np.array(Image.open(folder / "pairs/good-vs-no-solve.png"))
+    for half, name in zip(np.hsplit(pair, 2), ("no-solve", "good")):
+        caption = (half == 255).all(axis=2)
+        own = [np.array(Image.open(path))[~caption] for path in (folder / "frames").glob(f"{name}_*")]
+        assert caption.sum() > 50 and any(np.array_equal(half[~caption], frame) for frame in own)
+
+
 def test_a_claim_compares_two_variants_directly(folder):
     claims = {row["claim"]: row for row in rows(folder / "claims.csv")}
     assert [row["verdict"] for row in claims.values()] == ["holds", "fails", "holds", "fails"]

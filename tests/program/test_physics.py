@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from support import SOURCE, rows, run, summary
+from support import BLAST, SOURCE, rows, run, summary
 
 ARTICLE = json.loads((SOURCE / "scenarios/article.json").read_text())["scene"]
 ONE_FRAME = {"start_step": 0, "steps": 1, "rounds": 1}
@@ -96,3 +96,11 @@ def test_a_plate_that_closes_a_room_seals_it_from_that_step_on(tmp_path):
     folder = run(tmp_path, grids=[16], scene=scene, capture=capture(5, 10), measure=ONE_FRAME)
     open_room, sealed_room = (np.load(folder / f"fields/default_16x16x16_{step:04}/rhs.npy")[:, :9] for step in (5, 10))
     assert open_room.mean() < -1e-2 and abs(sealed_room.mean()) < 1e-6
+
+
+def test_a_burst_between_two_steps_emits_for_the_step_that_holds_it(tmp_path):
+    bursts = {"whole": (0.1, 0.2), "short": (0.12, 0.15)}
+    variants = [{"name": name, "scene": {"emitters": [{**BLAST, "start": start, "stop": stop, "density": 1}]}} for name, (start, stop) in bursts.items()]
+    folder = run(tmp_path, scene={"dt": 0.1}, base={"solver": "rbgs"}, variants=variants, capture={"steps": [1, 3], "size": [8, 8], "look": False})
+    soot = [float(row["soot"]) for row in rows(folder / "totals.csv")]
+    assert soot[0] == 0 < soot[1] and soot[:2] == soot[2:]

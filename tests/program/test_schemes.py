@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from support import BLAST, SOURCE, planted, pyrobench, rows, run, summary
+from support import BLAST, SOURCE, planted, pyrobench, relative_residual, rows, run, summary
 
 
 def totals(folder, case, setting):
@@ -109,3 +109,20 @@ def test_accuracy_sets_each_scheme_beside_what_it_loses(tmp_path):
     claims = (tmp_path / "claims.md").read_text()
     assert all(word in claims for word in ("simulate ms", "soot drift", "divergence", "look"))
     assert all("holds" in line for line in claims.splitlines() if "keeps the soot" in line or "is exact" in line) and "is exact" in claims
+
+
+def test_the_direct_solver_is_exact_among_obstacles_unless_cycles_are_given(tmp_path):
+    scene = {"emitters": [BLAST], "obstacles": [{"shape": "box", "center": [4, 4, 4], "size": [4, 1.5, 4]}]}
+    variants = [{"name": "default"}, {"name": "once", "cycles": 1}, {"name": "empty", "scene": {"obstacles": []}}]
+    folder = run(tmp_path, scene=scene, base={"solver": "direct"}, variants=variants, capture={"steps": [], "size": [8, 8]})
+    exact, once, empty = summary(folder).values()
+    assert float(exact["residual"]) < 1e-5 and (exact["stop"], exact["cycles"], exact["check"]) == ("converged", "", "pass")
+    assert float(once["residual"]) > 0.01 and [(row["stop"], row["cycles"]) for row in (once, empty)] == [("fixed", "1")] * 2
+
+    rhs = np.random.default_rng(1).normal(size=(12, 12, 12))
+    solid = np.zeros(rhs.shape, bool)
+    solid[3:9, 5:7, 3:9] = True
+    np.save(tmp_path / "rhs.npy", rhs)
+    np.save(tmp_path / "solid.npy", solid)
+    pyrobench("solve", tmp_path / "rhs.npy", "--solid", tmp_path / "solid.npy", "--out", tmp_path / "p.npy", "--set", "solver=direct")
+    assert relative_residual(rhs, np.load(tmp_path / "p.npy"), solid=solid) < 1e-5

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "base/host.hpp"
 #include "explosion/checks/seeded.hpp"
+#include "explosion/checks/whole_grid.hpp"
 #include "explosion/measure/expected_frame.hpp"
 #include "explosion/passes/own_passes.hpp"
 #include "explosion/scene/codecs.hpp"
@@ -63,19 +63,11 @@ CaseChecker::Fault CaseChecker::faultOfSolver(const Setup& own) {
   return remembered(solverFaults_, keyOf(seeded, own), [&] { return faultOf({solve}, own); });
 }
 
-// A fault may show only on a large grid, where the CPU is too slow. There the user's shaders and
-// shapes are held to the embedded ones.
-CaseChecker::Fault CaseChecker::faultAtOwnGrid(const CaseSetup& subject) {
+// One frame of the case's own scene from the common state, against that of the embedded shaders.
+CaseChecker::Fault CaseChecker::faultInOwnScene(const CaseSetup& subject) {
   gpu::Device& device = builder_.device();
   const Setup builtIn = withAddedPassesOnly(subject.setup);
-  if (!device.shaders().hasReplacements(builtIn.settings.shaders.value_or("")) &&
-      builtIn.settings == subject.setup.settings && builder_.tunings(subject.setup).empty())
-    return std::nullopt;
-  gpu::Arena tally;
-  const Snapshot copy(tally, subject.setup);
   const Snapshot& state = builder_.commonState(subject);
-  if (tally.footprint().bytes > availableHostMemory().bytes / 2) return std::nullopt;
-
   auto simulation = std::make_unique<Simulation>(device, builtIn, Output::frame, gpu::Tunings(),
                                                  gpu::ShaderSet::embedded);
   state.restore(simulation->world());
@@ -89,6 +81,16 @@ CaseChecker::Fault CaseChecker::faultAtOwnGrid(const CaseSetup& subject) {
   // A right kernel that filters or sums in another way flips the limiter in some cells.
   return expected.faultOf(*simulation, {.fieldError = 0.02, .leastPsnr = 45},
                           "the embedded shaders'");
+}
+
+CaseChecker::Fault CaseChecker::faultInWholeGrid(const Setup& own) {
+  const auto [what, found] = checkWholeGrid(builder_.device(), own, builder_.tunings(own));
+  if (found.error <= found.bound) return std::nullopt;
+  return fmt::format(
+      "in part of its {} grid, the {} differs from the embedded shaders' by {:.2g}, where {:.2g} "
+      "is "
+      "allowed",
+      gridName(own.grid), what, found.error, found.bound);
 }
 
 void CaseChecker::check(const CaseSetup& subject, Capture& capture) {
@@ -105,7 +107,18 @@ void CaseChecker::check(const CaseSetup& subject, Capture& capture) {
     fault = faultOfPasses(split, own);
   }
   if (!fault) fault = faultOfSolver(own);
-  if (!fault) fault = faultAtOwnGrid(subject);
+  if (!fault &&
+      (hasUsersKernels(own, builder_.device().shaders()) || !builder_.tunings(own).empty())) {
+    if (!hostCanHoldFields(own)) {
+      capture.check = CheckVerdict::unchecked;
+      capture.reason =
+          "its shaders or shapes cannot be checked at its own grid, because a copy of the fields "
+          "would take over half of the host's free memory";
+      return;
+    }
+    fault = faultInOwnScene(subject);
+    if (!fault) fault = faultInWholeGrid(own);
+  }
   capture.check = fault ? CheckVerdict::fail : CheckVerdict::pass;
   capture.checkFault = fault.value_or("");
 }

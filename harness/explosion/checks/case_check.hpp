@@ -22,7 +22,8 @@ class CaseChecker {
   Fault faultOf(const std::vector<Check>& checks, const Setup& own);
   // Cases with the same key have the same results on a seeded grid.
   std::string keyOf(const Setup& seeded, const Setup& own) const;
-  Fault faultAtOwnGrid(const CaseSetup& subject);
+  Fault faultInOwnScene(const CaseSetup& subject);
+  Fault faultInWholeGrid(const Setup& own);
 
   CaseBuilder& builder_;
   std::map<std::string, double> referenceErrors_;

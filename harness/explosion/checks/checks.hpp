@@ -38,7 +38,8 @@ std::vector<Check> checksOfBlockCounts(const Setup& setup);
 Measurement checkSolve(Checker& checker, const Setup& setup, Shapes shapes = Shapes::tuned);
 
 // What `verify` checks of a scenario: each variant's frame.
-std::vector<Check> checksOfVariants(const Scenario& scenario);
+std::vector<Check> checksOfVariants(const Scenario& scenario, const gpu::DeviceInfo& device,
+                                    const gpu::ShaderLibrary& shaders);
 // And what it checks without one.
 std::vector<Check> passChecks();
 std::vector<Check> solverChecks();

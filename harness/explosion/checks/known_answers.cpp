@@ -207,6 +207,25 @@ Measurement checkScatteredLight(Checker& checker) {
   return {std::abs(centrePixel(checker, setup).g / scattered - 1), depth * checker.filterError()};
 }
 
+// The ground in the shadow of thick, even smoke looks like the ground in clear air, if the light is
+// stronger by all that the smoke takes. The error is in levels of 255.
+Measurement checkShadowOnGround(Checker& checker) {
+  const auto pixelOnGround = [&](double soot) {
+    Setup setup = smokySlab();
+    setup.render.ground = true;
+    setup.scene.initial.density = soot;
+    // The point lies beside the box. Its ray to the sun enters at x = 9, y = 2, and leaves at y
+    // = 9.
+    setup.scene.camera = {.position = Vec3(13, 5, 6), .target = Vec3(11, 0, 6)};
+    setup.scene.light.direction = {1, -1, 0};
+    setup.scene.light.intensity = 3 * std::exp(depthOfAMetre(setup) * 7 * std::numbers::sqrt2);
+    const auto simulation = simulationFor(checker, setup);
+    simulation->render();
+    return simulation->picture().at(setup.frameSize.x / 2, setup.frameSize.y / 2, 1);
+  };
+  return {std::abs(static_cast<double>(pixelOnGround(0.5) - pixelOnGround(0))), 1};
+}
+
 // From Mitchell Charity's table. Its Judd-Vos observer differs from CIE 1931 by up to 0.03.
 struct Glow {
   int kelvin;
@@ -253,6 +272,7 @@ std::vector<Check> knownAnswers() {
     add("manufactured-poisson", nameOf(solver), checkManufacturedSolution, solver);
   add("beer-lambert", "transmittance", checkTransmittance);
   add("beer-lambert", "scattered-light", checkScatteredLight);
+  add("beer-lambert", "shadow-on-ground", checkShadowOnGround);
   for (const Glow& glow : glows)
     add("black-body", fmt::format("{}K", glow.kelvin), checkBlackBody, glow);
   for (const Fusion fusion : {Fusion::split, Fusion::fused}) {

@@ -163,14 +163,18 @@ Setup withWeather(Setup setup) {
 
 Setup seededSetupFor(const Setup& variant) {
   Settings settings = variant.settings;
+  const bool obstacles = !variant.scene.obstacles.empty();
+  constexpr int mostCycles = 4;
+  settings.cycles = settings.iteratesUntilExact(obstacles)
+                        ? mostCycles
+                        : std::min(settings.cycles.value_or(1), mostCycles);
   settings.tolerance.reset();
   settings.poolShare.reset();
   settings.substeps = 1;
   // What a threshold drops is priced by dropped_share, and is no fault.
   settings.sparseThreshold = faintThreshold;
   settings.sweeps = std::min(settings.sweeps, 32);
-  settings.cycles = std::min(settings.cycles, 4);
-  Setup seeded = seededSetup(settings, variant.scene.walls, !variant.scene.obstacles.empty());
+  Setup seeded = seededSetup(settings, variant.scene.walls, obstacles);
   if (variant.scene.hasRareShapes()) seeded = withRareShapes(seeded);
   if (variant.scene.hasWeather()) seeded = withWeather(seeded);
   seeded.render.toneMap = variant.render.toneMap;

@@ -158,7 +158,7 @@ Measurement checkAmongSolids(Checker& checker, const Setup& setup, const Mask& s
   reference::removeSealedMeans(rhs, solid, setup.scene.walls);
   reference::Scalar expected(setup.grid);
   reference::Poisson(solid, setup.scene.walls, true)
-      .solve(expected, rhs, setup.settings, setup.settings.cycles);
+      .solve(expected, rhs, setup.settings, setup.settings.fixedIterations());
   return {reference::worstError(actual.pressure.values, expected.values),
           solveBound(setup.settings)};
 }
@@ -263,7 +263,7 @@ Measurement checkHalfCycles(Checker& checker, const Setup& setup) {
       setup.scene.walls};
   reference::Scalar expected(setup.grid);
   reference::Poisson(Mask(setup.grid), setup.scene.walls, false)
-      .solve(expected, problem.rhs, setup.settings, setup.settings.cycles);
+      .solve(expected, problem.rhs, setup.settings, setup.settings.fixedIterations());
   return {reference::worstError(
               solveProblem(checker.device(), problem, setup.settings, 0).pressure.values,
               expected.values),

@@ -1,6 +1,9 @@
 // The kernels with which the harness itself copies and measures.
 
 #include <glm/geometric.hpp>
+#include <glm/mat3x4.hpp>
+#include <glm/trigonometric.hpp>
+#include <numbers>
 #include <numeric>
 
 #include "explosion/checks/checks.hpp"
@@ -117,6 +120,51 @@ Measurement checkErrors(Checker& checker, const Setup& setup) {
        meter.projectionError(world, second.image("pressure"), first.image("pressure")) /
            reference::relativeError(gradientOf(actual), gradientOf(expected))},
       roundingError(false));
+}
+
+// One cell after another is made to differ: the first, one inside, and the last, whose tile is cut
+// short by the box.
+Measurement checkWorstTile(Checker& checker, const Setup& setup) {
+  const auto simulation = simulationFor(checker, setup);
+  gpu::Arena arena(checker.device());
+  const Meter meter(arena, setup.grid);
+  Snapshot snapshot(arena, setup);
+  const State before = seed(*simulation, 6);
+  snapshot.save(simulation->world());
+  checker.forgetKernels();
+  Samples ratios;
+  for (const Cell cell : {Cell(0), Cell(13, 6, 7), Cell(7, 3, 11), setup.grid - 1}) {
+    State changed = before;
+    changed.scalars[cell] += Vec4(1, 2, 3000, 4);
+    upload(*simulation, changed);
+    download(*simulation, "scalars", changed);
+    const Grid tile = glm::min(setup.grid - cell / TILE_SIDE * TILE_SIDE, TILE_SIDE);
+    const Vec4 found = meter.worstTile(simulation->world(), snapshot, "scalars") *
+                       static_cast<double>(cellCount(tile)) /
+                       (changed.scalars[cell] - before.scalars[cell]);
+    ratios.insert(ratios.end(), {found.x, found.y, found.z, found.w});
+  }
+  return againstOne(ratios, roundingError(false));
+}
+
+Measurement checkWaves(Checker& checker, const Setup& setup) {
+  const auto simulation = simulationFor(checker, setup);
+  State expected = seed(*simulation, 8);
+  checker.forgetKernels();
+  const shader::WaveParams waves = wavesOf({1, 2, 3, 4}, {0.5, 1, 2, 3}, 0.2F);
+  const World& world = simulation->world();
+  fillWaves(world.launch, world.image("scalars"), waves.means, waves.amplitudes, 0.2F);
+  forEachCell(setup.grid, [&](Cell cell) {
+    const Vec4 turns =
+        Vec4(waves.phases) +
+        glm::dmat3x4(waves.turnsAlongX, waves.turnsAlongY, waves.turnsAlongZ) * Vec3(cell);
+    expected.scalars[cell] =
+        Vec4(waves.means) + Vec4(waves.amplitudes) * glm::sin(2 * std::numbers::pi * turns);
+  });
+  // Vulkan allows a sine this error, and an FP16 store may truncate.
+  constexpr double errorOfSine = 0x1p-11;
+  return {worstOfFields(downloadFields(*simulation), expected),
+          errorOfSine + 2 * roundingError(setup.settings.halfFields())};
 }
 
 Measurement checkDisturbance(Checker& checker, const Setup& setup) {
@@ -264,7 +312,13 @@ std::vector<Check> toolChecks() {
     add("snapshot-textbook", checkSnapshot, SolverImpl::textbook);
     add("totals", checkTotals);
     add("errors", checkErrors);
+    add("waves", checkWaves);
     if (precision == Precision::fp32) {
+      add("worst-tile", checkWorstTile);
+      checks.push_back(checkOf(
+          "tools/fp32", "worst-tile-sparse",
+          seededSetup({.solver = Solver::rbgs, .storage = Sparsity::sparse}, Walls::none(), false),
+          checkWorstTile));
       add("disturbance", checkDisturbance);
       add("copy-probe", checkCopyProbe);
       add("eviction-probe", checkEvictionProbe);

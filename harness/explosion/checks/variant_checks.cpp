@@ -4,6 +4,8 @@
 
 #include "explosion/checks/checks.hpp"
 #include "explosion/checks/seeded.hpp"
+#include "explosion/checks/whole_grid.hpp"
+#include "explosion/measure/fit.hpp"
 #include "explosion/passes/own_passes.hpp"
 #include "explosion/scene/codecs.hpp"
 
@@ -24,15 +26,25 @@ Measurement checkFinite(Checker& checker, const Setup& setup) {
   return {0, 0};
 }
 
+Measurement checkOwnGrid(Checker& checker, const Setup& setup) {
+  return checkWholeGrid(checker.device(), setup,
+                        checker.tunings(setup.settings.precision, setup.grid))
+      .measurement;
+}
+
 }  // namespace
 
-std::vector<Check> checksOfVariants(const Scenario& scenario) {
+std::vector<Check> checksOfVariants(const Scenario& scenario, const gpu::DeviceInfo& device,
+                                    const gpu::ShaderLibrary& shaders) {
   std::vector<Check> checks;
   std::set<std::string> variants;
   for (const CaseSetup& subject : setupsOf(scenario)) {
+    const std::string group = "variants/" + subject.variant;
+    if (hasUsersKernels(subject.setup, shaders) && !fitOf(subject.setup, device).whyNot)
+      checks.push_back(
+          checkOf(group, "all-of-" + gridName(subject.grid), subject.setup, checkOwnGrid));
     if (!variants.insert(subject.variant).second) continue;
     const Setup seeded = seededSetupFor(subject.setup);
-    const std::string group = "variants/" + subject.variant;
     std::ranges::move(checksOfFrame(group, seeded), std::back_inserter(checks));
     checks.push_back({group, "solve", seeded.settings.precision,
                       [=](Checker& checker) { return checkSolve(checker, seeded); }});

@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/npy.hpp"
 #include "base/text.hpp"
+#include "explosion/files/array_folder.hpp"
 #include "explosion/files/resample.hpp"
 #include "explosion/files/vdb.hpp"
 #include "explosion/scene/codecs.hpp"
@@ -21,10 +22,6 @@ Path sourceOf(const Setup& setup) {
 
 bool isVdb(const Path& path) {
   return lowercase(path.extension().string()) == ".vdb";
-}
-
-Path arrayPath(const Path& folder, const Field::Part& part) {
-  return folder / (std::string(part.file) + ".npy");
 }
 
 std::vector<Volume<float>> readChannels(const Path& path, int channels) {
@@ -46,30 +43,35 @@ std::vector<Volume<float>> readChannels(const Path& path, int channels) {
   return volumes;
 }
 
-std::vector<float> readField(const Field& field, const Path& folder, const Setup& setup) {
+std::vector<float> readField(const Field& field, const ArrayFolder& folder, const Setup& setup) {
   const Air& air = setup.scene.initial;
   const Grid size = field.extent(setup);
   const glm::vec4 initial = field.initial(setup);
   std::vector<float> texels(4 * cellCount(size));
   for (size_t i = 0; i < texels.size(); ++i) texels[i] = initial[static_cast<int>(i % 4)];
 
-  size_t channel = 0;
-  for (const Field::Part& part : field.parts) {
-    if (!pathExists(arrayPath(folder, part))) {
-      channel += static_cast<size_t>(part.channels);
-      continue;
-    }
-    const double scale = part.file == "velocity"      ? air.velocityScale
-                         : part.file == "temperature" ? air.temperatureScale
-                                                      : 1;
-    for (Volume<float>& source : readChannels(arrayPath(folder, part), part.channels)) {
+  const bool isVelocity = field.name == "velocity";
+  const auto load = [&](const Path& file, int firstChannel, int channels, double scale) {
+    auto channel = static_cast<size_t>(firstChannel);
+    for (Volume<float>& source : readChannels(file, channels)) {
       const Volume<float> values = resampled(std::move(source), size);
       for (size_t i = 0; i < values.values.size(); ++i) {
         const auto value = static_cast<float>(scale * values.values[i]);
-        texels[4 * i + channel] = part.channels == 1 ? std::max(value, 0.0F) : value;
+        texels[4 * i + channel] = isVelocity ? value : std::max(value, 0.0F);
       }
       ++channel;
     }
+  };
+  int channel = 0;
+  for (const Field::Part& part : field.parts) {
+    const double scale = isVelocity                   ? air.velocityScale
+                         : part.file == "temperature" ? air.temperatureScale
+                                                      : 1;
+    if (const auto file = folder.fileOf(part.file)) load(*file, channel, part.channels, scale);
+    channel += part.channels;
+  }
+  for (int axis = 0; isVelocity && axis < 3; ++axis) {
+    if (const auto file = folder.fileOfVelocityAlong(axis)) load(*file, axis, 1, air.velocityScale);
   }
   return texels;
 }
@@ -91,12 +93,7 @@ std::vector<Path> initialFilesOf(const Setup& setup) {
         "{}: .npy fields are stretched over the box; scene.initial.offset and z_up are for a .vdb "
         "file",
         source.string());
-  std::vector<Path> files;
-  for (const char* name : {"velocity", "scalars"}) {
-    for (const Field::Part& part : fieldNamed(name).parts) {
-      if (pathExists(arrayPath(source, part))) files.push_back(arrayPath(source, part));
-    }
-  }
+  std::vector<Path> files = ArrayFolder(source).usedFiles();
   if (files.empty())
     throw InputError(
         "{}: it has no density.npy, temperature.npy, fuel.npy or velocity.npy; with "
@@ -113,7 +110,8 @@ const InitialFields& initialFieldsOf(const Setup& setup) {
       oneLine(sceneCodec().write({.width = setup.scene.width, .initial = setup.scene.initial}));
   if (key == knownKey) return known;
   knownKey.clear();
-  const auto read = [&](const Path& folder) {
+  const auto read = [&](const Path& path) {
+    const ArrayFolder folder(path);
     known = {readField(fieldNamed("velocity"), folder, setup),
              readField(fieldNamed("scalars"), folder, setup)};
   };
@@ -122,6 +120,11 @@ const InitialFields& initialFieldsOf(const Setup& setup) {
     known.warnings = readVdb(sourceOf(setup), setup, read);
   } else {
     read(sourceOf(setup));
+    if (const auto unused = ArrayFolder(sourceOf(setup)).unusedNames(); !unused.empty())
+      known.warnings = {fmt::format(
+          "{}: {} not read; a starting state has one array each of density, temperature, fuel, "
+          "oxygen and velocity",
+          sourceOf(setup).string(), someOf(unused) + (unused.size() > 1 ? " are" : " is"))};
   }
   knownKey = key;
   return known;

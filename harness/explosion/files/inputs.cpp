@@ -36,7 +36,8 @@ void checkSizes(const Scenario& scenario) {
   if (writesVolumes) requireVdbProgram("vdb in capture.formats");
 }
 
-void noteFlaws(const Shape& mesh, const CaseSetup& subject, std::set<std::string>& warnings) {
+void noteFlaws(const Shape& mesh, bool isObstacle, const CaseSetup& subject,
+               std::set<std::string>& warnings) {
   if (const size_t open = countOpenEdges(meshAt(subject.setup.folder / mesh.file).triangles);
       open > 0)
     warnings.insert(
@@ -46,10 +47,12 @@ void noteFlaws(const Shape& mesh, const CaseSetup& subject, std::set<std::string
   // Rays that only graze a smooth mesh come to less.
   constexpr double notableShare = 0.15;
   if (mesh.field->thinShare > notableShare)
-    warnings.insert(
-        fmt::format("{:.0f}% of {} is thinner than a cell in {}, where the flow may pass through "
-                    "it; give it a `thicken` of half a cell, or check its `scale`",
-                    100 * mesh.field->thinShare, mesh.file, subject.name));
+    warnings.insert(fmt::format("{:.0f}% of {} is thinner than a cell in {}, {}",
+                                100 * mesh.field->thinShare, mesh.file, subject.name,
+                                isObstacle && isSheet(mesh)
+                                    ? "so it is thickened by half a cell"
+                                    : "where the flow may miss it; give it a `thicken` of half a "
+                                      "cell, or check its `scale`"));
   const Box box = mesh.bounds(0);
   const Vec3 extent = subject.setup.scene.extent(subject.grid);
   if (glm::length(box.high - box.low) > 10 * glm::length(extent))
@@ -80,12 +83,15 @@ std::vector<std::string> checkFiles(const Scenario& scenario) {
   std::set<std::string> warnings;
   for (const CaseSetup& subject : coarsestOfEachScene(scenario)) {
     const Setup flow = withMeshes(subject.setup.ofVelocity());
-    for (const Shape* shape : flow.scene.shapes()) {
-      if (shape->field) noteFlaws(*shape, subject, warnings);
+    for (const Emitter& emitter : flow.scene.emitters) {
+      if (emitter.shape.field) noteFlaws(emitter.shape, false, subject, warnings);
+    }
+    for (const Obstacle& obstacle : flow.scene.obstacles) {
+      if (obstacle.field) noteFlaws(obstacle, true, subject, warnings);
     }
     // The scenario's reader has seen all but the meshes.
-    if (const auto fault =
-            flow.scene.whyNoFluid(flow.grid, lastStepOf(scenario.measure, scenario.capture)))
+    if (const auto fault = asSimulated(flow).scene.whyNoFluid(
+            flow.grid, lastStepOf(scenario.measure, scenario.capture)))
       throw InputError("scene.obstacles of {}: {}", subject.name, *fault);
     if (!flow.scene.initial.comesFromFiles()) continue;
     const std::vector<std::string>& more = initialFieldsOf(subject.setup).warnings;

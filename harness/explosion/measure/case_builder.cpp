@@ -8,9 +8,12 @@
 namespace pyro::explosion {
 namespace {
 
-Setup withSettings(Setup setup, const Settings& settings) {
-  setup.settings = settings;
-  return setup;
+std::string whyNoReference(const Settings& settings, const StatePlan& plan) {
+  if (plan.hasRoomForReference()) return "the FP32 reference of its scheme does not fit the device";
+  return settings.storesApart()
+             ? "the dense reference does not fit the device, so the common "
+               "state was made in the case's own storage"
+             : "FP32 does not fit the device, so the common state was made in FP16";
 }
 
 }  // namespace
@@ -19,8 +22,8 @@ CaseBuilder::Shared::Shared(gpu::Device& device, const CaseSetup& subject, int s
     : key(subject.stateKey),
       plan(planState(subject.setup, device.info())),
       arena(device, plan.state.placement),
-      state(arena, withSettings(subject.setup, plan.settings)) {
-  Simulation maker(device, withSettings(subject.setup, plan.settings), Output::none, {},
+      state(arena, subject.setup.with(plan.settings)) {
+  Simulation maker(device, subject.setup.with(plan.settings), Output::none, {},
                    gpu::ShaderSet::embedded);
   maker.stepTo(step);
   state.save(maker.world());
@@ -59,7 +62,9 @@ const Snapshot& CaseBuilder::commonState(const CaseSetup& subject) {
 
 ReferenceStep* CaseBuilder::referenceStep(const CaseSetup& subject) {
   const Snapshot& state = commonState(subject);
-  if (!shared_->plan.hasReference()) return nullptr;
+  if (shared_->referenceStep && !shared_->referenceStep->isFor(subject.setup.settings))
+    shared_->referenceStep.reset();
+  if (!planState(subject.setup, device_.info()).referenceMaker) return nullptr;
   Setup setup = subject.setup;
   setup.render = subject.scenarioRender;
   if (!shared_->referenceStep)
@@ -91,18 +96,16 @@ void CaseBuilder::assess(const CaseSetup& subject, Capture& capture,
   capture.iterationsUsed = world.lastSolve.iterations;
   capture.stop = world.lastSolve.stop;
   if (solveFolder) writeSolve(*solveFolder, world);
-  const bool apart = subject.setup.settings.storesApart();
+  const gpu::Limits& limits = device_.info().limits;
+  const gpu::Footprint exact = ExactProjection::footprint(subject.setup, limits);
   std::optional<ExactProjection> projection;
-  if (reference ||
-      (apart && ExactProjection::footprint(subject.setup).bytes <= device_.freeMemory()))
-    projection.emplace(arena, subject.setup);
+  if (shared_->plan.hasRoomForReference() ||
+      (!exceededLimit(exact, device_.info()) && exact.bytes <= device_.freeMemory()))
+    projection.emplace(arena, subject.setup, limits);
   if (!reference) {
-    capture.reason = apart ? fmt::format(
-                                 "the dense reference does not fit the device, so the common state "
-                                 "was made in the case's own storage; of the errors there are only "
-                                 "residual, {}divergence, reference_error and dropped_share",
-                                 projection ? "projection_error, " : "")
-                           : "FP32 does not fit the device, so the common state was made in FP16";
+    capture.reason = whyNoReference(subject.setup.settings, shared_->plan) +
+                     (projection ? "; field_error, psnr and ssim are left out"
+                                 : "; projection_error, field_error, psnr and ssim are left out");
   }
   measureCase({world, variant->picture(), world.solver.norms(world.launch), reference,
                projection ? &*projection : nullptr},

@@ -29,7 +29,7 @@ StatePlan planWith(const Settings& settings, bool withReference, Setup setup,
   plan.state.footprint = tally.footprint();
   if (withReference) {
     plan.reference.footprint = plan.state.footprint;
-    plan.scratch = ExactProjection::footprint(setup);
+    plan.scratch = ExactProjection::footprint(setup, device.limits);
     setup.settings = convergedSettings(setup.grid, !setup.scene.obstacles.empty());
   }
   plan.maker = Simulation::footprint(setup, withReference ? Output::frame : Output::none);
@@ -52,7 +52,15 @@ StatePlan planState(const Setup& setup, const gpu::DeviceInfo& device) {
   if (exceededLimit(onDevice(plan.maker, plan), device) && smaller != plan.settings)
     plan = planWith(smaller, false, setup, device);
   makeRoom(plan, Simulation::footprint(setup, Output::frameAndRadiance), device);
-  return plan;
+  if (!plan.hasRoomForReference()) return plan;
+
+  // The reference of a better scheme has more fields than the maker of the state.
+  const gpu::Footprint referenceMaker =
+      Simulation::footprint(setup.with(convergedSettings(setup)), Output::frame);
+  StatePlan roomier = plan;
+  roomier.referenceMaker = referenceMaker;
+  makeRoom(roomier, referenceMaker, device);
+  return exceededLimit(onDevice(referenceMaker, roomier), device) ? plan : roomier;
 }
 
 Fit fitOf(const Setup& setup, const gpu::DeviceInfo& device) {
@@ -60,7 +68,8 @@ Fit fitOf(const Setup& setup, const gpu::DeviceInfo& device) {
   const gpu::Footprint own = onDevice(Simulation::footprint(setup, Output::frameAndRadiance), plan);
   const gpu::Footprint maker = onDevice(plan.maker, plan);
   Fit fit{.engineBytes = Simulation::footprint(setup, Output::frame).bytes,
-          .deviceBytes = std::max(own.bytes, maker.bytes),
+          .deviceBytes = std::max({own.bytes, maker.bytes,
+                                   onDevice(plan.referenceMaker.value_or(plan.maker), plan).bytes}),
           .hostBytes = plan.state.hostBytes() + plan.reference.hostBytes(),
           .whyNot = exceededLimit(own, device)};
   if (setup.settings.isSparse() && !setup.settings.poolShare) {

@@ -26,8 +26,11 @@ struct StatePlan {
   gpu::Footprint scratch;  // for the accuracy columns
   Copies state;
   Copies reference;
+  // The simulation that makes the reference step of the case's scheme. Nothing if it does not fit.
+  std::optional<gpu::Footprint> referenceMaker{};
 
-  bool hasReference() const { return reference.footprint.bytes > 0; }
+  // Then the state is made in FP32, with the default settings.
+  bool hasRoomForReference() const { return reference.footprint.bytes > 0; }
   bool isLike(const StatePlan& other) const {
     return settings == other.settings && state.placement == other.state.placement &&
            reference.placement == other.reference.placement;

@@ -6,17 +6,20 @@
 namespace pyro::explosion {
 namespace {
 
-// The scenario's light and materials, sampled so finely that more would change nothing.
-Setup referenceSetup(Grid grid, const CaseSetup& subject) {
-  Setup setup{grid, subject.setup.scene, subject.scenarioRender,
-              convergedSettings(grid, !subject.setup.scene.obstacles.empty()),
-              subject.setup.frameSize};
+// The scheme, converged, with the scenario's light and materials. It is drawn as the default
+// picture is, or as finely as the case where that is finer. On a coarse grid two samplings differ
+// by more than a wrong flow does, so no one sampling could serve all cases.
+Setup referenceSetup(Grid grid, const CaseSetup& subject, const Settings& scheme) {
+  Setup setup{grid, subject.setup.scene, subject.scenarioRender, scheme, subject.setup.frameSize};
+  setup.settings = convergedSettings(setup);
   setup.folder = subject.setup.folder;
   // FP32 stalls near this in a blast at 256^3, and finding a stall doubles the time.
   setup.settings.tolerance = 1e-4;
   if (setup.settings.solver == Solver::direct) setup.settings.tolerance.reset();
-  setup.render.samplesPerCell = 2;
-  setup.render.shadowSteps = std::max({128, grid.x, grid.y, grid.z});
+  const RenderSettings standard;
+  const RenderSettings& own = subject.setup.render;
+  setup.render.samplesPerCell = std::max(own.samplesPerCell, standard.samplesPerCell);
+  setup.render.shadowSteps = std::max(own.shadowSteps, standard.shadowSteps);
   return setup;
 }
 
@@ -56,7 +59,9 @@ Film LookJudge::filmOf(const Setup& setup, double rounding, Film* backdrop) {
     while (world.step < step) {
       simulation.step();
       if (rounding == 0) continue;
-      disturbField(world.launch, world.image("velocity"), rounding, 2 * world.step);
+      disturbField(world.launch,
+                   world.image(setup.settings.isStaggered() ? "face_velocity" : "velocity"),
+                   rounding, 2 * world.step);
       disturbField(world.launch, world.image("scalars"), rounding, 2 * world.step + 1);
     }
     if (meter.totals(world).fault) return {};
@@ -66,16 +71,27 @@ Film LookJudge::filmOf(const Setup& setup, double rounding, Film* backdrop) {
   return film;
 }
 
-LookJudge::Reference& LookJudge::referenceAt(Grid grid, const CaseSetup& subject) {
-  constexpr size_t kept = 4;
-  const std::string key = gridName(grid) + oneLine(sceneCodec().write(subject.setup.scene));
+size_t LookJudge::referencesToKeep(glm::ivec2 frameSize) const {
+  constexpr size_t room = size_t{1} << 30U;
+  constexpr size_t filmsOfAReference = 4;
+  const size_t bytes =
+      filmsOfAReference * steps_.size() * cellCount({frameSize, Picture::channels});
+  return std::max<size_t>(room / std::max<size_t>(bytes, 1), 4);
+}
+
+LookJudge::Reference& LookJudge::referenceAt(Grid grid, const CaseSetup& subject,
+                                             const Settings& scheme) {
+  const Setup setup = referenceSetup(grid, subject, scheme);
+  const std::string key = gridName(grid) + oneLine(sceneCodec().write(setup.scene)) +
+                          oneLine(renderCodec().write(setup.render)) +
+                          oneLine(standardFormOf(setup.settings));
   if (const auto known = std::ranges::find(references_, key, &Reference::key);
       known != references_.end()) {
     references_.splice(references_.begin(), references_, known);
     return references_.front();
   }
-  if (references_.size() == kept) references_.pop_back();
-  Reference reference{key, referenceSetup(grid, subject)};
+  if (references_.size() >= referencesToKeep(setup.frameSize)) references_.pop_back();
+  Reference reference{key, setup};
   reference.film = filmOf(reference.setup, 0, &reference.backdrop);
   return references_.emplace_front(std::move(reference));
 }
@@ -89,10 +105,14 @@ LookJudge::Errors LookJudge::errorsOf(const Film& first, const Film& second, con
 
 void LookJudge::judge(const CaseSetup& subject, const Film& film, const KeepFrame& keep,
                       Capture& capture) {
-  Reference& reference = referenceAt(subject.setup.grid, subject);
+  Reference& reference = referenceAt(subject.setup.grid, subject, subject.setup.settings);
   const Errors errors = errorsOf(film, reference.film, reference.backdrop);
   capture.look.error = worstOf(errors);
   if (!capture.look.error) return;
+  // The reference is the latest one, so asking for a second does not drop it.
+  const Film& ofArticle = referenceAt(subject.setup.grid, subject, {}).film;
+  if (const auto distance = worstOf(errorsOf(reference.film, ofArticle, reference.backdrop)))
+    capture.metrics["scheme_distance"] = *distance;
 
   // A real FP16 run would not do: whatever FP16 gets wrong would become part of its own floor.
   const bool half = subject.setup.settings.halfFields();
@@ -113,13 +133,14 @@ void LookJudge::judge(const CaseSetup& subject, const Film& film, const KeepFram
 }
 
 std::optional<double> LookJudge::errorAt(Grid grid, const CaseSetup& subject, const Film& film) {
-  const Reference& reference = referenceAt(grid, subject);
+  const Reference& reference = referenceAt(grid, subject, subject.setup.settings);
   return worstOf(errorsOf(film, reference.film, reference.backdrop));
 }
 
 std::optional<double> LookJudge::errorFrom(const Film& other, const CaseSetup& subject,
                                            const Film& film) {
-  return worstOf(errorsOf(film, other, referenceAt(subject.setup.grid, subject).backdrop));
+  return worstOf(errorsOf(
+      film, other, referenceAt(subject.setup.grid, subject, subject.setup.settings).backdrop));
 }
 
 }  // namespace pyro::explosion

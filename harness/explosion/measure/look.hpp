@@ -1,6 +1,6 @@
 #pragma once
 
-// How a whole run looks beside a reference that shares none of its shortcuts.
+// How a whole run looks beside a reference: its own scheme, converged and in FP32.
 
 #include <list>
 
@@ -15,7 +15,7 @@ using Film = std::vector<Picture>;
 std::vector<int> judgedSteps(const CaptureSettings& capture);
 
 // It runs simulations of its own, so the case's must be gone by then. It keeps the references of
-// the last few grids and scenes.
+// the latest grids, scenes and schemes.
 class LookJudge {
  public:
   LookJudge(CaseBuilder& builder, const CaptureSettings& capture)
@@ -24,7 +24,7 @@ class LookJudge {
   // Stores a frame of a reference, and returns its name.
   using KeepFrame = std::function<std::string(const Picture& frame)>;
 
-  // Fills in the error and the floor, of the whole run and of each step.
+  // Fills in the error and the floor, of the whole run and of each step, and scheme_distance.
   void judge(const CaseSetup& subject, const Film& film, const KeepFrame& keep, Capture& capture);
   // Against the reference of the case's scene at a grid.
   std::optional<double> errorAt(Grid grid, const CaseSetup& subject, const Film& film);
@@ -48,7 +48,9 @@ class LookJudge {
     std::array<std::optional<Twin>, 2> twins;  // in FP32 and in FP16
   };
 
-  Reference& referenceAt(Grid grid, const CaseSetup& subject);
+  size_t referencesToKeep(glm::ivec2 frameSize) const;
+  // Of the settings, only the scheme counts.
+  Reference& referenceAt(Grid grid, const CaseSetup& subject, const Settings& scheme);
   // `rounding` disturbs every value at every step, by up to that share of itself.
   Film filmOf(const Setup& setup, double rounding, Film* backdrop);
   static Errors errorsOf(const Film& first, const Film& second, const Film& backdrop);

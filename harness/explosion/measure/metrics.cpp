@@ -33,16 +33,18 @@ Value divergenceLeft(const AssessedFrame& frame) {
 const std::vector<MeasuredMetric<AssessedFrame>>& caseTable() {
   using Frame = const AssessedFrame&;
   static const std::vector<MeasuredMetric<AssessedFrame>> table{
-      {{"residual", "share", Better::lower, "What the solve leaves of its right-hand side.",
-        "residual"},
+      {{"residual", "share", Better::lower,
+        "The share of its equation that the pressure solve leaves unsolved.", "residual"},
        [](Frame frame) { return frame.norms.relativeResidual(); }},
       {{"projection_error", "share", Better::lower,
-        "The error of the pressure's gradient, against a converged solve.", "proj. error"},
+        "The relative error of the pressure's push on the air, against an exact solve.",
+        "proj. error"},
        [](Frame frame) {
          return frame.projection ? Value(frame.projection->errorOf(frame.world)) : std::nullopt;
        }},
       {{"field_error", "share", Better::lower,
-        "The largest error of a field after one step, against FP32 and a converged solve.",
+        "The largest relative error of a field after one step, against an exact step of the same "
+        "scheme.",
         "field error"},
        againstReference(
            [](Frame frame, const ReferenceStep& exact) { return exact.fieldError(frame.world); })},
@@ -83,6 +85,8 @@ const std::vector<MeasuredMetric<AssessedFrame>>& caseTable() {
         "The soot or the heat that sparse storage drops over the whole run, beside the most that "
         "there is."}},
       {{"soot_drift", "share", Better::lower, "The largest soot_drift of the capture steps."}},
+      {{"scheme_distance", "levels", Better::neither,
+        "How different the case's scheme looks from the article's, when both are converged."}},
   };
   return table;
 }

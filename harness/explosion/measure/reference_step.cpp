@@ -5,17 +5,17 @@
 namespace pyro::explosion {
 namespace {
 
-Settings exactSettings(const Setup& setup) {
-  return convergedSettings(setup.grid, !setup.scene.obstacles.empty());
-}
-
-Setup withExactSettings(Setup setup) {
-  setup.settings = exactSettings(setup);
-  return setup;
-}
-
-Settings fromZero(Settings settings) {
+// A tuned solver keeps each array in one buffer. Where that would be longer than the device can
+// bind, the textbook solver takes over, because its arrays are images.
+Settings exactSolverFor(const Setup& setup, const gpu::Limits& limits) {
+  Settings settings = convergedSettings(setup.velocityGrid(), !setup.scene.obstacles.empty());
   settings.warmStart = false;
+  gpu::Arena tally;
+  const Array array(tally, setup.velocityGrid(), settings);
+  if (tally.footprint().largestBuffer > std::min(limits.bufferRange, limits.allocationBytes)) {
+    settings.solverImpl = SolverImpl::textbook;
+    if (settings.solver == Solver::direct) settings.solver = Solver::vcycle;
+  }
   return settings;
 }
 
@@ -23,8 +23,10 @@ Settings fromZero(Settings settings) {
 
 ReferenceStep::ReferenceStep(gpu::Device& device, const Setup& setup, const Snapshot& state,
                              gpu::Placement placement)
-    : arena_(device, placement), fields_(arena_, withExactSettings(setup)) {
-  Simulation reference(device, withExactSettings(setup), Output::frame, {},
+    : arena_(device, placement),
+      fields_(arena_, setup.with({})),
+      scheme_(setup.settings.schemeAlone()) {
+  Simulation reference(device, setup.with(convergedSettings(setup)), Output::frame, {},
                        gpu::ShaderSet::embedded);
   state.restore(reference.world());
   reference.frame();
@@ -37,25 +39,26 @@ double ReferenceStep::fieldError(const World& world) const {
   return Meter(arena, world.setup.grid).fieldError(world, fields_);
 }
 
-ExactProjection::ExactProjection(gpu::Arena& arena, const Setup& setup)
-    : grid_(setup.velocityGrid()),
+ExactProjection::ExactProjection(gpu::Arena& arena, const Setup& setup, const gpu::Limits& limits)
+    : settings_(exactSolverFor(setup, limits)),
+      grid_(setup.velocityGrid()),
       exported_(arena.image(grid_, {1})),
       exportedHalf_(arena.image(grid_, {1, NumberType::float16})),
       converged_(arena.image(grid_, {1})),
       meter_(arena, grid_),
-      domain_(arena, grid_, setup.scene.walls, SolidsPlan::of(withMeshes(setup).scene),
-              exactSettings(setup).solver),
-      solver_(arena, domain_, fromZero(exactSettings(setup.ofVelocity()))) {}
+      domain_(arena, grid_, setup.scene.walls, SolidsPlan::of(asSimulated(setup).scene),
+              settings_.solver),
+      solver_(arena, domain_, settings_) {}
 
-gpu::Footprint ExactProjection::footprint(const Setup& setup) {
+gpu::Footprint ExactProjection::footprint(const Setup& setup, const gpu::Limits& limits) {
   gpu::Arena tally;
-  const ExactProjection projection(tally, setup);
+  const ExactProjection projection(tally, setup, limits);
   return tally.footprint();
 }
 
 double ExactProjection::errorOf(World& world) {
-  const Launcher exact(world.launch.device(), exactSettings(world.setup), world.domain.hasSolids(),
-                       {}, gpu::ShaderSet::embedded);
+  const Launcher exact(world.launch.device(), settings_, world.domain.hasSolids(), {},
+                       gpu::ShaderSet::embedded);
   domain_.setSolids(exact, world.domain.solids(exact.stream()));
   const gpu::Image& exported = world.setup.settings.halfPressure() ? exportedHalf_ : exported_;
   world.solver.rhs().exportTo(world.launch, exported);

@@ -19,19 +19,24 @@ std::optional<Section> schemesSection(const Run& run) {
   }
   if (schemes.size() < 2) return std::nullopt;
 
-  Section section{"Schemes, and what they lose",
-                  "Drift is the share of the soot that is unaccounted for at the worst capture "
-                  "step, and divergence the share that a projection leaves. Look is the distance "
-                  "from the article's scheme, converged.",
-                  {{"variant", "grid", "simulate ms", "soot drift", "divergence", "look"}}};
+  Section section{
+      "Schemes, and what they lose",
+      "",
+      {{"variant", "grid", "simulate ms", "soot drift", "divergence", "look", "scheme distance"}}};
   for (const CaseRecord* record : atLargestCommonGrid(run, variants)) {
     section.table.rows.push_back(
         {record->subject.variant + (record->failedCheck() ? " (WRONG)" : ""),
-         gridName(record->subject.grid), withError(timeOf(*record, stage::simulate)),
+         gridName(record->subject.grid), describeTime(run, timeOf(*record, stage::simulate)),
          describeMetric(*record, "soot_drift"), describeMetric(*record, "divergence"),
-         describeLook(*record)});
+         describeLook(*record), describeMetric(*record, "scheme_distance")});
   }
-  section.table.dropEmptyColumns();
+  explainColumns(
+      section,
+      {{"soot drift", "The share of the soot that is unaccounted for, at the worst capture step."},
+       {"divergence", "The share of the velocity's divergence that the projection leaves."},
+       {"look", std::string(meaningOfLook) + " That run has the variant's own scheme."},
+       {"scheme distance",
+        "The same between exact runs of this scheme and of the article's. It is no error."}});
   return section.table.rows.size() < 2 ? std::nullopt : std::optional(section);
 }
 

@@ -171,7 +171,7 @@ class Explorer {
         if (multigrid && (point->isWithin() || point->ofLimits > 0.9 * growing[i].ofLimits))
           continue;
         Settings& settings = next.emplace_back(*point).settings;
-        if (multigrid) ++settings.cycles;
+        if (multigrid) settings.cycles = settings.fixedIterations() + 1;
         if (!multigrid) settings.sweeps *= 2;
       }
       std::erase_if(next, [&](const Point& point) { return point.ms > fastestAccurate; });
@@ -207,7 +207,9 @@ SettingsTuning tuneSettings(tune::TrialRunner& runner, const CaseSetup& subject,
   const std::vector<Point> points = Explorer(runner, subject, profile, limits).explore();
   runner.beginStage(0.8, 0.92);
   const std::optional<double> soundSpeed = valueOf(
-      fullRun({{}, subject.setup.render, subject.setup.grid}).value_or(TrialResult{}).figures,
+      fullRun({subject.setup.settings.schemeAlone(), subject.setup.render, subject.setup.grid})
+          .value_or(TrialResult{})
+          .figures,
       "peak_speed");
 
   SettingsTuning tuning;

@@ -15,7 +15,8 @@ std::string describeSolver(const Settings& settings) {
   if (settings.multigrid()) text += fmt::format("({},{})", settings.preSmooth, settings.postSmooth);
   if (settings.solver == Solver::sor) text += fmt::format(" {}", settings.omega);
   text += settings.tolerance ? fmt::format(" to {}", *settings.tolerance)
-                             : fmt::format(" x{}", settings.fixedIterations());
+          : settings.cycles  ? fmt::format(" x{}", settings.fixedIterations())
+                             : " until exact";
   return text + (settings.halfPressure() ? ", fp16" : ", fp32") +
          (settings.halfCycles() ? " with fp16 cycles" : "") +
          (settings.warmStart ? "" : ", zero guess");
@@ -42,9 +43,8 @@ std::optional<Section> solversSection(const Run& run) {
     std::string& slot = solver->second[static_cast<size_t>(settings.solverImpl)];
     if (slot.empty()) slot = variant.name;
   }
-  Section section{"Solvers, textbook beside tuned",
-                  "Rows with one tolerance are at equal accuracy, and timed without their checks. "
-                  "Growth is k in a fit of the time to cells^k over all grids.",
+  Section section{"Solvers",
+                  "",
                   {{"solver", "grid", "iterations", "residual", "proj. error", "textbook ms",
                     "tuned ms", "textbook growth", "tuned growth"}}};
   for (const auto& [name, variants] : solvers) {
@@ -63,13 +63,29 @@ std::optional<Section> solversSection(const Run& run) {
       const size_t column =
           firstTime +
           (record->subject.variant == variants[static_cast<size_t>(SolverImpl::tuned)] ? 1 : 0);
-      row[column] = withError(timeOf(*record, stage::pressure));
+      row[column] = describeTime(run, timeOf(*record, stage::pressure));
+      // On a software device this is noise.
+      if (run.header.device.isSoftware()) continue;
       row[column + 2] = withError(
           growthOf(casesOfVariant(run, record->subject.variant), run.workload(), "pressure_ms"));
     }
     section.table.rows.push_back(std::move(row));
   }
-  section.table.dropEmptyColumns();
+  const auto meaningOf = [&](std::string_view metric) {
+    return findNamed(run.workload().metrics, metric)->meaning;
+  };
+  const char* growth = "The exponent k in a fit of that time to cells^k, over all grids.";
+  explainColumns(
+      section,
+      {{"residual", meaningOf("residual")},
+       {"proj. error", meaningOf("projection_error")},
+       {"textbook ms",
+        "The solve by kernels written as the article's are, without any checks of its residual."},
+       {"tuned ms", "The solve by pyrobench's own kernels, without any checks of its residual."},
+       {"textbook growth", growth},
+       {"tuned growth", growth}});
+  if (section.table.has("textbook ms") && section.table.has("tuned ms"))
+    section.title += ", textbook beside tuned";
   return section.table.rows.size() < 2 ? std::nullopt : std::optional(section);
 }
 

@@ -1,36 +1,16 @@
 #include "explosion/mesh/gltf.hpp"
 
-#include <tiny_gltf.h>
 #include <glm/gtc/matrix_transform.hpp>
 #include <glm/gtc/quaternion.hpp>
 #include <glm/gtc/type_ptr.hpp>
 
-#include <cstring>
+#include <algorithm>
 #include <numeric>
 
-#include "base/error.hpp"
-#include "base/filter.hpp"
-#include "base/text.hpp"
+#include "explosion/mesh/gltf_file.hpp"
 
 namespace pyro::explosion {
 namespace {
-
-// Notes the files that the library reads, and keeps it from reading the textures.
-tinygltf::FsCallbacks accessFor(MeshFile& mesh) {
-  return {
-      [](const std::string& path, void*) {
-        static const Filter isTexture = wholeMatch(R"(.*\.(png|jpe?g|webp|ktx2?|dds|bmp))");
-        return !isTexture(lowercase(path)) && pathExists(path);
-      },
-      [](const std::string& path, void*) { return path; },
-      [](std::vector<unsigned char>* bytes, std::string*, const std::string& path, void* owner) {
-        const std::string contents = readFile(path, maxMeshBytes);
-        bytes->assign(contents.begin(), contents.end());
-        static_cast<MeshFile*>(owner)->files.emplace_back(path);
-        return true;
-      },
-      nullptr, &mesh};
-}
 
 glm::dmat4 transformOf(const tinygltf::Node& node) {
   if (node.matrix.size() == 16) return glm::make_mat4(node.matrix.data());
@@ -42,121 +22,147 @@ glm::dmat4 transformOf(const tinygltf::Node& node) {
   return node.scale.size() == 3 ? glm::scale(matrix, glm::make_vec3(node.scale.data())) : matrix;
 }
 
-// The library checks no index and no range.
+// Collects the triangles of the default scene, as it stands without animation.
 class GltfReader {
  public:
-  explicit GltfReader(const Path& path) : source_(path.string()), mesh_{{}, {path}} {
-    tinygltf::TinyGLTF loader;
-    loader.SetFsCallbacks(accessFor(mesh_));
-    loader.SetImageLoader([](auto...) { return true; }, nullptr);
-    const std::string folder = path.parent_path().string();
-    std::string bytes = readFile(path, maxMeshBytes);
-    const bool isBinary = bytes.starts_with("glTF");
-    if (!isBinary) bytes = editedText(bytes, source_);
-    const auto size = static_cast<unsigned>(bytes.size());
-    std::string error;
-    std::string warning;
-    if (!(isBinary
-              ? loader.LoadBinaryFromMemory(&model_, &error, &warning,
-                                            reinterpret_cast<const unsigned char*>(bytes.data()),
-                                            size, folder)
-              : loader.LoadASCIIFromString(&model_, &error, &warning, bytes.data(), size, folder)))
-      throw InputError("{}: this glTF file is cut off or damaged: {}", source_,
-                       replaceAll(std::string(trimmed(error)), "\n", "; "));
-  }
+  explicit GltfReader(const Path& path) : file_(path), model_(file_.model()) { placeNodes(); }
 
   MeshFile read() && {
-    for (const std::string& extension : model_.extensionsRequired) {
-      if (extension.find("mesh") != std::string::npos)
-        throw InputError("{}: it needs {}; export it without compression", source_, extension);
-    }
     if (model_.scenes.empty()) {
-      for (const tinygltf::Mesh& each : model_.meshes) add(each, glm::dmat4(1));
+      for (const tinygltf::Mesh& mesh : model_.meshes) addMesh(mesh, {}, glm::dmat4(1));
     } else {
-      for (const int root : entry(model_.scenes, std::max(model_.defaultScene, 0)).nodes)
-        visit(root, glm::dmat4(1));
+      forEachNodeUnder(file_.entry(model_.scenes, std::max(model_.defaultScene, 0)).nodes,
+                       [&](int index, const tinygltf::Node& node) {
+                         if (node.mesh < 0) return;
+                         addMesh(file_.entry(model_.meshes, node.mesh), node,
+                                 file_.entry(placements_, index));
+                       });
     }
-    return std::move(mesh_);
+    return {std::move(triangles_), file_.files()};
   }
 
  private:
-  template <class T>
-  const T& entry(const std::vector<T>& list, int index) const {
-    if (index < 0 || index >= std::ssize(list))
-      throw InputError("{}: this glTF file is damaged: it names an entry {} that it lacks", source_,
-                       index);
-    return list[static_cast<size_t>(index)];
-  }
-
-  // Each element's bytes, at the start of a T.
-  template <class T>
-  std::vector<T> elementsOf(const tinygltf::Accessor& accessor, size_t bytes) const {
-    if (accessor.sparse.isSparse)
-      throw InputError("{}: it has a sparse accessor; export it without those", source_);
-    const tinygltf::BufferView& view = entry(model_.bufferViews, accessor.bufferView);
-    const std::vector<unsigned char>& data = entry(model_.buffers, view.buffer).data;
-    const size_t stride = std::max(view.byteStride, bytes);
-    const size_t first = view.byteOffset + accessor.byteOffset;
-    if (std::max({view.byteOffset, accessor.byteOffset, accessor.count, stride}) > data.size() ||
-        first + accessor.count * stride + bytes > data.size() + stride)
-      throw InputError("{}: this glTF file is cut off: an accessor reaches past its buffer",
-                       source_);
-    std::vector<T> elements(accessor.count, T(0));
-    for (size_t i = 0; i < elements.size(); ++i)
-      std::memcpy(&elements[i], &data[first + i * stride], bytes);
-    return elements;
-  }
-
-  void visit(int root, const glm::dmat4& parent) {
-    std::vector<std::pair<int, glm::dmat4>> waiting{{root, parent}};
-    while (!waiting.empty()) {
-      const tinygltf::Node& node = entry(model_.nodes, waiting.back().first);
-      const glm::dmat4 matrix = waiting.back().second * transformOf(node);
+  // A node comes before its children.
+  template <class Visit>
+  void forEachNodeUnder(std::vector<int> waiting, const Visit& visit) const {
+    std::ranges::reverse(waiting);
+    for (size_t visited = 0; !waiting.empty(); ++visited) {
+      const int index = waiting.back();
+      const tinygltf::Node& node = file_.entry(model_.nodes, index);
+      if (visited == model_.nodes.size()) file_.refuseAsDamaged("its nodes form no tree");
       waiting.pop_back();
-      if (++visited_ > model_.nodes.size())
-        throw InputError("{}: this glTF file is damaged: its nodes form no tree", source_);
-      // A skinned mesh is placed by its joints, and not by its node.
-      if (node.mesh >= 0)
-        add(entry(model_.meshes, node.mesh), node.skin < 0 ? matrix : glm::dmat4(1));
-      for (const int child : node.children) waiting.emplace_back(child, matrix);
+      waiting.insert(waiting.end(), node.children.begin(), node.children.end());
+      visit(index, node);
     }
   }
 
-  void add(const tinygltf::Mesh& mesh, const glm::dmat4& matrix) {
+  // This covers all nodes, because a joint need not be part of the scene.
+  void placeNodes() {
+    std::vector<bool> isChild(model_.nodes.size());
+    for (const tinygltf::Node& node : model_.nodes) {
+      placements_.push_back(transformOf(node));
+      for (const int child : node.children) {
+        file_.entry(model_.nodes, child);
+        isChild[static_cast<size_t>(child)] = true;
+      }
+    }
+    std::vector<int> roots;
+    for (size_t i = 0; i < isChild.size(); ++i) {
+      if (!isChild[i]) roots.push_back(static_cast<int>(i));
+    }
+    forEachNodeUnder(roots, [&](int index, const tinygltf::Node& node) {
+      for (const int child : node.children) {
+        glm::dmat4& placement = placements_[static_cast<size_t>(child)];
+        placement = file_.entry(placements_, index) * placement;
+      }
+    });
+  }
+
+  // The numbers of an attribute, which must have an element for each vertex.
+  std::vector<double> attribute(int accessor, int components, size_t vertices) const {
+    std::vector<double> numbers = file_.numbersOf(accessor, components);
+    if (numbers.size() != vertices * static_cast<size_t>(components))
+      file_.refuseAsDamaged("the attributes of a mesh differ in their counts");
+    return numbers;
+  }
+
+  std::vector<glm::dvec4> morphedPoints(const tinygltf::Primitive& part,
+                                        const std::vector<double>& weights) const {
+    std::vector<double> numbers = file_.numbersOf(part.attributes.at("POSITION"), 3);
+    std::vector<glm::dvec4> points(numbers.size() / 3);
+    for (size_t target = 0; target < std::min(weights.size(), part.targets.size()); ++target) {
+      if (weights[target] == 0 || !part.targets[target].contains("POSITION")) continue;
+      const auto shifts = attribute(part.targets[target].at("POSITION"), 3, points.size());
+      for (size_t i = 0; i < numbers.size(); ++i) numbers[i] += weights[target] * shifts[i];
+    }
+    for (size_t i = 0; i < points.size(); ++i) points[i] = {glm::make_vec3(&numbers[3 * i]), 1};
+    return points;
+  }
+
+  // For each joint, from the mesh as it was bound to where the joint now holds it.
+  std::vector<glm::dmat4> jointMatrices(const tinygltf::Skin& skin) const {
+    std::vector<glm::dmat4> matrices;
+    matrices.reserve(skin.joints.size());
+    for (const int joint : skin.joints) matrices.push_back(file_.entry(placements_, joint));
+    if (skin.inverseBindMatrices < 0) return matrices;
+    const std::vector<double> inverses = file_.numbersOf(skin.inverseBindMatrices, 16);
+    if (inverses.size() < 16 * matrices.size())
+      file_.refuseAsDamaged("a skin has fewer inverse bind matrices than joints");
+    for (size_t i = 0; i < matrices.size(); ++i) matrices[i] *= glm::make_mat4(&inverses[16 * i]);
+    return matrices;
+  }
+
+  // A skinned vertex is placed by its joints, and not by its node. The sum of its weights ends up
+  // in w, which is 0 for a vertex that has no joint.
+  std::vector<glm::dvec4> skinned(const std::vector<glm::dvec4>& points,
+                                  const tinygltf::Primitive& part, int skin) const {
+    std::vector<glm::dvec4> sums(points.size(), glm::dvec4(0));
+    if (skin < 0) return sums;
+    const std::vector<glm::dmat4> matrices = jointMatrices(file_.entry(model_.skins, skin));
+    for (int set = 0;; ++set) {
+      const auto joints = part.attributes.find(fmt::format("JOINTS_{}", set));
+      const auto weights = part.attributes.find(fmt::format("WEIGHTS_{}", set));
+      if (joints == part.attributes.end() || weights == part.attributes.end()) return sums;
+      const std::vector<double> joint = attribute(joints->second, 4, points.size());
+      const std::vector<double> weight = attribute(weights->second, 4, points.size());
+      for (size_t i = 0; i < weight.size(); ++i) {
+        if (weight[i] == 0) continue;
+        sums[i / 4] += weight[i] * (file_.entry(matrices, std::llround(joint[i])) * points[i / 4]);
+      }
+    }
+  }
+
+  void addMesh(const tinygltf::Mesh& mesh, const tinygltf::Node& node,
+               const glm::dmat4& placement) {
     for (const tinygltf::Primitive& part : mesh.primitives) {
-      if (part.mode >= TINYGLTF_MODE_TRIANGLES && part.attributes.contains("POSITION") &&
-          mesh_.triangles.size() <= maxTriangles)
-        add(part, matrix);
+      if (part.mode < TINYGLTF_MODE_TRIANGLES || !part.attributes.contains("POSITION") ||
+          triangles_.size() > maxTriangles)
+        continue;
+      const auto unplaced = morphedPoints(part, node.weights.empty() ? mesh.weights : node.weights);
+      std::vector<glm::dvec4> points = skinned(unplaced, part, node.skin);
+      for (size_t i = 0; i < points.size(); ++i)
+        points[i] = points[i].w == 0 ? placement * unplaced[i] : points[i] / points[i].w;
+      addTriangles(part, points);
     }
   }
 
-  void add(const tinygltf::Primitive& part, const glm::dmat4& matrix) {
-    const tinygltf::Accessor& positions = entry(model_.accessors, part.attributes.at("POSITION"));
-    if (positions.componentType != TINYGLTF_COMPONENT_TYPE_FLOAT ||
-        positions.type != TINYGLTF_TYPE_VEC3)
-      throw InputError("{}: its positions are not three floats each", source_);
-    const auto points = elementsOf<glm::vec3>(positions, sizeof(glm::vec3));
-    std::vector<int> indices(points.size());
+  void addTriangles(const tinygltf::Primitive& part, const std::vector<glm::dvec4>& points) {
+    std::vector<double> indices(points.size());
     std::iota(indices.begin(), indices.end(), 0);
-    if (part.indices >= 0) {
-      const tinygltf::Accessor& listed = entry(model_.accessors, part.indices);
-      const int bytes =
-          tinygltf::GetComponentSizeInBytes(static_cast<uint32_t>(listed.componentType));
-      indices = elementsOf<int>(listed, static_cast<size_t>(std::clamp(bytes, 1, 4)));
-    }
+    if (part.indices >= 0) indices = file_.numbersOf(part.indices, 1);
     const auto corner = [&](size_t i) {
-      return glm::dvec3(matrix * glm::dvec4(entry(points, indices[i]), 1));
+      return glm::dvec3(file_.entry(points, std::llround(indices[i])));
     };
-    for (size_t i = 2; i < indices.size() && mesh_.triangles.size() <= maxTriangles;
+    for (size_t i = 2; i < indices.size() && triangles_.size() <= maxTriangles;
          i += part.mode == TINYGLTF_MODE_TRIANGLES ? 3 : 1)
-      mesh_.triangles.push_back(
+      triangles_.push_back(
           {corner(part.mode == TINYGLTF_MODE_TRIANGLE_FAN ? 0 : i - 2), corner(i - 1), corner(i)});
   }
 
-  std::string source_;
-  MeshFile mesh_;
-  tinygltf::Model model_;
-  size_t visited_ = 0;
+  GltfFile file_;
+  const tinygltf::Model& model_;
+  std::vector<glm::dmat4> placements_;  // of each node, in the scene
+  std::vector<Triangle> triangles_;
 };
 
 }  // namespace

@@ -1,7 +1,5 @@
 #include "explosion/mesh/mesh_file.hpp"
 
-#include <tiny_obj_loader.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -9,43 +7,10 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "explosion/mesh/gltf.hpp"
+#include "explosion/mesh/obj.hpp"
 
 namespace pyro::explosion {
 namespace {
-
-// The library would read "nan" and "inf" as 0.
-bool hasVertexThatIsNoNumber(const std::string& text) {
-  return std::ranges::any_of(split(text, '\n'), [](const std::string& line) {
-    return line.starts_with("v ") && line.find_first_of("nN") < line.find(" #");
-  });
-}
-
-std::vector<Triangle> trianglesOfObj(std::string_view bytes, const std::string& source) {
-  const std::string text = editedText(bytes, source);
-  if (hasVertexThatIsNoNumber(text)) throw InputError("{}: a vertex is NaN or infinite", source);
-  tinyobj::ObjReader reader;
-  if (!reader.ParseFromString(text, ""))
-    throw InputError("{}: this is no sound OBJ file: {}", source, trimmed(reader.Error()));
-  // The library only warns of such a face, and leaves it out.
-  if (const std::string& notes = reader.Warning();
-      notes.find("Vertex indices out of bounds") != std::string::npos ||
-      notes.find("invalid vertex index") != std::string::npos)
-    throw InputError("{}: a face names a vertex that the file lacks; is it cut off?", source);
-  if (!text.ends_with('\n') && reader.Warning().find("Degenerated face") != std::string::npos)
-    throw InputError("{}: a face has under three corners; is it cut off?", source);
-  const std::vector<float>& points = reader.GetAttrib().vertices;
-  std::vector<Triangle> triangles;
-  for (const tinyobj::shape_t& shape : reader.GetShapes()) {
-    for (size_t i = 0; i < shape.mesh.indices.size(); ++i) {
-      const size_t first = 3 * static_cast<size_t>(shape.mesh.indices[i].vertex_index);
-      if (first >= points.size())
-        throw InputError("{}: a face names a vertex that the file lacks; is it cut off?", source);
-      if (i % 3 == 0) triangles.emplace_back();
-      triangles.back()[i % 3] = {points[first], points[first + 1], points[first + 2]};
-    }
-  }
-  return triangles;
-}
 
 MeshFile readByExtension(const Path& path) {
   for (const EmbeddedFile& own : embeddedMeshes()) {

@@ -54,6 +54,21 @@ Setup withMeshes(Setup setup) {
   return setup;
 }
 
+bool isSheet(const Shape& mesh) {
+  return mesh.field && mesh.field->thinShare >= 0.9;
+}
+
+Setup asSimulated(Setup setup) {
+  const Setup flow = withMeshes(setup.ofVelocity());
+  const double cellSize = flow.scene.cellSize(flow.grid);
+  for (size_t i = 0; i < setup.scene.obstacles.size(); ++i) {
+    Obstacle& obstacle = setup.scene.obstacles[i];
+    if (obstacle.isPlateThinnerThan(cellSize)) obstacle.size = glm::max(obstacle.size, cellSize);
+    if (isSheet(flow.scene.obstacles[i])) obstacle.thicken = cellSize / 2;
+  }
+  return withMeshes(setup);
+}
+
 MeshAtlas::MeshAtlas(const Scene& scene) {
   for (const Shape* shape : scene.shapes()) {
     if (!shape->field || std::ranges::count(fields, shape->field) > 0) continue;

@@ -13,6 +13,13 @@ const MeshFile& meshAt(const Path& path);
 // With the field of each mesh, made for its grid. Errors name the file.
 Setup withMeshes(Setup setup);
 
+// Whether next to all of a loaded mesh slips between the centres of the cells.
+bool isSheet(const Shape& mesh);
+
+// The scene as it is simulated. Its meshes are loaded, and each obstacle that is a thin plate or a
+// sheet is one cell of the velocity thick, so that it stops the flow.
+Setup asSimulated(Setup setup);
+
 // The fields of a scene's meshes, one behind the other along z, as kernels/lib/shapes.glsl reads
 // them.
 struct MeshAtlas {

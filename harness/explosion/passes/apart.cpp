@@ -11,17 +11,37 @@ const gpu::Kernel chooseKernel = choiceKernel("choose_blocks");
 
 void chooseBlocks(World& world) {
   BlockPool& pool = *world.poolOf("scalars");
+  // A block that holds matter is wanted without a look at its velocity.
+  const uint64_t velocityBytes = world.bytes("velocity") *
+                                 static_cast<uint64_t>(pool.total() - pool.activeCount) /
+                                 static_cast<uint64_t>(pool.total());
   gpu::Dispatch dispatch{.kernel = &chooseKernel,
                          .work = pool.blocks(),
                          .bindings = {world.scene, {}, world.image("velocity"), pool.needs()},
                          .params = world.stepParams(world.setup.grid),
-                         .bytes = world.bytes("velocity"),
+                         .bytes = velocityBytes + pool.needs().bytes,
                          .ratio = world.setup.settings.gridRatio()};
   world.bindAsSource("scalars", dispatch);
   pool.bindAsOwn(dispatch);
   world.launch(dispatch);
   world.placeBlocks(pool);
   if (world.beforeAdvection) world.beforeAdvection();
+}
+
+// The kernel finds the solids by arithmetic, and writes no other cell. The boxes around the
+// obstacles stand in for their cells.
+void countSolidCellsOnly(const World& world, gpu::Dispatch& dispatch) {
+  const Scene& scene = world.setup.scene;
+  const Vec3 extent = scene.extent(world.setup.grid);
+  double share = 0;
+  for (const Obstacle& obstacle : scene.obstacles) {
+    const Box box = obstacle.bounds(world.time() - scene.dt);
+    const Vec3 sides =
+        glm::clamp(box.high / extent, 0.0, 1.0) - glm::clamp(box.low / extent, 0.0, 1.0);
+    share += sides.x * sides.y * sides.z;
+  }
+  dispatch.bytes =
+      static_cast<uint64_t>(static_cast<double>(dispatch.bytes) * std::min(share, 1.0));
 }
 
 // Those that note the contents of blocks have two paths.
@@ -122,7 +142,8 @@ std::vector<Pass> apartPasses() {
        .kernel = {.name = "extend_scalars",
                   .fp32 = {{8, 4, 4}},
                   .space = partsOfABlock(),
-                  .hostPlansGroups = true}},
+                  .hostPlansGroups = true},
+       .adjust = countSolidCellsOnly},
       {.name = "choose_blocks", .enabled = isSparse, .reads = {"velocity"}, .record = chooseBlocks},
   };
   for (const Pass& pass : conservativePasses()) passes.push_back(onlyIf(conserves, pass));

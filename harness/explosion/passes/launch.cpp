@@ -5,6 +5,31 @@
 #include "explosion/sim/world.hpp"
 
 namespace pyro::explosion {
+namespace {
+
+// The part of an input that a pass cannot do without, to write all that is stored of `output`.
+uint64_t bytesToRead(const World& world, std::string_view input, const Field& output) {
+  uint64_t bytes = world.bytes(input);
+  // A pass over the active blocks reads a dense field only where they lie.
+  if (const BlockPool* pool = world.poolOf(output.name); pool && !world.poolOf(input))
+    bytes = bytes * static_cast<uint64_t>(pool->activeCount) / static_cast<uint64_t>(pool->total());
+
+  // A filtered sample takes in eight texels, however fine the input is.
+  const Settings& settings = world.setup.settings;
+  const uint64_t sampleBytes = 8 * fieldNamed(input).format(settings).texelBytes();
+  if (output.on == Field::On::shadowGrid) {
+    const uint64_t cells = world.bytes(output.name) / output.format(settings).texelBytes();
+    return std::min(bytes, cells * sampleBytes);
+  }
+  if (output.on == Field::On::pixels) {
+    const double samplesOfARay = world.setup.grid.z * world.setup.render.samplesPerCell;
+    return std::min(bytes, cellCount(output.extent(world.setup)) *
+                               static_cast<uint64_t>(std::ceil(samplesOfARay)) * sampleBytes);
+  }
+  return bytes;
+}
+
+}  // namespace
 
 void launchPass(World& world, const Pass& pass) {
   // Each pass of each step draws its own numbers, or their errors would add up.
@@ -34,7 +59,7 @@ void launchPass(World& world, const Pass& pass) {
   std::set<std::string_view> counted;
   for (const auto& [name, filter] : pass.reads) {
     if (isBound(name)) dispatch.bindings.push_back(world.binding(name, filter));
-    if (counted.insert(name).second) dispatch.bytes += world.bytes(name);
+    if (counted.insert(name).second) dispatch.bytes += bytesToRead(world, name, output);
   }
   for (const std::string& name : pass.writes) {
     if (pass.readsField(name) && std::ranges::count(pass.inPlace, name) == 0) world.flip(name);

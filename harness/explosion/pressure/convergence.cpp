@@ -15,10 +15,19 @@ int ConvergenceWatch::iterationsToNextCheck(int done) const {
 
 std::optional<Stop> ConvergenceWatch::judge(int done, const Norms& norms) {
   history_.push_back(norms);
-  if (norms.relativeResidual() <= settings_.tolerance) return Stop::converged;
+  if (settings_.tolerance ? norms.relativeResidual() <= settings_.tolerance : isExact())
+    return Stop::converged;
   if (!std::isfinite(norms.residual) || hasStalled()) return Stop::stalled;
   if (done >= settings_.maxIterations) return Stop::capped;
   return std::nullopt;
+}
+
+// Rounding an FP32 pressure leaves a residual of about 3 roundoffs, and one direct solve in an
+// empty box up to 15. In FP16 that residual is large enough to hide a real error, so only a stall
+// tells.
+bool ConvergenceWatch::isExact() const {
+  const Norms& now = history_.back();
+  return now.residual <= 8 * floatRoundoff * now.pressure || hasStalled();
 }
 
 // Slow is not stalled: SOR's residual first rises, and RBGS gains very little in a sweep. A solve

@@ -16,7 +16,8 @@ struct Norms {
   double relativeResidual() const { return residual == 0 ? 0 : residual / rhs; }
 };
 
-// Decides when a solve with a tolerance checks its residual, and when it ends.
+// Decides when a solve checks its residual, and when it ends. Without a tolerance, it ends when the
+// pressure is as exact as its precision allows.
 class ConvergenceWatch {
  public:
   explicit ConvergenceWatch(const Settings& settings) : settings_(settings) {}
@@ -26,6 +27,7 @@ class ConvergenceWatch {
   std::optional<Stop> judge(int done, const Norms& norms);
 
  private:
+  bool isExact() const;
   bool hasStalled() const;
 
   Settings settings_;

@@ -64,7 +64,7 @@ SolveResult PressureSolver::solve(const Launcher& launch) {
     system_.pressure.clear(launch.stream());
   }
   method_->begin(solverLaunch);
-  if (settings_.tolerance) return solveToTolerance(solverLaunch);
+  if (settings_.stopsByResidual(system_.domain->hasSolids())) return solveToTolerance(solverLaunch);
   for (int i = 0; i < settings_.fixedIterations(); ++i) method_->iterate(solverLaunch, system_);
   return {settings_.fixedIterations(), Stop::fixed};
 }
@@ -106,6 +106,12 @@ Settings convergedSettings(Grid grid, bool solids) {
                                      : Solver::vcycle,
           .tolerance = 1e-6,
           .maxIterations = 200};
+}
+
+Settings convergedSettings(const Setup& setup) {
+  Settings settings = setup.settings.schemeAlone();
+  settings.useSolverOf(convergedSettings(setup.grid, !setup.scene.obstacles.empty()));
+  return settings;
 }
 
 std::optional<std::string> whyNotSolvable(const Settings& settings, Grid grid,

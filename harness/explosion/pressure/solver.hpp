@@ -2,6 +2,7 @@
 
 #include "explosion/pressure/convergence.hpp"
 #include "explosion/pressure/system.hpp"
+#include "explosion/scene/setup.hpp"
 #include "explosion/sim/reduction.hpp"
 
 namespace pyro::explosion {
@@ -21,7 +22,7 @@ class PressureSolver {
   // The memory of the pressure and the method's own arrays.
   uint64_t workingBytes() const { return workingBytes_; }
 
-  // With a tolerance, this waits for the device at each check.
+  // If the solve stops by its residual, this waits for the device at each check.
   SolveResult solve(const Launcher& launch);
   // Recomputed from the stored arrays. Waits for the device.
   Norms norms(const Launcher& launch) const;
@@ -38,6 +39,9 @@ class PressureSolver {
 
 // Settings that solve as well as FP32 can.
 Settings convergedSettings(Grid grid, bool solids);
+
+// The same, for the scheme and the scene of a case, on its full grid and with dense storage.
+Settings convergedSettings(const Setup& setup);
 
 // What the device lacks for this solver, apart from memory.
 std::optional<std::string> whyNotSolvable(const Settings& settings, Grid grid,

@@ -54,7 +54,7 @@ bool isEmittedInto(const State& state, Range cells) {
                   glm::all(glm::greaterThan(bounds.high, box.low))
             : emitter.shape.gap(glm::clamp(emitter.shape.center, box.low, box.high), 0) <
                   emitter.edge();
-    return reaches && emitter.activeAt((state.step - 1) * scene.dt);
+    return reaches && emitter.emitsAfter(state.step - 1, scene.dt);
   });
 }
 

@@ -34,7 +34,7 @@ Vec4 noiseAt(Vec3 position, int seed) {
 template <class Emit>
 void forEachEmission(const State& state, Vec3 metres, const Emit& emit) {
   for (const Emitter& emitter : state.setup.scene.emitters) {
-    if (!emitter.activeAt((state.step - 1) * state.setup.scene.dt)) continue;
+    if (!emitter.emitsAfter(state.step - 1, state.setup.scene.dt)) continue;
     // It covers all that it has passed through in the step.
     const double dt = state.setup.scene.dt;
     const Vec3 way =

@@ -72,6 +72,12 @@ struct Emitter {
   int seed = 1;
 
   bool activeAt(double time) const { return start <= time && (!stop || time < *stop); }
+  // Whether it emits in the step that follows so many others. It does if it is active when that
+  // step begins, or if its whole burst lies within the step.
+  bool emitsAfter(int steps, double dt) const {
+    return activeAt(steps * dt) ||
+           (stop && steps * dt < start && start < *stop && *stop <= (steps + 1) * dt);
+  }
   bool isStillSphere() const { return shape.kind == ShapeKind::sphere && shape.path.empty(); }
   // What its noise and its edge are in proportion to.
   double radius() const { return shape.thickness() / 2; }

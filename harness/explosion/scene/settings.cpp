@@ -83,7 +83,9 @@ const std::vector<Key<Settings>>& settingKeys() {
       key("sweeps", &Settings::sweeps, integer(1, 100'000),
           "Iterations of jacobi, rbgs and sor. A sweep covers both colours."),
       key("omega", &Settings::omega, numberBetween(0, 2), "Relaxation factor of sor."),
-      key("cycles", &Settings::cycles, integer(1, 1000), "Iterations of vcycle, mgpcg and direct."),
+      key("cycles", &Settings::cycles, orNone(integer(1, 1000)),
+          "Iterations of vcycle, mgpcg and direct. By default 1, but among obstacles direct goes "
+          "on until it is exact."),
       key("pre_smooth", &Settings::preSmooth, integer(0, 64), "Sweeps before each restriction."),
       key("post_smooth", &Settings::postSmooth, integer(0, 64), "Sweeps after each prolongation."),
       key("smoother_omega", &Settings::smootherOmega, numberBetween(0, 2),

@@ -79,7 +79,7 @@ struct Settings {
   SolverImpl solverImpl = SolverImpl::tuned;
   int sweeps = 24;
   double omega = 1.85;
-  int cycles = 1;
+  std::optional<int> cycles{};  // unset, it is 1, or as many as iteratesUntilExact() takes
   int preSmooth = 2;
   int postSmooth = 2;
   double smootherOmega = 1.15;
@@ -110,14 +110,25 @@ struct Settings {
   bool halfCycles() const { return cyclePrecision == CyclePrecision::fp16; }
   bool multigrid() const { return solver == Solver::vcycle || solver == Solver::mgpcg; }
   bool relaxes() const { return !multigrid() && solver != Solver::direct; }
-  // Sweeps or cycles, when there is no tolerance.
-  int fixedIterations() const { return relaxes() ? sweeps : cycles; }
+  // Sweeps or cycles, for a solve that does not stop by its residual.
+  int fixedIterations() const { return relaxes() ? sweeps : cycles.value_or(1); }
   // Whether one direct solve is all, with no conjugate gradients around it.
   bool solvesAtOnce(bool solids) const {
-    return solver == Solver::direct && !solids && !tolerance && cycles == 1;
+    return solver == Solver::direct && !solids && !tolerance && fixedIterations() == 1;
   }
+  // One direct solve is exact only in an empty box. Among solids it is repeated until it is.
+  bool iteratesUntilExact(bool solids) const {
+    return solver == Solver::direct && solids && !tolerance && !cycles;
+  }
+  bool stopsByResidual(bool solids) const { return tolerance || iteratesUntilExact(solids); }
   // Nothing if these settings go together.
   std::optional<std::string> whyUnsupported() const;
+  // The defaults, with this one's scheme: conservative advection, a staggered velocity, both or
+  // neither. A scheme has an answer of its own, where every other setting approximates one.
+  Settings schemeAlone() const {
+    return {.advection = conserves() ? advection : Advection::maccormack,
+            .velocityLayout = velocityLayout};
+  }
   // Takes over all that concerns the pressure solve.
   void useSolverOf(const Settings& other);
   // And all that concerns where the velocity and the scalars are stored.

@@ -33,6 +33,12 @@ struct Setup {
   Grid velocityGrid() const { return (grid + settings.gridRatio() - 1) / settings.gridRatio(); }
   Grid shadowGrid() const { return ((grid - 1) >> static_cast<int>(settings.shadow)) + 1; }
 
+  Setup with(const Settings& other) const {
+    Setup changed = *this;
+    changed.settings = other;
+    return changed;
+  }
+
   // With the dt of one of the substeps.
   Setup ofSubstep() const {
     Setup shorter = *this;

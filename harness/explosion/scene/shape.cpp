@@ -82,6 +82,13 @@ Box Shape::bounds(double time) const {
   return {middle - reach, middle + reach};
 }
 
+bool Shape::isPlateThinnerThan(double cellSize) const {
+  // Rounding must not count against a plate that is meant to be one cell thick.
+  const auto isThin = [&](double side) { return side < 0.999 * cellSize; };
+  return kind == ShapeKind::box &&
+         std::ranges::count_if(std::array{size.x, size.y, size.z}, isThin) == 1;
+}
+
 double Shape::thickness() const {
   const Vec3 sides = field ? field->box().high - field->box().low : size;
   if (kind == ShapeKind::box || kind == ShapeKind::mesh)

@@ -70,6 +70,8 @@ struct Shape {
   Box bounds(double time) const;
   // The least width. For a mesh, that of the box around it.
   double thickness() const;
+  // Whether it is a box that is too thin on one axis alone to hold the centre of a cell.
+  bool isPlateThinnerThan(double cellSize) const;
 };
 
 }  // namespace pyro::explosion

@@ -67,9 +67,10 @@ void noteThinObstacles(const CaseSetup& subject, Warnings& warnings) {
         scene.obstacles[i].thickness() >= 0.999 * scene.cellSize(flow.grid))
       continue;
     warnings.add(fmt::format("thin {}", i),
-                 fmt::format("scene.obstacles[{}] is thinner than a cell in {}; it is drawn, but "
-                             "the flow may pass through it",
-                             i, subject.name));
+                 fmt::format("scene.obstacles[{}] is thinner than a cell in {}{}", i, subject.name,
+                             scene.obstacles[i].isPlateThinnerThan(scene.cellSize(flow.grid))
+                                 ? ", so it is made one cell thick"
+                                 : "; it is drawn, but the flow may not feel it"));
   }
 }
 
@@ -81,31 +82,26 @@ void noteIdleWind(const CaseSetup& subject, Warnings& warnings) {
                            subject.name));
 }
 
-void noteSingleIteration(const CaseSetup& subject, Warnings& warnings) {
-  if (subject.setup.scene.obstacles.empty() || !subject.setup.settings.solvesAtOnce(false)) return;
-  warnings.add("direct", fmt::format("among obstacles the direct solver is not exact, and {} makes "
-                                     "one iteration; give it a tolerance or more cycles",
-                                     subject.name));
-}
-
 // How many steps are over when the emitter first acts. Nothing if it never does.
-std::optional<double> stepsBefore(const Emitter& emitter, double dt) {
-  const double nearest = std::round(emitter.start / dt);
-  for (const double steps : {nearest, nearest + 1}) {
-    if (emitter.activeAt(steps * dt)) return steps;
+std::optional<int> stepsBefore(const Emitter& emitter, double dt) {
+  const auto nearest = static_cast<int>(std::min(std::round(emitter.start / dt), 1e9));
+  for (const int steps : {nearest - 1, nearest, nearest + 1}) {
+    if (steps >= 0 && emitter.emitsAfter(steps, dt)) return steps;
   }
   return std::nullopt;
 }
 
-void noteMissedBursts(const CaseSetup& subject, Warnings& warnings) {
+void noteShortBursts(const CaseSetup& subject, Warnings& warnings) {
   const Scene scene = subject.setup.ofSubstep().scene;
   for (size_t i = 0; i < scene.emitters.size(); ++i) {
     const Emitter& emitter = scene.emitters[i];
-    if (stepsBefore(emitter, scene.dt)) continue;
+    const std::optional<int> steps = stepsBefore(emitter, scene.dt);
+    if (!emitter.stop || (steps && emitter.activeAt(*steps * scene.dt))) continue;
     warnings.add(fmt::format("burst {}", i),
-                 fmt::format("scene.emitters[{}] emits nothing in {}: its burst from {} to {} s "
+                 fmt::format("scene.emitters[{}] emits {} in {}: its burst from {} to {} s "
                              "falls between two steps of {} s",
-                             i, subject.name, emitter.start, emitter.stop.value_or(0), scene.dt));
+                             i, steps ? "for one whole step" : "nothing", subject.name,
+                             emitter.start, *emitter.stop, scene.dt));
   }
 }
 
@@ -175,8 +171,7 @@ std::vector<std::string> sceneWarnings(const Scenario& scenario) {
   noteUnusedPasses(cases, warnings);
   for (const CaseSetup& subject : cases) {
     noteThinObstacles(subject, warnings);
-    noteMissedBursts(subject, warnings);
-    noteSingleIteration(subject, warnings);
+    noteShortBursts(subject, warnings);
     noteIdleWind(subject, warnings);
     noteSpeed(subject, fastestGiven(subject.setup.scene), warnings);
     if (mayHoldSoot(subject.setup, lastStepOf(scenario.measure, scenario.capture))) continue;

@@ -12,7 +12,9 @@ const gpu::Kernel totalsKernel = Reduction::kernel("totals");
 const gpu::Kernel droppedKernel = Reduction::kernel("dropped");
 const gpu::Kernel fieldDifference = Reduction::kernel("field_difference");
 const gpu::Kernel gradientDifference = Reduction::kernel("gradient_difference");
+const gpu::Kernel tileDifference = Reduction::kernel("tile_difference");
 const gpu::Kernel disturbKernel{.name = "disturb_field"};
+const gpu::Kernel wavesKernel{.name = "fill_waves"};
 
 }  // namespace
 
@@ -23,6 +25,20 @@ void disturbField(const Launcher& launch, const gpu::Image& field, double amplit
           shader::DisturbParams{field.size, static_cast<uint32_t>(seed),
                                 static_cast<float>(amplitude)},
           2 * field.bytes()});
+}
+
+shader::WaveParams wavesOf(glm::vec4 means, glm::vec4 amplitudes, float shift) {
+  return {.means = means,
+          .amplitudes = amplitudes,
+          .phases = glm::vec4(0.1, 0.4, 0.6, 0.9) + shift,
+          .turnsAlongX = {0.031, 0.059, -0.053, 0.043},
+          .turnsAlongY = {0.061, -0.037, 0.047, 0.067},
+          .turnsAlongZ = {-0.051, 0.049, 0.041, -0.029}};
+}
+
+void fillWaves(const Launcher& launch, const gpu::Image& field, glm::vec4 means,
+               glm::vec4 amplitudes, float shift) {
+  launch({&wavesKernel, field.size, {field}, wavesOf(means, amplitudes, shift), field.bytes()});
 }
 
 FieldTotals Meter::totals(const World& world) const {
@@ -104,6 +120,20 @@ double Meter::fieldError(const World& world, const Snapshot& expected) const {
     largest = std::max(largest, ratioOfNorms(carried.sums[channel], carried.moreSums[channel]));
   }
   return largest;
+}
+
+glm::dvec4 Meter::worstTile(const World& world, const Snapshot& expected,
+                            std::string_view field) const {
+  gpu::Dispatch dispatch{&tileDifference,
+                         reduction_.work(),
+                         {reduction_.partials(), world.image(field), expected.image(field)},
+                         world.extent(field),
+                         2 * world.bytes(field)};
+  const BlockPool* pool = world.poolOf(field);
+  world.bindAsSource(field, dispatch);
+  if (pool) pool->bindAsOwn(dispatch, expected.table());
+  (pool ? world.launch : world.launch.forDenseFields())(dispatch);
+  return reduction_.read(world.launch.stream()).peaks;
 }
 
 double Meter::projectionError(const World& world, const gpu::Image& pressure,

@@ -18,6 +18,12 @@ struct FieldTotals {
 // Changes each value of an FP32 field at random, by up to `amplitude` times itself.
 void disturbField(const Launcher& launch, const gpu::Image& field, double amplitude, int seed);
 
+// Fills each channel of a field with a wave of its own, about 12 cells long. `shift` moves the
+// waves by that share of their length.
+shader::WaveParams wavesOf(glm::vec4 means, glm::vec4 amplitudes, float shift);
+void fillWaves(const Launcher& launch, const gpu::Image& field, glm::vec4 means,
+               glm::vec4 amplitudes, float shift);
+
 class Meter {
  public:
   Meter(gpu::Arena& arena, Grid grid) : reduction_(arena, grid) {}
@@ -29,6 +35,10 @@ class Meter {
 
   // The largest relative L2 error of the velocity and the four scalars.
   double fieldError(const World& world, const Snapshot& expected) const;
+
+  // For each channel of a field, its mean difference in the tile of cells where that is largest.
+  // The snapshot is stored as the world is.
+  glm::dvec4 worstTile(const World& world, const Snapshot& expected, std::string_view field) const;
 
   // The relative L2 error of the gradient of `pressure`.
   double projectionError(const World& world, const gpu::Image& pressure,

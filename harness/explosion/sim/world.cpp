@@ -33,7 +33,7 @@ void fillField(const Launcher& launch, const gpu::Image& target, glm::vec4 value
 }
 
 Resources::Resources(gpu::Arena& arena, const Setup& chosen, Output wanted)
-    : setup(withMeshes(chosen.ofSubstep())),
+    : setup(asSimulated(chosen.ofSubstep())),
       output(wanted),
       scene(arena.buffer(sizeof(shader::SceneParams))),
       velocityScene(setup.settings.gridRatio() == 1 ? scene : arena.buffer(scene.bytes)),

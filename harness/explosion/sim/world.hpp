@@ -86,7 +86,7 @@ class World : public Resources {
   // The time at which the step being computed ends, or that the finished state has.
   double time() const { return step * setup.scene.dt; }
   bool isActive(const Emitter& emitter) const {
-    return emits_ && emitter.activeAt((step - 1) * setup.scene.dt);
+    return emits_ && emitter.emitsAfter(step - 1, setup.scene.dt);
   }
   // For a pass over a grid of this size.
   shader::StepParams stepParams(Grid size) const;

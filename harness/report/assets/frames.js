@@ -104,7 +104,7 @@ function drawFrames(body, run, places, names, gain) {
   const figures = pairFigures(body, left, right, gain);
   if (judged?.twin) {
     figures.push(
-      pictureFigure("reference", "The reference: a converged solve, finely drawn.", [judged.reference], (context, _, image) => context.putImageData(image, 0, 0)),
+      pictureFigure("reference", "The reference: the same scheme in FP32, with a converged solve.", [judged.reference], (context, _, image) => context.putImageData(image, 0, 0)),
       differenceFigure("floor", `The noise floor, which is the reference against itself under the rounding of ${judged.variant}`, [judged.reference, judged.twin], gain));
   }
   body.append(...distinct(own.filter(Boolean)).map((place) => lookLine(run, place)), element("div", { className: "frames" }, ...figures));
@@ -114,6 +114,8 @@ function showFrames(run) {
   const { places } = run.frames;
   const parent = section("Frames",
     (places[0].grid ? "The flow is chaotic, so late frames of two correct variants differ." : "Each 2D image that a variant writes has a number, under Step.") + noteOnSize(run.frames));
+  parent.append(...run.frames.pairs.map(({ claim, picture }) =>
+    pictureFigure("pair", `The claim: ${claim}.`, [picture], (context, _, image) => context.putImageData(image, 0, 0))));
   const [grids, steps, variants] = ["grid", "step", "variant"].map((key) => distinct(places.map((place) => place[key])));
   steps.sort((a, b) => a - b);
   const firstGrid = grids.includes(run.mainGrid) ? run.mainGrid : grids[0];

@@ -1,0 +1,150 @@
+#include "explosion/checks/whole_grid.hpp"
+
+#include "base/host.hpp"
+#include "explosion/passes/own_passes.hpp"
+#include "explosion/sim/meter.hpp"
+#include "workload/fit.hpp"
+
+namespace pyro::explosion {
+namespace {
+
+constexpr double cellsPerStep = 0.7;
+// The mean of the waves of fuel, oxygen, temperature and soot.
+constexpr glm::vec4 meanScalars(0.5, 0.5, 600, 0.5);
+
+double speedOfWaves(const Setup& setup) {
+  return cellsPerStep * setup.scene.cellSize(setup.velocityGrid()) / setup.scene.dt;
+}
+
+// The case's grid, walls, shapes and camera, with rates at which each term of a step changes its
+// field by a tenth or more.
+Setup livelySetup(Setup setup, const gpu::Device& device) {
+  Settings& settings = setup.settings;
+  // Two right kernels may reach a tolerance after different numbers of iterations.
+  if (settings.stopsByResidual(!setup.scene.obstacles.empty())) settings.cycles = 2;
+  settings.tolerance.reset();
+  settings.substeps = 1;
+
+  Scene& scene = setup.scene;
+  const double perStep = 1 / scene.dt;
+  scene.initial = {};
+  // Expansion in every cell would raise a pressure whose rounding hides all else. For the same
+  // reason, the mean lift and the mean weight cancel.
+  scene.combustion = {.ignition = 0,
+                      .burnRate = 0.5 * perStep,
+                      .heat = 500,
+                      .smoke = 1,
+                      .cooling = 0.1 * perStep,
+                      .expansion = 0,
+                      .dissipation = scene.combustion.dissipation > 0 ? 0.2 * perStep : 0};
+  const double push = speedOfWaves(setup) * perStep;
+  scene.forces = {.buoyancy = push / meanScalars.z,
+                  .weight = push / meanScalars.w,
+                  .vorticity = perStep,
+                  .drag = scene.forces.drag > 0 ? 0.2 * perStep : 0};
+  for (Emitter& emitter : scene.emitters)
+    emitter = {.shape = emitter.shape, .fuel = 1, .temperature = 1200, .density = 1, .noise = 0.3};
+
+  // The smoke is thin enough for the far side of the box to show.
+  setup.render.scattering = 2 / glm::length(scene.extent(setup.grid));
+  setup.render.absorption = setup.render.scattering / 8;
+  setup.render.exposure = 1;
+  scene.light.intensity = 2;
+
+  // Sparse storage keeps every block of smoky air. If those do not fit, only the emitters give
+  // smoke.
+  Setup smoky = setup;
+  smoky.settings.poolShare.reset();
+  smoky.scene.initial.density = meanScalars.w;
+  const gpu::Footprint footprint = Simulation::footprint(smoky, Output::frame);
+  const bool fits = !exceededLimit(footprint, device.info()) &&
+                    2 * footprint.bytes <= device.freeMemory() && hostCanHoldFields(smoky);
+  return fits || !settings.isSparse() ? smoky : setup;
+}
+
+// `shift` moves the waves, by that share of their length.
+void fillWithWaves(Simulation& simulation, float shift) {
+  World& world = simulation.world();
+  const auto speed = static_cast<float>(speedOfWaves(world.setup));
+  fillWaves(world.launch, world.image("velocity"), glm::vec4(0), {speed, speed, speed, 0}, shift);
+  if (world.setup.settings.isStaggered()) simulation.record(basicPass("stagger"));
+  if (world.setup.scene.initial.isClean()) return;
+
+  const auto fill = [&](const gpu::Image& scalars) {
+    fillWaves(world.launch, scalars, meanScalars, 0.8F * meanScalars, shift + 0.3F);
+  };
+  if (!world.setup.settings.isSparse()) return fill(world.image("scalars"));
+  gpu::Arena arena(world.launch.device());
+  const gpu::Image dense = arena.image(world.setup.grid, world.image("scalars").format);
+  fill(dense);
+  copyIntoBlocks(world, dense);
+}
+
+// The largest differences of a tile. Those of the fields are shares of the waves' size.
+struct TileDifferences {
+  static constexpr std::array names{"velocity", "fuel", "oxygen", "temperature", "soot", "picture"};
+
+  std::array<double, names.size()> values;
+};
+
+}  // namespace
+
+bool hasUsersKernels(const Setup& setup, const gpu::ShaderLibrary& shaders) {
+  return shaders.hasReplacements(setup.settings.shaders.value_or("")) ||
+         withAddedPassesOnly(setup).settings != setup.settings;
+}
+
+bool hostCanHoldFields(const Setup& setup) {
+  gpu::Arena tally;
+  const Snapshot copy(tally, setup);
+  return tally.footprint().bytes <= availableHostMemory().bytes / 2;
+}
+
+LocalDifference checkWholeGrid(gpu::Device& device, const Setup& setup,
+                               const gpu::Tunings& tunings) {
+  const Setup own = livelySetup(withReplacingPassesOnly(setup), device);
+  const Setup embedded = withAddedPassesOnly(own);
+  const auto frameOf = [&](gpu::ShaderSet shaders, float shift) {
+    const bool isOwn = shaders == gpu::ShaderSet::chosen;
+    auto simulation = std::make_unique<Simulation>(device, isOwn ? own : embedded, Output::frame,
+                                                   isOwn ? tunings : gpu::Tunings(), shaders);
+    fillWithWaves(*simulation, shift);
+    simulation->frame();
+    return simulation;
+  };
+
+  // The copy is on the host, because the case's memory was planned without it.
+  gpu::Arena onHost(device, gpu::Placement::host);
+  const Meter meter(onHost, own.grid);
+  Snapshot expected(onHost, own);
+  auto reference = frameOf(gpu::ShaderSet::embedded, 0);
+  expected.save(reference->world());
+  const Picture expectedPicture = reference->picture();
+  reference.reset();
+
+  const auto differencesOf = [&](const std::unique_ptr<Simulation>& simulation) {
+    const World& world = simulation->world();
+    const glm::dvec4 flow = meter.worstTile(world, expected, "velocity") / speedOfWaves(own);
+    const glm::dvec4 gas = meter.worstTile(world, expected, "scalars") / glm::dvec4(meanScalars);
+    // A maximum can drop a NaN.
+    const double lost = meter.totals(world).fault ? std::nan("") : 0;
+    return TileDifferences{{lost + std::max({flow.x, flow.y, flow.z}), gas.x, gas.y, gas.z, gas.w,
+                            worstTileDifference(simulation->picture(), expectedPicture) / 255}};
+  };
+  // A right kernel that filters or rounds in another way is like a slightly different start. The
+  // embedded kernels show how much the frame makes of such a start.
+  constexpr float slightShift = 3e-4F;
+  const TileDifferences noise = differencesOf(frameOf(gpu::ShaderSet::embedded, slightShift));
+  const TileDifferences found = differencesOf(frameOf(gpu::ShaderSet::chosen, 0));
+
+  LocalDifference worst{"", {0, 1}};
+  for (size_t i = 0; i < found.values.size(); ++i) {
+    const Measurement each{found.values[i], 0.004 + 2 * noise.values[i]};
+    if (std::isnan(each.error)) return {TileDifferences::names[i], each};
+    if (each.error * worst.measurement.bound >= worst.measurement.error * each.bound)
+      worst = {TileDifferences::names[i], each};
+  }
+  return worst;
+}
+
+}  // namespace pyro::explosion
