@@ -8,13 +8,12 @@
 namespace pyro::explosion {
 namespace {
 
+// The waves of the velocity have this speed in m/s, and the step is chosen to move them so many
+// cells.
+constexpr double waveSpeed = 5;
 constexpr double cellsPerStep = 0.7;
 // The mean of the waves of fuel, oxygen, temperature and soot.
 constexpr glm::vec4 meanScalars(0.5, 0.5, 600, 0.5);
-
-double speedOfWaves(const Setup& setup) {
-  return cellsPerStep * setup.scene.cellSize(setup.velocityGrid()) / setup.scene.dt;
-}
 
 // The case's grid, walls, shapes and camera, with rates at which each term of a step changes its
 // field by a tenth or more.
@@ -26,6 +25,7 @@ Setup livelySetup(Setup setup, const gpu::Device& device) {
   settings.substeps = 1;
 
   Scene& scene = setup.scene;
+  scene.dt = cellsPerStep * scene.cellSize(setup.velocityGrid()) / waveSpeed;
   const double perStep = 1 / scene.dt;
   scene.initial = {};
   // Expansion in every cell would raise a pressure whose rounding hides all else. For the same
@@ -37,7 +37,7 @@ Setup livelySetup(Setup setup, const gpu::Device& device) {
                       .cooling = 0.1 * perStep,
                       .expansion = 0,
                       .dissipation = scene.combustion.dissipation > 0 ? 0.2 * perStep : 0};
-  const double push = speedOfWaves(setup) * perStep;
+  const double push = waveSpeed * perStep;
   scene.forces = {.buoyancy = push / meanScalars.z,
                   .weight = push / meanScalars.w,
                   .vorticity = perStep,
@@ -65,8 +65,8 @@ Setup livelySetup(Setup setup, const gpu::Device& device) {
 // `shift` moves the waves, by that share of their length.
 void fillWithWaves(Simulation& simulation, float shift) {
   World& world = simulation.world();
-  const auto speed = static_cast<float>(speedOfWaves(world.setup));
-  fillWaves(world.launch, world.image("velocity"), glm::vec4(0), {speed, speed, speed, 0}, shift);
+  fillWaves(world.launch, world.image("velocity"), glm::vec4(0),
+            {waveSpeed, waveSpeed, waveSpeed, 0}, shift);
   if (world.setup.settings.isStaggered()) simulation.record(basicPass("stagger"));
   if (world.setup.scene.initial.isClean()) return;
 
@@ -124,7 +124,7 @@ LocalDifference checkWholeGrid(gpu::Device& device, const Setup& setup,
 
   const auto differencesOf = [&](const std::unique_ptr<Simulation>& simulation) {
     const World& world = simulation->world();
-    const glm::dvec4 flow = meter.worstTile(world, expected, "velocity") / speedOfWaves(own);
+    const glm::dvec4 flow = meter.worstTile(world, expected, "velocity") / waveSpeed;
     const glm::dvec4 gas = meter.worstTile(world, expected, "scalars") / glm::dvec4(meanScalars);
     // A maximum can drop a NaN.
     const double lost = meter.totals(world).fault ? std::nan("") : 0;
