@@ -47,7 +47,7 @@ def test_a_walkthrough_runs(tmp_path, title):
 
 
 def test_the_readme_shows_the_reference_run():
-    ladder = re.search(r"## From the naive.*?\n\n(.*?)\n\n", (SOURCE / "results/reference/claims.md").read_text(), re.S)[1]
+    ladder = re.search(r"## From the naive.*?\n\n(\|.*?)\n\n", (SOURCE / "results/reference/claims.md").read_text(), re.S)[1]
     shown = re.search(r"```\nFrom the naive[^\n]*\n(.*?)\n```", (SOURCE / "README.md").read_text(), re.S)[1]
     assert shown.split() == [word for word in ladder.replace("&#60;", "<").split() if word not in ("|", "---", "--:")]
 
