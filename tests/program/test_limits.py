@@ -15,7 +15,7 @@ def test_the_projection_error_is_true_where_an_fp32_array_passes_the_buffer_rang
     for name, row in tight.items():
         # The common state is made in FP16 there, so the two differ a little.
         assert float(row["projection_error"]) == pytest.approx(float(roomy[name]["projection_error"]), rel=0.1)
-        assert row["field_error"] == "" and "field_error, psnr and ssim are left out" in row["reason"]
+        assert row["field_error"] == "" and "only residual, projection_error, divergence" in row["reason"]
 
 
 def test_a_case_whose_own_array_passes_the_range_is_skipped(tmp_path):

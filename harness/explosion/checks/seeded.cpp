@@ -47,7 +47,10 @@ std::vector<float> floatsOf(const State& state, const Field& field) {
 }  // namespace
 
 Setup seededSetup(const Settings& settings, Walls walls, bool obstacles) {
-  Setup setup{.grid = {27, 18, 13}, .settings = settings, .frameSize = {40, 30}};
+  Setup setup{.grid = {27, 18, 13},
+              .settings = settings,
+              .frameSize = {40, 30},
+              .thickensThinObstacles = false};
   setup.scene = {.width = 5.4,
                  .dt = 0.05,
                  .walls = walls,

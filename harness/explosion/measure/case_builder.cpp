@@ -103,9 +103,11 @@ void CaseBuilder::assess(const CaseSetup& subject, Capture& capture,
       (!exceededLimit(exact, device_.info()) && exact.bytes <= device_.freeMemory()))
     projection.emplace(arena, subject.setup, limits);
   if (!reference) {
-    capture.reason = whyNoReference(subject.setup.settings, shared_->plan) +
-                     (projection ? "; field_error, psnr and ssim are left out"
-                                 : "; projection_error, field_error, psnr and ssim are left out");
+    capture.reason = fmt::format(
+        "{}; of the errors there are only residual, {}divergence, reference_error and "
+        "dropped_share",
+        whyNoReference(subject.setup.settings, shared_->plan),
+        projection ? "projection_error, " : "");
   }
   measureCase({world, variant->picture(), world.solver.norms(world.launch), reference,
                projection ? &*projection : nullptr},

@@ -28,6 +28,9 @@ struct Setup {
   std::vector<OwnPass> passes{};  // all that are declared; the settings say which run
   Path folder{};                  // that the scene's files are relative to
 
+  // The seeded checks turn this off, to have a wall that cuts through coarse cells.
+  bool thickensThinObstacles = true;
+
   // Each is rounded up. The velocity's last cells then reach past the box, where the shadow's
   // cells are a little smaller instead.
   Grid velocityGrid() const { return (grid + settings.gridRatio() - 1) / settings.gridRatio(); }
