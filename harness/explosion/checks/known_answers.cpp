@@ -34,9 +34,7 @@ Setup inertSetup(Grid grid, const Settings& settings) {
 }
 
 Settings converged(Fusion fusion) {
-  Settings settings = convergedSettings(Grid(1), false);
-  settings.fusion = fusion;
-  return settings;
+  return {.fusion = fusion, .tolerance = 1e-6, .maxIterations = 200};
 }
 
 State afterSteps(Checker& checker, const State& start, int steps) {

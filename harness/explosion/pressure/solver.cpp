@@ -95,8 +95,10 @@ Norms PressureSolver::norms(const Launcher& launch) const {
 }
 
 Settings convergedSettings(Grid grid, bool solids) {
-  // On a small grid, compiling the transforms takes longer than they save.
-  bool directIsFaster = cellCount(grid) >= cellCount(Grid(64));
+  // On a small grid, compiling the transforms or the tuned kernels takes longer than they save. A
+  // software device even runs the textbook kernels faster.
+  const bool isLarge = cellCount(grid) >= cellCount(Grid(64));
+  bool directIsFaster = isLarge;
   for (const int side : {grid.x, grid.y, grid.z}) {
     directIsFaster =
         directIsFaster && side <= longestDirectSide({}) && largestPrimeFactor(side) <= 13;
@@ -104,6 +106,7 @@ Settings convergedSettings(Grid grid, bool solids) {
   return {.solver = solids           ? Solver::mgpcg
                     : directIsFaster ? Solver::direct
                                      : Solver::vcycle,
+          .solverImpl = isLarge ? SolverImpl::tuned : SolverImpl::textbook,
           .tolerance = 1e-6,
           .maxIterations = 200};
 }
