@@ -217,7 +217,7 @@ std::vector<ClaimResult> testClaims(const Run& run) {
   std::vector<ClaimResult> results;
   for (const Claim& claim : run.header.scenario.claims) {
     ClaimResult& result = results.emplace_back(test(run, claim));
-    result.isBudget = claim.gate.value_or(false) && !isLeftOut(run, result);
+    result.isBudget = claim.gate && !isLeftOut(run, result);
   }
   return results;
 }

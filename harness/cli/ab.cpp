@@ -15,14 +15,6 @@ ChildProcess::Exit runQuietly(const Path& program, const std::vector<std::string
   return runToEnd(program, arguments, [](const std::string& /*line*/) {});
 }
 
-bool knowsUntil(const Path& program) {
-  bool found = false;
-  runToEnd(program, {"run", "--help"}, [&](const std::string& line) {
-    found = found || line.find("--until") != std::string::npos;
-  });
-  return found;
-}
-
 class AbCommand : public Command {
  public:
   Manual manual() const override {
@@ -60,10 +52,7 @@ class AbCommand : public Command {
     const gpu::DeviceInfo device = device_.choose(&scenario);
     const FolderLock lock(folder_);
     clearFolder();
-    const MeasureSettings measure = scenario.measure;
-    // An older release refuses these keys.
-    scenario.measure.until.reset();
-    scenario.measure.maxRounds.reset();
+    const MeasureSettings& measure = scenario.measure;
     ownScenario().claim(resolved);
     writeFile(resolved, indented(writeMinimalScenario(scenario, folder_)));
 
@@ -112,10 +101,13 @@ class AbCommand : public Command {
     });
   }
 
-  // With a program that cannot choose the cases that need more, both sides take whole rounds.
-  std::vector<std::string> flagsOfRound(int round, const MeasureSettings& measure) const {
-    if (round <= measure.rounds || !knowsUntil(oldProgram_))
-      return {"--rounds", std::to_string(round)};
+  // Every case is timed until it has so many rounds, and none is timed more often.
+  static std::vector<std::string> flagsOfWholeRound(int round) {
+    return {"--rounds", std::to_string(round), "--until", "0"};
+  }
+
+  static std::vector<std::string> flagsOfRound(int round, const MeasureSettings& measure) {
+    if (round <= measure.rounds) return flagsOfWholeRound(round);
     return {"--rounds",     std::to_string(measure.rounds),
             "--until",      fmt::format("{}", measure.until.value_or(0)),
             "--max-rounds", std::to_string(round)};
@@ -132,7 +124,7 @@ class AbCommand : public Command {
       warn(fmt::format("timing {} again, to settle a probable regression", someOf(suspects)));
       for (const int target = roundsAfterRetiming(taken, measure); taken < target;) {
         ++taken;
-        takeRoundOfBoth(taken, {"--rounds", std::to_string(taken)}, device);
+        takeRoundOfBoth(taken, flagsOfWholeRound(taken), device);
       }
     }
   }

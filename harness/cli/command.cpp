@@ -117,16 +117,4 @@ Command* parseCommandLine(const std::vector<std::unique_ptr<Command>>& commands,
   return chosen->get();
 }
 
-void parseFlags(const std::string& text, const std::string& source,
-                const std::function<void(Arguments&)>& declare) {
-  CLI::App app;
-  Arguments arguments(app);
-  declare(arguments);
-  try {
-    app.parse(text);
-  } catch (const std::runtime_error& error) {
-    throw InputError("{}: {}", source, error.what());
-  }
-}
-
 }  // namespace pyro::cli

@@ -85,8 +85,4 @@ std::unique_ptr<Command> makeWorker();
 Command* parseCommandLine(const std::vector<std::unique_ptr<Command>>& commands,
                           const std::vector<std::string>& words);
 
-// Flags that come from elsewhere than the command line. `source` names that place in errors.
-void parseFlags(const std::string& text, const std::string& source,
-                const std::function<void(Arguments&)>& declare);
-
 }  // namespace pyro::cli

@@ -10,6 +10,11 @@
 namespace pyro::cli {
 
 void Gate::declare(Arguments& arguments) {
+  declareLimits(arguments);
+  declareJson(arguments, json_);
+}
+
+void Gate::declareLimits(Arguments& arguments) {
   arguments.number({"--threshold", "PERCENT", "The smallest slowdown that fails. Default: 1"},
                    threshold_, 0, 1e6);
   arguments.number(
@@ -20,12 +25,27 @@ void Gate::declare(Arguments& arguments) {
       frameTolerance_, 0, 2048);
   arguments.flag("--no-frames", noFrames_, "Do not compare the frames");
   arguments.flag("--strict", strict_, "Exit with 4 if any case is inconclusive");
-  declareJson(arguments, json_);
 }
 
 void Gate::declareCrossDevice(Arguments& arguments) {
   arguments.flag("--cross-device", crossDevice_,
                  "Give ratios between different GPU models, without a verdict");
+}
+
+std::vector<std::string> Gate::withoutItsFlags(const std::vector<std::string>& words) {
+  const std::map<std::string, bool> takesValue{
+      {"--threshold", true},  {"--floor", true},   {"--frame-tolerance", true},
+      {"--no-frames", false}, {"--strict", false}, {"--cross-device", false}};
+  std::vector<std::string> rest;
+  for (size_t i = 0; i < words.size(); ++i) {
+    const auto flag = takesValue.find(words[i].substr(0, words[i].find('=')));
+    if (flag == takesValue.end()) {
+      rest.push_back(words[i]);
+    } else if (flag->second && flag->first == words[i]) {
+      ++i;
+    }
+  }
+  return rest;
 }
 
 CompareOptions Gate::options() const {

@@ -9,7 +9,11 @@ namespace pyro::cli {
 class Gate {
  public:
   void declare(Arguments& arguments);
+  // All of those but --json.
+  void declareLimits(Arguments& arguments);
   void declareCrossDevice(Arguments& arguments);
+  // A command line without the flags of the last two, and without their values.
+  static std::vector<std::string> withoutItsFlags(const std::vector<std::string>& words);
 
   CompareOptions options() const;
   bool allowsOtherModels() const { return crossDevice_; }

@@ -15,12 +15,11 @@ namespace {
 class NightlyCommand : public Command {
  public:
   Manual manual() const override {
-    return {
-        "nightly",
-        "One night of performance CI: run, compare with a stored baseline, keep the night",
-        "  pyrobench nightly --accept ~/store results/tonight matrix --grid 256 --require-gpu\n"
-        "  pyrobench nightly ~/store results/tonight matrix --grid 256 --require-gpu\n"
-        "  COMPARE_FLAGS='--threshold 2 --strict' pyrobench nightly ~/store results/tonight fire"};
+    return {"nightly",
+            "One night of performance CI: run, compare with a stored baseline, keep the night",
+            "  pyrobench nightly --accept ~/store results/tonight matrix --grid 256 --require-gpu\n"
+            "  pyrobench nightly ~/store results/tonight matrix --grid 256 --require-gpu\n"
+            "  pyrobench nightly ~/store results/tonight fire --threshold 2 --strict"};
   }
 
   // The flags of `run` are checked here, and then passed on as they were typed.
@@ -32,6 +31,8 @@ class NightlyCommand : public Command {
     scenario_.declare(arguments, false);
     extras_.declare(arguments);
     arguments.text({"--shard", "I/N", "Run the I-th of N parts of equal cost"}, shard_);
+    gate_.declareLimits(arguments);
+    gate_.declareCrossDevice(arguments);
     declareJson(arguments, json_);
     device_.declare(arguments);
   }
@@ -62,11 +63,6 @@ class NightlyCommand : public Command {
 
  private:
   ExitCode takeNight() {
-    parseFlags(environmentVariable("COMPARE_FLAGS").value_or(""), "COMPARE_FLAGS",
-               [&](Arguments& arguments) {
-                 gate_.declare(arguments);
-                 gate_.declareCrossDevice(arguments);
-               });
     const std::vector<std::string> words = wordsOfRun();
     refuseToOverwrite();
     const Store store(store_);
@@ -139,7 +135,8 @@ class NightlyCommand : public Command {
   }
 
   std::vector<std::string> wordsOfRun() const {
-    std::vector<std::string> words(commandLine.begin() + 2, commandLine.end());
+    std::vector<std::string> words =
+        Gate::withoutItsFlags({commandLine.begin() + 2, commandLine.end()});
     for (const std::string& own : {std::string("--accept"), store_, out_}) {
       if (const auto word = std::ranges::find(words, own); word != words.end()) words.erase(word);
     }

@@ -141,7 +141,7 @@ Table claimsTable(const Run& run) {
                           result.grids, claim.atLeast, claim.atMost,
                           result.measured ? Json(measured.value) : Json(), measured.low,
                           measured.high, claim.error, result.errorOf, result.errorOver,
-                          nameOf(result.verdict), result.note, claim.gate.value_or(false)});
+                          nameOf(result.verdict), result.note, claim.gate});
   }
   if (!run.workload().hasGrids) table.dropColumn("grid");
   return table;

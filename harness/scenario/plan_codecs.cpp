@@ -170,7 +170,7 @@ Codec<Claim> claimCodec(const WorkloadInfo& workload) {
           key("at_least", &Claim::atLeast, optional(number())),
           key("at_most", &Claim::atMost, optional(number())),
           key("error", &Claim::error, optional(metric), "A metric to show beside it."),
-          key("gate", &Claim::gate, optional(flag()),
+          key("gate", &Claim::gate, flag(),
               "A budget: unless it holds, the run and its comparison fail."),
       }),
       checkClaim);

@@ -65,8 +65,7 @@ struct Claim {
   std::optional<double> atMost{};
   std::optional<std::string> error{};
   std::optional<Grid> fromGrid{};
-  // Optional so that it is written only where stated: release 1.0 refuses the key.
-  std::optional<bool> gate{};
+  bool gate = false;
 };
 
 // The last step that a case simulates.

@@ -149,7 +149,6 @@ def test_ab_adds_rounds_to_both_sides_and_guards_its_folder(tmp_path):
     pyrobench("ab", PROGRAM, scenario, "--out", out, "--until", 0.001, "--max-rounds", 3, "--threshold", 1e5, "--label", "a=b")
     assert [summary(out / side)["default"]["rounds"] for side in ("old", "new")] == ["3", "3"]
     assert [header(out / side)["labels"] for side in ("old", "new")] == [{}, {"a": "b"}]
-    assert "until" not in json.loads((out / "scenario.json").read_text())["measure"]
 
     with locked(out / "new"):
         assert "in use" in pyrobench("ab", PROGRAM, scenario, "--out", out, "--force", code=2).stderr

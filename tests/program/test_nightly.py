@@ -22,7 +22,7 @@ class Nightly:
 
     def start(self, *arguments, accept=False, ms=10, rounds=2, env=None, **options):
         self.report.write_text("")
-        command = [SOURCE / "scripts/nightly", *(["--accept"] * accept), self.store, self.out, self.scenario,
+        command = [PROGRAM, "nightly", *(["--accept"] * accept), self.store, self.out, self.scenario,
                    "--rounds", str(rounds), "--max-rounds", str(rounds), *arguments]
         environment = {**os.environ, "PYROBENCH": SOURCE / "tests/program/steady_pyrobench.py", "REAL_PYROBENCH": PROGRAM,
                        "MS": str(ms), "GITHUB_STEP_SUMMARY": self.report, **(env or {})}
@@ -50,7 +50,7 @@ def test_the_baseline_is_five_nights_after_an_accept(night, tmp_path):
     assert night("--shaders", broken) == (1, 1) and "is failed" in night.summary
     assert [night() for _ in range(5)] == [(0, 2), (0, 3), (0, 4), (0, 5), (0, 5)]
     assert [night(ms=ms) for ms in (10.06, 10.12)] == [(0, 5), (1, 5)], "a creep adds up"
-    assert night(ms=10.12, env={"COMPARE_FLAGS": "--threshold 2"}) == (0, 5)
+    assert night("--threshold", "2", "--no-frames", ms=10.12) == (0, 5)
     assert night("--grid", "1") == (2, 5) and not (night.out / "gate/junit.xml").exists()
     assert night(accept=True, ms=12) == (0, 1) and "+20.0%" in night.summary
     assert [line for line in night.summary.splitlines() if line.startswith("#")] == [
@@ -75,8 +75,8 @@ def test_a_run_with_no_case_that_is_ok_is_not_accepted(night):
 
 
 def test_a_night_has_the_commit_and_runs_until_the_threshold(night):
-    environment = {"GITHUB_SHA": "1a2b", "GITHUB_REF_NAME": "main", "COMPARE_FLAGS": "--threshold 3"}
-    assert night("--label", "branch=mine", accept=True, rounds=1, env=environment) == (0, 1) and "more --rounds" in night.summary
+    environment = {"GITHUB_SHA": "1a2b", "GITHUB_REF_NAME": "main"}
+    assert night("--label", "branch=mine", "--threshold=3", accept=True, rounds=1, env=environment) == (0, 1) and "more --rounds" in night.summary
     assert header(night.out)["labels"] == {"commit": "1a2b", "branch": "mine"}
     assert header(night.out)["scenario"]["measure"]["until"] == 3
 

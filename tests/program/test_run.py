@@ -218,7 +218,7 @@ def test_the_installed_program_runs_outside_the_checkout(tmp_path):
     listing = subprocess.run([tmp_path / "bin/pyrobench", "scenario"], capture_output=True, text=True, cwd=tmp_path)
     assert "article" in listing.stdout
     assert (tmp_path / "share/pyrobench/scenarios/scenario.schema.json").exists()
-    night = [tmp_path / "bin/pyrobench-nightly", "--accept", "store", "night", scenario_file(tmp_path, grids=[4]), "--max-rounds", "2"]
+    night = [tmp_path / "bin/pyrobench", "nightly", "--accept", "store", "night", scenario_file(tmp_path, grids=[4]), "--max-rounds", "2"]
     subprocess.run(night, check=True, capture_output=True, cwd=tmp_path)
     assert len(list(tmp_path.glob("store/baseline/*"))) == 1
 
