@@ -1,14 +1,20 @@
+// How every search times its finalists again, and when it believes a gain.
 #pragma once
 
-#include "tune/candidates.hpp"
+#include "tune/trial_runner.hpp"
 
 namespace pyro::tune {
 
+// Trials that are to be compared with one another.
+using Rivals = std::vector<Trial>;
+using RivalResults = std::vector<std::optional<TrialResult>>;
+
+// Takes one round of each set of rivals, all in one fresh process. A time depends a little on what
+// ran before it, so each round starts a set at its next trial. The results are in the order given.
+std::vector<RivalResults> takeRound(TrialRunner& runner, const std::vector<Rivals>& sets,
+                                    int round);
+
 // Of times from the same processes: faster in each, with a 95% interval that excludes no gain.
 bool isConfirmedGain(const std::vector<double>& before, const std::vector<double>& after);
-
-// Keeps the winners of a precision and grid only if its whole frames are faster with them.
-KernelTuning confirmChoices(TrialRunner& runner, const std::vector<Search>& searches,
-                            const SearchPlan& plan);
 
 }  // namespace pyro::tune

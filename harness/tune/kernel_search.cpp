@@ -5,6 +5,7 @@
 #include <set>
 
 #include "tune/confirmation.hpp"
+#include "tune/whole_frames.hpp"
 
 namespace pyro::tune {
 namespace {
@@ -13,35 +14,19 @@ using gpu::Tuning;
 
 constexpr size_t mostFinalists = 3;
 
-struct PendingTrial {
-  Search* search;
-  Candidate* candidate;
-  std::string phase;
-  bool mayDrop = false;
-};
+Trial trialOfShape(const Search& search, const Candidate& candidate, const std::string& phase) {
+  return trialOf(TrialKind::kernel, phase, search.target->subject,
+                 {choiceOf(*search.target, candidate.tuning)});
+}
 
-// Takes a trial of each, and gives its time to `record`.
-void measure(TrialRunner& runner, const std::vector<PendingTrial>& pending,
-             void (*record)(Candidate&, double)) {
-  std::vector<Trial> trials;
-  trials.reserve(pending.size());
-  for (const auto& [search, candidate, phase, mayDrop] : pending) {
-    trials.push_back(trialOf(TrialKind::kernel, phase, search->target->subject,
-                             {choiceOf(*search->target, candidate->tuning)}));
-    trials.back().mayDrop = mayDrop;
-  }
-  const auto results = runner.take(trials);
-  for (size_t i = 0; i < results.size(); ++i) {
-    const std::optional<TrialResult>& result = results[i];
-    Search& search = *pending[i].search;
-    if (!result) {
-      search.cutShort = true;
-    } else if (result->ms) {
-      record(*pending[i].candidate, *result->ms);
-    } else if (pending[i].candidate == search.candidates.data()) {
-      search.defaultFault = fmt::format("{}: {}", nameOf(result->outcome), result->reason);
-    }
-  }
+// The time of a candidate's trial. If it has none, the search notes why.
+std::optional<double> timeIn(const std::optional<TrialResult>& result, Search& search,
+                             const Candidate& candidate) {
+  search.cutShort = search.cutShort || !result;
+  if (!result) return std::nullopt;
+  if (!result->ms && &candidate == search.candidates.data())
+    search.defaultFault = fmt::format("{}: {}", nameOf(result->outcome), result->reason);
+  return result->ms;
 }
 
 void searchCoordinates(TrialRunner& runner, std::vector<Search>& searches, bool exhaustive,
@@ -49,35 +34,55 @@ void searchCoordinates(TrialRunner& runner, std::vector<Search>& searches, bool 
   const gpu::Limits& limits = runner.device().limits;
   const std::array shares{0.0, 0.15, 0.55, 0.65};
   for (size_t stage = 0; stage + 1 < shares.size(); ++stage) {
-    std::vector<PendingTrial> pending;
+    std::vector<Trial> trials;
     for (Search& search : searches) {
       search.widen(stage, exhaustive, limits);
       // Each stage takes up what the one before had no time for.
       search.cutShort = false;
-      for (Candidate& candidate : search.candidates)
-        pending.push_back({&search, &candidate, "search", true});
+      for (const Candidate& candidate : search.candidates)
+        trials.emplace_back(trialOfShape(search, candidate, "search")).mayDrop = true;
     }
     runner.beginStage(share * shares[stage], share * shares[stage + 1]);
-    measure(runner, pending, [](Candidate& candidate, double ms) { candidate.searchMs = ms; });
+    const auto results = runner.take(trials);
+    auto result = results.begin();
+    for (Search& search : searches) {
+      for (Candidate& candidate : search.candidates) {
+        if (const auto ms = timeIn(*result++, search, candidate)) candidate.searchMs = ms;
+      }
+    }
   }
 }
 
+// The default and the fastest shapes. There are none if no shape could be timed.
+std::vector<Candidate*> finalistsOf(Search& search) {
+  const std::vector<Tuning> leaders = search.leaders(mostFinalists);
+  std::vector<Candidate*> finalists;
+  for (Candidate& each : search.candidates) {
+    if (!leaders.empty() &&
+        (&each == search.candidates.data() || std::ranges::count(leaders, each.tuning) > 0))
+      finalists.push_back(&each);
+  }
+  return finalists;
+}
+
 void measureFinalists(TrialRunner& runner, std::vector<Search>& searches, int round) {
-  std::vector<PendingTrial> pending;
+  std::vector<Rivals> sets;
   for (Search& search : searches) {
-    const std::vector<Tuning> leaders = search.leaders(mostFinalists);
-    if (leaders.empty()) continue;
-    std::vector<KernelChoice> rivals;
-    rivals.reserve(leaders.size());
-    for (const Tuning& tuning : leaders) rivals.push_back(choiceOf(*search.target, tuning));
-    const std::string phase = phaseOf("final", round, rivals);
-    for (Candidate& each : search.candidates) {
-      if (&each == search.candidates.data() || std::ranges::count(leaders, each.tuning) > 0)
-        pending.push_back({&search, &each, phase});
+    std::vector<KernelChoice> leaders;
+    for (const Tuning& tuning : search.leaders(mostFinalists))
+      leaders.push_back(choiceOf(*search.target, tuning));
+    Rivals& rivals = sets.emplace_back();
+    for (const Candidate* finalist : finalistsOf(search))
+      rivals.push_back(trialOfShape(search, *finalist, phaseOf("final", round, leaders)));
+  }
+  const std::vector<RivalResults> results = takeRound(runner, sets, round);
+  for (size_t i = 0; i < searches.size(); ++i) {
+    auto result = results[i].begin();
+    for (Candidate* finalist : finalistsOf(searches[i])) {
+      if (const auto ms = timeIn(*result++, searches[i], *finalist))
+        finalist->finalMs.push_back(ms.value());
     }
   }
-  measure(runner, pending,
-          [](Candidate& candidate, double ms) { candidate.finalMs.push_back(ms); });
 }
 
 }  // namespace
