@@ -7,7 +7,10 @@ endfunction()
 
 add_part(base PUBLIC fmt::fmt glm::glm nlohmann_json::nlohmann_json Threads::Threads
   PRIVATE PNG::PNG ZLIB::ZLIB ${tinyexr_LIBRARY} ${webp_LIBRARY} ${webpmux_LIBRARY} ${webpdemux_LIBRARY}
-  ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS})
+  ${utf8proc_LIBRARY} ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS})
+# It implements base's headers for files, processes and the host. Another system needs another folder.
+file(GLOB linux_sources CONFIGURE_DEPENDS system/*.cpp)
+target_sources(pyro_base PRIVATE ${linux_sources})
 add_part(scenario PUBLIC pyro_base)
 add_part(record PUBLIC pyro_scenario)
 add_part(gpu PUBLIC pyro_base PRIVATE spirv-cross-core)
@@ -22,7 +25,7 @@ add_part(explosion PUBLIC pyro_tune pyro_report PRIVATE ${tinygltf_LIBRARY} ${ti
 # A JSON value becomes another type only where the code says so.
 target_compile_definitions(pyro_base PUBLIC JSON_USE_IMPLICIT_CONVERSIONS=0)
 target_include_directories(pyro_base PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_include_directories(pyro_base SYSTEM PRIVATE ${STB_INCLUDE} ${UTFCPP_INCLUDE})
+target_include_directories(pyro_base SYSTEM PRIVATE ${BOOST_MATH_INCLUDE} ${IMATH_INCLUDE} ${STB_INCLUDE} ${UTFCPP_INCLUDE})
 target_include_directories(pyro_report SYSTEM PRIVATE ${STB_INCLUDE})
 target_include_directories(pyro_record SYSTEM PRIVATE ${BOOST_MATH_INCLUDE})
 target_compile_definitions(pyro_gpu PRIVATE SPV_ENABLE_UTILITY_CODE)

@@ -1,6 +1,6 @@
 #pragma once
 
-// Processes and signals. Like files.cpp and host.cpp, it is specific to Linux.
+// Processes and signals. system/ implements this, as it does files.hpp and host.hpp.
 
 #include <chrono>
 #include <cstdint>
@@ -27,6 +27,9 @@ std::string hostName();
 std::string utcNow();
 std::optional<std::string> environmentVariable(const char* name);
 bool errorStreamIsTerminal();
+std::string readStandardInput();
+// Where the user's programs keep what they can make again. Nothing if the user has no home.
+std::optional<Path> userCacheFolder();
 
 // Takes over the standard output and points it at the error stream, so that nothing a driver
 // prints can mix with what is written to the result.

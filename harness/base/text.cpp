@@ -3,11 +3,11 @@
 
 #include <fmt/core.h>
 #include <utf8.h>
+#include <utf8proc.h>
 #include <xxhash.h>
+#include <boost/beast/core/detail/base64.hpp>
 
 #include <algorithm>
-#include <clocale>
-#include <cwctype>
 #include <numeric>
 
 namespace pyro {
@@ -28,11 +28,6 @@ std::string fromUtf16(std::string_view bytes, bool bigEndian, std::string_view s
   } catch (const utf8::exception&) {
     throw InputError("{}: this is no text in UTF-8 or UTF-16", source);
   }
-}
-
-bool isWide(char32_t code) {
-  return (code >= 0x1100 && code < 0x1160) || (code >= 0x2E80 && code < 0xD7A4) ||
-         (code >= 0xF900 && code < 0xFB00) || (code >= 0xFF01 && code < 0xFF61) || code >= 0x1F300;
 }
 
 size_t editDistance(std::string_view a, std::string_view b) {
@@ -135,7 +130,8 @@ std::string editedText(std::string_view bytes, std::string_view source) {
 
 size_t displayWidth(std::string_view text) {
   size_t width = 0;
-  for (const char32_t code : utf8::utf8to32(validUtf8(text))) width += isWide(code) ? 2U : 1U;
+  for (const char32_t code : utf8::utf8to32(validUtf8(text)))
+    width += static_cast<size_t>(utf8proc_charwidth(static_cast<int32_t>(code)));
   return width;
 }
 
@@ -166,10 +162,9 @@ std::string safeFileName(std::string_view name) {
 }
 
 std::u32string foldedCase(std::string_view text) {
-  static auto* const unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   std::u32string folded;
   for (const char32_t code : utf8::utf8to32(validUtf8(text)))
-    folded += static_cast<char32_t>(unicode ? towupper_l(code, unicode) : std::towupper(code));
+    folded += static_cast<char32_t>(utf8proc_toupper(static_cast<int32_t>(code)));
   return folded;
 }
 
@@ -202,18 +197,9 @@ std::string escapeMarkdown(std::string_view text) {
 }
 
 std::string base64(std::string_view bytes) {
-  constexpr std::string_view digits =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string encoded;
-  for (size_t at = 0; at < bytes.size(); at += 3) {
-    const size_t count = std::min<size_t>(3, bytes.size() - at);
-    uint32_t group = 0;
-    for (size_t i = 0; i < count; ++i) {
-      group |= uint32_t{static_cast<unsigned char>(bytes[at + i])} << (16 - 8 * i);
-    }
-    for (size_t i = 0; i < 4; ++i)
-      encoded += i <= count ? digits[group >> (18 - 6 * i) & 63U] : '=';
-  }
+  namespace beast = boost::beast::detail::base64;
+  std::string encoded(beast::encoded_size(bytes.size()), '\0');
+  beast::encode(encoded.data(), bytes.data(), bytes.size());
   return encoded;
 }
 

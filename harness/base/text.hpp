@@ -25,7 +25,7 @@ std::string_view utf8Prefix(std::string_view text, size_t maxBytes);
 std::string validUtf8(std::string_view text);
 // A text file as editors save it, in UTF-8 or UTF-16 and with any line ends. Errors name `source`.
 std::string editedText(std::string_view bytes, std::string_view source);
-// Terminal columns, counting East Asian characters and emoji as two.
+// Terminal columns, counting East Asian characters and emoji as two, and accents as none.
 size_t displayWidth(std::string_view text);
 
 // ` (did you mean "x"?)` for the candidate nearest to `word`, or nothing if none is near.

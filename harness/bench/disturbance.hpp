@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/system.hpp"
-#include "gpu/sensors.hpp"
+#include "gpu/sensors/sensors.hpp"
 #include "record/run.hpp"
 
 namespace pyro::bench {

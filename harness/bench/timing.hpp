@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/sensors.hpp"
+#include "gpu/sensors/sensors.hpp"
 #include "workload/workload.hpp"
 
 namespace pyro::bench {

@@ -130,7 +130,7 @@ void serveBatch(const WorkerFactory& makeHandler) {
   const Descriptor output = claimStandardOutput();
   const auto send = [&](const JsonObject& message) { output.writeAll(oneLine(message) + "\n"); };
   try {
-    const Json request = parseJson(readFile("/dev/stdin"), "request");
+    const Json request = parseJson(readStandardInput(), "request");
     const Node node(request, "request");
     DeviceOptions options = optionsCodec().decode(node.member("device"));
     Stopwatch silence;

@@ -3,7 +3,7 @@
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
 #include "explosion/measure/fit.hpp"
-#include "gpu/sensors.hpp"
+#include "gpu/sensors/sensors.hpp"
 
 namespace pyro::cli {
 namespace {

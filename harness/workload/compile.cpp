@@ -48,10 +48,8 @@ class Cache {
  private:
   static Path chooseFolder() {
     if (const auto own = environmentVariable("PYROBENCH_CACHE")) return *own;
-    if (const auto caches = environmentVariable("XDG_CACHE_HOME"))
-      return Path(*caches) / "pyrobench";
-    const auto home = environmentVariable("HOME");
-    return home ? Path(*home) / ".cache/pyrobench" : Path();
+    const std::optional<Path> caches = userCacheFolder();
+    return caches ? *caches / "pyrobench" : Path();
   }
 
   Path folder_ = chooseFolder();

@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "gpu/drm_clients.hpp"
-#include "gpu/sensors.hpp"
+#include "gpu/sensors/drm_clients.hpp"
+#include "gpu/sensors/sensors.hpp"
 #include "gpu/timing.hpp"
 #include "support.hpp"
 

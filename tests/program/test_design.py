@@ -6,7 +6,7 @@ from support import SOURCE
 
 HARNESS = SOURCE / "harness"
 # The folders that each may include, with those that they may.
-USES = {"base": "", "compiler": "", "vdb": "base", "scenario": "base", "record": "scenario", "gpu": "base", "workload": "gpu record", "bench": "workload",
+USES = {"base": "", "system": "base", "compiler": "", "vdb": "base", "scenario": "base", "record": "scenario", "gpu": "base", "workload": "gpu record", "bench": "workload",
         "tune": "bench", "analysis": "record", "report": "analysis", "explosion": "tune report", "custom": "bench",
         "cli": "explosion custom"}
 

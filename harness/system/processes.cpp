@@ -92,6 +92,16 @@ bool errorStreamIsTerminal() {
   return isatty(STDERR_FILENO) == 1;
 }
 
+std::string readStandardInput() {
+  return readFile("/dev/stdin");
+}
+
+std::optional<Path> userCacheFolder() {
+  if (const auto caches = environmentVariable("XDG_CACHE_HOME")) return *caches;
+  const auto home = environmentVariable("HOME");
+  return home ? std::optional(Path(*home) / ".cache") : std::nullopt;
+}
+
 Descriptor claimStandardOutput() {
   Descriptor output(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
   dup2(STDERR_FILENO, STDOUT_FILENO);

@@ -1,4 +1,4 @@
-#include "gpu/rocm_jobs.hpp"
+#include "gpu/sensors/rocm_jobs.hpp"
 
 #include <fmt/core.h>
 

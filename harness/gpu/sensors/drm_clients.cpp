@@ -1,11 +1,11 @@
-#include "gpu/drm_clients.hpp"
+#include "gpu/sensors/drm_clients.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <set>
 
 #include "base/host.hpp"
-#include "gpu/rocm_jobs.hpp"
+#include "gpu/sensors/rocm_jobs.hpp"
 
 namespace pyro::gpu {
 namespace {

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "base/system.hpp"
-#include "gpu/drm_clients.hpp"
-#include "gpu/sensors.hpp"
+#include "gpu/sensors/drm_clients.hpp"
+#include "gpu/sensors/sensors.hpp"
 
 namespace pyro::gpu {
 namespace {

@@ -1,6 +1,6 @@
 // NVIDIA's cards, through NVML, which is loaded at run time.
 
-#include "gpu/sensors.hpp"
+#include "gpu/sensors/sensors.hpp"
 
 #include <array>
 #include <cstdint>
