@@ -20,7 +20,7 @@ add_part(tune PUBLIC pyro_bench)
 add_part(analysis PUBLIC pyro_record)
 add_part(report PUBLIC pyro_analysis)
 add_part(custom PUBLIC pyro_bench PRIVATE muparser::muparser)
-add_part(explosion PUBLIC pyro_tune pyro_report PRIVATE ${tinygltf_LIBRARY} ${tinyobjloader_LIBRARY} ${GLU_LIBRARY})
+add_part(explosion PUBLIC pyro_workload pyro_analysis PRIVATE ${tinygltf_LIBRARY} ${tinyobjloader_LIBRARY} ${GLU_LIBRARY})
 
 # A JSON value becomes another type only where the code says so.
 target_compile_definitions(pyro_base PUBLIC JSON_USE_IMPLICIT_CONVERSIONS=0)
@@ -56,7 +56,7 @@ add_dependencies(pyro_base pyro_version)
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(pyrobench ${commands})
-target_link_libraries(pyrobench PRIVATE pyro_custom pyro_explosion CLI11::CLI11)
+target_link_libraries(pyrobench PRIVATE pyro_custom pyro_explosion pyro_tune pyro_report CLI11::CLI11)
 
 # Linked statically, because Debian 12's libshaderc.so cannot be loaded: it lacks some of its symbols.
 add_executable(pyrobench-compile compiler/main.cpp)

@@ -2,7 +2,7 @@
 #include "base/table.hpp"
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
-#include "explosion/measure/fit.hpp"
+#include "explosion/cases/fit.hpp"
 #include "gpu/sensors/sensors.hpp"
 
 namespace pyro::cli {

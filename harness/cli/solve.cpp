@@ -1,4 +1,4 @@
-#include "explosion/measure/solve.hpp"
+#include "explosion/cases/solve.hpp"
 
 #include <cmath>
 

@@ -10,7 +10,7 @@ namespace {
 using explosion::renderCodec, explosion::settingsCodec;
 
 // What differs from the default settings, and from the case's picture and grid.
-std::string describe(const explosion::Point& point, const explosion::Setup& own) {
+std::string describe(const Point& point, const explosion::Setup& own) {
   std::vector<std::string> words;
   const auto add = [&](const std::string& prefix, const Json& changed) {
     for (const auto& [key, value] : changed.items())
@@ -53,19 +53,18 @@ std::string SettingsTuner::describeLimits() const {
   return join(parts, " and ");
 }
 
-std::optional<explosion::Point> SettingsTuner::searchCase(tune::TrialRunner& runner,
-                                                          ConsoleProgress& progress,
-                                                          const explosion::CaseSetup& subject,
-                                                          const Profile& profile) const {
+std::optional<Point> SettingsTuner::searchCase(tune::TrialRunner& runner, ConsoleProgress& progress,
+                                               const explosion::CaseSetup& subject,
+                                               const Profile& profile) const {
   const std::string grid = gridName(subject.grid);
   const double budgetMs = frameBudgetMs_.value_or(16.7);
-  const auto [front, best] = explosion::tuneSettings(runner, subject, profile, limits_);
+  const auto [front, best] = tuneSettings(runner, subject, profile, limits_);
   const auto largest =
-      best ? explosion::largestGridWithin(runner, subject, profile, *best, budgetMs) : std::nullopt;
+      best ? largestGridWithin(runner, subject, profile, *best, budgetMs) : std::nullopt;
   progress.erase();
 
   Table table{{"frame ms", "error", "look", "settings"}};
-  for (const explosion::Point& point : front)
+  for (const Point& point : front)
     table.rows.push_back({rounded(point.ms), rounded(point.error, 2), rounded(point.look, 2),
                           describe(point, subject.setup)});
   table.dropEmptyColumns();
@@ -107,7 +106,7 @@ std::optional<Scenario> SettingsTuner::search(tune::TrialRunner& runner, Console
     const Grid grid = subject.grid;
     if (std::ranges::count(tuned.grids, grid) > 0) continue;
     tuned.grids.push_back(grid);
-    const std::optional<explosion::Point> best = searchCase(runner, progress, subject, profile);
+    const std::optional<Point> best = searchCase(runner, progress, subject, profile);
     if (!best) return std::nullopt;
     Json sections = subject.sections;
     sections.erase("render");

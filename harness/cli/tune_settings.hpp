@@ -4,7 +4,7 @@
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "explosion/measure/settings_search.hpp"
+#include "cli/settings_search.hpp"
 
 namespace pyro::cli {
 
@@ -22,11 +22,11 @@ class SettingsTuner {
 
  private:
   std::string describeLimits() const;
-  std::optional<explosion::Point> searchCase(tune::TrialRunner& runner, ConsoleProgress& progress,
-                                             const explosion::CaseSetup& subject,
-                                             const Profile& profile) const;
+  std::optional<Point> searchCase(tune::TrialRunner& runner, ConsoleProgress& progress,
+                                  const explosion::CaseSetup& subject,
+                                  const Profile& profile) const;
 
-  explosion::ErrorLimits limits_;
+  ErrorLimits limits_;
   std::optional<double> frameBudgetMs_;
 };
 

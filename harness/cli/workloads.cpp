@@ -1,7 +1,7 @@
 #include "cli/workloads.hpp"
 
 #include "custom/workload.hpp"
-#include "explosion/measure/field_files.hpp"
+#include "explosion/cases/field_files.hpp"
 #include "explosion/workload.hpp"
 
 namespace pyro::cli {

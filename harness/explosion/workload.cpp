@@ -2,18 +2,19 @@
 
 #include <set>
 #include "base/text.hpp"
+#include "explosion/cases/fit.hpp"
+#include "explosion/cases/metrics.hpp"
 #include "explosion/checks/checks.hpp"
-#include "explosion/files/inputs.hpp"
-#include "explosion/measure/article_table.hpp"
+#include "explosion/findings/article_table.hpp"
+#include "explosion/findings/scheme_table.hpp"
+#include "explosion/findings/solver_table.hpp"
 #include "explosion/measure/benchmarks.hpp"
-#include "explosion/measure/fit.hpp"
-#include "explosion/measure/metrics.hpp"
-#include "explosion/measure/scheme_table.hpp"
 #include "explosion/measure/session.hpp"
-#include "explosion/measure/solver_table.hpp"
 #include "explosion/passes/binding.hpp"
-#include "explosion/scene/options.hpp"
-#include "explosion/scene/warnings.hpp"
+#include "explosion/reading/case_setup.hpp"
+#include "explosion/reading/inputs.hpp"
+#include "explosion/reading/options.hpp"
+#include "explosion/reading/warnings.hpp"
 #include "scenario/document.hpp"
 
 namespace pyro::explosion {

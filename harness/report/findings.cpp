@@ -84,27 +84,6 @@ std::optional<Section> ladderSection(const Run& run) {
 
 }  // namespace
 
-std::vector<const CaseRecord*> atLargestCommonGrid(const Run& run,
-                                                   const std::vector<std::string>& variants) {
-  std::vector<std::vector<const CaseRecord*>> timed;
-  for (const std::string& variant : variants) {
-    auto cases = casesOfVariant(run, variant);
-    std::erase_if(cases, std::not_fn(&CaseRecord::isTimed));
-    if (!cases.empty()) timed.push_back(cases);
-  }
-  std::vector<const CaseRecord*> best;
-  for (size_t i = 0; !timed.empty() && i < timed.front().size(); ++i) {
-    std::vector<const CaseRecord*> found;
-    for (const auto& cases : timed) {
-      std::ranges::copy_if(cases, std::back_inserter(found), [&](const CaseRecord* each) {
-        return each->subject.grid == timed.front()[i]->subject.grid;
-      });
-    }
-    if (found.size() == timed.size()) best = found;
-  }
-  return best;
-}
-
 std::vector<Section> findingSections(const Run& run) {
   std::vector<Section> sections;
   if (auto ladder = ladderSection(run)) sections.push_back(std::move(*ladder));

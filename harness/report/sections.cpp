@@ -99,28 +99,6 @@ std::vector<std::string> describeUncheckedCases(const Run& run) {
 
 }  // namespace
 
-std::string withError(const std::optional<Figure>& figure) {
-  if (!figure) return "";
-  if (!figure->low || !figure->high || figure->value == 0) return rounded(figure->value);
-  const double percent = 100 * std::abs((*figure->high - *figure->low) / 2 / figure->value);
-  if (percent >= 100) return rounded(figure->value) + " (noisy)";
-  if (percent < 0.1) return rounded(figure->value) + " ±<0.1%";
-  return fmt::format("{} ±{:.{}f}%", rounded(figure->value), percent, percent < 9.95 ? 1 : 0);
-}
-
-std::string describeTime(const Run& run, const std::optional<Figure>& figure) {
-  return figure && run.header.device.isSoftware() ? rounded(figure->value) : withError(figure);
-}
-
-void explainColumns(Section& section, const ColumnMeanings& meanings) {
-  section.table.dropEmptyColumns();
-  for (const auto& [column, meaning] : meanings) {
-    if (!section.table.has(column)) continue;
-    section.explanation +=
-        fmt::format("{}{}: {}", section.explanation.empty() ? "" : "\n", column, meaning);
-  }
-}
-
 std::vector<std::string> describeChecks(const Run& run) {
   size_t checked = 0;
   size_t passed = 0;
@@ -222,16 +200,6 @@ std::vector<std::string> warningsOn(const Run& run) {
                     join({spilling.begin(), spilling.end()})));
   }
   return warnings;
-}
-
-std::string describeLook(const CaseRecord& record) {
-  if (!record.capture || !record.capture->look.error) return "";
-  const Look& look = record.capture->look;
-  return fmt::format("{:.1f} {}", look.error.value_or(0), lookVerdict(look).value_or(""));
-}
-
-std::string describeMetric(const CaseRecord& record, std::string_view metric) {
-  return record.capture ? rounded(valueOf(record.capture->metrics, metric), 2) : "";
 }
 
 Section casesSection(const Run& run) {

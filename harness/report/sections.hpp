@@ -2,25 +2,9 @@
 
 // Tables for people. The terminal, Markdown and the HTML report show the same ones.
 
-#include "base/table.hpp"
-#include "record/figures.hpp"
+#include "analysis/table_cells.hpp"
 
 namespace pyro {
-
-// "1.234 ±0.2%", with half the 95% interval. One that is wider than the figure is "1.234 (noisy)".
-std::string withError(const std::optional<Figure>& figure);
-// The same for a time, or a ratio of times. A software device's get no interval, because they are
-// too noisy to rank anything by.
-std::string describeTime(const Run& run, const std::optional<Figure>& figure);
-
-// Drops the table's empty columns. Of the others, each that has a meaning here gets a line in the
-// section's explanation.
-using ColumnMeanings = std::vector<std::pair<std::string, std::string>>;
-void explainColumns(Section& section, const ColumnMeanings& meanings);
-// What describeLook() gives.
-inline constexpr const char* meaningOfLook =
-    "How far the pictures are from those of an exact run: the mean difference of their pixels, "
-    "from 0 to 255. They look the same up to 2.5, plus what rounding alone does.";
 
 // What was checked, and how many cases were found right.
 std::vector<std::string> describeChecks(const Run& run);
@@ -35,15 +19,6 @@ std::vector<std::string> describeDamagedFrames(const Run& run);
 
 // The workload's own warnings, and one on passes that spill registers.
 std::vector<std::string> warningsOn(const Run& run);
-
-// "1.2 same": look_error with its verdict.
-std::string describeLook(const CaseRecord& record);
-
-// To two digits. Empty if it was not measured.
-std::string describeMetric(const CaseRecord& record, std::string_view metric);
-// The case of each variant at the largest grid that timed them all.
-std::vector<const CaseRecord*> atLargestCommonGrid(const Run& run,
-                                                   const std::vector<std::string>& variants);
 
 Section casesSection(const Run& run);
 // The baseline and the fastest case of the largest grid, pass by pass.

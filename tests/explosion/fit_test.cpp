@@ -1,5 +1,5 @@
-#include "explosion/measure/fit.hpp"
-#include "explosion/measure/reference_step.hpp"
+#include "explosion/cases/fit.hpp"
+#include "explosion/cases/reference_step.hpp"
 #include "support.hpp"
 
 namespace pyro::explosion {

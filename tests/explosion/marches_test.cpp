@@ -1,4 +1,4 @@
-#include "explosion/sim/marches.hpp"
+#include "explosion/launch/marches.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,8 +1,8 @@
 // Properties of the staggered velocity, conservative advection and the exact solvers.
 
+#include "explosion/cases/solve.hpp"
 #include "explosion/checks/checks.hpp"
 #include "explosion/checks/seeded.hpp"
-#include "explosion/measure/solve.hpp"
 #include "explosion/reference/errors.hpp"
 #include "explosion/sim/meter.hpp"
 #include "explosion/sim/soot_ledger.hpp"

@@ -1,12 +1,12 @@
 // The dense simulation and its solvers.
 
 #include "base/random.hpp"
+#include "explosion/cases/solve.hpp"
 #include "explosion/checks/case_check.hpp"
 #include "explosion/checks/checks.hpp"
 #include "explosion/checks/seeded.hpp"
-#include "explosion/measure/solve.hpp"
+#include "explosion/reading/case_setup.hpp"
 #include "explosion/reference/errors.hpp"
-#include "explosion/scene/codecs.hpp"
 #include "explosion/with_device.hpp"
 #include "scenario/document.hpp"
 

@@ -1,4 +1,4 @@
-#include "explosion/scene/warnings.hpp"
+#include "explosion/reading/warnings.hpp"
 
 #include "scenario/document.hpp"
 #include "support.hpp"

@@ -2,7 +2,7 @@
 #include <set>
 
 #include "base/files.hpp"
-#include "explosion/scene/codecs.hpp"
+#include "explosion/reading/case_setup.hpp"
 #include "scenario/document.hpp"
 #include "scenario/overrides.hpp"
 #include "support.hpp"

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "explosion/cases/expected_frame.hpp"
 #include "explosion/checks/seeded.hpp"
 #include "explosion/checks/whole_grid.hpp"
-#include "explosion/measure/expected_frame.hpp"
 #include "explosion/passes/own_passes.hpp"
-#include "explosion/scene/codecs.hpp"
+#include "explosion/reading/case_setup.hpp"
 
 namespace pyro::explosion {
 namespace {

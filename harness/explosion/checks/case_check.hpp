@@ -1,7 +1,7 @@
 #pragma once
 
+#include "explosion/cases/case_builder.hpp"
 #include "explosion/checks/checks.hpp"
-#include "explosion/measure/case_builder.hpp"
 
 namespace pyro::explosion {
 

@@ -1,6 +1,6 @@
 #include "explosion/checks/checks.hpp"
 
-#include "explosion/measure/survey.hpp"
+#include "explosion/cases/survey.hpp"
 
 namespace pyro::explosion {
 namespace {

@@ -6,9 +6,9 @@
 
 #include <numbers>
 
+#include "explosion/cases/solve.hpp"
 #include "explosion/checks/checks.hpp"
 #include "explosion/checks/seeded.hpp"
-#include "explosion/measure/solve.hpp"
 #include "explosion/reference/errors.hpp"
 
 namespace pyro::explosion {

@@ -5,9 +5,9 @@
 #include <iterator>
 #include <set>
 
+#include "explosion/cases/survey.hpp"
 #include "explosion/checks/checks.hpp"
 #include "explosion/checks/seeded.hpp"
-#include "explosion/measure/survey.hpp"
 #include "explosion/reference/errors.hpp"
 
 namespace pyro::explosion {

@@ -4,9 +4,9 @@
 #include <fmt/core.h>
 
 #include "base/random.hpp"
+#include "explosion/cases/solve.hpp"
 #include "explosion/checks/checks.hpp"
 #include "explosion/checks/seeded.hpp"
-#include "explosion/measure/solve.hpp"
 #include "explosion/pressure/vcycle.hpp"
 #include "explosion/reference/errors.hpp"
 

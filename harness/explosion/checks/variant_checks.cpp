@@ -2,12 +2,12 @@
 
 #include <set>
 
+#include "explosion/cases/fit.hpp"
 #include "explosion/checks/checks.hpp"
 #include "explosion/checks/seeded.hpp"
 #include "explosion/checks/whole_grid.hpp"
-#include "explosion/measure/fit.hpp"
 #include "explosion/passes/own_passes.hpp"
-#include "explosion/scene/codecs.hpp"
+#include "explosion/reading/case_setup.hpp"
 
 namespace pyro::explosion {
 namespace {

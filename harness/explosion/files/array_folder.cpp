@@ -3,7 +3,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/volume_names.hpp"
-#include "explosion/sim/fields.hpp"
+#include "explosion/world/fields.hpp"
 
 namespace pyro::explosion {
 

@@ -9,7 +9,7 @@
 #include "explosion/files/resample.hpp"
 #include "explosion/files/vdb.hpp"
 #include "explosion/scene/codecs.hpp"
-#include "explosion/sim/fields.hpp"
+#include "explosion/world/fields.hpp"
 
 namespace pyro::explosion {
 namespace {

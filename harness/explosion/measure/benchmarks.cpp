@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "explosion/measure/case_builder.hpp"
-#include "explosion/measure/survey.hpp"
+#include "explosion/cases/case_builder.hpp"
+#include "explosion/cases/survey.hpp"
 
 namespace pyro::explosion {
 namespace {

@@ -7,8 +7,8 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "explosion/measure/field_files.hpp"
-#include "explosion/measure/metrics.hpp"
+#include "explosion/cases/field_files.hpp"
+#include "explosion/cases/metrics.hpp"
 #include "explosion/measure/movie_maker.hpp"
 #include "explosion/sim/soot_ledger.hpp"
 #include "record/folder.hpp"

@@ -1,7 +1,7 @@
 #include "explosion/measure/look.hpp"
 
 #include "base/half.hpp"
-#include "explosion/scene/codecs.hpp"
+#include "explosion/reading/case_setup.hpp"
 
 namespace pyro::explosion {
 namespace {

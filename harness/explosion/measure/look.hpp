@@ -4,7 +4,7 @@
 
 #include <list>
 
-#include "explosion/measure/case_builder.hpp"
+#include "explosion/cases/case_builder.hpp"
 
 namespace pyro::explosion {
 

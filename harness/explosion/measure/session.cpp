@@ -1,8 +1,8 @@
 #include "explosion/measure/session.hpp"
 
+#include "explosion/cases/expected_frame.hpp"
+#include "explosion/cases/survey.hpp"
 #include "explosion/measure/capture.hpp"
-#include "explosion/measure/expected_frame.hpp"
-#include "explosion/measure/survey.hpp"
 
 namespace pyro::explosion {
 namespace {

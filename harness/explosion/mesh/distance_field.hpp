@@ -1,8 +1,8 @@
 #pragma once
 
 #include "base/grid.hpp"
+#include "explosion/mesh/box.hpp"
 #include "explosion/mesh/mesh_file.hpp"
-#include "explosion/scene/shape.hpp"
 
 namespace pyro::explosion {
 

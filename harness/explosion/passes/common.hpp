@@ -1,7 +1,8 @@
 // What the basic passes share with the optimizations that replace them.
 #pragma once
 
-#include "explosion/sim/world.hpp"
+#include "explosion/passes/pass.hpp"
+#include "explosion/world/world.hpp"
 
 namespace pyro::explosion {
 

@@ -2,7 +2,8 @@
 
 #include <set>
 
-#include "explosion/sim/world.hpp"
+#include "explosion/passes/pass.hpp"
+#include "explosion/world/world.hpp"
 
 namespace pyro::explosion {
 namespace {

@@ -1,7 +1,7 @@
 // Passes that do the work of basic ones, faster.
 
+#include "explosion/launch/marches.hpp"
 #include "explosion/passes/common.hpp"
-#include "explosion/sim/marches.hpp"
 
 namespace pyro::explosion {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <memory>
 
-#include "explosion/sim/fields.hpp"
-#include "explosion/sim/launcher.hpp"
+#include "explosion/launch/launcher.hpp"
+#include "explosion/world/fields.hpp"
 
 namespace pyro::explosion {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "explosion/sim/launcher.hpp"
+#include "explosion/launch/launcher.hpp"
 
 namespace pyro::explosion {
 

@@ -1,7 +1,7 @@
 #include <cmath>
 
+#include "explosion/launch/reduction.hpp"
 #include "explosion/pressure/vcycle.hpp"
-#include "explosion/sim/reduction.hpp"
 
 namespace pyro::explosion {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "explosion/launch/reduction.hpp"
 #include "explosion/pressure/convergence.hpp"
 #include "explosion/pressure/system.hpp"
 #include "explosion/scene/setup.hpp"
-#include "explosion/sim/reduction.hpp"
 
 namespace pyro::explosion {
 

@@ -2,8 +2,8 @@
 
 #include <memory>
 
+#include "explosion/launch/reduction.hpp"
 #include "explosion/pressure/domain.hpp"
-#include "explosion/sim/reduction.hpp"
 
 namespace pyro::explosion {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "explosion/sim/marches.hpp"
+#include "explosion/launch/marches.hpp"
 
 namespace pyro::explosion {
 namespace {

@@ -23,11 +23,6 @@ double gapOfCone(const Shape& cone, Vec3 point) {
 
 }  // namespace
 
-void Box::include(const Box& other) {
-  low = glm::min(low, other.low);
-  high = glm::max(high, other.high);
-}
-
 Vec3 Shape::anchor() const {
   return kind == ShapeKind::capsule || kind == ShapeKind::cone ? (from + to) / 2.0 : center;
 }

@@ -1,29 +1,17 @@
 // The forms that emitters and obstacles take, in metres.
 #pragma once
 
-#include <glm/vec3.hpp>
-
 #include <array>
-#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "explosion/mesh/box.hpp"
+
 namespace pyro::explosion {
 
-using Vec3 = glm::dvec3;
-
 struct DistanceField;
-
-// Its faces are parallel to the grid's. By default it holds nothing.
-struct Box {
-  Vec3 low{std::numeric_limits<double>::max()};
-  Vec3 high{std::numeric_limits<double>::lowest()};
-
-  void include(const Box& other);
-  Box widened(double margin) const { return {low - margin, high + margin}; }
-};
 
 enum class ShapeKind { sphere, box, capsule, cone, mesh };
 constexpr auto choicesOf(ShapeKind /*tag*/) {

@@ -1,10 +1,10 @@
 #include "explosion/sim/simulation.hpp"
 
 #include "explosion/files/initial_fields.hpp"
-#include "explosion/mesh/meshes.hpp"
 #include "explosion/passes/binding.hpp"
 #include "explosion/passes/common.hpp"
 #include "explosion/scene/blackbody.hpp"
+#include "explosion/scene/meshes.hpp"
 
 namespace pyro::explosion {
 namespace {
@@ -19,12 +19,19 @@ std::vector<float> glowTable() {
   return table;
 }
 
+FieldNames fieldsWrittenBy(const Setup& setup) {
+  FieldNames names;
+  for (const PlannedPass& planned : planFrame(setup))
+    names.insert(planned.pass->writes.begin(), planned.pass->writes.end());
+  return names;
+}
+
 }  // namespace
 
 Simulation::Simulation(gpu::Device& device, const Setup& setup, Output output, gpu::Tunings tunings,
                        gpu::ShaderSet shaders)
     : arena_(device),
-      world_(arena_, setup, output,
+      world_(arena_, setup, output, fieldsWrittenBy(setup),
              {device, setup.settings, !setup.scene.obstacles.empty(), std::move(tunings), shaders}),
       plan_(planFrame(setup)) {
   for (PlannedPass& planned : plan_) {
@@ -94,7 +101,7 @@ void Simulation::fillSolids() {
 
 gpu::Footprint Simulation::footprint(const Setup& setup, Output output) {
   gpu::Arena tally;
-  const Resources resources(tally, setup, output);
+  const Resources resources(tally, setup, output, fieldsWrittenBy(setup));
   return tally.footprint();
 }
 

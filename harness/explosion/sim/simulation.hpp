@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/picture.hpp"
+#include "explosion/passes/pass.hpp"
 #include "explosion/sim/snapshot.hpp"
 
 namespace pyro::explosion {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "explosion/sim/world.hpp"
+#include "explosion/world/world.hpp"
 
 namespace pyro::explosion {
 
