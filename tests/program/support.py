@@ -25,6 +25,9 @@ STEADY = {"LD_LIBRARY_PATH": str(BUILD / "fake_vulkan")}
 MARK = "void main() {\n  if (gl_GlobalInvocationID.x == 0xDEADBEEFu) return;"
 os.environ.setdefault("PYROBENCH_CACHE", str(BUILD / "shader-cache"))
 
+# For a long run that is not about the solver. A software device takes a quarter of the tuned kernels' time for these.
+TEXTBOOK = {"solver_impl": "textbook"}
+
 BLAST = {"center": [4, 1.5, 4], "radius": 1.4, "stop": 0.1, "fuel": 0.5, "temperature": 900,
          "velocity": [0, 2, 0], "noise": 1}
 

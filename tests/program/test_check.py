@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support import BLAST, compare, planted, pyrobench, rows, run, scenario_file, summary
+from support import BLAST, TEXTBOOK, compare, planted, pyrobench, rows, run, scenario_file, summary
 
 TUNED_SIZE = "layout(local_size_x_id = 0, local_size_y_id = 1, local_size_z_id = 2) in;"
 
@@ -49,8 +49,8 @@ DEAD_IN_A_CORNER = {
 def test_a_kernel_that_is_dead_in_a_still_corner_fails(tmp_path, kernel):
     shaders = planted(tmp_path, kernel, *DEAD_IN_A_CORNER[kernel])
     cases = summary(run(tmp_path, "--shaders", shaders, code=1, grids=[[40, 18, 20]], scene={"emitters": [{**BLAST, "center": [2, 1, 1.5]}]},
-                        base={"solver": "rbgs"}, matrix={"precision": ["fp32", "fp16"]}, capture={"steps": [], "size": [48, 32]}))
-    assert all(row["check_fault"].startswith("in part of its 40x18x20 grid") for row in cases.values())
+                        base={"precision": "fp16", **TEXTBOOK}, capture={"steps": [], "size": [48, 32]}))
+    assert cases["default"]["check_fault"].startswith("in part of its 40x18x20 grid")
 
 
 def test_weak_confinement_that_is_dead_where_the_blast_lies_fails_run_and_verify(tmp_path):

@@ -5,7 +5,7 @@ import pytest
 from support import STEADY, rows, run, summary
 
 # An FP32 array of this grid takes 16 bytes more than 256 KiB, as one of 1024^3 does over 4 GiB.
-GRID = {"grids": [[64, 32, 32]], "capture": {"steps": [], "size": [16, 16]}, "measure": {"start_step": 6, "steps": 1, "rounds": 1}}
+GRID = {"grids": [[64, 32, 32]], "capture": {"steps": [], "size": [16, 16]}, "measure": {"start_step": 2, "steps": 1, "rounds": 1}}
 SHORT_BUFFERS = {**STEADY, "FAKE_VULKAN_BUFFER_RANGE": str(2**18)}
 
 

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from support import BLAST, compare, planted, pyrobench, rows, run, scenario_file, summary
+from support import BLAST, TEXTBOOK, compare, planted, pyrobench, rows, run, scenario_file, summary
 
 MEMBERS = {"grids": [24], "measure": {"start_step": 10, "steps": 1, "rounds": 1},
-           "capture": {"steps": [12, 40], "size": [96, 54]}, "base": {"cycles": 3}, "render": {"samples_per_cell": 2}}
+           "capture": {"steps": [12, 40], "size": [96, 54]}, "base": {"cycles": 3, **TEXTBOOK}, "render": {"samples_per_cell": 2}}
 VARIANTS = [{"name": "good"}, {"name": "fp16", "precision": "fp16"},
             {"name": "no-solve", "solver": "jacobi", "sweeps": 1, "warm_start": False},
             {"name": "no-solve-fp16", "solver": "jacobi", "sweeps": 1, "warm_start": False, "precision": "fp16"},
@@ -97,7 +97,8 @@ def test_what_fp16_gets_wrong_is_no_part_of_its_floor(tmp_path):
     # Each step's cooling is under half a unit of FP16, so there the glow never fades.
     scene = {"walls": "all", "dt": 0.01, "combustion": {"cooling": 0.02}, "forces": {"buoyancy": 0, "weight": 0},
              "initial": {"temperature": 900, "density": 0.3}}
-    cases = summary(run(tmp_path, grids=[4], scene=scene, matrix={"precision": ["fp32", "fp16"]}, capture={"steps": [500], "size": [16, 16]}))
+    cases = summary(run(tmp_path, grids=[4], scene=scene, base=TEXTBOOK,
+                        matrix={"precision": ["fp32", "fp16"]}, capture={"steps": [500], "size": [16, 16]}))
     assert [row["look"] for row in cases.values()] == ["same", "different"]
 
 

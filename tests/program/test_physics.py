@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from support import BLAST, SOURCE, rows, run, summary
+from support import BLAST, SOURCE, TEXTBOOK, rows, run, summary
 
 ARTICLE = json.loads((SOURCE / "scenarios/article.json").read_text())["scene"]
 ONE_FRAME = {"start_step": 0, "steps": 1, "rounds": 1}
@@ -36,9 +36,9 @@ def soot(folder):
 
 def test_soot_depends_little_on_the_grid_or_the_step_and_does_not_multiply(tmp_path):
     variants = [{"name": "plain"}, {"name": "short", "scene": {"dt": 0.0166667 / 2}}]
-    coarse = soot(run(tmp_path / "a", grids=[24], scene=ARTICLE, variants=variants, measure=ONE_FRAME,
+    coarse = soot(run(tmp_path / "a", grids=[24], scene=ARTICLE, base=TEXTBOOK, variants=variants, measure=ONE_FRAME,
                       capture=capture(15, 30, 60, 120, 240, fields=False)))
-    fine = soot(run(tmp_path / "b", grids=[48], scene=ARTICLE, measure=ONE_FRAME, capture=capture(15, 30, 60, fields=False)))
+    fine = soot(run(tmp_path / "b", grids=[48], scene=ARTICLE, base=TEXTBOOK, measure=ONE_FRAME, capture=capture(15, 30, 60, fields=False)))
     for step in (15, 30, 60):
         assert fine["default/48x48x48", step] == pytest.approx(coarse["plain/24x24x24", step], rel=0.2)
         assert coarse["short/24x24x24", 2 * step] == pytest.approx(coarse["plain/24x24x24", step], rel=0.2)
@@ -80,7 +80,7 @@ def test_a_moving_obstacle_leaves_no_wake_in_even_gas(tmp_path, source):
     # Gas that only an emitter has brought is in a closed box, so that no clear air comes in.
     scene |= {"initial": gas} if source == "initial" else {
         "walls": "all", "emitters": [{"center": [4, 4, 4], "radius": 10, "stop": 0.01, **gas}]}
-    folder = run(tmp_path, grids=[24], scene=scene, capture=capture(45), measure=ONE_FRAME,
+    folder = run(tmp_path, grids=[24], scene=scene, capture=capture(45), measure=ONE_FRAME, base=TEXTBOOK,
                  variants=[{"name": "split"}, {"name": "fused", "fusion": "fused", "precision": "fp16"}])
     for arrays in (folder / "fields").iterdir():
         solid = np.load(arrays / "solid.npy") > 0

@@ -3,12 +3,13 @@
 import numpy as np
 import pytest
 
-from support import BLAST, SOURCE, planted, pyrobench, relative_residual, rows, run, summary
+from support import BLAST, SOURCE, TEXTBOOK, planted, pyrobench, relative_residual, rows, run, summary
 
 
 def totals(folder, case, setting):
     """Of a case under tests/data/conservation, by the setting's value and the step."""
-    pyrobench("run", SOURCE / f"tests/data/conservation/{case}.json", "--out", folder, "--set", setting, "--set", "capture.look=false")
+    pyrobench("run", SOURCE / f"tests/data/conservation/{case}.json", "--out", folder, "--set", setting, "--set", "capture.look=false",
+              "--set", "solver_impl=textbook")
     assert {row["check"] for row in summary(folder).values()} == {"pass"}
     return {(row["case"].split("/")[1], int(row["step"])): {name: float(row[name]) for name in ("soot", "heat", "peak_speed", "soot_drift")}
             for row in rows(folder / "totals.csv")}
@@ -56,7 +57,7 @@ def test_even_smoke_stays_even_behind_a_moving_obstacle(tmp_path):
     scene = {"initial": {"density": 1}, "forces": {"buoyancy": 0, "weight": 0, "vorticity": 0},
              "obstacles": [{"center": [2, 4, 4], "radius": 1, "velocity": [4, 0, 0]}]}
     folder = run(tmp_path, grids=[24], scene=scene, capture={"steps": [45], "size": [8, 8], "fields": True, "look": False},
-                 base={"velocity_layout": "staggered", "advection": "conservative", "solver": "mgpcg", "cycles": 4})
+                 base={"velocity_layout": "staggered", "advection": "conservative", "solver": "mgpcg", "cycles": 4, **TEXTBOOK})
     density, solid = (np.load(folder / f"fields/default_24x24x24_0045/{name}.npy") for name in ("density", "solid"))
     assert density[solid == 0] == pytest.approx(1, abs=0.01) and not density[solid > 0].any()
 

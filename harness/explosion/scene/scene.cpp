@@ -1,5 +1,6 @@
 #include "explosion/scene/scene.hpp"
 
+#include <fmt/core.h>
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
