@@ -1,5 +1,8 @@
 #pragma once
 
+#include <deque>
+#include <future>
+#include <map>
 #include <span>
 
 #include "base/files.hpp"
@@ -10,7 +13,8 @@ namespace pyro {
 // The frames of a page, each distinct one once, within a size at which the page opens at once.
 class Gallery {
  public:
-  // If the `wanted` files would not fit, all are shown at half size.
+  // If the `wanted` files would not fit, all are shown at half size. They are best added in this
+  // order, in which other threads halve them ahead of time.
   explicit Gallery(std::span<const Path> wanted, size_t galleriesOnPage = 1);
 
   // The picture's id. Null if the file is absent.
@@ -21,9 +25,13 @@ class Gallery {
   const Json& pictures() const { return pictures_; }
 
  private:
+  std::string halvedPng(const Path& file);
+
   size_t budget_;
   size_t used_ = 0;
   bool halved_ = false;
+  std::deque<Path> waiting_;
+  std::map<Path, std::shared_future<std::string>> halvings_;
   Json pictures_ = Json::object();
 };
 

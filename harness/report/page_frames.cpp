@@ -33,13 +33,13 @@ std::vector<FrameFile> framesOf(const Run& run) {
 
 Json framesData(const Run& run, size_t runsWithFrames, Json& pictures) {
   const std::vector<FrameFile> frames = framesOf(run);
-  std::vector<Path> wanted;
+  const std::vector<Pair> pairs = pairsOf(run);
+  std::vector<Path> wanted(pairs.size());
+  std::ranges::transform(pairs, wanted.begin(), &Pair::file);
   for (const auto& [subject, totals, path] : frames) {
     wanted.insert(wanted.end(), {path, referencePath(run.folder, totals->referenceFrame),
                                  referencePath(run.folder, totals->floorFrame)});
   }
-  const std::vector<Pair> pairs = pairsOf(run);
-  for (const Pair& pair : pairs) wanted.push_back(pair.file);
   Gallery gallery(wanted, runsWithFrames);
   JsonArray shownPairs;
   for (const Pair& pair : pairs) {

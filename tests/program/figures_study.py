@@ -74,6 +74,7 @@ def dense_billion(out):
 def large_grids(out):
     measure(out / "40", "beyond", columns=["memory_mib", "active_share", "look_error", "look"], passes="/billion/")
     totals(out / "40")
+    measure(out / "full", "beyond", "--filter", "swept", "--grid", 1024, "--rounds", 1, *UNSEEN, columns=["memory_mib", "projection_error"])
     measure(out / "120", "beyond", "--filter", "half-velocity|billion", "--rounds", 1, "--set", "measure.start_step=120", *UNSEEN,
             columns=["memory_mib"])
 
@@ -95,7 +96,7 @@ def solvers(out):
 
 
 def schemes(out):
-    measure(out, "accuracy", "--grid", 256, "--rounds", 3, columns=["soot_drift", "divergence", "look_error"], passes="/both/")
+    measure(out, "accuracy", "--grid", 256, "--rounds", 3, columns=["soot_drift", "divergence", "look_error", "scheme_distance"], passes="/both/")
     print((out / "claims.md").read_text().partition("## Claims")[2])
 
 
