@@ -110,9 +110,12 @@ void LookJudge::judge(const CaseSetup& subject, const Film& film, const KeepFram
   capture.look.error = worstOf(errors);
   if (!capture.look.error) return;
   // The reference is the latest one, so asking for a second does not drop it.
-  const Film& ofArticle = referenceAt(subject.setup.grid, subject, {}).film;
-  if (const auto distance = worstOf(errorsOf(reference.film, ofArticle, reference.backdrop)))
-    capture.metrics["scheme_distance"] = *distance;
+  const Reference& ofArticle = referenceAt(subject.setup.grid, subject, {});
+  const std::optional<double> distance =
+      &ofArticle == &reference
+          ? 0
+          : worstOf(errorsOf(reference.film, ofArticle.film, reference.backdrop));
+  if (distance) capture.metrics["scheme_distance"] = *distance;
 
   // A real FP16 run would not do: whatever FP16 gets wrong would become part of its own floor.
   const bool half = subject.setup.settings.halfFields();
