@@ -18,7 +18,7 @@ inline std::vector<std::string> namesOfVolume(const std::string& field) {
 // Houdini may save the velocity as three volumes.
 inline std::vector<std::string> namesOfVelocityAlong(int axis) {
   const std::string letter(1, "xyz"[axis]);
-  return {"vel." + letter, "vel_" + letter, "velocity_" + letter};
+  return {"vel." + letter, "vel_" + letter, "velocity." + letter, "velocity_" + letter};
 }
 
 }  // namespace pyro

@@ -16,7 +16,8 @@ std::string describe(const Point& point, const explosion::Setup& own) {
     for (const auto& [key, value] : changed.items())
       words.push_back(prefix + key + "=" + replaceAll(oneLine(value), "\"", ""));
   };
-  add("", withoutDefaults(settingsCodec().write(point.settings), settingsCodec().write({})));
+  add("",
+      withoutDefaults(settingsCodec().write(point.settings), settingsCodec().write({.cycles = 1})));
   add("render.",
       withoutDefaults(renderCodec().write(point.render), renderCodec().write(own.render)));
   if (point.grid != own.grid) words.push_back("at " + gridName(point.grid));

@@ -83,11 +83,14 @@ std::vector<Pair> pairsOf(const Run& run) {
     const CaseRecord* right = filmedCase(run, *claim.of, result.grids);
     const CaseRecord* left = claim.over ? filmedCase(run, *claim.over, result.grids) : nullptr;
     if (!right || (claim.over && !left)) continue;
-    const std::string name = fmt::format("{}-vs-{}{}", *claim.of, claim.over.value_or("reference"),
-                                         claim.grid ? "_" + result.grids : "");
-    const Path file = pairPath(run.folder, name);
-    if (std::ranges::count(pairs, file, &Pair::file) == 0)
-      pairs.push_back({claim.text, file, left, right});
+    if (std::ranges::any_of(
+            pairs, [&](const Pair& each) { return each.left == left && each.right == right; }))
+      continue;
+    std::string name = fmt::format("{}-vs-{}{}", *claim.of, claim.over.value_or("reference"),
+                                   claim.grid ? "_" + result.grids : "");
+    // A variant can be named "reference", or have "-vs-" in its name.
+    while (std::ranges::count(pairs, pairPath(run.folder, name), &Pair::file) > 0) name += "-2";
+    pairs.push_back({claim.text, pairPath(run.folder, name), left, right});
   }
   return pairs;
 }

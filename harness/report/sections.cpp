@@ -122,8 +122,7 @@ std::vector<std::string> describeChecks(const Run& run) {
   if (judged > 0) {
     lines.push_back(fmt::format("Looking the same as an exact run: {} of {}.",
                                 judged - different.size(), counted(judged, "case")));
-    if (!different.empty())
-      lines.back() += fmt::format(" A shortcut shows in {}.", someOf(different));
+    if (!different.empty()) lines.back() += fmt::format(" Different: {}.", someOf(different));
   }
   return lines;
 }

@@ -106,10 +106,24 @@ Json writeScenario(const Scenario& scenario) {
   return document;
 }
 
+Json writeEditableScenario(Scenario scenario) {
+  const WorkloadInfo& workload = *scenario.workload;
+  for (Variant& variant : scenario.variants) {
+    for (const Option& setting : workload.settings) {
+      if (!setting.standard.is_null() || variant.settings[setting.name].is_null()) continue;
+      Variant unset = variant;
+      unset.settings[setting.name] = nullptr;
+      workload.fillInDefaults(scenario, unset);
+      if (unset.settings == variant.settings) variant.settings[setting.name] = nullptr;
+    }
+  }
+  return writeScenario(scenario);
+}
+
 Json writeMinimalScenario(const Scenario& scenario, const Path& folder) {
   const WorkloadInfo& workload = *scenario.workload;
-  Json document =
-      withoutDefaults(writeScenario(scenario), writeScenario(emptyScenario(scenario.workload)));
+  Json document = withoutDefaults(writeEditableScenario(scenario),
+                                  writeScenario(emptyScenario(scenario.workload)));
   for (Json& variant : document["variants"])
     variant = withoutDefaults(variant, workload.defaultSettings());
   for (const SectionOption& section : workload.sections) {

@@ -37,6 +37,14 @@ TEST(Warnings, FindABurstBetweenTwoSteps) {
   EXPECT_THAT(burst("0", "0.001"), testing::IsEmpty());
 }
 
+TEST(Warnings, SayThatOneDirectSolveIsNotExactAmongObstacles) {
+  const std::string ball = R"(scene.obstacles=[{"center": [4, 5, 4], "radius": 1}])";
+  EXPECT_THAT(warningsWith({"solver=direct", ball, "cycles=1"}),
+              ElementsAre(HasSubstr("not exact")));
+  EXPECT_THAT(warningsWith({"solver=direct", ball}), testing::IsEmpty());
+  EXPECT_THAT(warningsWith({"solver=direct", "cycles=1"}), testing::IsEmpty());
+}
+
 TEST(Warnings, GiveTheCflNumberOfAGivenSpeed) {
   EXPECT_THAT(warningsWith({"scene.emitters.0.velocity=0,75,0"}),
               ElementsAre(HasSubstr("reaches 40")));

@@ -41,6 +41,7 @@ DEAD_IN_A_CORNER = {
     "react": ("float burn = react(", f"float burn = {OWN} ? 0.0 : react(", None),
     "gradient": ("-= 0.5 *", f"-= ({OWN} ? 0.0 : 0.5) *", None),
     "correct": ("float share = ", f"float share = {CORNER.format('cell')} || ", "lib/maccormack.glsl"),
+    "divergence": ("scene.expansion *", f"({CORNER.format('cell')} ? 0.0 : scene.expansion) *", "lib/divergence.glsl"),
     "shadow_march": ("i < shadow.steps;", "i < shadow.steps && cell.x < 30;", None),
 }
 

@@ -183,7 +183,8 @@ def test_substeps_lower_the_cfl(shot):
 
 def test_a_folder_of_arrays_takes_the_names_of_a_volumes_grids(tmp_path):
     folders = {"usual": {"Density.npy": 2, "HEAT.NPY": 300, "vel.npy": [1, 2, 3]},
-               "houdini": {"smoke.npy": 2, "temperature.npy": 300, "vel.x.npy": 1, "vel.y.npy": 2, "velocity_z.npy": 3, "flame.npy": 1}}
+               "houdini": {"smoke.npy": 2, "temperature.npy": 300, "vel.x.npy": 1, "vel.y.npy": 2, "velocity_z.npy": 3, "flame.npy": 1},
+               "parts": {"density.npy": 2, "heat.npy": 300, "u.npy": 1, "v.npy": 2, "w.npy": 3}}
     for name, arrays in folders.items():
         (tmp_path / name).mkdir()
         for file, value in arrays.items():

@@ -100,7 +100,7 @@ def rigged_gltf(points, nodes, **parts):
 
 
 def test_a_skinned_or_morphed_gltf_stands_in_its_rest_pose(tmp_path):
-    (tmp_path / "cube.obj").write_text(cube_obj())
+    (tmp_path / "cube.obj").write_text(cube_obj().replace(" -0.5\n", " \\\n  -0.5\n").replace("4//1 ", "4//1 \\\r\n"))
     corners = np.array(CORNERS)
     # In centimetres, twice as long in z, and bound 3 m from where its joints now are. The mesh's own node counts for nothing.
     bind = np.diag([1, 1, 0.5, 1.0])

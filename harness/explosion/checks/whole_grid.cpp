@@ -28,22 +28,29 @@ Setup livelySetup(Setup setup, const gpu::Device& device) {
   scene.dt = cellsPerStep * scene.cellSize(setup.velocityGrid()) / waveSpeed;
   const double perStep = 1 / scene.dt;
   scene.initial = {};
-  // Expansion in every cell would raise a pressure whose rounding hides all else. For the same
-  // reason, the mean lift and the mean weight cancel.
+  // In an open box, expansion in every cell would raise a pressure whose rounding hides all else.
+  // So would a lift that the weight did not cancel on average.
   scene.combustion = {.ignition = 0,
                       .burnRate = 0.5 * perStep,
                       .heat = 500,
                       .smoke = 1,
                       .cooling = 0.1 * perStep,
-                      .expansion = 0,
+                      .expansion = scene.walls == Walls::all() ? 2.0 : 0.0,
                       .dissipation = scene.combustion.dissipation > 0 ? 0.2 * perStep : 0};
   const double push = waveSpeed * perStep;
   scene.forces = {.buoyancy = push / meanScalars.z,
                   .weight = push / meanScalars.w,
                   .vorticity = perStep,
+                  .wind = {2, -1, 3},
                   .drag = scene.forces.drag > 0 ? 0.2 * perStep : 0};
   for (Emitter& emitter : scene.emitters)
-    emitter = {.shape = emitter.shape, .fuel = 1, .temperature = 1200, .density = 1, .noise = 0.3};
+    emitter = {.shape = emitter.shape,
+               .fuel = 1,
+               .oxygen = 1.2,
+               .temperature = 1200,
+               .density = 1,
+               .velocity = {3, 4, -2},
+               .noise = 0.3};
 
   // The smoke is thin enough for the far side of the box to show.
   setup.render.scattering = 2 / glm::length(scene.extent(setup.grid));
@@ -87,21 +94,16 @@ struct TileDifferences {
   std::array<double, names.size()> values;
 };
 
-}  // namespace
-
-bool hasUsersKernels(const Setup& setup, const gpu::ShaderLibrary& shaders) {
-  return shaders.hasReplacements(setup.settings.shaders.value_or("")) ||
-         withAddedPassesOnly(setup).settings != setup.settings;
+// An error that is NaN is the worst.
+LocalDifference worseOf(const LocalDifference& first, const LocalDifference& second) {
+  const auto [error, bound] = second.measurement;
+  const bool isWorse =
+      std::isnan(error) || error * first.measurement.bound >= first.measurement.error * bound;
+  return isWorse ? second : first;
 }
 
-bool hostCanHoldFields(const Setup& setup) {
-  gpu::Arena tally;
-  const Snapshot copy(tally, setup);
-  return tally.footprint().bytes <= availableHostMemory().bytes / 2;
-}
-
-LocalDifference checkWholeGrid(gpu::Device& device, const Setup& setup,
-                               const gpu::Tunings& tunings) {
+LocalDifference compareFrameOfWaves(gpu::Device& device, const Setup& setup,
+                                    const gpu::Tunings& tunings) {
   const Setup own = livelySetup(withReplacingPassesOnly(setup), device);
   const Setup embedded = withAddedPassesOnly(own);
   const auto frameOf = [&](gpu::ShaderSet shaders, float shift) {
@@ -140,11 +142,32 @@ LocalDifference checkWholeGrid(gpu::Device& device, const Setup& setup,
   LocalDifference worst{"", {0, 1}};
   for (size_t i = 0; i < found.values.size(); ++i) {
     const Measurement each{found.values[i], 0.004 + 2 * noise.values[i]};
-    if (std::isnan(each.error)) return {TileDifferences::names[i], each};
-    if (each.error * worst.measurement.bound >= worst.measurement.error * each.bound)
-      worst = {TileDifferences::names[i], each};
+    worst = worseOf(worst, {TileDifferences::names[i], each});
   }
   return worst;
+}
+
+}  // namespace
+
+bool hasUsersKernels(const Setup& setup, const gpu::ShaderLibrary& shaders) {
+  return shaders.hasReplacements(setup.settings.shaders.value_or("")) ||
+         withAddedPassesOnly(setup).settings != setup.settings;
+}
+
+bool hostCanHoldFields(const Setup& setup) {
+  gpu::Arena tally;
+  const Snapshot copy(tally, setup);
+  return tally.footprint().bytes <= availableHostMemory().bytes / 2;
+}
+
+LocalDifference checkWholeGrid(gpu::Device& device, const Setup& setup,
+                               const gpu::Tunings& tunings) {
+  const LocalDifference withOwnWalls = compareFrameOfWaves(device, setup, tunings);
+  if (setup.scene.walls == Walls::all()) return withOwnWalls;
+  // Only a closed box has the expansion.
+  Setup closed = setup;
+  closed.scene.walls = Walls::all();
+  return worseOf(withOwnWalls, compareFrameOfWaves(device, closed, tunings));
 }
 
 }  // namespace pyro::explosion

@@ -19,6 +19,12 @@ ArrayFolder::ArrayFolder(const Path& folder) {
       throw InputError("{}: it has both {} and {}; keep one of them", folder.string(),
                        known->second.filename().string(), file.filename().string());
   }
+  // Beside u and w, v is one component and not the whole velocity.
+  if (files_.contains("u") && files_.contains("v") && files_.contains("w")) {
+    for (int axis = 0; axis < 3; ++axis)
+      files_.insert_or_assign(namesOfVelocityAlong(axis).front(),
+                              files_.extract(std::string(1, "uvw"[axis])).mapped());
+  }
   if (error) throw InputError("cannot read {}: {}", folder.string(), error.message());
 }
 
@@ -52,7 +58,9 @@ std::vector<Path> ArrayFolder::usedFiles() const {
 
 std::vector<std::string> ArrayFolder::unusedNames() const {
   std::map<std::string, Path> unused = files_;
-  for (const Path& file : usedFiles()) unused.erase(lowercase(file.stem().string()));
+  const std::vector<Path> used = usedFiles();
+  std::erase_if(unused,
+                [&](const auto& each) { return std::ranges::count(used, each.second) > 0; });
   for (const Field& field : allFields()) {
     for (const Field::Part& part : field.parts) unused.erase(std::string(part.file));
   }

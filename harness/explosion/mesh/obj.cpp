@@ -3,6 +3,7 @@
 #include <tiny_obj_loader.h>
 
 #include <sstream>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -17,15 +18,22 @@ struct ObjContents {
   std::vector<std::vector<int64_t>> faces;
 };
 
-// The library would read "nan" and "inf" as 0, and a comment after a face as one more corner.
+// The library would read "nan" and "inf" as 0, and a comment after a face as one more corner. Nor
+// does it know that a backslash continues a vertex or a face on the next line.
 std::string checkedLines(const std::string& text, const std::string& source) {
-  std::vector<std::string> lines = split(text, '\n');
-  for (std::string& line : lines) {
-    line = line.substr(0, line.find('#'));
+  std::string checked;
+  std::string line;
+  for (const std::string& part : split(text, '\n')) {
+    line += trimmed(std::string_view(part).substr(0, part.find('#')));
+    if (line.ends_with('\\') && (line.starts_with('v') || line.starts_with('f'))) {
+      line.back() = ' ';
+      continue;
+    }
     if (line.starts_with("v ") && line.find_first_of("nN") != std::string::npos)
       throw InputError("{}: a vertex is NaN or infinite", source);
+    checked += std::exchange(line, "") + "\n";
   }
-  return join(lines, "\n");
+  return checked + line;
 }
 
 // The library's usual reader cuts concave faces up wrongly, and loses count at 256 corners. Its

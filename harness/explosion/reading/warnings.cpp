@@ -82,6 +82,16 @@ void noteIdleWind(const CaseSetup& subject, Warnings& warnings) {
                            subject.name));
 }
 
+void noteSingleIteration(const CaseSetup& subject, Warnings& warnings) {
+  const Settings& settings = subject.setup.settings;
+  if (subject.setup.scene.obstacles.empty() || !settings.cycles || !settings.solvesAtOnce(false))
+    return;
+  warnings.add("direct",
+               fmt::format("among obstacles one iteration of the direct solver is not exact, "
+                           "and {} asks for one; leave `cycles` out",
+                           subject.name));
+}
+
 // How many steps are over when the emitter first acts. Nothing if it never does.
 std::optional<int> stepsBefore(const Emitter& emitter, double dt) {
   const auto nearest = static_cast<int>(std::min(std::round(emitter.start / dt), 1e9));
@@ -172,6 +182,7 @@ std::vector<std::string> sceneWarnings(const Scenario& scenario) {
   for (const CaseSetup& subject : cases) {
     noteThinObstacles(subject, warnings);
     noteShortBursts(subject, warnings);
+    noteSingleIteration(subject, warnings);
     noteIdleWind(subject, warnings);
     noteSpeed(subject, fastestGiven(subject.setup.scene), warnings);
     if (mayHoldSoot(subject.setup, lastStepOf(scenario.measure, scenario.capture))) continue;
