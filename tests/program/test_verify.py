@@ -73,6 +73,11 @@ def test_a_planted_fault_fails_and_names_its_kernel(tmp_path, fault):
     assert {name.split(".")[0] for name in verdict.removeprefix("Kernels at fault: ").split(", ")} == {kernel}
 
 
+def test_one_missing_sample_of_the_grounds_shadow_fails(tmp_path):
+    shaders = planted(tmp_path, "raymarch", "i < GROUND_SHADOW_STEPS;", "i + 1 < GROUND_SHADOW_STEPS;", "lib/ground.glsl")
+    assert "0 of 1 check pass" in pyrobench("verify", "--check", "shadow-on-ground", "--shaders", shaders, code=1).stdout
+
+
 def test_a_wrong_shader_folder_is_refused(tmp_path):
     (tmp_path / "raymarsh.spv").write_bytes(b"")
     assert "raymarch.spv" in pyrobench("verify", "--shaders", tmp_path, code=2).stderr
