@@ -60,7 +60,7 @@ class ScenarioCommand : public Command {
     } else {
       const Scenario scenario = loadScenario(source_, findWorkload);
       warnOfEach(warningsOn(scenario));
-      print(indented(writeEditableScenario(scenario)));
+      print(indented(writeScenario(scenario)));
     }
     return success;
   }

@@ -82,6 +82,21 @@ Json parseSource(const std::string& source) {
   return parseEditedJson(readFile(source, maxScenarioBytes), source);
 }
 
+// Unsets each setting that has the value which fillInDefaults() would give it.
+Scenario withoutFilledInDefaults(Scenario scenario) {
+  const WorkloadInfo& workload = *scenario.workload;
+  for (Variant& variant : scenario.variants) {
+    for (const Option& setting : workload.settings) {
+      if (!setting.standard.is_null() || variant.settings[setting.name].is_null()) continue;
+      Variant unset = variant;
+      unset.settings[setting.name] = nullptr;
+      workload.fillInDefaults(scenario, unset);
+      if (unset.settings == variant.settings) variant.settings[setting.name] = nullptr;
+    }
+  }
+  return scenario;
+}
+
 }  // namespace
 
 Scenario readScenario(const Node& document, const FindWorkload& find) {
@@ -106,23 +121,9 @@ Json writeScenario(const Scenario& scenario) {
   return document;
 }
 
-Json writeEditableScenario(Scenario scenario) {
-  const WorkloadInfo& workload = *scenario.workload;
-  for (Variant& variant : scenario.variants) {
-    for (const Option& setting : workload.settings) {
-      if (!setting.standard.is_null() || variant.settings[setting.name].is_null()) continue;
-      Variant unset = variant;
-      unset.settings[setting.name] = nullptr;
-      workload.fillInDefaults(scenario, unset);
-      if (unset.settings == variant.settings) variant.settings[setting.name] = nullptr;
-    }
-  }
-  return writeScenario(scenario);
-}
-
 Json writeMinimalScenario(const Scenario& scenario, const Path& folder) {
   const WorkloadInfo& workload = *scenario.workload;
-  Json document = withoutDefaults(writeEditableScenario(scenario),
+  Json document = withoutDefaults(writeScenario(withoutFilledInDefaults(scenario)),
                                   writeScenario(emptyScenario(scenario.workload)));
   for (Json& variant : document["variants"])
     variant = withoutDefaults(variant, workload.defaultSettings());

@@ -13,9 +13,7 @@ Scenario readScenario(const Node& document, const FindWorkload& find);
 
 // A document that states every value, and reads back as the same scenario.
 Json writeScenario(const Scenario& scenario);
-// The same without the values that fillInDefaults() would give, so that they follow a later edit.
-Json writeEditableScenario(Scenario scenario);
-// The same without any default values, for a file in `folder`.
+// The same without default values, for a file in `folder`.
 Json writeMinimalScenario(const Scenario& scenario, const Path& folder = {});
 Codec<Scenario> scenarioCodec(const FindWorkload& find);
 // For a worker, which must find its files.

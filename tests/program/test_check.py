@@ -41,14 +41,14 @@ DEAD_IN_A_CORNER = {
     "react": ("float burn = react(", f"float burn = {OWN} ? 0.0 : react(", None),
     "gradient": ("-= 0.5 *", f"-= ({OWN} ? 0.0 : 0.5) *", None),
     "correct": ("float share = ", f"float share = {CORNER.format('cell')} || ", "lib/maccormack.glsl"),
-    "divergence": ("scene.expansion *", f"({CORNER.format('cell')} ? 0.0 : scene.expansion) *", "lib/divergence.glsl"),
+    "buoyancy without the burn": ("fetch(burnImage,", f"{OWN} ? 0.0 : fetch(burnImage,", None),
     "shadow_march": ("i < shadow.steps;", "i < shadow.steps && cell.x < 30;", None),
 }
 
 
 @pytest.mark.parametrize("kernel", DEAD_IN_A_CORNER)
 def test_a_kernel_that_is_dead_in_a_still_corner_fails(tmp_path, kernel):
-    shaders = planted(tmp_path, kernel, *DEAD_IN_A_CORNER[kernel])
+    shaders = planted(tmp_path, kernel.split()[0], *DEAD_IN_A_CORNER[kernel])
     cases = summary(run(tmp_path, "--shaders", shaders, code=1, grids=[[40, 18, 20]], scene={"emitters": [{**BLAST, "center": [2, 1, 1.5]}]},
                         base={"precision": "fp16", **TEXTBOOK}, capture={"steps": [], "size": [48, 32]}))
     assert cases["default"]["check_fault"].startswith("in part of its 40x18x20 grid")

@@ -1,7 +1,5 @@
 """What the article's scheme loses, and that each better one does not."""
 
-import json
-
 import numpy as np
 import pytest
 
@@ -121,8 +119,6 @@ def test_the_direct_solver_is_exact_among_obstacles_unless_cycles_are_given(tmp_
     exact, once, empty = summary(folder).values()
     assert float(exact["residual"]) < 1e-5 and (exact["stop"], exact["cycles"], exact["check"]) == ("converged", "", "pass")
     assert float(once["residual"]) > 0.01 and [(row["stop"], row["cycles"]) for row in (once, empty)] == [("fixed", "1")] * 2
-    printed = json.loads(pyrobench("scenario", tmp_path / "scenario.json").stdout)
-    assert [variant.get("cycles") for variant in printed["variants"]] == [None, 1, None], "a default stays open to a later edit"
 
     rhs = np.random.default_rng(1).normal(size=(12, 12, 12))
     solid = np.zeros(rhs.shape, bool)

@@ -27,12 +27,17 @@ StatePlan planWith(const Settings& settings, bool withReference, Setup setup,
   gpu::Arena tally;
   const Snapshot state(tally, setup);
   plan.state.footprint = tally.footprint();
+  plan.maker = Simulation::footprint(setup, withReference ? Output::frame : Output::none);
   if (withReference) {
     plan.reference.footprint = plan.state.footprint;
     plan.scratch = ExactProjection::footprint(setup, device.limits);
-    setup.settings = convergedSettings(setup.grid, !setup.scene.obstacles.empty());
+    // The converged simulation comes after the maker of the state, and may have another layout.
+    const gpu::Footprint converged =
+        Simulation::footprint(setup.with(convergedSettings(setup)), Output::frame);
+    const uint64_t most = std::max(plan.maker.bytes, converged.bytes);
+    plan.maker = plan.maker + converged;
+    plan.maker.bytes = most;
   }
-  plan.maker = Simulation::footprint(setup, withReference ? Output::frame : Output::none);
   makeRoom(plan, plan.maker, device);
   return plan;
 }

@@ -37,7 +37,7 @@ const std::vector<MeasuredMetric<AssessedFrame>>& caseTable() {
         "The share of its equation that the pressure solve leaves unsolved.", "residual"},
        [](Frame frame) { return frame.norms.relativeResidual(); }},
       {{"projection_error", "share", Better::lower,
-        "The relative error of the pressure's push on the air, against an exact solve.",
+        "The error of the pressure's gradient, which pushes the air, relative to an exact solve.",
         "proj. error"},
        [](Frame frame) {
          return frame.projection ? Value(frame.projection->errorOf(frame.world)) : std::nullopt;

@@ -59,7 +59,7 @@ function showRun(run, runs) {
   if (runs.length > 1) showDevices(run, runs);
   showFindings(run);
   if (run.timed.length > 0) [showPassTimes, showScaling, showErrors, showBandwidth].forEach((show) => show(run));
-  table(section("Cases", `Times are in ms. ${run.cases.explanation} A heading sorts its column.`), "Table", run.cases.table, run);
+  table(section("Cases", `Times are in ms. A heading sorts its column.`), "Table", run.cases.table, run);
   table(section("Variants", run.variants.explanation), "Table", run.variants.table, run);
   if (run.frames.places.length > 0) showFrames(run);
 }
