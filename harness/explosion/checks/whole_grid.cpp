@@ -162,7 +162,7 @@ bool hostCanHoldFields(const Setup& setup) {
 
 LocalDifference checkWholeGrid(gpu::Device& device, const Setup& setup,
                                const gpu::Tunings& tunings) {
-  const LocalDifference withOwnWalls = compareFrameOfWaves(device, setup, tunings);
+  LocalDifference withOwnWalls = compareFrameOfWaves(device, setup, tunings);
   if (setup.scene.walls == Walls::all()) return withOwnWalls;
   // Only a closed box has the expansion.
   Setup closed = setup;
