@@ -3,9 +3,6 @@ find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
 # The system's Python, which has the distribution's NumPy and pytest.
 find_program(TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
 
-# Mesa's software device spends most of a test compiling kernels, and is quicker without LLVM's optimizer.
-set(quick_compiler GALLIVM_PERF=nopt)
-
 file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp)
 add_executable(unit_tests ${sources})
 target_include_directories(unit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
@@ -14,7 +11,7 @@ target_compile_options(unit_tests PRIVATE -O0)
 target_link_libraries(unit_tests PRIVATE pyro_explosion pyro_tune pyro_report GTest::gmock GTest::gtest_main
   ${RAPIDCHECK_LIBRARY})
 add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
-set_tests_properties(unit PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1;${quick_compiler}")
+set_tests_properties(unit PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
 
 add_executable(gate_simulation analysis/gate_simulation.cpp)
 target_link_libraries(gate_simulation PRIVATE pyro_analysis)
@@ -39,7 +36,7 @@ foreach(suite IN LISTS suites)
   get_filename_component(name ${suite} NAME_WE)
   string(REPLACE test_ program. name ${name})
   add_test(NAME ${name} COMMAND ${TEST_PYTHON} -B -m pytest -q -p no:cacheprovider ${suite})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "PYROBENCH_BUILD=${PROJECT_BINARY_DIR};${quick_compiler}")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "PYROBENCH_BUILD=${PROJECT_BINARY_DIR}")
 endforeach()
 # The longest first, so that the two lanes end together.
 set_tests_properties(unit program.verify program.physics program.look program.passes program.tune

@@ -103,7 +103,7 @@ def test_what_fp16_gets_wrong_is_no_part_of_its_floor(tmp_path):
 
 
 def test_coarser_grids_are_held_against_the_finest(tmp_path):
-    members = {**MEMBERS, "grids": [10, 24, 20], "capture": {"steps": [12], "size": [96, 54]}}
+    members = {**MEMBERS, "grids": [10, 14, 12], "capture": {"steps": [12], "size": [96, 54]}}
     coarse, finest, middle = rows(run(tmp_path, **members) / "summary.csv")
     assert finest["look_error_finest"] == finest["look_error"]
     assert float(coarse["look_error_finest"]) > float(middle["look_error_finest"]) > 3 * float(middle["look_error"])
