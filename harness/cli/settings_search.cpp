@@ -237,9 +237,8 @@ std::optional<std::pair<Grid, double>> largestGridWithin(tune::TrialRunner& runn
   constexpr int stride = 4;
   const auto gridOf = [&](int side) { return withSide(subject.setup.grid, side); };
   const auto setupAt = [&](int side) {
-    Setup setup = subject.setup;
+    Setup setup = subject.setup.with(point.settings);
     setup.grid = gridOf(side);
-    setup.settings = point.settings;
     return setup;
   };
   runner.beginStage(0.92, 1);

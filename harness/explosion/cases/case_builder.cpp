@@ -97,10 +97,12 @@ void CaseBuilder::assess(const CaseSetup& subject, Capture& capture,
   capture.stop = world.lastSolve.stop;
   if (solveFolder) writeSolve(*solveFolder, world);
   const gpu::Limits& limits = device_.info().limits;
-  const gpu::Footprint exact = ExactProjection::footprint(subject.setup, limits);
+  const auto hasRoomNow = [&] {
+    const gpu::Footprint exact = ExactProjection::footprint(subject.setup, limits);
+    return !exceededLimit(exact, device_.info()) && exact.bytes <= device_.freeMemory();
+  };
   std::optional<ExactProjection> projection;
-  if (shared_->plan.hasRoomForReference() ||
-      (!exceededLimit(exact, device_.info()) && exact.bytes <= device_.freeMemory()))
+  if (shared_->plan.hasRoomForReference() || hasRoomNow())
     projection.emplace(arena, subject.setup, limits);
   if (!reference) {
     capture.reason = fmt::format(

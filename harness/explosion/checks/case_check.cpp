@@ -88,8 +88,7 @@ CaseChecker::Fault CaseChecker::faultInWholeGrid(const Setup& own) {
   if (found.error <= found.bound) return std::nullopt;
   return fmt::format(
       "in part of its {} grid, the {} differs from the embedded shaders' by {:.2g}, where {:.2g} "
-      "is "
-      "allowed",
+      "is allowed",
       gridName(own.grid), what, found.error, found.bound);
 }
 

@@ -212,8 +212,7 @@ Measurement checkShadowOnGround(Checker& checker) {
     Setup setup = smokySlab();
     setup.render.ground = true;
     setup.scene.initial.density = soot;
-    // The point lies beside the box. Its ray to the sun enters at x = 9, y = 2, and leaves at y
-    // = 9.
+    // The point lies beside the box. Its ray to the sun crosses it from (9, 2) to (2, 9).
     setup.scene.camera = {.position = Vec3(13, 5, 6), .target = Vec3(11, 0, 6)};
     setup.scene.light.direction = {1, -1, 0};
     setup.scene.light.intensity = 3 * std::exp(depthOfAMetre(setup) * 7 * std::numbers::sqrt2);

@@ -59,9 +59,10 @@ bool isSheet(const Shape& mesh) {
 }
 
 Setup asSimulated(Setup setup) {
+  if (!setup.thickensThinObstacles || setup.scene.obstacles.empty()) return withMeshes(setup);
   const Setup flow = withMeshes(setup.ofVelocity());
   const double cellSize = flow.scene.cellSize(flow.grid);
-  for (size_t i = 0; setup.thickensThinObstacles && i < setup.scene.obstacles.size(); ++i) {
+  for (size_t i = 0; i < setup.scene.obstacles.size(); ++i) {
     Obstacle& obstacle = setup.scene.obstacles[i];
     if (obstacle.isPlateThinnerThan(cellSize)) obstacle.size = glm::max(obstacle.size, cellSize);
     if (isSheet(flow.scene.obstacles[i])) obstacle.thicken = cellSize / 2;
