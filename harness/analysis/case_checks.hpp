@@ -42,8 +42,8 @@ void compareOutputs(const std::vector<Measured>& before, const Measured& after,
 // The accuracy columns and the memory.
 void compareAccuracy(const Measured& before, const Measured& after, CaseComparison& result);
 
-// Only if both ran through the same capture steps.
-void compareLook(const Measured& before, const Measured& after, CaseComparison& result);
+// The errors that the workload's OwnResults gate.
+void compareOwnErrors(const Measured& before, const Measured& after, CaseComparison& result);
 
 // A wrong case never passes, whatever became of its scene, and even if it has no baseline.
 void compareChecks(const CaseRecord* before, const CaseRecord& after, CaseComparison& result);

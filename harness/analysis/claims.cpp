@@ -39,26 +39,24 @@ std::vector<double> samplesOf(const CaseRecord& record, const WorkloadInfo& work
   return value ? std::vector{*value} : std::vector<double>{};
 }
 
-std::optional<Figure> lookBetween(const CaseRecord& of, const CaseRecord& over) {
-  if (!of.isTimed() || !of.capture) return std::nullopt;
-  for (const auto& [variant, error] : of.capture->look.fromVariants) {
-    if (variant == over.subject.variant) return Figure{error};
-  }
-  return std::nullopt;
-}
-
-// The test of a claim on look that states none: the rule of the `look` column, at the higher floor.
-std::optional<double> sameLookLimit(const CaseRecord& of, const CaseRecord& over) {
-  const auto floorOf = [](const CaseRecord& each) {
-    return each.capture ? each.capture->look.floor : std::nullopt;
+// The test of a claim on the distance of frames that states none: the higher limit of the two
+// cases.
+std::optional<double> samePictureLimit(const WorkloadInfo& workload, const CaseRecord& of,
+                                       const CaseRecord& over) {
+  const auto limitOf = [&](const CaseRecord& each) {
+    return each.capture ? ownResultsOf(workload).distanceLimit(*each.capture) : std::nullopt;
   };
-  const std::optional<double> floor = std::max(floorOf(of), floorOf(over));
-  return floor ? std::optional(std::floor(1000 * lookLimit(*floor)) / 1000) : std::nullopt;
+  const std::optional<double> limit = std::max(limitOf(of), limitOf(over));
+  return limit ? std::optional(std::floor(1000 * *limit) / 1000) : std::nullopt;
 }
 
 std::optional<Figure> measure(const WorkloadInfo& workload, const std::string& metric,
                               const CaseRecord& of, const CaseRecord* over) {
-  if (metric == common_metric::lookError && over) return lookBetween(of, *over);
+  if (metric == common_metric::frameDistance && over) {
+    if (!of.isTimed() || !of.capture) return std::nullopt;
+    const auto distance = ownResultsOf(workload).distanceFrom(*of.capture, over->subject.variant);
+    return distance ? std::optional(Figure{*distance}) : std::nullopt;
+  }
   const std::vector<double> above = samplesOf(of, workload, metric);
   const std::vector<double> below = over ? samplesOf(*over, workload, metric) : std::vector{1.0};
   if (above.empty() || below.empty()) return std::nullopt;
@@ -91,14 +89,16 @@ bool ran(const CaseRecord* record) {
 // that computes the wrong thing. An unchecked case has its own figures, but no ratio to another.
 void noteDoubts(const WorkloadInfo& workload, const CaseRecord* record, ClaimResult& result) {
   if (!record || !record->isTimed()) return;
+  const auto doubt =
+      record->capture ? ownResultsOf(workload).doubtOnTime(*record->capture) : std::nullopt;
   if (record->failedCheck()) {
     result.note = record->subject.variant + " failed its check";
     result.verdict = ClaimVerdict::unclear;
   } else if (record->isUnchecked() && result.claim.over) {
     result.note = record->subject.variant + " is unchecked";
     result.verdict = ClaimVerdict::unclear;
-  } else if (missedTolerance(*record) && result.verdict != ClaimVerdict::unclear) {
-    result.note = record->subject.variant + " missed its tolerance";
+  } else if (doubt && result.verdict != ClaimVerdict::unclear) {
+    result.note = record->subject.variant + " " + *doubt;
     if (isTime(workload, result.claim.metric)) result.verdict = ClaimVerdict::unclear;
   }
 }
@@ -121,7 +121,8 @@ void testAtGrid(const Run& run, const std::string& variant, ClaimResult& result)
         fmt::format("{} did not run", ownIsMissing ? variant : claim.over.value_or(variant));
     return;
   }
-  if (!claim.atLeast && !claim.atMost) result.claim.atMost = sameLookLimit(*of, *over);
+  if (!claim.atLeast && !claim.atMost)
+    result.claim.atMost = samePictureLimit(run.workload(), *of, *over);
   if (!claim.over) over = nullptr;
 
   if (claim.atLeast || claim.atMost)

@@ -93,7 +93,7 @@ void compareChanged(const Measured& before, const Measured& after, const Compare
     return;
   if (old.startStep == after.run->header.scenario.measure.startStep)
     compareAccuracy(before, after, result);
-  compareLook(before, after, result);
+  compareOwnErrors(before, after, result);
   compareFrames({before}, after, options, result);
 }
 
@@ -171,7 +171,7 @@ CaseComparison compareCase(const Pairing& pairing, const CompareOptions& options
     if (!options.crossDevice) {
       const std::vector<Measured> trusted = inOrderOfTrust(before, after);
       compareAccuracy(trusted.front(), after, result);
-      compareLook(trusted.front(), after, result);
+      compareOwnErrors(trusted.front(), after, result);
       compareFrames(trusted, after, options, result);
       compareOutputs(trusted, after, options, result);
     }

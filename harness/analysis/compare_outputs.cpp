@@ -57,8 +57,7 @@ void compareOutput(const Measured& before, const OutputRecord& old, const Measur
 
 void compareOutputs(const std::vector<Measured>& before, const Measured& after,
                     const CompareOptions& options, CaseComparison& result) {
-  // Only the explosion has grids, and its results are its frames and errors.
-  if (after.run->workload().hasGrids || after.record->failedCheck()) return;
+  if (!after.run->workload().keepsOutputs || after.record->failedCheck()) return;
   const auto baseline = std::ranges::find_if(
       before, [](const Measured& each) { return !keptOutputsOf(each).empty(); });
   // A case without outputs is from a run that kept none, or writes nothing and is unchecked.

@@ -138,23 +138,14 @@ void compareAccuracy(const Measured& before, const Measured& after, CaseComparis
   }
 }
 
-void compareLook(const Measured& before, const Measured& after, CaseComparison& result) {
-  const Scenario& oldScenario = before.run->header.scenario;
-  const Scenario& newScenario = after.run->header.scenario;
-  if (!before.record->capture || !after.record->capture ||
-      oldScenario.capture.steps != newScenario.capture.steps)
-    return;
-  const Look& old = before.record->capture->look;
-  const Look& now = after.record->capture->look;
-  // Any change of rounding draws the chaos anew, and so moves the error by about its floor.
-  const double rounding = old.floor.value_or(0) + negligibleError;
-  const auto compare = [&](std::string_view column, std::optional<double> Look::*figure) {
-    if (hasGrown(old.*figure, now.*figure, growthAllowed(before, after), rounding))
-      noteWorse(column, old.*figure, now.*figure, result);
-  };
-  compare("look_error", &Look::error);
-  if (finestGridOf(oldScenario) == finestGridOf(newScenario))
-    compare("look_error_finest", &Look::errorFinest);
+void compareOwnErrors(const Measured& before, const Measured& after, CaseComparison& result) {
+  if (!before.record->capture || !after.record->capture) return;
+  for (const auto& [name, old, now, noise] :
+       ownResultsOf(after.run->workload())
+           .gatedErrors(*before.run, *before.record->capture, *after.run, *after.record->capture)) {
+    if (hasGrown(old, now, growthAllowed(before, after), noise + negligibleError))
+      noteWorse(name, old, now, result);
+  }
 }
 
 void compareChecks(const CaseRecord* before, const CaseRecord& after, CaseComparison& result) {

@@ -31,12 +31,6 @@ void explainColumns(Section& section, const ColumnMeanings& meanings) {
   }
 }
 
-std::string describeLook(const CaseRecord& record) {
-  if (!record.capture || !record.capture->look.error) return "";
-  const Look& look = record.capture->look;
-  return fmt::format("{:.1f} {}", look.error.value_or(0), lookVerdict(look).value_or(""));
-}
-
 std::string describeMetric(const CaseRecord& record, std::string_view metric) {
   return record.capture ? rounded(valueOf(record.capture->metrics, metric), 2) : "";
 }

@@ -16,13 +16,6 @@ std::string describeTime(const Run& run, const std::optional<Figure>& figure);
 // section's explanation.
 using ColumnMeanings = std::vector<std::pair<std::string, std::string>>;
 void explainColumns(Section& section, const ColumnMeanings& meanings);
-// What describeLook() gives.
-inline constexpr const char* meaningOfLook =
-    "How far the pictures are from those of an exact run: the mean difference of their pixels, "
-    "from 0 to 255. They look the same up to 2.5, plus what rounding alone does.";
-
-// "1.2 same": look_error with its verdict.
-std::string describeLook(const CaseRecord& record);
 
 // To two digits. Empty if it was not measured.
 std::string describeMetric(const CaseRecord& record, std::string_view metric);

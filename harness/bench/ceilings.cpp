@@ -10,10 +10,10 @@
 namespace pyro::bench {
 namespace {
 
-const gpu::Kernel copyBuffer{.name = "copy_buffer", .fp32 = {{256, 1, 1}}};
-const gpu::Kernel copyImage{.name = "copy_field", .fp32 = {{8, 8, 8}, {1, 1, 2}}};
-const gpu::Kernel trilinear{.name = "trilinear", .fp32 = {{8, 4, 4}}};
-const gpu::Kernel multiplyAdd{.name = "arithmetic", .fp32 = {{128, 1, 1}}};
+const Kernel copyBuffer{.name = "copy_buffer", .fp32 = {{256, 1, 1}}};
+const Kernel copyImage{.name = "copy_field", .fp32 = {{8, 8, 8}, {1, 1, 2}}};
+const Kernel trilinear{.name = "trilinear", .fp32 = {{8, 4, 4}}};
+const Kernel multiplyAdd{.name = "arithmetic", .fp32 = {{128, 1, 1}}};
 
 // Far larger than any cache, where the device has the room.
 uint64_t copyBytes(const gpu::Device& device) {
@@ -27,7 +27,7 @@ glm::ivec3 busyThreads(const gpu::Device& device) {
   return {1024, device.info().isSoftware() ? 4 : 1024, 1};
 }
 
-void fillWithNoise(gpu::Stream& stream, const gpu::Image& image) {
+void fillWithNoise(gpu::Stream& stream, const frame::Image& image) {
   Random random(1);
   std::vector<float> values(cellCount(image.size) * 4);
   for (float& value : values) value = static_cast<float>(random.between(1, 2));
@@ -46,70 +46,72 @@ double billionsPerSecond(gpu::Device& device, const Load& load) {
   return load.amount / median(times) / 1e6;
 }
 
-const gpu::Shader* shaderIn(Precision precision, const gpu::Device& device,
-                            const gpu::Kernel& kernel) {
-  return &device.shaders().find(kernel.shader, {precision == Precision::fp32 ? "f32" : "f16"});
+frame::Dispatch probeOf(const gpu::Device& device, Launch launch,
+                        Precision precision = Precision::fp32) {
+  const shader::Module& module =
+      device.shaders().find(launch.kernel->shader, {precision == Precision::fp32 ? "f32" : "f16"});
+  return dispatchOf(std::move(launch), module, device.info().limits);
+}
+
+Load loadOf(gpu::Device& device, const Launch& launch, uint64_t amount,
+            Precision precision = Precision::fp32) {
+  const frame::Command command{probeOf(device, launch, precision)};
+  return {[&device, command] { device.stream().run(command); }, static_cast<double>(amount)};
 }
 
 Load bufferCopy(gpu::Device& device, gpu::Arena& arena) {
   const uint64_t bytes = copyBytes(device);
-  const gpu::Buffer source = arena.buffer(bytes);
-  const gpu::Buffer target = arena.buffer(bytes);
+  const frame::Buffer source = arena.buffer(bytes);
+  const frame::Buffer target = arena.buffer(bytes);
   const glm::ivec3 size(4096, bytes / 16 / 4096, 1);
-  device.stream().dispatch({&copyBuffer, size, {target, source}, shader::ProbeParams{size, 0}});
-  const gpu::Dispatch copy{
-      &copyBuffer, size, {source, target}, shader::ProbeParams{size, 1}, 2 * bytes};
-  return {[&device, copy] { device.stream().dispatch(copy); }, static_cast<double>(copy.bytes)};
+  device.stream().run(
+      probeOf(device, {&copyBuffer, size, {target, source}, kernels::ProbeParams{size, 0}}));
+  return loadOf(device,
+                {&copyBuffer, size, {source, target}, kernels::ProbeParams{size, 1}, 2 * bytes},
+                2 * bytes);
 }
 
 Load imageCopy(gpu::Device& device, gpu::Arena& arena, Precision precision) {
   const Grid size(256, 256, std::clamp<uint64_t>(copyBytes(device) >> 20U, 1, 256));
-  const gpu::Image source =
-      arena.image(size, gpu::Format::ofFloats(4, precision != Precision::fp32));
-  const gpu::Image target = arena.image(size, source.format);
+  const frame::Image source =
+      arena.image(size, shader::Format::ofFloats(4, precision != Precision::fp32));
+  const frame::Image target = arena.image(size, source.format);
   fillWithNoise(device.stream(), source);
-  const gpu::Dispatch copy{.kernel = &copyImage,
-                           .work = size,
-                           .bindings = {source, target},
-                           .params = size,
-                           .bytes = 2 * source.bytes(),
-                           .shader = shaderIn(precision, device, copyImage)};
-  return {[&device, copy] { device.stream().dispatch(copy); }, static_cast<double>(copy.bytes)};
+  const uint64_t bytes = 2 * source.bytes();
+  return loadOf(device, {&copyImage, size, {source, target}, size, bytes}, bytes, precision);
 }
 
 Load trilinearSamples(gpu::Device& device, gpu::Arena& arena, Precision precision) {
   constexpr int samples = 128;
 
-  const gpu::Image source =
-      arena.image(Grid(32), gpu::Format::ofFloats(4, precision != Precision::fp32));
+  const frame::Image source =
+      arena.image(Grid(32), shader::Format::ofFloats(4, precision != Precision::fp32));
   fillWithNoise(device.stream(), source);
   const glm::ivec3 threads = busyThreads(device) * glm::ivec3(1, 1, 4);
   const bool filters = source.format.isHalf() || device.info().limits.filtersFp32;
-  const gpu::Dispatch dispatch{.kernel = &trilinear,
-                               .work = threads,
-                               .bindings = {source, arena.buffer(16)},
-                               .params = shader::ProbeParams{source.size, samples, NEVER_REACHED},
-                               .switches = gpu::Switches().with(SWITCH_MANUAL_FILTER, !filters)};
-  return {[&device, dispatch] { device.stream().dispatch(dispatch); },
-          static_cast<double>(cellCount(threads)) * samples};
+  const Launch launch{.kernel = &trilinear,
+                      .work = threads,
+                      .bindings = {source, arena.buffer(16)},
+                      .params = kernels::ProbeParams{source.size, samples, NEVER_REACHED},
+                      .constants = shader::Constants().with(SWITCH_MANUAL_FILTER, !filters)};
+  return loadOf(device, launch, cellCount(threads) * samples);
 }
 
 Load arithmetic(gpu::Device& device, gpu::Arena& arena, Precision precision) {
   constexpr int repeats = 64;
   constexpr int operationsInARepeat = 2 * 256;
-  const gpu::Dispatch dispatch{.kernel = &multiplyAdd,
-                               .work = busyThreads(device),
-                               .bindings = {arena.buffer(16)},
-                               .params = shader::ProbeParams{{}, repeats, NEVER_REACHED},
-                               .shader = shaderIn(precision, device, multiplyAdd)};
-  return {[&device, dispatch] { device.stream().dispatch(dispatch); },
-          static_cast<double>(cellCount(dispatch.work)) * repeats * operationsInARepeat};
+  const Launch launch{&multiplyAdd,
+                      busyThreads(device),
+                      {arena.buffer(16)},
+                      kernels::ProbeParams{{}, repeats, NEVER_REACHED}};
+  return loadOf(device, launch, cellCount(launch.work) * repeats * operationsInARepeat, precision);
 }
 
 Load emptyDispatches(gpu::Device& device, gpu::Arena& arena) {
-  const gpu::Dispatch dispatch{
-      &copyBuffer, glm::ivec3(1), {arena.buffer(16), arena.buffer(16)}, shader::ProbeParams{}};
-  return {[&device, dispatch] { device.stream().dispatch(dispatch); }, 1};
+  return loadOf(
+      device,
+      {&copyBuffer, glm::ivec3(1), {arena.buffer(16), arena.buffer(16)}, kernels::ProbeParams{}},
+      1);
 }
 
 }  // namespace
@@ -120,15 +122,17 @@ uint64_t evictionBytes(const gpu::DeviceInfo& device) {
   return std::bit_floor(std::min({wanted, device.memory.bytes / 8, device.limits.bufferRange}));
 }
 
-gpu::Dispatch cacheEviction(gpu::Device& device, gpu::Arena& arena) {
-  static const gpu::Kernel evict{.name = "evict_cache"};
-  const gpu::Buffer ballast = arena.buffer(evictionBytes(device.info()));
-  const gpu::Buffer sink = arena.buffer(16);
+frame::Dispatch cacheEviction(gpu::Device& device, gpu::Arena& arena) {
+  static const Kernel evict{.name = "evict_cache"};
+  const frame::Buffer ballast = arena.buffer(evictionBytes(device.info()));
+  const frame::Buffer sink = arena.buffer(16);
   const glm::ivec3 size(4096, ballast.bytes / 16 / 4096, 1);
   // Noise, which no memory can compress.
-  device.stream().dispatch({&copyBuffer, size, {sink, ballast}, shader::ProbeParams{size, 0}});
-  return {
-      &evict, size, {ballast, sink}, shader::ProbeParams{size, 0, NEVER_REACHED}, ballast.bytes};
+  device.stream().run(
+      probeOf(device, {&copyBuffer, size, {sink, ballast}, kernels::ProbeParams{size, 0}}));
+  return probeOf(
+      device,
+      {&evict, size, {ballast, sink}, kernels::ProbeParams{size, 0, NEVER_REACHED}, ballast.bytes});
 }
 
 std::vector<Benchmark> ceilingBenchmarks(gpu::Device& device) {

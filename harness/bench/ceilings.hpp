@@ -2,7 +2,7 @@
 
 // Kernels that do nothing but load one part of the device.
 
-#include "workload/workload.hpp"
+#include "workload/abilities.hpp"
 
 namespace pyro::bench {
 
@@ -19,6 +19,6 @@ Ceilings measureCeilings(gpu::Device& device);
 
 // Work that leaves nothing else in the device's caches. It takes this much of the arena.
 uint64_t evictionBytes(const gpu::DeviceInfo& device);
-gpu::Dispatch cacheEviction(gpu::Device& device, gpu::Arena& arena);
+frame::Dispatch cacheEviction(gpu::Device& device, gpu::Arena& arena);
 
 }  // namespace pyro::bench

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "workload/workload.hpp"
+#include "workload/abilities.hpp"
 
 namespace pyro::bench {
 

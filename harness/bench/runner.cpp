@@ -157,7 +157,7 @@ class Runner {
 class CaseMeasurer {
  public:
   CaseMeasurer(gpu::Device& device, CaseJob job) : device_(device), job_(std::move(job)) {
-    session_->useProfile(job_.profile);
+    offerProfile(*session_, job_.profile);
   }
 
   Json measure(const std::string& name, bool alone) {

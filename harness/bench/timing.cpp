@@ -22,7 +22,7 @@ double inWholeNanoseconds(double ms) {
 
 std::vector<PassTime> medianPasses(const Frames& frames) {
   struct Series {
-    gpu::Label label;
+    frame::Label label;
     std::vector<double> ms;
     std::vector<double> bytes;
     gpu::KernelUsage usage{};
@@ -55,7 +55,7 @@ std::vector<Slice> timelineOf(const Frames& frames, int firstStep) {
   std::vector<Slice> slices;
   for (size_t i = 0; i < std::min(frames.size(), timelineFrames); ++i) {
     for (const gpu::Span& span : frames[i].spans) {
-      const gpu::Label& label = span.label;
+      const frame::Label& label = span.label;
       slices.push_back({firstStep + static_cast<int>(i), label.stage, label.pass,
                         label.level < 0 ? std::nullopt : std::optional(label.level), span.ms});
     }
@@ -73,7 +73,7 @@ TimedFrame timeFrame(gpu::Device& device, Instance& instance, gpu::Granularity g
   device.stream().finish();
   const Stopwatch elapsed;
   TimedFrame timed{device.stream().timed(granularity, [&] { instance.recordFrame(); }),
-                   1e3 * elapsed.seconds(), instance.iterations()};
+                   1e3 * elapsed.seconds(), instance.count()};
   if (timed.wallMs - gpu::totalMs(timed.spans) > longWaitMs) device.wake();
   return timed;
 }
@@ -103,7 +103,7 @@ Round RoundTimer::timeOnce(Instance& instance) {
       round.frames[timer.name].push_back(inWholeNanoseconds(ms));
     }
     round.wallMs.push_back(inWholeNanoseconds(frame.wallMs));
-    round.iterations.push_back(frame.iterations);
+    round.counts.push_back(frame.count);
   }
   return round;
 }

@@ -8,7 +8,7 @@ namespace pyro::bench {
 struct TimedFrame {
   std::vector<gpu::Span> spans;
   double wallMs = 0;  // from the start of its recording until the host sees it finished
-  int iterations = 0;
+  int count = 0;      // the workload's `frameCount`
 };
 
 // Runs a frame, and leaves the device at its full clock for the next.

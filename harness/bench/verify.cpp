@@ -44,12 +44,12 @@ std::vector<Check> chosenChecks(std::vector<Check> checks, const CheckChoice& ch
 
 }  // namespace
 
-std::vector<CheckResult> verify(const Workload& workload, const Scenario* scenario,
+std::vector<CheckResult> verify(const BuiltInKernels& workload, const Scenario* scenario,
                                 const gpu::DeviceOptions& options, const gpu::DeviceInfo& device,
                                 const std::optional<Profile>& profile, const CheckChoice& choice,
                                 Progress& progress) {
   const std::vector<Check> checks =
-      chosenChecks(workload.checks(scenario, device, gpu::ShaderLibrary(options.shaders)), choice,
+      chosenChecks(workload.checks(scenario, device, shader::Library(options.shaders)), choice,
                    device, progress);
   Batch batch{.kind = WorkerKind::checks,
               .job = JsonObject{{"profile", optional(profileCodec()).write(profile)},
@@ -86,7 +86,7 @@ ItemHandler makeCheckHandler(gpu::Device& device, const Json& job, const FindWor
   const std::optional<Scenario> scenario =
       optional(scenarioWithFolderCodec(find)).decode(node.member("scenario"));
   const std::vector<Check> checks =
-      dynamic_cast<const Workload&>(scenario ? *scenario->workload : *find({}))
+      dynamic_cast<const BuiltInKernels&>(scenario ? *scenario->workload : *find({}))
           .checks(scenario ? &*scenario : nullptr, device.info(), device.shaders());
   return [&device, profile, checks](const Json& item, const SendNote& send) {
     Checker checker(

@@ -5,7 +5,7 @@
 #include "base/progress.hpp"
 #include "bench/workers.hpp"
 #include "record/profile.hpp"
-#include "workload/workload.hpp"
+#include "workload/abilities.hpp"
 
 namespace pyro::bench {
 
@@ -16,7 +16,7 @@ struct CheckChoice {
 };
 
 // Runs the checks in worker processes, so that one which crashes or hangs fails alone.
-std::vector<CheckResult> verify(const Workload& workload, const Scenario* scenario,
+std::vector<CheckResult> verify(const BuiltInKernels& workload, const Scenario* scenario,
                                 const gpu::DeviceOptions& options, const gpu::DeviceInfo& device,
                                 const std::optional<Profile>& profile, const CheckChoice& choice,
                                 Progress& progress);

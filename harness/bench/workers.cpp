@@ -3,7 +3,7 @@
 #include "base/codec.hpp"
 #include "base/error.hpp"
 #include "base/system.hpp"
-#include "workload/compile.hpp"
+#include "shader/compile.hpp"
 
 namespace pyro::bench {
 namespace {
@@ -11,18 +11,18 @@ namespace {
 using namespace codec;
 using gpu::DeviceOptions;
 
-Json writeShaders(const gpu::UserShaders& shaders) {
+Json writeShaders(const shader::UserFiles& shaders) {
   Json list = Json::array();
   for (const auto& [folder, files] : shaders) {
     for (const auto& [name, file] : files)
-      list.push_back(JsonArray{folder, name, wordsOf(file.bytes), file.entry});
+      list.push_back(JsonArray{folder, name, shader::wordsOf(file.bytes), file.entry});
   }
   return list;
 }
 
-void readShaders(const Node& list, gpu::UserShaders& shaders) {
+void readShaders(const Node& list, shader::UserFiles& shaders) {
   for (const Json& file : list.array())
-    shaders[file[0].get<std::string>()][file[1].get<std::string>()] = {spirvOf(file[2]),
+    shaders[file[0].get<std::string>()][file[1].get<std::string>()] = {shader::spirvOf(file[2]),
                                                                        file[3].get<std::string>()};
 }
 
@@ -42,7 +42,7 @@ const Codec<DeviceOptions>& optionsCodec() {
       key("minimal_limits", &DeviceOptions::minimalLimits, flag()),
       key("memory_limit_mib", &DeviceOptions::memoryLimitMib, optional(integer())),
       key("planned_memory", &DeviceOptions::plannedMemory, optional(memoryRoomCodec())),
-      key("shaders", &DeviceOptions::shaders, Codec<gpu::UserShaders>{readShaders, writeShaders}),
+      key("shaders", &DeviceOptions::shaders, Codec<shader::UserFiles>{readShaders, writeShaders}),
       key("hang_seconds", &DeviceOptions::hangSeconds, optional(number())),
   });
   return options;

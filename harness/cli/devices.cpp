@@ -57,8 +57,8 @@ Json readingOf(const gpu::DeviceInfo& device) {
 
 // What only a bug report needs.
 Json detailsOf(const gpu::DeviceInfo& device) {
-  JsonArray lacking;
-  for (const auto& feature : device.lacking) lacking.emplace_back(feature.second);
+  std::set<std::string> lacking;
+  for (const auto& feature : device.lacking) lacking.insert(feature.second);
   return JsonObject{{"vendor_id", device.vendorId},
                     {"device_id", device.deviceId},
                     {"subgroup_size", device.subgroupSize},

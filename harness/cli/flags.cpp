@@ -4,7 +4,7 @@
 #include "base/text.hpp"
 #include "cli/console.hpp"
 #include "cli/workloads.hpp"
-#include "gpu/shader_library.hpp"
+#include "shader/library.hpp"
 
 namespace pyro::cli {
 
@@ -50,7 +50,7 @@ std::optional<Profile> DeviceFlags::profileFor(const gpu::DeviceInfo& device) co
   };
   if (!loaded->model().isSameAs(device.model())) check("device", loaded->device, device.name);
   check("driver", loaded->driver, device.driver);
-  check("shaders", loaded->shaderHash, gpu::ShaderLibrary(options.shaders).hash());
+  check("shaders", loaded->shaderHash, shader::Library(options.shaders).hash());
   return loaded;
 }
 

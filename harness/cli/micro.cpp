@@ -42,7 +42,8 @@ class MicroCommand : public Command {
     warnIfSoftware(chosen);
     gpu::Device device(device_.options);
     ConsoleProgress progress;
-    const Workload& workload = scenario ? workloadOf(*scenario) : *findWorkload({});
+    const BuiltInKernels& workload =
+        builtInKernelsOf(scenario, "whose dispatches `run` times one by one");
     bench::runMicro(
         device, workload.benchmarks(scenario, device, grids, device_.profileFor(chosen), progress));
     return success;

@@ -213,7 +213,7 @@ class RunCommand : public Command {
 
   ExitCode listCases(const Run& run, const gpu::DeviceInfo& device) const {
     Table table{{"case", "memory_mib", "with_harness_mib", "status", "reason", "most_memory_mib"}};
-    const gpu::ShaderLibrary shaders(device_.options.shaders);
+    const shader::Library shaders(device_.options.shaders);
     for (const CaseRecord& record : run.cases) {
       const Fit fit = fitOf(record.subject, run.header.scenario, device, shaders);
       table.rows.push_back(

@@ -25,7 +25,7 @@ Trial trialOf(TrialKind kind, const char* phase, const CaseSetup& subject, const
               standardFormOf(point.settings),
               "",
               profile.choicesFor(point.settings.precision, point.grid)};
-  if (point.render != subject.setup.render || kind == TrialKind::look)
+  if (point.render != subject.setup.render || kind == TrialKind::pictures)
     trial.sections["render"] = renderCodec().write(point.render);
   return trial;
 }
@@ -104,7 +104,7 @@ class Explorer {
     std::vector<Trial> trials;
     trials.reserve(candidates.size());
     for (const Point& each : candidates)
-      trials.push_back(trialOf(limits_.look ? TrialKind::look : TrialKind::accuracy, "settings",
+      trials.push_back(trialOf(limits_.look ? TrialKind::pictures : TrialKind::accuracy, "settings",
                                subject_, each, profile_));
     const auto results = runner_.take(trials);
     std::vector<std::optional<Point>> measured(results.size());
@@ -112,7 +112,7 @@ class Explorer {
       const TrialResult result = results[i].value_or(TrialResult{});
       const auto projectionError = valueOf(result.figures, "projection_error");
       const auto fieldError = valueOf(result.figures, "field_error");
-      const auto lookError = valueOf(result.figures, common_metric::lookError);
+      const auto lookError = valueOf(result.figures, common_metric::frameDistance);
       if (!result.ms || !projectionError || !fieldError || (limits_.look && !lookError)) continue;
       Point& point = measured[i].emplace(candidates[i]);
       point.ms = *result.ms;

@@ -10,26 +10,28 @@ void ShaderLoader::takeCopiesOf(const Path& run) {
   ofScenario_.emplace(sourcesPath(run) / "scenario", true);
 }
 
-const gpu::UserShaders& ShaderLoader::load(const std::string& folder, const Scenario* scenario) {
+const shader::UserFiles& ShaderLoader::load(const std::string& folder, const Scenario* scenario) {
   ConsoleProgress progress;
   if (!folder.empty() && !ofFlag_)
-    shaders_[""] = loadReplacements(ofFlag_.emplace(folder), ".", progress);
+    shaders_[""] = shader::loadReplacements(ofFlag_.emplace(folder), ".", progress);
   if (!scenario) return shaders_;
 
   const Workload& workload = workloadOf(*scenario);
   workload.checkInputFiles(*scenario);
-  SourceFolder& sources = ofScenario_ ? *ofScenario_ : ofScenario_.emplace(scenario->folder);
+  shader::SourceFolder& sources =
+      ofScenario_ ? *ofScenario_ : ofScenario_.emplace(scenario->folder);
   for (const std::string& own : workload.shaderFoldersOf(*scenario))
-    shaders_[own] = loadReplacements(sources, own, progress);
-  if (const std::vector<OwnKernel> kernels = workload.ownKernelsOf(*scenario); !kernels.empty())
-    shaders_[""].merge(loadOwnKernels(sources, kernels, progress));
+    shaders_[own] = shader::loadReplacements(sources, own, progress);
+  if (const std::vector<shader::UserKernel> kernels = workload.userKernelsOf(*scenario);
+      !kernels.empty())
+    shaders_[""].merge(shader::loadUserKernels(sources, kernels, progress));
   if (shaders_.empty()) return shaders_;
 
   // Scripts rely on prebuilt SPIR-V that does not fit failing only the cases that run it.
-  gpu::UserShaders checked = shaders_;
+  shader::UserFiles checked = shaders_;
   for (auto& [name, files] : checked)
     std::erase_if(files, [](const auto& file) { return file.second.isPrebuilt; });
-  workload.checkBindings(*scenario, gpu::ShaderLibrary(checked));
+  workload.checkBindings(*scenario, shader::Library(checked));
   return shaders_;
 }
 

@@ -2,7 +2,7 @@
 
 #include "gpu/device_info.hpp"
 #include "scenario/scenario.hpp"
-#include "workload/sources.hpp"
+#include "shader/sources.hpp"
 
 namespace pyro::cli {
 
@@ -12,14 +12,14 @@ class ShaderLoader {
   // Before load(). The scenario's sources then come from the copies in this run's folder.
   void takeCopiesOf(const Path& run);
   // Either may be missing. What an earlier call loaded is not read again.
-  const gpu::UserShaders& load(const std::string& folder, const Scenario* scenario);
+  const shader::UserFiles& load(const std::string& folder, const Scenario* scenario);
   void keepCopiesIn(const Path& run) const;
   std::vector<Path> filesRead() const;
 
  private:
-  std::optional<SourceFolder> ofFlag_;
-  std::optional<SourceFolder> ofScenario_;
-  gpu::UserShaders shaders_;
+  std::optional<shader::SourceFolder> ofFlag_;
+  std::optional<shader::SourceFolder> ofScenario_;
+  shader::UserFiles shaders_;
 };
 
 }  // namespace pyro::cli

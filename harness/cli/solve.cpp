@@ -61,7 +61,7 @@ class SolveCommand : public Command {
     const Grid grid = problem.rhs.grid;
     const gpu::DeviceInfo chosen = device_.choose();
     warnIfSoftware(chosen);
-    const gpu::Tunings tunings = tuningsFor(device_.profileFor(chosen), settings.precision, grid);
+    const Tunings tunings = tuningsFor(device_.profileFor(chosen), settings.precision, grid);
     gpu::Device device(device_.options);
     const explosion::Solution solution =
         explosion::solveProblem(device, std::move(problem), settings, timedRuns, tunings);

@@ -41,15 +41,14 @@ class TuneCommand : public Command {
     const Stopwatch sinceStart;
     const Scenario scenario = scenario_.load();
     std::vector<Case> cases = filterCases(expandCases(scenario), scenario_.filter);
-    isMatrix_ = !scenario.workload->hasGrids;
+    isMatrix_ = !dynamic_cast<const BuiltInKernels*>(scenario.workload.get());
     if (isMatrix_) keepOneProblem(cases);
     const Filter wanted = parseFilter(kernels_);
     checkFlags();
     settings_.checkFlags(scenario);
     const gpu::DeviceInfo device = device_.choose(&scenario);
-    Profile profile{
-        device.name, device.driver,   gpu::ShaderLibrary(device_.options.shaders).hash(),
-        {},          device.vendorId, device.deviceId};
+    Profile profile{device.name, device.driver,   shader::Library(device_.options.shaders).hash(),
+                    {},          device.vendorId, device.deviceId};
     const auto targets =
         isMatrix_ ? std::vector<tune::Target>() : findTargets(scenario, cases, wanted);
 

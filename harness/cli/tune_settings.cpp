@@ -42,7 +42,7 @@ void SettingsTuner::declare(Arguments& arguments) {
 void SettingsTuner::checkFlags(const Scenario& scenario) const {
   if (frameBudgetMs_ && !isWanted())
     throw InputError("--frame-budget needs --max-error or --max-look, which choose the settings");
-  if (limits_.look && (!scenario.capture.look || scenario.capture.steps.empty()))
+  if (limits_.look && (!scenario.capture.judged || scenario.capture.steps.empty()))
     throw InputError(
         "--max-look judges the captured frames, so it needs capture.steps, and capture.look on");
 }

@@ -62,7 +62,7 @@ class VerifyCommand : public Command {
     const gpu::DeviceInfo device = device_.choose(scenario);
     ConsoleProgress progress;
     const std::vector<CheckResult> results =
-        bench::verify(scenario ? workloadOf(*scenario) : *findWorkload({}), scenario,
+        bench::verify(builtInKernelsOf(scenario, "whose outputs `run` checks"), scenario,
                       device_.options, device, device_.profileFor(device), choice_, progress);
     progress.erase();
 

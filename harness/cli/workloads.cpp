@@ -1,5 +1,6 @@
 #include "cli/workloads.hpp"
 
+#include "base/error.hpp"
 #include "custom/workload.hpp"
 #include "explosion/cases/field_files.hpp"
 #include "explosion/workload.hpp"
@@ -8,6 +9,12 @@ namespace pyro::cli {
 
 std::shared_ptr<const Workload> findWorkload(const Json& document) {
   return custom::isCustom(document) ? custom::workloadFor(document) : explosion::workload();
+}
+
+const BuiltInKernels& builtInKernelsOf(const Scenario* scenario, std::string_view instead) {
+  const WorkloadInfo* workload = scenario ? scenario->workload.get() : explosion::workload().get();
+  if (const auto* kernels = dynamic_cast<const BuiltInKernels*>(workload)) return *kernels;
+  throw InputError("{} has a workload of its own, {}", scenario ? scenario->source : "", instead);
 }
 
 Ledger filesOfRun(const Path& folder) {

@@ -10,8 +10,6 @@
 namespace pyro::gpu {
 namespace {
 
-const Kernel probeKernel{.name = "clock_probe", .shader = "arithmetic", .fp32 = {{128, 1, 1}}};
-
 constexpr double tolerance = 1.03;
 constexpr double batchMs = 20;
 
@@ -20,18 +18,19 @@ constexpr double batchMs = 20;
 ClockKeeper::ClockKeeper(Device& device)
     : stream_(device.stream()),
       arena_(device),
-      probe_{.kernel = &probeKernel,
-             .work = {1024, 512, 1},
+      probe_{.name = "clock_probe",
+             .module = &device.shaders().find("arithmetic", {"f32"}, shader::Origin::embedded),
+             .constants = shader::Constants().with(0, 128),  // the width of its group
              .bindings = {arena_.buffer(16)},
-             .params = shader::ProbeParams{.repeats = 64, .value = NEVER_REACHED},
-             .shader = &device.shaders().find(probeKernel.shader, {"f32"}, ShaderSet::embedded)} {
+             .pushed = frame::asBytes(kernels::ProbeParams{.repeats = 64, .value = NEVER_REACHED}),
+             .groups = {8, 512, 1}} {
   probeMs(1);
   fastestMs_ = probeMs(1);
 }
 
 double ClockKeeper::probeMs(int repeats) {
   const auto load = [&] {
-    for (int i = 0; i < repeats; ++i) stream_.dispatch(probe_);
+    for (int i = 0; i < repeats; ++i) stream_.run(probe_);
   };
   return totalMs(stream_.timed(Granularity::whole, load)) / repeats;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "gpu/kernel.hpp"
+#include "frame/commands.hpp"
+#include "gpu/memory.hpp"
 
 namespace pyro::gpu {
 
@@ -21,7 +22,7 @@ class ClockKeeper {
 
   Stream& stream_;
   Arena arena_;
-  Dispatch probe_;
+  frame::Dispatch probe_;
   double fastestMs_ = 0;
   double patienceSeconds_ = 3;
 };

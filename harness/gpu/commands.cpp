@@ -66,7 +66,7 @@ void Commands::uniformsBarrier() {
           VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_UNIFORM_READ_BIT);
 }
 
-void Commands::showLabel(const Label& label) {
+void Commands::showLabel(const frame::Label& label) {
   if (!context_.instance.hasLabels() || label == shown_) return;
   shown_ = label;
   std::vector<std::string> wanted;

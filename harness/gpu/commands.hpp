@@ -27,7 +27,7 @@ class Commands {
   void uniformsBarrier();
 
   // Names what follows for RenderDoc and Nsight.
-  void showLabel(const Label& label);
+  void showLabel(const frame::Label& label);
 
   void writeTimestamp();
   // Runs what was recorded, waits, and returns the times between its timestamps.
@@ -43,7 +43,7 @@ class Commands {
   VkCommandBuffer buffer_ = VK_NULL_HANDLE;
   bool recording_ = false;
   uint32_t timestamps_ = 0;
-  Label shown_;
+  frame::Label shown_;
   std::vector<std::string> openLabels_;
 };
 

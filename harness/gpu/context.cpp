@@ -2,7 +2,7 @@
 
 namespace pyro::gpu {
 
-Context::Context(DeviceOptions requested)
+Context::Context(DeviceOptions requested, const std::set<int>& capabilities)
     : options(std::move(requested)),
       instance(options.validate),
       info(chooseDevice(instance.devices(), options)),
@@ -10,27 +10,33 @@ Context::Context(DeviceOptions requested)
       queueChoice(chooseQueue(physical)) {
   vkGetPhysicalDeviceMemoryProperties(physical, &memory);
 
-  std::vector<const char*> extensions;
+  Features offered(physical, info);
+  Features enabled;
+  enabled.enableFor(capabilities, offered);
+  // A shader may need these four, though it declares no capability for them.
+  enabled.of10().shaderStorageImageExtendedFormats = info.limits.extendedFormats;
+  enabled.of12().scalarBlockLayout = offered.of12().scalarBlockLayout;
+  enabled.of12().uniformBufferStandardLayout = offered.of12().uniformBufferStandardLayout;
+  enabled.of12().shaderSubgroupExtendedTypes = offered.of12().shaderSubgroupExtendedTypes;
+  enabled.of10().sparseBinding = info.limits.sparseBinding;
+  enabled.of12().samplerFilterMinmax = info.limits.minMaxSamplers;
+
   const auto enable = [&](const char* name) {
-    if (!info.has(name)) return false;
-    extensions.push_back(name);
-    return true;
+    if (info.has(name)) enabled.extensions.insert(name);
+    return info.has(name);
   };
   enable("VK_KHR_portability_subset");
   hasBudget = enable(VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);
   hasStatistics = enable(VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME);
-
-  VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR statistics{
-      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR,
-      .pipelineExecutableInfo = VK_TRUE};
-  Features offered(physical);
-  Features enabled;
-  const auto flags = enabled.forShaders();
-  for (size_t i = 0; i < flags.size(); ++i)
-    *std::get<2>(flags[i]) = *std::get<2>(offered.forShaders()[i]);
-  enabled.of10.features.sparseBinding = info.limits.sparseBinding;
-  enabled.of12.samplerFilterMinmax = info.limits.minMaxSamplers;
-  if (hasStatistics) enabled.of12.pNext = &statistics;
+  if (hasStatistics) {
+    enabled
+        .part<VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR>(
+            VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR)
+        .pipelineExecutableInfo = VK_TRUE;
+  }
+  std::vector<const char*> extensions;
+  extensions.reserve(enabled.extensions.size());
+  for (const std::string& name : enabled.extensions) extensions.push_back(name.c_str());
 
   const float priority = 1;
   const VkDeviceQueueCreateInfo queueInfo{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
@@ -39,7 +45,7 @@ Context::Context(DeviceOptions requested)
                                           .pQueuePriorities = &priority};
   const VkDeviceCreateInfo deviceInfo{
       .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-      .pNext = &enabled.of10,
+      .pNext = &enabled.chain(),
       .queueCreateInfoCount = 1,
       .pQueueCreateInfos = &queueInfo,
       .enabledExtensionCount = static_cast<uint32_t>(extensions.size()),

@@ -94,7 +94,7 @@ void readVulkan12(VkPhysicalDevice device, DeviceInfo& info) {
   VkPhysicalDeviceSubgroupProperties subgroups{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES, &sizes};
   const VkPhysicalDeviceLimits limits = readProperties(device, &subgroups).limits;
-  Features features(device);
+  Features features(device, info);
 
   info.uuid = uuidText(ids);
   info.subgroupSize = capped(subgroups.subgroupSize);
@@ -114,24 +114,24 @@ void readVulkan12(VkPhysicalDevice device, DeviceInfo& info) {
       .filtersFp32 = supports(device, {VK_FORMAT_R32G32B32A32_SFLOAT, VK_FORMAT_R32_SFLOAT},
                               VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT),
       .minMaxSamplers =
-          features.of12.samplerFilterMinmax &&
+          features.of12().samplerFilterMinmax &&
           supports(device, {VK_FORMAT_R32G32B32A32_SFLOAT, VK_FORMAT_R16G16B16A16_SFLOAT},
                    VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_MINMAX_BIT),
-      .sparseBinding = features.of10.features.sparseBinding && chooseQueue(device).bindsSparse,
+      .sparseBinding = features.of10().sparseBinding && chooseQueue(device).bindsSparse,
       .flatImageSide = capped(limits.maxImageDimension2D),
       .groupCount = glm::min(glm::uvec3(counts[0], counts[1], counts[2]), uint32_t{INT32_MAX}),
       .uniformRange = limits.maxUniformBufferRange,
       .storageBuffers = capped(limits.maxPerStageDescriptorStorageBuffers),
       .storageImages = capped(limits.maxPerStageDescriptorStorageImages),
+      .descriptorSets = capped(limits.maxBoundDescriptorSets),
+      .pushBytes = capped(limits.maxPushConstantsSize),
+      .extendedFormats = features.of10().shaderStorageImageExtendedFormats != VK_FALSE,
       .fewRegisters = hasFewRegisters(device, info)};
-  for (const auto& [capability, name, offered] : features.forShaders()) {
-    if (*offered == VK_FALSE) info.lacking[capability] = name;
-  }
-  if (!features.of11.storageBuffer16BitAccess) info.whyNoFp16 = "it lacks storageBuffer16BitAccess";
-  if (!features.of10.features.shaderStorageImageExtendedFormats) {
-    info.whyNoFp16 = "it lacks shaderStorageImageExtendedFormats";
-  }
-  info.fp16Arithmetic = features.of12.shaderFloat16 != VK_FALSE;
+  info.lacking = features.lacking();
+  if (!features.of11().storageBuffer16BitAccess)
+    info.whyNoFp16 = "it lacks storageBuffer16BitAccess";
+  if (!info.limits.extendedFormats) info.whyNoFp16 = "it lacks shaderStorageImageExtendedFormats";
+  info.fp16Arithmetic = features.of12().shaderFloat16 != VK_FALSE;
 }
 
 }  // namespace

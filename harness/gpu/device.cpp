@@ -10,20 +10,18 @@ namespace pyro::gpu {
 namespace {
 
 StoreRounding probeRounding(Device& device) {
-  static const Kernel probe{.name = "probe_rounding", .fp32 = {.group = {1, 1, 1}}};
   constexpr float step = 0x1p-10F;
   Arena arena(device);
-  const Image image = arena.image({1, 1, 1}, {4, NumberType::float16});
-  const Buffer buffer = arena.buffer(8);
+  const frame::Image image = arena.image({1, 1, 1}, {4, NumberType::float16});
+  const frame::Buffer buffer = arena.buffer(8);
   Stream& stream = device.stream();
-  const shader::ProbeParams params{.value = step};
-  for (const Binding& target : {Binding(image), Binding(buffer)}) {
-    stream.dispatch(
-        {.kernel = &probe,
-         .bindings = {target},
-         .params = params,
-         .shader = &device.shaders().find(probe.shader, {target.isImage ? "image" : "packed"},
-                                          ShaderSet::embedded)});
+  for (const auto& [form, target] :
+       {std::pair("image", frame::Binding(image)), {"packed", buffer}}) {
+    stream.run(frame::Dispatch{
+        .name = "probe_rounding",
+        .module = &device.shaders().find("probe_rounding", {form}, shader::Origin::embedded),
+        .bindings = {target},
+        .pushed = frame::asBytes(kernels::ProbeParams{.value = step})});
   }
 
   const std::vector<float> nearest{1 + step, 1, -1 - step, -1};
@@ -35,13 +33,14 @@ StoreRounding probeRounding(Device& device) {
 
 Device::Device(const DeviceOptions& options)
     : shaders_(options.shaders),
-      context_(std::make_unique<Context>(options)),
-      stream_(std::make_unique<Stream>(*context_, shaders_)) {
+      context_(std::make_unique<Context>(options, shaders_.capabilities())),
+      stream_(std::make_unique<Stream>(*context_)) {
   if (info().whyNoFp16.empty()) rounding_ = probeRounding(*this);
   if (!info().isSoftware()) clock_.emplace(*this);
 }
 
 Device::~Device() {
+  clock_.reset();
   // Shutting a driver down while its device hangs could block for ever.
   if (context_->abandoned) static_cast<void>(context_.release());
 }

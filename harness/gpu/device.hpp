@@ -4,7 +4,7 @@
 
 #include "gpu/clock.hpp"
 #include "gpu/device_info.hpp"
-#include "gpu/shader_library.hpp"
+#include "gpu/memory.hpp"
 #include "gpu/stream.hpp"
 
 namespace pyro::gpu {
@@ -22,7 +22,7 @@ class Device {
 
   const DeviceInfo& info() const;
   Stream& stream() { return *stream_; }
-  const ShaderLibrary& shaders() const { return shaders_; }
+  const shader::Library& shaders() const { return shaders_; }
   const StoreRounding& storeRounding() const { return rounding_; }
 
   // The memory that was planned with, or less if others have taken some since.
@@ -33,13 +33,11 @@ class Device {
   // Brings the device up to its full clock. Call it before timing anything.
   void wake();
 
-  const Context& context() const { return *context_; }
-
  private:
   friend class Arena;
 
   uint64_t heldBytes_ = 0;
-  ShaderLibrary shaders_;
+  shader::Library shaders_;
   std::unique_ptr<Context> context_;
   std::unique_ptr<Stream> stream_;
   StoreRounding rounding_;

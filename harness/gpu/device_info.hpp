@@ -13,7 +13,7 @@
 
 #include "base/choice.hpp"
 #include "base/gpu_model.hpp"
-#include "gpu/memory.hpp"
+#include "shader/library.hpp"
 
 namespace pyro::gpu {
 
@@ -34,11 +34,14 @@ struct Limits {
   uint64_t uniformRange = 16384;
   int storageBuffers = 4;  // that one kernel binds
   int storageImages = 4;
+  int descriptorSets = 4;
+  int pushBytes = 128;
+  bool extendedFormats = false;  // Storage images may have those that NamedFormat marks.
 
   // Large groups and threads with many cells would spill there, so its default shapes are smaller.
   bool fewRegisters = false;
 
-  bool filters(Format format) const {
+  bool filters(shader::Format format) const {
     return format.type == NumberType::float32 ? filtersFp32 : !traitsOf(format.type).isInteger();
   }
 };
@@ -92,17 +95,8 @@ struct DeviceInfo {
   bool isSoftware() const { return type == DeviceType::software; }
 };
 
-struct ShaderFile {
-  std::string bytes;
-  std::string entry{};      // empty takes its only one
-  bool isPrebuilt = false;  // a replacement that came as SPIR-V
-};
-
-// By file name, such as gradient.f16.p32.packed.spv. One with the name of an embedded file replaces
-// it.
-using ShaderFiles = std::map<std::string, ShaderFile>;
-// By the folder that a variant's `shaders` names. Those under "" are for all variants.
-using UserShaders = std::map<std::string, ShaderFiles>;
+// Why the device cannot run a module, such as "needs shaderFloat64, which the device lacks".
+std::optional<std::string> whyUnfit(const shader::Module& module, const DeviceInfo& device);
 
 struct DeviceOptions {
   // An index, part of a name, a UUID or a PCI address. Empty takes the best device.
@@ -114,7 +108,7 @@ struct DeviceOptions {
   std::optional<int> memoryLimitMib{};
   // In place of the room that there is now, so that all the processes of a run make the same plans.
   std::optional<MemoryRoom> plannedMemory{};
-  UserShaders shaders;
+  shader::UserFiles shaders;
   std::optional<double> hangSeconds{};
   // Called whenever the device has finished some work.
   std::function<void()> heartbeat;

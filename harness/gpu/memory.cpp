@@ -4,7 +4,6 @@
 
 #include "base/error.hpp"
 #include "gpu/device.hpp"
-#include "gpu/formats.hpp"
 #include "gpu/vulkan.hpp"
 
 namespace pyro::gpu {
@@ -12,6 +11,10 @@ namespace {
 
 constexpr VkMemoryPropertyFlags mappable =
     VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+
+uint64_t paddedSize(uint64_t bytes) {
+  return (std::max<uint64_t>(bytes, 1) + 15) / 16 * 16;
+}
 
 struct MemoryWish {
   VkMemoryPropertyFlags needed = 0;
@@ -38,8 +41,8 @@ uint32_t chooseMemoryType(const Context& context, uint32_t allowed, const Memory
 }
 
 // Adds an allocation to the resource. One that holds all of it is dedicated to it.
-VkDeviceMemory allocate(const Context& context, const VkMemoryRequirements& needs,
-                        const MemoryWish& wish, Resource& resource, bool whole = true) {
+VkDeviceMemory allocateFor(const Context& context, const VkMemoryRequirements& needs,
+                           const MemoryWish& wish, Resource& resource, bool whole = true) {
   const VkMemoryDedicatedAllocateInfo dedicated{
       .sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO,
       .image = resource.image.get(),
@@ -62,7 +65,7 @@ void bindInPieces(const Context& context, const VkMemoryRequirements& needs, con
   for (uint64_t offset = 0; offset < needs.size; offset += pieceBytes) {
     VkMemoryRequirements piece = needs;
     piece.size = std::min(pieceBytes, needs.size - offset);
-    pieces.push_back({offset, piece.size, allocate(context, piece, wish, resource, false)});
+    pieces.push_back({offset, piece.size, allocateFor(context, piece, wish, resource, false)});
   }
   const VkSparseImageOpaqueMemoryBindInfo binds{
       resource.image.get(), static_cast<uint32_t>(pieces.size()), pieces.data()};
@@ -91,13 +94,14 @@ std::unique_ptr<Resource> createBuffer(const Context& context, uint64_t bytes,
   VkMemoryRequirements needs{};
   vkGetBufferMemoryRequirements(context.device, resource->buffer.get(), &needs);
   check(vkBindBufferMemory(context.device, resource->buffer.get(),
-                           allocate(context, needs, wish, *resource), 0),
+                           allocateFor(context, needs, wish, *resource), 0),
         "bind a buffer's memory");
   return resource;
 }
 
-std::unique_ptr<Resource> createImage(const Context& context, Grid size, Format format,
-                                      int dimensions, const MemoryWish& wish) {
+std::unique_ptr<Resource> createImage(const Context& context, const frame::Image& image,
+                                      const MemoryWish& wish) {
+  const auto& [id, size, format, dimensions] = image;
   const glm::uvec3 extent(size);
   const Limits& limits = context.info.limits;
   // A tenth is left for the padding of the driver's tiles.
@@ -107,7 +111,7 @@ std::unique_ptr<Resource> createImage(const Context& context, Grid size, Format 
       .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
       .flags = inPieces ? VkImageCreateFlags{VK_IMAGE_CREATE_SPARSE_BINDING_BIT} : 0,
       .imageType = dimensions == 2 ? VK_IMAGE_TYPE_2D : VK_IMAGE_TYPE_3D,
-      .format = static_cast<VkFormat>(namesOf(format).vulkan),
+      .format = vulkanFormatOf(format),
       .extent = {extent.x, extent.y, extent.z},
       .mipLevels = 1,
       .arrayLayers = 1,
@@ -122,7 +126,7 @@ std::unique_ptr<Resource> createImage(const Context& context, Grid size, Format 
     bindInPieces(context, needs, wish, *resource);
   } else {
     check(vkBindImageMemory(context.device, resource->image.get(),
-                            allocate(context, needs, wish, *resource), 0),
+                            allocateFor(context, needs, wish, *resource), 0),
           "bind an image's memory");
   }
   const VkImageViewCreateInfo view{
@@ -136,6 +140,24 @@ std::unique_ptr<Resource> createImage(const Context& context, Grid size, Format 
 }
 
 }  // namespace
+
+VkFormat vulkanFormatOf(shader::Format format) {
+// Vulkan spells the formats of one, two and four channels alike.
+#define FAMILY(type, BITS, KIND)                                       \
+  {                                                                    \
+    NumberType::type, {                                                \
+      VK_FORMAT_R##BITS##_##KIND, VK_FORMAT_R##BITS##G##BITS##_##KIND, \
+          VK_FORMAT_R##BITS##G##BITS##B##BITS##A##BITS##_##KIND        \
+    }                                                                  \
+  }
+  static const std::map<NumberType, std::array<VkFormat, 3>> families{
+      FAMILY(float32, 32, SFLOAT), FAMILY(float16, 16, SFLOAT), FAMILY(unorm8, 8, UNORM),
+      FAMILY(unorm16, 16, UNORM),  FAMILY(snorm8, 8, SNORM),    FAMILY(snorm16, 16, SNORM),
+      FAMILY(uint32, 32, UINT),    FAMILY(uint16, 16, UINT),    FAMILY(uint8, 8, UINT),
+      FAMILY(int32, 32, SINT),     FAMILY(int16, 16, SINT),     FAMILY(int8, 8, SINT)};
+#undef FAMILY
+  return families.at(format.type).at(static_cast<size_t>(format.channels / 2));
+}
 
 std::unique_ptr<Resource> createStaging(const Context& context, uint64_t bytes) {
   auto staging = createBuffer(context, bytes, {mappable, VK_MEMORY_PROPERTY_HOST_CACHED_BIT});
@@ -156,6 +178,7 @@ Arena::Arena(Device& device, Placement placement) : device_(&device), placement_
 Arena::~Arena() {
   if (device_) device_->stream().drain();
   if (isOnDevice()) device_->heldBytes_ -= footprint_.bytes;
+  for (const frame::ResourceId id : resources_) device_->context_->resources.erase(id);
 }
 
 void Arena::count(const Footprint& added) {
@@ -163,38 +186,42 @@ void Arena::count(const Footprint& added) {
   if (isOnDevice()) device_->heldBytes_ += added.bytes;
 }
 
-void Arena::release(const Image& image) {
+void Arena::release(const frame::Image& image) {
   device_->stream().finish();
-  std::erase_if(resources_, [&](const auto& each) { return each.get() == image.resource; });
+  device_->context_->resources.erase(image.resource);
   footprint_.bytes -= image.bytes();
   if (isOnDevice()) device_->heldBytes_ -= image.bytes();
 }
 
-Buffer Arena::buffer(uint64_t bytes) {
-  bytes = (std::max<uint64_t>(bytes, 1) + 15) / 16 * 16;
-  count({bytes, bytes, bytes, 0});
-  if (!device_) return {nullptr, bytes};
-  resources_.push_back(createBuffer(device_->context(), bytes, wishFor(placement_)));
-  const Buffer buffer{resources_.back().get(), bytes};
-  device_->stream().clear(buffer);
+void Arena::allocate(const frame::View& view) {
+  const auto* image = std::get_if<frame::Image>(&view);
+  const uint64_t bytes = image ? image->bytes() : paddedSize(frame::bytesOf(view));
+  const bool isVolume = image && image->dimensions == 3;
+  count({bytes, bytes, image ? 0 : bytes,
+         isVolume ? std::max({image->size.x, image->size.y, image->size.z}) : 0});
+  if (!device_) return;
+  Context& context = *device_->context_;
+  context.resources[resources_.emplace_back(frame::resourceOf(view))] =
+      image ? createImage(context, *image, wishFor(placement_))
+            : createBuffer(context, bytes, wishFor(placement_));
+  device_->stream().initialize(view);
+}
+
+frame::Buffer Arena::buffer(uint64_t bytes) {
+  const frame::Buffer buffer{device_ ? frame::newResourceId() : 0, paddedSize(bytes)};
+  allocate(buffer);
   return buffer;
 }
 
-Buffer Arena::bufferOf(std::span<const std::byte> contents) {
-  const Buffer filled = buffer(contents.size());
+frame::Buffer Arena::bufferOf(std::span<const std::byte> contents) {
+  const frame::Buffer filled = buffer(contents.size());
   if (device_) device_->stream().write(filled, contents);
   return filled;
 }
 
-Image Arena::image(Grid size, Format format, int dimensions) {
-  Image image{nullptr, size, format};
-  count(
-      {image.bytes(), image.bytes(), 0, dimensions == 2 ? 0 : std::max({size.x, size.y, size.z})});
-  if (!device_) return image;
-  resources_.push_back(
-      createImage(device_->context(), size, format, dimensions, wishFor(placement_)));
-  image.resource = resources_.back().get();
-  device_->stream().prepare(image);
+frame::Image Arena::image(Grid size, shader::Format format) {
+  const frame::Image image{device_ ? frame::newResourceId() : 0, size, format};
+  allocate(image);
   return image;
 }
 

@@ -1,44 +1,13 @@
 #pragma once
 
-#include <memory>
 #include <span>
 #include <vector>
 
-#include "base/grid.hpp"
-#include "base/numbers.hpp"
+#include "frame/resources.hpp"
 
 namespace pyro::gpu {
 
 class Device;
-struct Resource;
-
-// Buffers and images are views. The Arena that made them owns their memory.
-struct Buffer {
-  const Resource* resource = nullptr;
-  uint64_t bytes = 0;
-};
-
-struct Format {
-  int channels = 4;  // 1, 2 or 4
-  NumberType type = NumberType::float32;
-
-  static Format ofFloats(int channels, bool half) {
-    return {channels, half ? NumberType::float16 : NumberType::float32};
-  }
-
-  // NOLINTNEXTLINE(modernize-use-nullptr): it takes the 0 in the generated code for a pointer.
-  auto operator<=>(const Format&) const = default;
-  bool isHalf() const { return type == NumberType::float16; }
-  uint64_t texelBytes() const { return static_cast<uint64_t>(channels) * traitsOf(type).bytes; }
-};
-
-struct Image {
-  const Resource* resource = nullptr;
-  Grid size{0};
-  Format format{};
-
-  uint64_t bytes() const { return cellCount(size) * format.texelBytes(); }
-};
 
 // What a set of resources asks of a device.
 struct Footprint {
@@ -62,13 +31,15 @@ class Arena {
   Arena& operator=(const Arena&) = delete;
   ~Arena();
 
-  Buffer buffer(uint64_t bytes);
-  // Waits for the device.
-  Buffer bufferOf(std::span<const std::byte> contents);
-  // With two dimensions, its size is 1 along z.
-  Image image(Grid size, Format format, int dimensions = 3);
-  // Frees one before the rest. Waits for the device.
-  void release(const Image& image);
+  // Gives memory to a resource that has been described already.
+  void allocate(const frame::View& view);
+  // These three describe a new resource, and allocate it.
+  frame::Buffer buffer(uint64_t bytes);
+  // It waits for the device.
+  frame::Buffer bufferOf(std::span<const std::byte> contents);
+  frame::Image image(Grid size, shader::Format format);
+  // Frees one image before the rest, and waits for the device.
+  void release(const frame::Image& image);
 
   const Footprint& footprint() const { return footprint_; }
 
@@ -79,7 +50,7 @@ class Arena {
   Device* device_ = nullptr;
   Placement placement_ = Placement::device;
   Footprint footprint_;
-  std::vector<std::unique_ptr<Resource>> resources_;
+  std::vector<frame::ResourceId> resources_;
 };
 
 }  // namespace pyro::gpu

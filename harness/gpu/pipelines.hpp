@@ -2,49 +2,42 @@
 
 // Internal to gpu/.
 
-#include <array>
 #include <map>
 #include <tuple>
 
-#include "gpu/shader.hpp"
+#include "frame/commands.hpp"
 #include "gpu/timing.hpp"
 #include "gpu/vulkan.hpp"
 
 namespace pyro::gpu {
 
+VkDescriptorType descriptorTypeOf(shader::Kind kind);
+
 struct Pipeline {
-  const Shader* shader = nullptr;
-  Owned<VkDescriptorSetLayout> setLayout;
+  std::vector<Owned<VkDescriptorSetLayout>> setLayouts;  // from set 0 to the last one in use
+  uint32_t pushBytes = 0;
   Owned<VkPipelineLayout> layout;
   Owned<VkPipeline> handle;
   KernelUsage usage;
 };
 
-// Compiles each specialization once, and binds resources to it.
+// Compiles each specialization of a module once.
 class Pipelines {
  public:
-  static constexpr uint32_t maxSets = 1024;
+  explicit Pipelines(const Context& context) : context_(context) {}
 
-  explicit Pipelines(const Context& context);
-
-  const Pipeline& pipelineFor(const Dispatch& dispatch, const Tuning& tuning);
-  // Checks the dispatch against what the shader declares. At most maxSets between two releases.
-  VkDescriptorSet bind(const Pipeline& pipeline, const Dispatch& dispatch);
-  void releaseSets();
+  const Pipeline& pipelineFor(const frame::Dispatch& dispatch);
 
  private:
-  using Constants = std::array<int32_t, 32>;
+  // The module, its constants, the formats of its storage images, and the size of its group.
+  using Key = std::tuple<const shader::Module*, std::vector<uint64_t>, std::vector<shader::Format>,
+                         std::array<int, 3>>;
 
-  // Of the storage images that are bound, which the shader is changed to match.
-  using Formats = std::vector<Format>;
-
-  Pipeline compile(const Dispatch& dispatch, const Constants& constants) const;
-  VkSampler samplerFor(Sampling sampling);
+  void createLayout(const shader::Module& module, Pipeline& pipeline) const;
+  Pipeline compile(const frame::Dispatch& dispatch, const std::vector<uint64_t>& constants) const;
 
   const Context& context_;
-  std::map<std::tuple<const Shader*, Constants, Formats>, Pipeline> pipelines_;
-  std::map<Sampling, Owned<VkSampler>> samplers_;
-  Owned<VkDescriptorPool> pool_;
+  std::map<Key, Pipeline> pipelines_;
 };
 
 }  // namespace pyro::gpu

@@ -1,17 +1,21 @@
 #include "gpu/stream.hpp"
 
 #include <algorithm>
+#include <cstring>
 
+#include "base/error.hpp"
 #include "base/half.hpp"
 #include "base/scope_exit.hpp"
 #include "base/system.hpp"
+#include "frame/binder.hpp"
 #include "gpu/commands.hpp"
-#include "gpu/pipelines.hpp"
-#include "gpu/shader_library.hpp"
+#include "gpu/descriptors.hpp"
 
 namespace pyro::gpu {
 namespace {
 
+// Each may need two timestamps.
+constexpr uint32_t mostPendingOperations = Commands::maxTimestamps / 2;
 constexpr uint64_t stagingBytes = uint64_t{16} << 20U;
 constexpr VkImageSubresourceRange wholeImage{VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
 
@@ -22,7 +26,13 @@ uint64_t mostPendingBytes(const DeviceInfo& device) {
   return std::min(device.heapBytes / 2, uint64_t{8} << 30U);
 }
 
-bool continues(const Span& span, const Label& label, std::string_view kernel,
+// Vulkan updates and pushes whole words.
+std::vector<std::byte> inWholeWords(std::vector<std::byte> bytes, size_t size) {
+  bytes.resize((size + 3) / 4 * 4);
+  return bytes;
+}
+
+bool continues(const Span& span, const frame::Label& label, std::string_view kernel,
                Granularity granularity) {
   return (granularity < Granularity::stages || span.label.stage == label.stage) &&
          (granularity < Granularity::passes || span.label == label) &&
@@ -31,7 +41,7 @@ bool continues(const Span& span, const Label& label, std::string_view kernel,
 
 // The largest block of whole planes, or else of whole rows, that starts `offset` bytes into the
 // image and fits the staging buffer.
-VkBufferImageCopy nextBlock(const Image& image, uint64_t offset) {
+VkBufferImageCopy nextBlock(const frame::Image& image, uint64_t offset) {
   const glm::vec<3, uint64_t> size(image.size);
   const uint64_t rowBytes = size.x * image.format.texelBytes();
   const uint64_t y = offset / rowBytes % size.y;
@@ -46,10 +56,10 @@ VkBufferImageCopy nextBlock(const Image& image, uint64_t offset) {
 }
 
 // Records the copy of the next block between the staging buffer and a resource. Returns its size.
-uint64_t copyBlock(VkCommandBuffer commands, VkBuffer staging, const Image& image, uint64_t offset,
-                   bool toDevice) {
+uint64_t copyBlock(VkCommandBuffer commands, VkBuffer staging, const Resource& resource,
+                   const frame::Image& image, uint64_t offset, bool toDevice) {
   const VkBufferImageCopy block = nextBlock(image, offset);
-  VkImage handle = image.resource->image.get();
+  VkImage handle = resource.image.get();
   if (toDevice) {
     vkCmdCopyBufferToImage(commands, staging, handle, VK_IMAGE_LAYOUT_GENERAL, 1, &block);
   } else {
@@ -59,36 +69,50 @@ uint64_t copyBlock(VkCommandBuffer commands, VkBuffer staging, const Image& imag
   return image.format.texelBytes() * extent.width * extent.height * extent.depth;
 }
 
-uint64_t copyBlock(VkCommandBuffer commands, VkBuffer staging, const Buffer& buffer,
-                   uint64_t offset, bool toDevice) {
-  const VkBufferCopy block{toDevice ? 0 : offset, toDevice ? offset : 0,
+uint64_t copyBlock(VkCommandBuffer commands, VkBuffer staging, const Resource& resource,
+                   const frame::Buffer& buffer, uint64_t offset, bool toDevice) {
+  const uint64_t start = buffer.offset + offset;
+  const VkBufferCopy block{toDevice ? 0 : start, toDevice ? start : 0,
                            std::min(stagingBytes, buffer.bytes - offset)};
-  VkBuffer handle = buffer.resource->buffer.get();
+  VkBuffer handle = resource.buffer.get();
   vkCmdCopyBuffer(commands, toDevice ? staging : handle, toDevice ? handle : staging, 1, &block);
   return block.size;
 }
 
 }  // namespace
 
-Stream::Stream(Context& context, const ShaderLibrary& shaders)
+Stream::Stream(Context& context)
     : context_(context),
-      shaders_(shaders),
       pipelines_(std::make_unique<Pipelines>(context)),
+      descriptors_(std::make_unique<Descriptors>(context)),
       commands_(std::make_unique<Commands>(context)),
       staging_(createStaging(context, stagingBytes)) {}
 
 Stream::~Stream() = default;
 
-void Stream::open(std::string_view kernel, uint64_t bytes, const KernelUsage& usage) {
-  if (pendingOperations_ == Pipelines::maxSets || pendingBytes_ > mostPendingBytes(context_.info))
+void Stream::run(const frame::Command& command) {
+  if (admit_ && !admit_(command)) return;
+  for (int i = 0; i < command.repeats; ++i)
+    std::visit([&](const auto& operation) { execute(operation, command.label); },
+               command.operation);
+}
+
+void Stream::run(const std::vector<frame::Command>& commands) {
+  for (const frame::Command& command : commands) run(command);
+}
+
+void Stream::open(const frame::Label& label, std::string_view kernel, uint64_t bytes,
+                  const KernelUsage& usage) {
+  if (pendingOperations_ == mostPendingOperations ||
+      pendingBytes_ > mostPendingBytes(context_.info))
     finish();
   ++pendingOperations_;
   pendingBytes_ += bytes;
-  commands_->showLabel(label_);
+  commands_->showLabel(label);
   if (!granularity_) return;
-  if (!spanIsOpen_ || !continues(spans_.back(), label_, kernel, *granularity_)) {
+  if (!spanIsOpen_ || !continues(spans_.back(), label, kernel, *granularity_)) {
     commands_->writeTimestamp();
-    spans_.push_back({label_, std::string(kernel)});
+    spans_.push_back({label, std::string(kernel)});
     spanIsOpen_ = true;
   }
   spans_.back().bytes += bytes;
@@ -99,110 +123,114 @@ void Stream::endSpan() {
   if (std::exchange(spanIsOpen_, false)) commands_->writeTimestamp();
 }
 
-void Stream::dispatch(Dispatch dispatch) {
-  const Kernel& kernel = *dispatch.kernel;
-  if (!dispatch.shader) dispatch.shader = &shaders_.find(kernel.shader);
-  if (admit_ && !admit_(dispatch)) return;
-  const Limits& limits = context_.info.limits;
-  const Tuning tuning = dispatch.shader->adapt(
-      dispatch.tuning ? *dispatch.tuning : kernel.defaultTuning(false, limits), kernel, limits);
-  const glm::ivec3 groups = groupsFor(dispatch.work, kernel.coveredBy(tuning));
+void Stream::execute(const frame::Dispatch& dispatch, const frame::Label& label) {
+  const glm::ivec3 mostGroups = context_.info.limits.groupCount;
   for (int axis = 0; axis < 3 && !dispatch.groupCounts.resource; ++axis) {
-    if (groups[axis] > limits.groupCount[axis]) {
+    if (dispatch.groups[axis] > mostGroups[axis]) {
       throw DeviceError("{} needs {} groups in a row, and maxComputeWorkGroupCount[{}] is {}",
-                        kernel.name, groups[axis], axis, limits.groupCount[axis]);
+                        dispatch.name, dispatch.groups[axis], axis, mostGroups[axis]);
     }
   }
-  const Pipeline& pipeline = pipelines_->pipelineFor(dispatch, tuning);
-  open(kernel.name, dispatch.bytes, pipeline.usage);
+  frame::requireComplete(dispatch);
+  const Pipeline& pipeline = pipelines_->pipelineFor(dispatch);
+  if (!descriptors_->hasRoomFor(dispatch, pipeline)) finish();
+  open(label, dispatch.name, dispatch.bytes, pipeline.usage);
 
-  VkDescriptorSet set = pipelines_->bind(pipeline, dispatch);
+  const std::vector<VkDescriptorSet> sets = descriptors_->setsFor(dispatch, pipeline);
   VkCommandBuffer buffer = commands_->buffer();
   vkCmdBindPipeline(buffer, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle.get());
-  vkCmdBindDescriptorSets(buffer, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout.get(), 0, 1, &set,
-                          0, nullptr);
-  vkCmdPushConstants(buffer, pipeline.layout.get(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                     sizeof(Params::bytes), dispatch.params.bytes.data());
+  vkCmdBindDescriptorSets(buffer, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout.get(), 0,
+                          static_cast<uint32_t>(sets.size()), sets.data(), 0, nullptr);
+  if (pipeline.pushBytes > 0) {
+    const std::vector<std::byte> pushed = inWholeWords(dispatch.pushed, pipeline.pushBytes);
+    vkCmdPushConstants(buffer, pipeline.layout.get(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                       pipeline.pushBytes, pushed.data());
+  }
   if (dispatch.readsWrittenUniforms) commands_->uniformsBarrier();
-  if (const Resource* written = dispatch.groupCounts.resource) {
+  if (const frame::Buffer& counts = dispatch.groupCounts; counts.resource) {
     // The barrier after each dispatch does not cover the reading of counts.
     commands_->countsBarrier();
-    vkCmdDispatchIndirect(buffer, written->buffer.get(), dispatch.groupCountsOffset);
+    vkCmdDispatchIndirect(buffer, context_.resource(counts).buffer.get(), counts.offset);
   } else {
-    const glm::uvec3 counts(groups);
-    vkCmdDispatch(buffer, counts.x, counts.y, counts.z);
+    const glm::uvec3 groups(dispatch.groups);
+    vkCmdDispatch(buffer, groups.x, groups.y, groups.z);
   }
   commands_->computeBarrier();
 }
 
-void Stream::clear(const Buffer& buffer) {
-  open("clear", buffer.bytes, {});
+void Stream::execute(const frame::Clear& clear, const frame::Label& label) {
+  open(label, "clear", frame::bytesOf(clear.target));
+  const Resource& target = context_.resource(clear.target);
   commands_->fullBarrier();
-  vkCmdFillBuffer(commands_->buffer(), buffer.resource->buffer.get(), 0, VK_WHOLE_SIZE, 0);
-  commands_->fullBarrier();
-}
-
-void Stream::update(const Buffer& buffer, std::span<const std::byte> bytes) {
-  open("update", bytes.size(), {});
-  commands_->fullBarrier();
-  vkCmdUpdateBuffer(commands_->buffer(), buffer.resource->buffer.get(), 0, bytes.size(),
-                    bytes.data());
-  commands_->fullBarrier();
-}
-
-void Stream::clear(const Image& image) {
-  open("clear", image.bytes(), {});
-  const VkClearColorValue zeros{};
-  commands_->fullBarrier();
-  vkCmdClearColorImage(commands_->buffer(), image.resource->image.get(), VK_IMAGE_LAYOUT_GENERAL,
-                       &zeros, 1, &wholeImage);
+  if (std::holds_alternative<frame::Image>(clear.target)) {
+    const VkClearColorValue zeros{};
+    vkCmdClearColorImage(commands_->buffer(), target.image.get(), VK_IMAGE_LAYOUT_GENERAL, &zeros,
+                         1, &wholeImage);
+  } else {
+    vkCmdFillBuffer(commands_->buffer(), target.buffer.get(), 0, VK_WHOLE_SIZE, 0);
+  }
   commands_->fullBarrier();
 }
 
-void Stream::copy(const Buffer& source, const Buffer& target) {
-  open("copy", 2 * source.bytes, {});
-  const VkBufferCopy whole{.size = source.bytes};
+void Stream::execute(const frame::Copy& copy, const frame::Label& label) {
+  open(label, "copy", 2 * frame::bytesOf(copy.source));
+  const Resource& source = context_.resource(copy.source);
+  const Resource& target = context_.resource(copy.target);
   commands_->fullBarrier();
-  vkCmdCopyBuffer(commands_->buffer(), source.resource->buffer.get(), target.resource->buffer.get(),
-                  1, &whole);
+  if (const auto* image = std::get_if<frame::Image>(&copy.source)) {
+    const glm::uvec3 size(image->size);
+    const VkImageSubresourceLayers layers{VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
+    const VkImageCopy whole{
+        .srcSubresource = layers, .dstSubresource = layers, .extent = {size.x, size.y, size.z}};
+    vkCmdCopyImage(commands_->buffer(), source.image.get(), VK_IMAGE_LAYOUT_GENERAL,
+                   target.image.get(), VK_IMAGE_LAYOUT_GENERAL, 1, &whole);
+  } else {
+    const auto& from = std::get<frame::Buffer>(copy.source);
+    const VkBufferCopy range{from.offset, std::get<frame::Buffer>(copy.target).offset, from.bytes};
+    vkCmdCopyBuffer(commands_->buffer(), source.buffer.get(), target.buffer.get(), 1, &range);
+  }
   commands_->fullBarrier();
 }
 
-void Stream::copy(const Image& source, const Image& target) {
-  open("copy", 2 * source.bytes(), {});
-  const glm::uvec3 size(source.size);
-  const VkImageSubresourceLayers layers{VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
-  const VkImageCopy whole{
-      .srcSubresource = layers, .dstSubresource = layers, .extent = {size.x, size.y, size.z}};
+void Stream::execute(const frame::Update& update, const frame::Label& label) {
+  open(label, "update", update.bytes.size());
+  const std::vector<std::byte> words = inWholeWords(update.bytes, update.bytes.size());
   commands_->fullBarrier();
-  vkCmdCopyImage(commands_->buffer(), source.resource->image.get(), VK_IMAGE_LAYOUT_GENERAL,
-                 target.resource->image.get(), VK_IMAGE_LAYOUT_GENERAL, 1, &whole);
+  vkCmdUpdateBuffer(commands_->buffer(), context_.resource(update.target).buffer.get(),
+                    update.target.offset, words.size(), words.data());
   commands_->fullBarrier();
 }
 
-void Stream::prepare(const Image& image) {
-  const VkImageMemoryBarrier barrier{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-                                     .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
-                                     .oldLayout = VK_IMAGE_LAYOUT_UNDEFINED,
-                                     .newLayout = VK_IMAGE_LAYOUT_GENERAL,
-                                     .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                     .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                     .image = image.resource->image.get(),
-                                     .subresourceRange = wholeImage};
-  vkCmdPipelineBarrier(commands_->buffer(), VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
-                       VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, nullptr, 0, nullptr, 1, &barrier);
-  clear(image);
+void Stream::initialize(const frame::View& view) {
+  if (std::holds_alternative<frame::Image>(view)) {
+    const VkImageMemoryBarrier barrier{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+                                       .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+                                       .oldLayout = VK_IMAGE_LAYOUT_UNDEFINED,
+                                       .newLayout = VK_IMAGE_LAYOUT_GENERAL,
+                                       .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                                       .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                                       .image = context_.resource(view).image.get(),
+                                       .subresourceRange = wholeImage};
+    vkCmdPipelineBarrier(commands_->buffer(), VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
+                         VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, nullptr, 0, nullptr, 1, &barrier);
+  }
+  execute(frame::Clear{view}, label_);
 }
 
-template <class Target, class Byte>
-void Stream::transfer(const Target& target, std::span<Byte> host) {
+template <class Byte>
+void Stream::transfer(frame::View view, std::span<Byte> host) {
   constexpr bool toDevice = std::is_const_v<Byte>;
+  if (auto* buffer = std::get_if<frame::Buffer>(&view))
+    buffer->bytes = std::min<uint64_t>(buffer->bytes, host.size());
   // The transfer is in no span.
   endSpan();
   for (uint64_t offset = 0; offset < host.size();) {
+    const auto copyNext = [&](const auto& each) {
+      return copyBlock(commands_->buffer(), staging_->buffer.get(), context_.resource(view), each,
+                       offset, toDevice);
+    };
     commands_->fullBarrier();
-    const uint64_t block =
-        copyBlock(commands_->buffer(), staging_->buffer.get(), target, offset, toDevice);
+    const uint64_t block = std::visit(copyNext, view);
     commands_->fullBarrier();
     const uint64_t bytes = std::min(block, host.size() - offset);
     if constexpr (toDevice) std::memcpy(staging_->mapped, &host[offset], bytes);
@@ -212,20 +240,12 @@ void Stream::transfer(const Target& target, std::span<Byte> host) {
   }
 }
 
-void Stream::write(const Buffer& buffer, std::span<const std::byte> bytes) {
-  transfer(Buffer{buffer.resource, std::min<uint64_t>(buffer.bytes, bytes.size())}, bytes);
+void Stream::write(const frame::View& view, std::span<const std::byte> bytes) {
+  transfer(view, bytes);
 }
 
-void Stream::read(const Buffer& buffer, std::span<std::byte> bytes) {
-  transfer(Buffer{buffer.resource, std::min<uint64_t>(buffer.bytes, bytes.size())}, bytes);
-}
-
-void Stream::write(const Image& image, std::span<const std::byte> bytes) {
-  transfer(image, bytes);
-}
-
-void Stream::read(const Image& image, std::span<std::byte> bytes) {
-  transfer(image, bytes);
+void Stream::read(const frame::View& view, std::span<std::byte> bytes) {
+  transfer(view, bytes);
 }
 
 void Stream::finish() {
@@ -235,7 +255,7 @@ void Stream::finish() {
   for (const double ms : commands_->submit()) {
     if (finishedSpans_ < spans_.size()) spans_[finishedSpans_++].ms = ms;
   }
-  pipelines_->releaseSets();
+  descriptors_->release();
   pendingOperations_ = 0;
   pendingBytes_ = 0;
   context_.instance.throwIfValidationFailed();
@@ -265,20 +285,19 @@ std::vector<Span> Stream::timed(Granularity granularity, const std::function<voi
   return spans_;
 }
 
-void Stream::watched(const std::function<bool(const Dispatch&)>& admit,
-                     const std::function<void()>& work) {
+void Stream::watched(const Watcher& admit, const std::function<void()>& work) {
   const ScopeExit stopWatching([&, outer = std::exchange(admit_, admit)] { admit_ = outer; });
   work();
 }
 
-void uploadFloats(Stream& stream, const Image& image, std::span<const float> values) {
+void uploadFloats(Stream& stream, const frame::Image& image, std::span<const float> values) {
   if (!image.format.isHalf()) return stream.write(image, std::as_bytes(values));
   std::vector<uint16_t> halves(values.size());
   std::ranges::transform(values, halves.begin(), toHalf);
   stream.write(image, std::as_bytes(std::span(halves)));
 }
 
-std::vector<float> downloadFloats(Stream& stream, const Image& image) {
+std::vector<float> downloadFloats(Stream& stream, const frame::Image& image) {
   std::vector<float> values(cellCount(image.size) * static_cast<size_t>(image.format.channels));
   if (image.format.isHalf()) {
     std::vector<uint16_t> halves(values.size());

@@ -4,68 +4,66 @@
 #include <memory>
 #include <span>
 
-#include "gpu/kernel.hpp"
 #include "gpu/timing.hpp"
 
 namespace pyro::gpu {
 
 class Commands;
+class Descriptors;
 class Pipelines;
-class ShaderLibrary;
 struct Context;
+struct Resource;
 
-// Work for the device, which runs in order: every operation sees the results of those before it.
-// Barriers, timestamps and submissions happen here and nowhere else.
+// Executes commands on the device, in their order. Barriers, timestamps and submissions happen here
+// and nowhere else.
 class Stream {
  public:
-  Stream(Context& context, const ShaderLibrary& shaders);
+  explicit Stream(Context& context);
   ~Stream();
 
-  void dispatch(Dispatch dispatch);
-  void clear(const Buffer& buffer);
-  void clear(const Image& image);
-  // Both have the same size.
-  void copy(const Buffer& source, const Buffer& target);
-  void copy(const Image& source, const Image& target);
-  // The start of the buffer gets up to 64 KiB. Unlike a transfer, it does not wait.
-  void update(const Buffer& buffer, std::span<const std::byte> bytes);
-  // Makes a new image usable, and clears it.
-  void prepare(const Image& image);
+  void run(const frame::Command& command);
+  void run(const std::vector<frame::Command>& commands);
+  // Runs the operation under the label that was set last.
+  void run(frame::Operation operation) { run(frame::Command{std::move(operation), label_}); }
+  void setLabel(std::string_view stage = {}, std::string_view pass = {}, int level = -1) {
+    label_ = {std::string(stage), std::string(pass), level};
+  }
 
+  // Makes a new resource usable, and clears it.
+  void initialize(const frame::View& view);
   // Transfers wait for the device. An image's bytes are its texels, with x varying fastest.
-  void write(const Buffer& buffer, std::span<const std::byte> bytes);
-  void read(const Buffer& buffer, std::span<std::byte> bytes);
-  void write(const Image& image, std::span<const std::byte> bytes);
-  void read(const Image& image, std::span<std::byte> bytes);
+  void write(const frame::View& view, std::span<const std::byte> bytes);
+  void read(const frame::View& view, std::span<std::byte> bytes);
 
   void finish();
   // finish() for destructors. An error is kept for the next call that can throw.
   void drain() noexcept;
 
-  void setLabel(std::string_view stage = {}, std::string_view pass = {}, int level = -1) {
-    label_ = {std::string(stage), std::string(pass), level};
-  }
-
   // Runs `work` and returns its GPU times.
   std::vector<Span> timed(Granularity granularity, const std::function<void()>& work);
 
-  // Runs `work`, and shows each of its dispatches to `admit`, which may drop it.
-  void watched(const std::function<bool(const Dispatch&)>& admit,
-               const std::function<void()>& work);
+  // Runs `work`, and shows each of its commands to `admit`, which may drop it.
+  using Watcher = std::function<bool(const frame::Command&)>;
+  void watched(const Watcher& admit, const std::function<void()>& work);
 
  private:
-  void open(std::string_view kernel, uint64_t bytes, const KernelUsage& usage);
+  void execute(const frame::Dispatch& dispatch, const frame::Label& label);
+  void execute(const frame::Clear& clear, const frame::Label& label);
+  void execute(const frame::Copy& copy, const frame::Label& label);
+  void execute(const frame::Update& update, const frame::Label& label);
+  void open(const frame::Label& label, std::string_view kernel, uint64_t bytes,
+            const KernelUsage& usage = {});
   void endSpan();
-  template <class Target, class Byte>
-  void transfer(const Target& target, std::span<Byte> host);
+  template <class Byte>
+  void transfer(frame::View view, std::span<Byte> host);
 
   Context& context_;
-  const ShaderLibrary& shaders_;
   std::unique_ptr<Pipelines> pipelines_;
+  std::unique_ptr<Descriptors> descriptors_;
   std::unique_ptr<Commands> commands_;
   std::unique_ptr<Resource> staging_;
-  Label label_;
-  std::function<bool(const Dispatch&)> admit_;
+  frame::Label label_;
+  Watcher admit_;
   std::exception_ptr deferredError_;
   uint32_t pendingOperations_ = 0;
   uint64_t pendingBytes_ = 0;
@@ -76,19 +74,19 @@ class Stream {
 };
 
 template <class T>
-void upload(Stream& stream, const Buffer& buffer, const std::vector<T>& values) {
+void upload(Stream& stream, const frame::Buffer& buffer, const std::vector<T>& values) {
   stream.write(buffer, std::as_bytes(std::span(values)));
 }
 
 template <class T>
-std::vector<T> download(Stream& stream, const Buffer& buffer, size_t count) {
+std::vector<T> download(Stream& stream, const frame::Buffer& buffer, size_t count) {
   std::vector<T> values(count);
   stream.read(buffer, std::as_writable_bytes(std::span(values)));
   return values;
 }
 
 // An image's channels as floats, whatever its format.
-void uploadFloats(Stream& stream, const Image& image, std::span<const float> values);
-std::vector<float> downloadFloats(Stream& stream, const Image& image);
+void uploadFloats(Stream& stream, const frame::Image& image, std::span<const float> values);
+std::vector<float> downloadFloats(Stream& stream, const frame::Image& image);
 
 }  // namespace pyro::gpu

@@ -5,16 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "frame/commands.hpp"
+
 namespace pyro::gpu {
-
-// What the work being recorded is part of.
-struct Label {
-  std::string stage;
-  std::string pass;
-  int level = -1;  // of a multigrid hierarchy
-
-  bool operator==(const Label&) const = default;
-};
 
 // Where timestamps go. Each costs the GPU about a microsecond.
 enum class Granularity { whole, stages, passes, kernels };
@@ -38,7 +31,7 @@ struct KernelUsage {
 
 // The GPU time between two timestamps. Time that the device waits for the host is in no span.
 struct Span {
-  Label label;
+  frame::Label label;
   std::string kernel;
   double ms = 0;
   uint64_t bytes = 0;

@@ -8,9 +8,11 @@
 #include <mutex>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
+#include "frame/resources.hpp"
 #include "gpu/device_info.hpp"
 
 namespace pyro::gpu {
@@ -68,12 +70,19 @@ uint64_t largestLocalHeap(VkPhysicalDevice device);
 uint64_t heapBudgetOf(VkPhysicalDevice device);
 MemoryRoom memoryRoomOf(VkPhysicalDevice device, const DeviceInfo& info);
 
+struct Resource;
+
 // An open device.
 struct Context {
-  explicit Context(DeviceOptions requested);
+  // It enables the features that these SPIR-V capabilities need.
+  Context(DeviceOptions requested, const std::set<int>& capabilities);
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
   ~Context();
+
+  const Resource& resource(const frame::View& view) const {
+    return *resources.at(frame::resourceOf(view));
+  }
 
   DeviceOptions options;
   Instance instance;
@@ -86,6 +95,7 @@ struct Context {
   bool hasStatistics = false;
   VkDevice device = VK_NULL_HANDLE;
   VkQueue queue = VK_NULL_HANDLE;
+  std::unordered_map<frame::ResourceId, std::unique_ptr<Resource>> resources;
   // After a hang the device may still use its objects, and destroying them could block for ever.
   bool abandoned = false;
 };
@@ -129,7 +139,7 @@ Owned<Handle> create(const Context& context,
   return {context, handle, destroy};
 }
 
-// The objects behind a Buffer or an Image.
+// The objects behind a frame::Buffer or a frame::Image.
 struct Resource {
   std::vector<Owned<VkDeviceMemory>> memory;
   Owned<VkBuffer> buffer;
@@ -137,6 +147,8 @@ struct Resource {
   Owned<VkImageView> view;
   void* mapped = nullptr;
 };
+
+VkFormat vulkanFormatOf(shader::Format format);
 
 // A mapped buffer for transfers to and from the host.
 std::unique_ptr<Resource> createStaging(const Context& context, uint64_t bytes);

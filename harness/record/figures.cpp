@@ -73,31 +73,15 @@ Figure timeOfPass(const CaseRecord& record, const std::string& pass) {
   return figure;
 }
 
-double lookLimit(double floor) {
-  // Two draws of the chaos differ by up to a fifth. Beyond that, a mean of 2.5 levels is hard to
-  // see even side by side.
-  return 1.2 * floor + 2.5;
-}
-
-std::optional<std::string> lookVerdict(const Look& look) {
-  if (!look.error || !look.floor) return std::nullopt;
-  return *look.error <= lookLimit(*look.floor) ? "same" : "different";
-}
-
 std::optional<double> figureOf(const Capture& capture, const WorkloadInfo& workload,
                                std::string_view name) {
   if (name == common_metric::memoryMib) return capture.memoryMib;
-  if (name == common_metric::lookError) return capture.look.error;
-  if (name == common_metric::lookErrorFinest) return capture.look.errorFinest;
   if (findNamed(workload.metrics, name)) return valueOf(capture.metrics, name);
+  if (const Json own = memberOf(ownResultsOf(workload).valuesOf(capture), name); own.is_number())
+    return own.get<double>();
   std::optional<double> most;
   for (const Totals& totals : capture.totals) most = std::max(most, valueOf(totals.metrics, name));
   return most;
-}
-
-bool missedTolerance(const CaseRecord& record) {
-  return record.capture &&
-         (record.capture->stop == Stop::stalled || record.capture->stop == Stop::capped);
 }
 
 size_t disturbedRounds(const CaseRecord& record) {

@@ -4,7 +4,7 @@
 
 #include <unordered_map>
 
-#include "record/run.hpp"
+#include "record/own_results.hpp"
 #include "record/statistics.hpp"
 
 namespace pyro {
@@ -37,17 +37,9 @@ std::vector<PassTime> passTimes(const CaseRecord& record);
 // One of those means, with its interval.
 Figure timeOfPass(const CaseRecord& record, const std::string& pass);
 
-// The largest look_error that counts as the same look.
-double lookLimit(double floor);
-// "same" or "different". Nothing if it was not judged.
-std::optional<std::string> lookVerdict(const Look& look);
-
 // A metric of the case, or else the most that one of its capture steps had.
 std::optional<double> figureOf(const Capture& capture, const WorkloadInfo& workload,
                                std::string_view name);
-
-// Whether the solver stopped short of its tolerance, `stalled` or `capped`.
-bool missedTolerance(const CaseRecord& record);
 
 size_t disturbedRounds(const CaseRecord& record);
 

@@ -27,8 +27,8 @@ Codec<Totals> totalsCodec(const WorkloadInfo& workload) {
   std::vector<Key<Totals>> keys{required(key("step", &Totals::step, integer(0, maxStep)))};
   for (const Metric& metric : workload.stepMetrics) keys.push_back(metricKey<Totals>(metric));
   keys.push_back(key("frame_hash", &Totals::frameHash, text()));
-  keys.push_back(key("look_error", &Totals::lookError, figure()));
-  keys.push_back(key("look_floor", &Totals::lookFloor, figure()));
+  keys.push_back(key("look_error", &Totals::distance, figure()));
+  keys.push_back(key("look_floor", &Totals::floor, figure()));
   keys.push_back(key("reference_frame", &Totals::referenceFrame, text()));
   keys.push_back(key("floor_frame", &Totals::floorFrame, text()));
   return record(keys);
@@ -105,8 +105,7 @@ Codec<Round> roundCodec(const WorkloadInfo& workload) {
       {key("passes", &Round::passes, list(pass)), key("timeline", &Round::timeline, list(slice)),
        key("telemetry", &Round::telemetry, optional(telemetry)),
        key("retries", &Round::retries, integer()), key("wall_ms", &Round::wallMs, list(number(0))),
-       key("iterations", &Round::iterations, list(integer())),
-       key("order", &Round::order, text())});
+       key("iterations", &Round::counts, list(integer())), key("order", &Round::order, text())});
   return checked(record(keys),
                  [timers = workload.timers.size()](const Node& node, const Round& round) {
                    if (round.frames.size() != timers) node.fail("it lacks a list of times");
@@ -114,7 +113,7 @@ Codec<Round> roundCodec(const WorkloadInfo& workload) {
                    for (const auto& [timer, times] : round.frames) {
                      if (times.size() != frames) node.fail("its lists of times differ in length");
                    }
-                   for (const size_t length : {round.wallMs.size(), round.iterations.size()}) {
+                   for (const size_t length : {round.wallMs.size(), round.counts.size()}) {
                      if (length != 0 && length != frames) node.fail("its lists differ in length");
                    }
                  });

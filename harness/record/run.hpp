@@ -44,9 +44,10 @@ struct Totals {
   int step = 0;
   MetricValues metrics;
   std::string frameHash;  // of the PNG file
-  std::optional<double> lookError;
-  std::optional<double> lookFloor;
-  // The names under references/ of the two frames that the floor lies between. Empty if unknown.
+  // How far the frame is from the reference's, and how far rounding alone moves that.
+  std::optional<double> distance;
+  std::optional<double> floor;
+  // The names under references/ of the two frames that the floor lies between, if they are known.
   std::string referenceFrame;
   std::string floorFrame;
 };
@@ -56,11 +57,11 @@ struct Capture {
   Status status = Status::ok;
   std::string reason;
   std::optional<double> memoryMib;
-
-  std::optional<int> iterationsUsed;
-  std::optional<Stop> stop;
   MetricValues metrics;
   std::vector<Totals> totals;
+  // Format 1 stores these three for the explosion, which alone interprets them; see OwnResults.
+  std::optional<int> iterationsUsed;
+  std::optional<Stop> stop;
   Look look;
   // What the case's own check found. CaseRecord::check() also weighs the other cases of the run.
   std::optional<CheckVerdict> check;
@@ -123,7 +124,7 @@ struct Round {
   int retries = 0;  // after disturbances
   // For each of the frames. Release 1.0 recorded neither.
   std::vector<double> wallMs;
-  std::vector<int> iterations;
+  std::vector<int> counts;  // the workload's `frameCount`
   // Equal in two runs if the same cases were timed before it in this round. Empty if unknown.
   std::string order;
 

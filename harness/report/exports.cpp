@@ -118,7 +118,7 @@ void writeReports(const Run& run) {
   const Path& folder = run.folder;
   writeFile(folder / "summary.csv", summaryTable(run).csv());
   writeFile(folder / "passes.csv", passesTable(run).csv());
-  if (run.workload().hasGrids) writeFile(folder / "totals.csv", totalsTable(run).csv());
+  if (run.workload().hasSteps()) writeFile(folder / "totals.csv", totalsTable(run).csv());
   writeFile(folder / "samples.csv", samplesTable(run).csv());
   writeFile(folder / "benchmark.json", indented(benchmarkDocument(run)));
   writeFile(folder / "trace.json", oneLine(traceDocument(run)) + "\n");

@@ -51,15 +51,18 @@ std::optional<Section> ladderSection(const Run& run) {
   if (rungs.size() < 2) return std::nullopt;
   const std::string& error = run.workload().mainError;
   const Metric& errorMetric = *findNamed(run.workload().metrics, error);
-  Section section{
-      (isFastestAtItsGrid(run, *rungs.back())
-           ? "From the naive variant to the fastest"
-           : fmt::format("From {} to {}", rungs.front()->subject.variant,
-                         rungs.back()->subject.variant)) +
-          (run.workload().hasGrids ? ", at " + gridName(rungs.front()->subject.grid) : ""),
-      "",
-      {{"variant", "frame ms", "over the last", "over the first", errorMetric.heading,
-        run.workload().hasGrids ? "look" : "note"}}};
+  std::vector<OwnResults::Column> columns = ownResultsOf(run.workload()).columnsOf(run);
+  columns.push_back({"note", "", [](const CaseRecord&) { return ""; }});
+  const OwnResults::Column& remark = columns.front();
+  const Grid grid = rungs.front()->subject.grid;
+  Section section{(isFastestAtItsGrid(run, *rungs.back())
+                       ? "From the naive variant to the fastest"
+                       : fmt::format("From {} to {}", rungs.front()->subject.variant,
+                                     rungs.back()->subject.variant)) +
+                      (grid == noGrid ? "" : ", at " + gridName(grid)),
+                  "",
+                  {{"variant", "frame ms", "over the last", "over the first", errorMetric.heading,
+                    remark.heading}}};
   const auto gain = [&](const CaseRecord* before, const CaseRecord* after) {
     if (before == after || !before->canBeRanked() || !after->canBeRanked()) return std::string();
     return describeTime(run, figureOfLogarithm(differenceOfMeans(logMoments(*before, frameTimer),
@@ -72,13 +75,13 @@ std::optional<Section> ladderSection(const Run& run) {
                                   gain(rungs.front(), rung), describeMetric(*rung, error),
                                   rung->failedCheck()   ? "WRONG: it fails its check"
                                   : rung->isUnchecked() ? "unchecked"
-                                                        : describeLook(*rung)});
+                                                        : remark.cell(*rung)});
     last = rung;
   }
   explainColumns(section, {{"over the last", "The speed-up over the row above."},
                            {"over the first", "The speed-up over the first row."},
                            {errorMetric.heading, errorMetric.meaning},
-                           {"look", meaningOfLook}});
+                           {remark.heading, remark.meaning}});
   return section;
 }
 

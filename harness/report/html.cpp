@@ -33,7 +33,8 @@ Json stagesOf(const WorkloadInfo& workload) {
 
 // The metrics that time is plotted against.
 Json errorsOf(const WorkloadInfo& workload) {
-  JsonArray errors{common_metric::lookError, common_metric::lookErrorFinest};
+  JsonArray errors;
+  for (const Metric& error : ownResultsOf(workload).errors()) errors.emplace_back(error.name);
   for (const Metric& metric : workload.metrics) {
     if (metric.better == Metric::Better::lower && !metric.heading.empty())
       errors.emplace_back(metric.name);
@@ -54,7 +55,7 @@ Json runData(const Run& run) {
                     {"lines", describeRun(run)},
                     {"stages", stagesOf(run.workload())},
                     {"errors", errorsOf(run.workload())},
-                    {"meanings", meaningsOf(run.workload())},
+                    {"meanings", meaningsOf(run)},
                     {"wrong", describeWrongCases(run)},
                     {"warnings", warningsOn(run)},
                     {"summary", summaryTable(run).json()},

@@ -54,8 +54,8 @@ Json framesData(const Run& run, size_t runsWithFrames, Json& pictures) {
                    {"variant", subject->variant},
                    {"grid", gridName(subject->grid)},
                    {"step", totals->step},
-                   {"error", totals->lookError},
-                   {"floor", totals->lookFloor},
+                   {"error", totals->distance},
+                   {"floor", totals->floor},
                    {"picture", gallery.add(path)},
                    {"reference", gallery.add(referencePath(run.folder, totals->referenceFrame))},
                    {"twin", gallery.add(referencePath(run.folder, totals->floorFrame))}});
@@ -64,8 +64,10 @@ Json framesData(const Run& run, size_t runsWithFrames, Json& pictures) {
 
   Json limits = Json::object();
   for (const CaseRecord& record : run.cases) {
-    if (const auto floor = record.capture ? record.capture->look.floor : std::nullopt)
-      limits[record.subject.name] = lookLimit(*floor);
+    if (const auto limit = record.capture
+                               ? ownResultsOf(run.workload()).distanceLimit(*record.capture)
+                               : std::nullopt)
+      limits[record.subject.name] = *limit;
   }
   return JsonObject{{"halved", gallery.isHalved()},
                     {"omitted", frames.size() - places.size()},

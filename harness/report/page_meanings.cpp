@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "record/compatibility.hpp"
+#include "record/own_results.hpp"
 #include "report/page_parts.hpp"
 
 namespace pyro {
@@ -44,19 +45,15 @@ Section variantsSection(const Run& run) {
   return {"Variants", common.empty() ? "" : "All have " + join(common) + ".", std::move(table)};
 }
 
-Json meaningsOf(const WorkloadInfo& workload) {
-  const std::string look =
-      "How far the whole run looks from a converged reference, in levels of 255. It is the same if "
-      "that is little more than rounding alone gives.";
-  const std::string finest = "The look error against the reference at the scenario's finest grid.";
+Json meaningsOf(const Run& run) {
+  const WorkloadInfo& workload = run.workload();
   Json meanings =
-      JsonObject{{"look", look},
-                 {std::string(common_metric::lookError), look},
-                 {"to finest", finest},
-                 {std::string(common_metric::lookErrorFinest), finest},
-                 {"speed-up", "The baseline's frame time over this one's."},
+      JsonObject{{"speed-up", "The baseline's frame time over this one's."},
                  {"MiB", "The most device memory that an engine would need."},
                  {"overrides", "Where the variant departs from the rest of the scenario."}};
+  for (const auto& column : ownResultsOf(workload).columnsOf(run))
+    meanings[column.heading] = column.meaning;
+  for (const Metric& error : ownResultsOf(workload).errors()) meanings[error.name] = error.meaning;
   for (const Timer& timer : workload.timers) meanings[timer.name] = timer.meaning;
   for (const Option& setting : workload.settings)
     meanings[setting.name] = memberOf(setting.schema, "description");

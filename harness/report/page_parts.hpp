@@ -18,6 +18,6 @@ Json framesData(const Run& run, size_t runsWithFrames, Json& pictures);
 // The settings in which the run's variants differ.
 Section variantsSection(const Run& run);
 // What the columns of the page's tables mean, by their headings.
-Json meaningsOf(const WorkloadInfo& workload);
+Json meaningsOf(const Run& run);
 
 }  // namespace pyro

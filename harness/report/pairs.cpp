@@ -46,11 +46,11 @@ std::optional<Frames> framesAt(const Run& run, const Pair& pair, const Totals& r
 std::optional<Frames> mostDifferentFrames(const Run& run, const Pair& pair) {
   const std::vector<Totals> steps = pair.right->capture.value_or(Capture()).totals;
   const bool someAreJudged =
-      std::ranges::any_of(steps, [](const Totals& each) { return each.lookError.has_value(); });
+      std::ranges::any_of(steps, [](const Totals& each) { return each.distance.has_value(); });
   std::optional<Frames> most;
   double lowestPsnr = 0;
   for (const Totals& totals : steps) {
-    if (someAreJudged && !totals.lookError) continue;
+    if (someAreJudged && !totals.distance) continue;
     std::optional<Frames> frames = framesAt(run, pair, totals);
     if (!frames) continue;
     const double agreement = psnr(frames->left, frames->right);
@@ -79,7 +79,7 @@ std::vector<Pair> pairsOf(const Run& run) {
   std::vector<Pair> pairs;
   for (const ClaimResult& result : testClaims(run)) {
     const Claim& claim = result.claim;
-    if (claim.metric != common_metric::lookError || !claim.of) continue;
+    if (claim.metric != common_metric::frameDistance || !claim.of) continue;
     const CaseRecord* right = filmedCase(run, *claim.of, result.grids);
     const CaseRecord* left = claim.over ? filmedCase(run, *claim.over, result.grids) : nullptr;
     if (!right || (claim.over && !left)) continue;

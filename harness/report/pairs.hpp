@@ -1,4 +1,4 @@
-// For each claim on look, a picture of its two sides next to each other.
+// For each claim on the distance between frames, a picture of its two sides next to each other.
 #pragma once
 
 #include "record/run.hpp"

@@ -23,18 +23,15 @@ std::optional<double> largeWallTime(const CaseRecord& record) {
   return wall->value;
 }
 
-std::string noteOn(const CaseRecord& record) {
+std::string noteOn(const CaseRecord& record, const OwnResults& own) {
   if (record.status() != Status::ok)
     return nameOf(record.status()) + ": " + std::string(utf8Prefix(record.reason(), 200));
   std::vector<std::string> notes;
   if (record.failedCheck()) notes.emplace_back("WRONG: it fails its check");
   if (const auto wall = largeWallTime(record))
     notes.push_back(rounded(wall) + " ms by the host's clock");
-  if (const auto& capture = record.capture;
-      capture && capture->stop && capture->stop != Stop::fixed) {
-    notes.push_back(
-        fmt::format("{} after {}", nameOf(*capture->stop), capture->iterationsUsed.value_or(0)));
-  }
+  if (const auto note = record.capture ? own.noteOn(*record.capture) : std::nullopt)
+    notes.push_back(*note);
   // The warnings give the reason of an unchecked case, which is too long for a table.
   if (record.isUnchecked()) notes.emplace_back("unchecked");
   if (!record.reason().empty() && !record.isUnchecked() && !record.failedCheck())
@@ -102,14 +99,9 @@ std::vector<std::string> describeUncheckedCases(const Run& run) {
 std::vector<std::string> describeChecks(const Run& run) {
   size_t checked = 0;
   size_t passed = 0;
-  size_t judged = 0;
-  std::vector<std::string> different;
   for (const CaseRecord& record : run.cases) {
     checked += record.check().has_value();
     passed += record.check() == CheckVerdict::pass;
-    const auto look = record.capture ? lookVerdict(record.capture->look) : std::nullopt;
-    judged += look.has_value();
-    if (look == "different") different.push_back(record.subject.name);
   }
   std::vector<std::string> lines;
   if (checked > 0) {
@@ -119,11 +111,7 @@ std::vector<std::string> describeChecks(const Run& run) {
       lines.back() +=
           fmt::format(" In {}, {}.", passed == 1 ? "it" : "each", run.workload().whatPassingShows);
   }
-  if (judged > 0) {
-    lines.push_back(fmt::format("Looking the same as an exact run: {} of {}.",
-                                judged - different.size(), counted(judged, "case")));
-    if (!different.empty()) lines.back() += fmt::format(" Different: {}.", someOf(different));
-  }
+  if (const auto line = ownResultsOf(run.workload()).summaryOf(run)) lines.push_back(*line);
   return lines;
 }
 
@@ -135,7 +123,7 @@ std::vector<std::string> describeRun(const Run& run) {
                   header.device.name, header.driver, rounded(header.copyGbPerS)),
       fmt::format("{} of {}{}. {}", counted(static_cast<size_t>(measure.rounds), "round"),
                   counted(static_cast<size_t>(measure.steps), "frame"),
-                  run.workload().hasGrids ? fmt::format(" from step {}", measure.startStep) : "",
+                  run.workload().hasSteps() ? fmt::format(" from step {}", measure.startStep) : "",
                   header.device.isSoftware() ? "Times are in ms."
                   : measure.rounds > 1       ? "Times are in ms, with their 95% interval."
                                              : "Times are in ms. One round gives no interval.")};
@@ -184,7 +172,7 @@ std::vector<std::string> describeDamagedFrames(const Run& run) {
 }
 
 std::vector<std::string> warningsOn(const Run& run) {
-  std::vector<std::string> warnings = run.workload().warningsOn(run);
+  std::vector<std::string> warnings = run.workload().warningsAfter(run);
   std::ranges::move(describeUncheckedCases(run), std::back_inserter(warnings));
   std::ranges::move(describeDamagedFrames(run), std::back_inserter(warnings));
   std::set<std::string> spilling;
@@ -210,23 +198,23 @@ Section casesSection(const Run& run) {
   for (const Timer& timer : workload.timers) columns.push_back(timer.name);
   columns.insert(columns.end(), {"speed-up", "MiB"});
   for (const Metric& metric : shown) columns.push_back(metric.heading);
-  columns.insert(columns.end(), {"look", "to finest", "note"});
+  const OwnResults& own = ownResultsOf(workload);
+  const std::vector<OwnResults::Column> ownColumns = own.columnsOf(run);
+  for (const OwnResults::Column& column : ownColumns) columns.push_back(column.heading);
+  columns.emplace_back("note");
 
   const CaseIndex index(run);
-  const Grid finest = finestGridOf(run.header.scenario);
   for (const CaseRecord& record : run.cases) {
     const Capture capture = record.capture.value_or(Capture{});
-    const Grid grid = record.subject.grid;
-    JsonArray row{record.subject.variant, gridName(grid)};
+    JsonArray row{record.subject.variant, gridName(record.subject.grid)};
     for (const Timer& timer : workload.timers)
       row.emplace_back(describeTime(run, timeOf(record, timer.name)));
     const auto speedup = index.speedup(record);
     row.insert(row.end(),
                {speedup ? rounded(speedup->value) + "x" : "", rounded(capture.memoryMib)});
     for (const Metric& metric : shown) row.emplace_back(describeMetric(record, metric.name));
-    row.insert(row.end(),
-               {describeLook(record), grid == finest ? "" : rounded(capture.look.errorFinest, 2),
-                noteOn(record)});
+    for (const OwnResults::Column& column : ownColumns) row.emplace_back(column.cell(record));
+    row.emplace_back(noteOn(record, own));
     section.table.rows.push_back(std::move(row));
   }
   ColumnMeanings meanings;
@@ -234,9 +222,8 @@ Section casesSection(const Run& run) {
   meanings.insert(meanings.end(), {{"speed-up", "The first variant's frame time over this one's."},
                                    {"MiB", "The device memory that it needs."}});
   for (const Metric& metric : shown) meanings.emplace_back(metric.heading, metric.meaning);
-  meanings.insert(meanings.end(),
-                  {{"look", meaningOfLook},
-                   {"to finest", "The look against an exact run at the finest grid."}});
+  for (const OwnResults::Column& column : ownColumns)
+    meanings.emplace_back(column.heading, column.meaning);
   explainColumns(section, meanings);
   return section;
 }
@@ -254,7 +241,8 @@ std::vector<Section> passSections(const Run& run) {
   const CaseRecord* baseline = CaseIndex(run).find(fastest->subject.baseline);
   if (baseline && baseline != &*fastest && baseline->isTimed())
     sections.push_back(passSection(run, *baseline, "the baseline"));
-  const char* role = run.workload().hasGrids ? "the fastest at the largest grid" : "the fastest";
+  const char* role =
+      fastest->subject.grid != noGrid ? "the fastest at the largest grid" : "the fastest";
   sections.push_back(passSection(run, *fastest, fastest->isUnchecked() ? "unchecked" : role));
   // The columns are explained once.
   if (sections.size() > 1 && sections[0].explanation == sections[1].explanation)

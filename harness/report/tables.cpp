@@ -40,16 +40,11 @@ Json summaryValues(const CaseRecord& record, const Run& run, const CaseIndex& in
                         {"status", nameOf(record.status())},
                         {"reason", record.reason()},
                         {"memory_mib", capture.memoryMib},
-                        {"iterations_used", capture.iterationsUsed},
-                        {"stop", capture.stop ? Json(nameOf(*capture.stop)) : Json()},
                         {"rounds", record.rounds.size()},
                         {"disturbed_rounds", disturbedRounds(record)},
-                        {"look_error", capture.look.error},
-                        {"look_floor", capture.look.floor},
-                        {"look", lookVerdict(capture.look)},
-                        {"look_error_finest", capture.look.errorFinest},
                         {"check", check ? Json(nameOf(*check)) : Json()},
                         {"check_fault", capture.checkFault}});
+  row.update(ownResultsOf(run.workload()).valuesOf(capture));
   addFigure(row, "speedup", index.speedup(record));
   addFigure(row, "wall_ms", wallTimeOf(record));
   return row;
@@ -94,10 +89,8 @@ Table totalsTable(const Run& run) {
   for (const CaseRecord& record : run.cases) {
     if (!record.capture) continue;
     for (const Totals& at : record.capture->totals) {
-      Json row = JsonObject{{"case", record.subject.name},
-                            {"step", at.step},
-                            {"look_error", at.lookError},
-                            {"look_floor", at.lookFloor}};
+      Json row = JsonObject{{"case", record.subject.name}, {"step", at.step}};
+      row.update(ownResultsOf(run.workload()).valuesOf(at));
       row.update(at.metrics);
       table.addRecord(row);
     }
@@ -108,8 +101,10 @@ Table totalsTable(const Run& run) {
 Table samplesTable(const Run& run) {
   Table table{{"case", "round", "step"}};
   for (const Timer& timer : run.workload().timers) table.columns.push_back(timer.column());
-  table.columns.insert(table.columns.end(), {"disturbed", "clock_mhz", "temperature_c", "power_w",
-                                             "wall_ms", "iterations"});
+  table.columns.insert(table.columns.end(),
+                       {"disturbed", "clock_mhz", "temperature_c", "power_w", "wall_ms"});
+  const std::optional<std::string>& count = run.workload().frameCount;
+  if (count) table.columns.push_back(*count);
   for (const CaseRecord& record : run.cases) {
     for (const Round& round : record.rounds) {
       const Telemetry sensors = round.telemetry.value_or(Telemetry{});
@@ -120,13 +115,12 @@ Table samplesTable(const Run& run) {
           row.emplace_back(round.times(timer.name)[i]);
         row.insert(row.end(), {round.telemetry ? Json(round.disturbed()) : Json(), sensors.clockMhz,
                                sensors.temperatureC, sensors.powerW,
-                               round.wallMs.empty() ? Json() : Json(round.wallMs[i]),
-                               round.iterations.empty() ? Json() : Json(round.iterations[i])});
+                               round.wallMs.empty() ? Json() : Json(round.wallMs[i])});
+        if (count) row.push_back(round.counts.empty() ? Json() : Json(round.counts[i]));
         table.rows.push_back(std::move(row));
       }
     }
   }
-  if (!run.workload().hasGrids) table.dropColumn("iterations");
   return table;
 }
 
@@ -143,7 +137,7 @@ Table claimsTable(const Run& run) {
                           measured.high, claim.error, result.errorOf, result.errorOver,
                           nameOf(result.verdict), result.note, claim.gate});
   }
-  if (!run.workload().hasGrids) table.dropColumn("grid");
+  if (!run.workload().takesGrids) table.dropColumn("grid");
   return table;
 }
 

@@ -43,7 +43,7 @@ Codec<Scenario> documentCodec(const WorkloadInfo& workload) {
       required(key("name", &Scenario::name, nameCodec())),
       key("description", &Scenario::description, text()),
   };
-  if (workload.hasGrids)
+  if (workload.takesGrids)
     keys.push_back(required(key("grids", &Scenario::grids, gridsCodec(), "Each n, or [x, y, z].")));
   for (const SectionOption& section : workload.sections) keys.push_back(sectionKey(section));
   keys.push_back(key("measure", &Scenario::measure, measureCodec()));
@@ -61,8 +61,8 @@ Scenario emptyScenario(std::shared_ptr<const WorkloadInfo> workload) {
   Scenario scenario{std::move(workload)};
   for (const SectionOption& section : scenario.workload->sections)
     scenario.sections[section.name] = section.standard;
-  if (scenario.workload->hasGrids) return scenario;
-  scenario.grids = {noGrid};
+  if (!scenario.workload->takesGrids) scenario.grids = {noGrid};
+  if (scenario.workload->hasSteps()) return scenario;
   scenario.measure.startStep = 0;
   scenario.capture.steps.clear();
   return scenario;
@@ -215,7 +215,7 @@ Scenario overridden(Json document, const std::string& source, const FindWorkload
     assign(document, assignment, *workload, folder);
   if (overrides.rounds)
     assign(document, fmt::format("measure.rounds={}", *overrides.rounds), *workload);
-  if (overrides.grids && !workload->hasGrids)
+  if (overrides.grids && !workload->takesGrids)
     throw InputError("--grid: {} has no grids; give its sizes with --set", source);
   if (overrides.grids) replaceGrids(document, parseGrids(*overrides.grids));
   const std::string name = overrides.assignments.empty() ? source : source + " with --set";

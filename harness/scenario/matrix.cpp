@@ -35,7 +35,7 @@ std::vector<Key<Variant>> settingKeysOf(const WorkloadInfo& workload) {
 Codec<Variant> variantCodec(const WorkloadInfo& workload, const Json& inherited) {
   std::vector<Key<Variant>> keys = settingKeysOf(workload);
   keys.insert(keys.begin(), required(key("name", &Variant::name, nameCodec())));
-  if (workload.hasGrids)
+  if (workload.takesGrids)
     keys.push_back(
         key("grids", &Variant::grids, optional(gridsCodec()), "Replaces the scenario's."));
   for (const SectionOption& section : workload.sections) {
@@ -112,9 +112,8 @@ std::string labelOf(const std::string& name, const Json& value, size_t index,
       endsInIndex ? fmt::format("{}.{}_", parts[parts.size() - 2], parts.back()) : parts.back();
   if (const auto* text = value.get_ptr<const std::string*>())
     return text->substr(text->starts_with("../") ? text->rfind("../") + 3 : 0);
-  // A workload without grids has its sizes here, and they need all their digits.
   if (value.is_number())
-    return fmt::format("{}{:.{}g}", stem, value.get<double>(), workload.hasGrids ? 6 : 12);
+    return fmt::format("{}{:.{}g}", stem, value.get<double>(), workload.digitsInNames);
   if (value.is_null()) return stem + "none";
   return stem + (value.is_boolean() ? oneLine(value) : std::to_string(index + 1));
 }

@@ -50,7 +50,7 @@ void checkName(const Node& node, const std::string& name) {
 }
 
 void checkClaim(const Node& node, const Claim& claim) {
-  const bool hasOwnTest = claim.metric == common_metric::lookError && !claim.growth;
+  const bool hasOwnTest = claim.metric == common_metric::frameDistance && !claim.growth;
   if (!claim.atLeast && !claim.atMost && !hasOwnTest)
     node.fail("a claim needs at_least, at_most or both");
   if (!claim.of && claim.metric != common_metric::fp16RateRatio) {
@@ -146,7 +146,7 @@ const Codec<CaptureSettings>& captureCodec() {
       key("size", &CaptureSettings::size, vectorOf<glm::ivec2>(integer(1, 8192)),
           "Pixels, also for the timed frames."),
       key("fields", &CaptureSettings::fields, flag(), "Write the fields as .npy files too."),
-      key("look", &CaptureSettings::look, flag(), "Judge the frames against a reference run."),
+      key("look", &CaptureSettings::judged, flag(), "Judge the frames against a reference run."),
       key("formats", &CaptureSettings::formats, list(choice<FileFormat>(), 0, 4),
           "What to write. The PNG frames always are, because runs are compared by them."),
   });

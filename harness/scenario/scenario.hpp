@@ -45,14 +45,14 @@ struct CaptureSettings {
   std::vector<int> steps{12, 42, 120};  // ascending
   glm::ivec2 size{960, 540};
   bool fields = false;
-  bool look = true;
+  bool judged = true;  // The frames are compared with those of a reference run.
   std::vector<FileFormat> formats{FileFormat::png};
 
   bool has(FileFormat format) const { return std::ranges::count(formats, format) > 0; }
 };
 
 // A statement to test: a metric of one variant, or its ratio to another's, lies within bounds.
-// look_error is no ratio: with `over` it is taken between the frames of the two.
+// common_metric::frameDistance is no ratio: with `over` it is taken between the frames of the two.
 struct Claim {
   std::string text;
   std::string published;

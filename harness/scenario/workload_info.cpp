@@ -33,7 +33,8 @@ std::vector<std::string> WorkloadInfo::claimMetrics() const {
     names.push_back(timer.column());
     if (!timer.within.empty()) names.push_back(timer.name + "_share");
   }
-  for (const std::string_view name : {wallMs, memoryMib, lookError, lookErrorFinest, fp16RateRatio})
+  for (const std::string_view name :
+       {wallMs, memoryMib, frameDistance, frameDistanceFinest, fp16RateRatio})
     names.emplace_back(name);
   for (const Metric& metric : metrics) names.push_back(metric.name);
   for (const Metric& metric : stepMetrics) {

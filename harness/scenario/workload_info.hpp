@@ -92,8 +92,15 @@ class WorkloadInfo {
   std::vector<Timer> timers;
   std::vector<Metric> metrics;
   std::vector<Metric> stepMetrics;
-  // Without grids, a case is just a variant, and every frame starts from the same state.
-  bool hasGrids = true;
+  // The column of samples.csv for something that each frame counts, if there is one.
+  std::optional<std::string> frameCount;
+  // Whether a scenario lists `grids`, on each of which every variant runs. Otherwise a case has
+  // noGrid.
+  bool takesGrids = false;
+  // Whether the gate expects each case to have fingerprints of its outputs.
+  bool keepsOutputs = false;
+  // The digits that a number in the matrix gives to the name of a variant.
+  int digitsInNames = 6;
   // The metric that stands beside each rung of a ladder.
   std::string mainError;
   // What is known of a case that passes its check, as a clause.
@@ -121,17 +128,22 @@ class WorkloadInfo {
     return "";
   }
   // Refuses what is wrong with the scenario as a whole.
-  virtual void check(const Node& document, const Scenario& scenario) const = 0;
+  virtual void check(const Node& /*document*/, const Scenario& /*scenario*/) const {}
   // The value of --set KEY=TEXT, for a key that has a spelling of its own there.
-  virtual std::optional<Json> parseTyped(const std::string& key, const std::string& text) const = 0;
+  virtual std::optional<Json> parseTyped(const std::string& /*key*/,
+                                         const std::string& /*text*/) const {
+    return std::nullopt;
+  }
   // A rough relative cost, from the scenario alone, so that it is the same on every machine.
-  virtual double estimatedCost(const Case& subject) const = 0;
+  virtual double estimatedCost(const Case& /*subject*/) const { return 1; }
   // What is allowed but probably not meant: as far as it shows before a run, and after it.
-  virtual std::vector<std::string> warningsOn(const Scenario& scenario) const = 0;
-  virtual std::vector<std::string> warningsOn(const Run& run) const = 0;
+  virtual std::vector<std::string> warningsOn(const Scenario& /*scenario*/) const { return {}; }
+  virtual std::vector<std::string> warningsAfter(const Run& /*run*/) const { return {}; }
   // Tables of its own for the console and the report.
-  virtual std::vector<Section> findingsOf(const Run& run) const = 0;
+  virtual std::vector<Section> findingsOf(const Run& /*run*/) const { return {}; }
 
+  // Without steps, every frame starts from the same state.
+  bool hasSteps() const { return !stepMetrics.empty(); }
   // Whether a timer includes the passes of a stage.
   bool covers(std::string_view timer, std::string_view stage) const;
   // The section that a dotted path leads into, if variants can override it.
@@ -150,8 +162,10 @@ using FindWorkload = std::function<std::shared_ptr<const WorkloadInfo>(const Jso
 namespace common_metric {
 inline constexpr std::string_view wallMs = "wall_ms";
 inline constexpr std::string_view memoryMib = "memory_mib";
-inline constexpr std::string_view lookError = "look_error";
-inline constexpr std::string_view lookErrorFinest = "look_error_finest";
+// How far a case's frames are from a reference's, at its own grid and at the finest. A scenario of
+// format 1 may name these for any workload.
+inline constexpr std::string_view frameDistance = "look_error";
+inline constexpr std::string_view frameDistanceFinest = "look_error_finest";
 inline constexpr std::string_view fp16RateRatio = "fp16_rate_ratio";
 }  // namespace common_metric
 

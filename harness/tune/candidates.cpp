@@ -10,8 +10,6 @@
 
 namespace pyro::tune {
 
-using gpu::Tuning;
-
 namespace {
 
 void propose(Search& search, const Tuning& tuning, const gpu::Limits& limits) {
@@ -29,7 +27,7 @@ void varyGroups(Search& search, Tuning tuning, const gpu::Limits& limits) {
 }
 
 void varyCellsAndPaths(Search& search, Tuning tuning, const gpu::Limits& limits) {
-  const gpu::SearchSpace& space = search.target->kernel.space;
+  const SearchSpace& space = search.target->kernel.space;
   for (tuning.path = 0; tuning.path < space.paths; ++tuning.path) {
     for (const glm::ivec3 cells : space.cells) {
       tuning.cells = cells;

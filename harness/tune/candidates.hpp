@@ -7,7 +7,7 @@
 namespace pyro::tune {
 
 struct Candidate {
-  gpu::Tuning tuning;
+  Tuning tuning;
   std::optional<double> searchMs{};
   std::vector<double> finalMs{};
 };
@@ -21,12 +21,12 @@ struct Search {
 
   // Adds the candidates of stage 0, 1 or 2, from the times of the stages before.
   void widen(size_t stage, bool exhaustive, const gpu::Limits& limits);
-  std::vector<gpu::Tuning> leaders(size_t count) const;
+  std::vector<Tuning> leaders(size_t count) const;
   // The fastest finalist that beat the default in every fresh process, or else the default.
   const Candidate& winner() const;
 };
 
-KernelChoice choiceOf(const Target& target, const gpu::Tuning& tuning);
+KernelChoice choiceOf(const Target& target, const Tuning& tuning);
 
 Trial trialOf(TrialKind kind, const std::string& phase, const Case& subject,
               std::vector<KernelChoice> choices);

@@ -10,8 +10,6 @@
 namespace pyro::tune {
 namespace {
 
-using gpu::Tuning;
-
 constexpr size_t mostFinalists = 3;
 
 Trial trialOfShape(const Search& search, const Candidate& candidate, const std::string& phase) {
@@ -96,7 +94,8 @@ std::vector<Target> findTargets(gpu::Device& device, const Scenario& scenario,
   // Variants that should be fastest tend to come last, and theirs are the kernels that matter most.
   for (const Case& subject : std::vector(cases.rbegin(), cases.rend())) {
     if (fitOf(subject, scenario, device.info(), device.shaders()).whyNot) continue;
-    for (const auto& [kernel, standard, tunable] : session->kernelsOf(subject)) {
+    for (const auto& [kernel, standard, tunable] :
+         dynamic_cast<TunableSession&>(*session).kernelsOf(subject)) {
       if (!tunable && kernel.isUsers && wanted(kernel.name)) fixedShapes.insert(kernel.name);
       if (tunable && wanted(kernel.name) &&
           seen.insert(kernel.name + nameOf(subject.precision()) + gridName(subject.grid)).second)

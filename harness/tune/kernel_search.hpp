@@ -8,9 +8,9 @@ namespace pyro::tune {
 
 // A kernel at one precision and grid, with the first case that runs it.
 struct Target {
-  gpu::Kernel kernel;
+  Kernel kernel;
   Case subject;
-  gpu::Tuning standard;
+  Tuning standard;
 };
 
 // `fixedShapes` gets the wanted kernels of the user's own that cannot be tuned.

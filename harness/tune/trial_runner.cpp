@@ -113,7 +113,7 @@ Table TrialRunner::trialsTable() const {
     if (!trial.sections.is_null()) row.update(shownValues(trial.sections, scenario_));
     table.addRecord(row);
   }
-  if (workload.hasGrids) return table;
+  if (dynamic_cast<const BuiltInKernels*>(&workload)) return table;
   for (const char* column : {"grid", "precision", "kernel", "group", "cells", "path"})
     table.dropColumn(column);
   return table;

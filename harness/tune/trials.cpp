@@ -79,20 +79,20 @@ class TrialWorker {
       if (!kernelBench_) kernelBench_.emplace(device_, *session_, subject);
       return kernelBench_->measure(trial);
     }
-    session_->useProfile(Profile{.kernels = trial.choices});
+    offerProfile(*session_, Profile{.kernels = trial.choices});
     TrialResult result =
         trial.kind == TrialKind::frame ? TrialResult{} : assess(subject, trial.kind, own.grid);
     if (result.outcome == Outcome::ok && trial.kind != TrialKind::fullRun)
       result.ms = median(timer_.time(*session_->build(subject), 0).times(frameTimer));
-    session_->useProfile(std::nullopt);
+    offerProfile(*session_, std::nullopt);
     return result;
   }
 
   TrialResult assess(const Case& subject, TrialKind kind, Grid referenceGrid) {
-    Assessment depth = Assessment::oneFrame;
-    if (kind == TrialKind::look) depth = Assessment::look;
-    if (kind == TrialKind::fullRun) depth = Assessment::wholeRun;
-    const Capture capture = session_->assess(subject, depth, referenceGrid);
+    const bool judgesFrames = kind == TrialKind::pictures;
+    const Capture capture = session_->assess(
+        subject, {judgesFrames || kind == TrialKind::fullRun, kind == TrialKind::fullRun,
+                  judgesFrames ? std::optional(referenceGrid) : std::nullopt});
     if (capture.check == CheckVerdict::fail)
       return {Outcome::wrong, capture.checkFault, {}, {}, capture.outputs};
     TrialResult result{capture.status == Status::ok ? Outcome::ok : Outcome::diverged,

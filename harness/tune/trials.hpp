@@ -3,7 +3,7 @@
 // One measurement of the search, and the worker that takes it.
 
 #include "bench/workers.hpp"
-#include "workload/workload.hpp"
+#include "workload/abilities.hpp"
 
 namespace pyro::tune {
 
@@ -12,7 +12,7 @@ enum class TrialKind {
   frame,     // the time of whole frames
   accuracy,  // that, and the accuracy columns
   fullRun,   // whether the simulation from step 0 stays sound, and passes its check
-  look       // the accuracy trial, and the look against the reference at the case's own grid
+  pictures   // the accuracy trial, and its frames against the reference's at the case's own grid
 };
 constexpr auto choicesOf(TrialKind /*tag*/) {
   return std::array{"kernel", "frame", "accuracy", "full_run", "look"};

@@ -3,20 +3,22 @@
 #include <glm/vector_relational.hpp>
 
 namespace pyro {
-gpu::Tunings tuningsOf(const std::vector<KernelChoice>& choices) {
-  gpu::Tunings tunings;
+Tunings tuningsOf(const std::vector<KernelChoice>& choices) {
+  Tunings tunings;
   for (const KernelChoice& choice : choices)
     tunings[choice.kernel] = {choice.group, choice.cells, choice.path};
   return tunings;
 }
 
-gpu::Tunings tuningsFor(const std::optional<Profile>& profile, Precision precision, Grid grid) {
-  return profile ? tuningsOf(profile->choicesFor(precision, grid)) : gpu::Tunings();
+Tunings tuningsFor(const std::optional<Profile>& profile, Precision precision, Grid grid) {
+  return profile ? tuningsOf(profile->choicesFor(precision, grid)) : Tunings();
 }
 
 CheckResult Checker::run(const Check& check) {
-  const auto note = [&](const gpu::Dispatch& dispatch) {
-    const std::string& file = dispatch.shader->fileName;
+  const auto note = [&](const frame::Command& command) {
+    const auto* dispatch = std::get_if<frame::Dispatch>(&command.operation);
+    if (!dispatch) return true;
+    const std::string& file = dispatch->module->fileName;
     if (std::ranges::count(shaders_, file) > 0) return true;
     shaders_.push_back(file);
     if (listener_) listener_(shaders_);

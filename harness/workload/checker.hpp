@@ -3,6 +3,7 @@
 
 #include "gpu/device.hpp"
 #include "record/profile.hpp"
+#include "workload/kernel.hpp"
 
 namespace pyro {
 
@@ -35,13 +36,13 @@ struct CheckResult {
   bool passed() const { return error && error <= bound; }
 };
 
-gpu::Tunings tuningsOf(const std::vector<KernelChoice>& choices);
-gpu::Tunings tuningsFor(const std::optional<Profile>& profile, Precision precision, Grid grid);
+Tunings tuningsOf(const std::vector<KernelChoice>& choices);
+Tunings tuningsFor(const std::optional<Profile>& profile, Precision precision, Grid grid);
 
 // Runs checks on a device, and notes the kernels that each of them ran.
 class Checker {
  public:
-  using TuningsOf = std::function<gpu::Tunings(Precision, Grid)>;
+  using TuningsOf = std::function<Tunings(Precision, Grid)>;
   // Told a check's shaders so far, before the newest of them runs.
   using Listener = std::function<void(const std::vector<std::string>&)>;
 
@@ -53,7 +54,7 @@ class Checker {
 
   gpu::Device& device() { return device_; }
   // The shapes that the kernels are to be checked in.
-  gpu::Tunings tunings(Precision precision, Grid grid) const { return tuningsOf_(precision, grid); }
+  Tunings tunings(Precision precision, Grid grid) const { return tuningsOf_(precision, grid); }
   // Forgets the kernels that have run, because they only set the check up.
   void forgetKernels();
   // The error of a filtered sample, relative to the difference between neighbouring cells: each of

@@ -5,7 +5,7 @@
 #include "shared/params.h"
 
 #ifdef __cplusplus
-namespace pyro::shader {
+namespace pyro::kernels {
 using glm::ivec4;
 #endif
 
@@ -67,6 +67,6 @@ struct ShadowBlockParams {
 };
 
 #ifdef __cplusplus
-}  // namespace pyro::shader
+}  // namespace pyro::kernels
 #endif
 #endif

@@ -8,7 +8,7 @@
 #include <glm/vec3.hpp>
 #include <glm/vec4.hpp>
 #define SHARED_FUNCTION inline
-namespace pyro::shader {
+namespace pyro::kernels {
 using glm::ivec2, glm::ivec3, glm::ivec4, glm::vec2, glm::vec3, glm::vec4;
 using uint = glm::uint;
 #else
@@ -363,6 +363,6 @@ struct ProbeParams {
 };
 
 #ifdef __cplusplus
-}  // namespace pyro::shader
+}  // namespace pyro::kernels
 #endif
 #endif

@@ -20,7 +20,7 @@ TEST(Marches, CoverAnyDepthAndNoneIsEmptyOrTooLong) {
     for (const int tiles : {1, 7, 150, 9000}) {
       for (const int processors : {1, 20, 132}) {
         const int count = planMarches({tiles, depth, 6, 12}, processors).count;
-        const int planes = shader::planesOfMarch(depth, count);
+        const int planes = kernels::planesOfMarch(depth, count);
         ASSERT_TRUE((count - 1) * planes < depth && depth <= count * planes && planes <= 12)
             << count << " marches of " << planes << " planes for " << depth;
       }

@@ -50,7 +50,7 @@ class Schemes : public WithDevice {
   // Seeded, with empty solids as a run has them.
   static reference::State start(Simulation& simulation, int turn, double cellsPerStep) {
     reference::State state = seed(simulation, static_cast<uint64_t>(turn), cellsPerStep);
-    reference::apply(state, "react_scalars");
+    applyOnCpu(state, "react_scalars");
     upload(simulation, state);
     return state;
   }
@@ -100,8 +100,7 @@ TEST_F(Schemes, AStaggeredProjectionLeavesNoDivergenceInAnyCell) {
     simulation.step();
     for (const char* field : {"face_velocity", "rhs", "solids"}) download(simulation, field, state);
     const double before = reference::largestOf(state.rhs);
-    for (const char* operation : {"diverge_faces", "remove_mean"})
-      reference::apply(state, operation);
+    for (const char* operation : {"diverge_faces", "remove_mean"}) applyOnCpu(state, operation);
     EXPECT_LT(reference::largestOf(state.rhs), 2e-5 * before) << turn;
   }
 }

@@ -64,7 +64,7 @@ class OnDevice : public WithDevice {
 
   // Each pass and the solve meet the bounds of `verify`, which rest on the formats alone. A whole
   // step can be held as tightly only in FP32, and where the filter's weights are exact.
-  static void expectToFollowTheReference(const explosion::Setup& setup, const gpu::Tunings& tunings,
+  static void expectToFollowTheReference(const explosion::Setup& setup, const Tunings& tunings,
                                          uint64_t seed) {
     if (!setup.settings.halfFields() && device().info().isSoftware()) {
       EXPECT_LT(referenceError(device(), setup, tunings, seed), 1e-5);
@@ -99,29 +99,37 @@ TEST_F(OnDevice, TextbookAndTunedAgree) {
 // Rows too long for one group, several marches, and tiles one cell wide or several a thread.
 TEST_F(OnDevice, AwkwardShapesFollowTheReference) {
   const auto expectRight = [](Grid grid, const Settings& settings, bool obstacles,
-                              const gpu::Tunings& tunings) {
+                              const Tunings& tunings) {
     SCOPED_TRACE(gridName(grid));
     explosion::Setup setup = seededSetup(settings, Walls{}, obstacles);
     setup.grid = grid;
     // Among this many cells, rounding would tip MacCormack's limiter in some.
     setup.settings.advection = Advection::semiLagrangian;
-    gpu::Tunings used;
-    const auto note = [&](const gpu::Dispatch& dispatch) {
-      if (dispatch.tuning) used[std::string(dispatch.kernel->name)] = *dispatch.tuning;
+    std::map<std::string, shader::Constants> used;
+    const auto note = [&](const frame::Command& command) {
+      if (const auto* each = std::get_if<frame::Dispatch>(&command.operation))
+        used[each->name] = each->constants;
       return true;
     };
     device().stream().watched(note, [&] { expectToFollowTheReference(setup, tunings, 1); });
-    for (const auto& [kernel, tuning] : tunings) EXPECT_TRUE(used[kernel] == tuning) << kernel;
+    for (const auto& [kernel, tuning] : tunings) {
+      const auto at = [&, &name = kernel](uint32_t id) {
+        return static_cast<int>(used[name].find(id).value_or(0));
+      };
+      EXPECT_TRUE((Tuning{{at(0), at(1), at(2)}, {at(3), at(4), at(5)}, at(CONSTANT_PATH)}) ==
+                  tuning)
+          << kernel;
+    }
   };
-  const auto withSweeps = [](int rows, int path, gpu::Tunings others) {
+  const auto withSweeps = [](int rows, int path, Tunings others) {
     for (const char* sweep : {"sweep", "sweep_restrict", "prolong_sweep"})
       others[sweep] = {{32, 4, 1}, {1, rows, 12}, path};
     return others;
   };
-  const gpu::Tunings split{{"curl", {{128, 1, 1}, {1, 1, 1}, 1}},
-                           {"confine", {{8, 4, 4}, {2, 2, 2}, 1}},
-                           {"divergence", {{8, 4, 4}, {2, 1, 2}, 0}}};
-  const gpu::Tunings fused{{"confine_diverge", {{16, 16, 1}, {1, 1, 16}, 1}}};
+  const Tunings split{{"curl", {{128, 1, 1}, {1, 1, 1}, 1}},
+                      {"confine", {{8, 4, 4}, {2, 2, 2}, 1}},
+                      {"divergence", {{8, 4, 4}, {2, 1, 2}, 0}}};
+  const Tunings fused{{"confine_diverge", {{16, 16, 1}, {1, 1, 16}, 1}}};
   expectRight({272, 20, 14}, {}, false, withSweeps(1, 1, split));
   expectRight({301, 9, 13}, {}, false, withSweeps(2, 0, split));
   expectRight({264, 14, 18}, {.fusion = Fusion::fused}, false, withSweeps(2, 1, fused));
@@ -131,13 +139,13 @@ TEST_F(OnDevice, AwkwardShapesFollowTheReference) {
 
 // Else the tuner would time the default under its candidates' names.
 TEST_F(OnDevice, AHalvedDefaultGroupCanBeTunedFurther) {
-  const gpu::Kernel kernel{
+  const Kernel kernel{
       .name = "wide", .fp32 = {{4096, 1, 1}}, .space = {{{4096, 1, 1}}, {{1, 1, 1}, {1, 1, 2}}}};
-  const auto launched = [&](const gpu::Tuning& tuning) {
+  const auto launched = [&](const Tuning& tuning) {
     return Launcher(device(), {}, false, {{"wide", tuning}}).tuningOf(kernel);
   };
-  const gpu::Tuning halved = kernel.defaultTuning(false, device().info().limits);
-  const gpu::Tuning candidate{halved.group, {1, 1, 2}};
+  const Tuning halved = kernel.defaultTuning(false, device().info().limits);
+  const Tuning candidate{halved.group, {1, 1, 2}};
   EXPECT_TRUE(launched(candidate) == candidate);
   EXPECT_TRUE(launched({{4096, 1, 1}, {1, 1, 2}}) == halved);
   EXPECT_TRUE(launched({{3, 1, 1}, {1, 1, 2}}) == halved);
@@ -201,7 +209,7 @@ TEST_F(OnDevice, NoRightCaseFailsItsCheck) {
 }
 
 TEST_F(OnDevice, ACheckThatRunsNoKernelFails) {
-  Checker checker(device(), [](Precision, Grid) { return gpu::Tunings(); });
+  Checker checker(device(), [](Precision, Grid) { return Tunings(); });
   const CheckResult result = checker.run({.measure = [](Checker&) { return Measurement{0, 1}; }});
   EXPECT_FALSE(result.passed());
   EXPECT_EQ(result.fault, "it ran no kernel");

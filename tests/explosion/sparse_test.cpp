@@ -198,7 +198,7 @@ TEST_F(Sparse, AnyGridAndSettingsFollowTheReference) {
     setup.grid = trial == 2 ? Grid(4) : anyGrid(36);
     setup.scene.width = 0.2 * setup.grid.x;
     SCOPED_TRACE(gridName(setup.grid) + oneLine(settingsCodec().write(settings)));
-    Checker checker(device(), [](Precision, Grid) { return gpu::Tunings(); });
+    Checker checker(device(), [](Precision, Grid) { return Tunings(); });
     for (const Check& check : checksOfFrame("", setup)) {
       const CheckResult result = checker.run(check);
       EXPECT_TRUE(result.passed())

@@ -2,6 +2,7 @@
 
 #include "shared/params.h"
 #include "support.hpp"
+#include "workload/kernel.hpp"
 
 namespace pyro::gpu {
 namespace {
@@ -38,27 +39,32 @@ TEST(Timestamps, WrapAtTheirValidBits) {
   EXPECT_DOUBLE_EQ(elapsedMs((uint64_t{1} << 36U) - 400, 600, 36, 52.083), 0.052083);
 }
 
+void run(Device& device, const Launch& launch) {
+  device.stream().run(
+      dispatchOf(launch, device.shaders().find(launch.kernel->shader), device.info().limits));
+}
+
 TEST(Stream, ChecksADispatchAgainstItsShader) {
   Device device({});
   Arena arena(device);
   const Kernel copy{.name = "copy_buffer"};
-  const Buffer buffer = arena.buffer(16);
-  const auto refusal = [&](const Dispatch& dispatch) {
-    return errorOf<DeviceError>([&] { device.stream().dispatch(dispatch); });
+  const frame::Buffer buffer = arena.buffer(16);
+  const auto refusal = [&](const Launch& launch) {
+    return errorOf<DeviceError>([&] { run(device, launch); });
   };
   EXPECT_THAT(refusal({.kernel = &copy, .bindings = {buffer, buffer}}),
               HasSubstr("bytes of parameters"));
   EXPECT_THAT(refusal({.kernel = &copy,
                        .bindings = {buffer, arena.image(Grid(4), {})},
                        .params = std::array<int, 8>{}}),
-              HasSubstr("a buffer at binding 1"));
+              HasSubstr("at binding 1, where the kernel copy_buffer has an image"));
 }
 
 TEST(Stream, TransfersImagesLargerThanItsStagingBuffer) {
   Device device({});
   Arena arena(device);
   for (const Grid size : {Grid(130, 100, 90), Grid(1100, 1000, 2)}) {
-    const Image image = arena.image(size, {});
+    const frame::Image image = arena.image(size, {});
     std::vector<float> values(cellCount(size) * 4);
     for (size_t i = 0; i < values.size(); ++i) values[i] = static_cast<float>(i);
     uploadFloats(device.stream(), image, values);
@@ -70,18 +76,17 @@ TEST(Stream, TakesTheGroupsOfADispatchFromTheDevice) {
   Device device({});
   Arena arena(device);
   const Kernel copy{.name = "copy_buffer", .fp32 = {{2, 1, 1}}};
-  const Buffer counts = arena.buffer(12);
-  const Buffer source = arena.buffer(160);
-  const Buffer target = arena.buffer(160);
-  const Buffer planned = arena.buffer(12);
+  const frame::Buffer counts = arena.buffer(12);
+  const frame::Buffer source = arena.buffer(160);
+  const frame::Buffer target = arena.buffer(160);
+  const frame::Buffer planned = arena.buffer(12);
   upload(device.stream(), planned, std::vector<uint32_t>{3, 1, 1});
   upload(device.stream(), source, std::vector<uint32_t>(40, 7));
-  device.stream().dispatch(
-      {&copy, {1, 1, 1}, {planned, counts}, shader::ProbeParams{{1, 1, 1}, 1}});
-  device.stream().dispatch({.kernel = &copy,
-                            .bindings = {source, target},
-                            .params = shader::ProbeParams{{10, 1, 1}, 1},
-                            .groupCounts = counts});
+  run(device, {&copy, {1, 1, 1}, {planned, counts}, kernels::ProbeParams{{1, 1, 1}, 1}});
+  run(device, {.kernel = &copy,
+               .bindings = {source, target},
+               .params = kernels::ProbeParams{{10, 1, 1}, 1},
+               .groupCounts = counts});
   EXPECT_EQ(std::ranges::count(download<uint32_t>(device.stream(), target, 40), 7), 3 * 2 * 4);
 }
 

@@ -6,15 +6,22 @@ from support import SOURCE
 
 HARNESS = SOURCE / "harness"
 # The folders that each may include, with those that they may.
-USES = {"base": "", "system": "base", "compiler": "", "vdb": "base", "scenario": "base", "record": "scenario", "gpu": "base", "workload": "gpu record", "bench": "workload",
-        "tune": "bench", "analysis": "record", "report": "analysis", "explosion": "workload analysis", "custom": "bench",
-        "cli": "explosion custom tune report"}
+USES = {"base": "", "system": "base", "compiler": "", "vdb": "base", "scenario": "base", "record": "scenario", "shader": "base",
+        "frame": "shader", "gpu": "frame", "workload": "gpu record", "bench": "workload", "tune": "bench", "analysis": "record",
+        "report": "analysis", "explosion": "workload analysis", "custom": "bench", "cli": "explosion custom tune report"}
+PLACES = {path.name: path for parent in (HARNESS, HARNESS / "workloads", HARNESS / "tools") for path in parent.iterdir()
+          if path.is_dir() and path.name not in ("workloads", "tools")}
+GENERAL = USES.keys() - {"explosion", "cli"}
 # Each of the explosion's folders may include those before it.
-EXPLOSION = "mesh scene launch pressure world files passes sim reference reading cases checks measure findings".split()
+EXPLOSION = "mesh scene reference launch pressure world files passes sim reading cases checks measure findings".split()
 
 
-def texts_in(folder):
-    return {path: path.read_text() for path in (HARNESS / folder).rglob("*") if path.is_file()}
+def texts_in(folder, inner=""):
+    return {path: path.read_text() for path in (PLACES[folder] / inner).rglob("*") if path.is_file()}
+
+
+def files_with(pattern, folders, flags=0):
+    return sorted(str(path.relative_to(HARNESS)) for folder in folders for path, text in texts_in(folder).items() if re.search(pattern, text, flags))
 
 
 def reach(folder):
@@ -22,9 +29,22 @@ def reach(folder):
 
 
 def test_only_the_explosion_and_the_commands_speak_of_fluids():
-    assert {path.name for path in HARNESS.iterdir() if path.is_dir()} == USES.keys()
-    assert [path for folder in USES.keys() - {"explosion", "cli"} for path, text in texts_in(folder).items()
-            if re.search("soot|shadow|pressure", text, re.IGNORECASE)] == []
+    assert PLACES.keys() == USES.keys()
+    assert files_with("soot|shadow|pressure", GENERAL, re.IGNORECASE) == []
+
+
+def test_the_look_and_the_iterations_are_only_stored_outside_the_explosion():
+    assert files_with(r"\bLook\b|(\.|->|::)(look|iterationsUsed)\b", GENERAL) == ["record/run.cpp", "record/run.hpp", "report/assets/charts.js",
+                                                                               "report/assets/frames.js", "report/assets/report.js"]
+
+
+def test_only_gpu_includes_vulkan_and_only_shader_reads_spirv():
+    assert files_with(r'#include (<volk|<vulkan|"gpu/vulkan)', USES.keys() - {"gpu"}) == []
+    assert files_with(r'#include (<spirv|"shader/instructions)', USES.keys() - {"shader"}) == []
+
+
+def test_gpu_knows_no_constant_of_the_kernels():
+    assert files_with("SWITCH_|CONSTANT_|BINDING_", {"shader", "frame", "gpu"}) == []
 
 
 def test_a_folder_includes_only_those_below_it():
@@ -34,13 +54,12 @@ def test_a_folder_includes_only_those_below_it():
 
 
 def test_the_explosions_folders_have_one_order():
-    assert sorted(path.name for path in (HARNESS / "explosion").iterdir() if path.is_dir()) == sorted(EXPLOSION)
+    assert sorted(path.name for path in PLACES["explosion"].iterdir() if path.is_dir()) == sorted(EXPLOSION)
     for place, folder in enumerate(EXPLOSION):
-        included = {name for text in texts_in(f"explosion/{folder}").values() for name in re.findall(r'#include "explosion/(\w+)', text)}
+        included = {name for text in texts_in("explosion", folder).values() for name in re.findall(r'#include "explosion/(\w+)', text)}
         assert included <= set(EXPLOSION[:place + 1]), folder
 
 
 def test_only_system_includes_the_headers_of_linux():
     # The compiler is a program of its own, which moves its standard output before glslang can print there.
-    assert [path for folder in USES.keys() - {"system", "compiler"} for path, text in texts_in(folder).items()
-            if re.search(r"#include <(unistd|fcntl|dlfcn|poll|csignal|clocale|sys/)", text)] == []
+    assert files_with(r"#include <(unistd|fcntl|dlfcn|poll|csignal|clocale|sys/)", USES.keys() - {"system", "compiler"}) == []

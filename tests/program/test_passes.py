@@ -116,7 +116,7 @@ def test_hlsl_samples_with_a_sampler_of_its_own(tmp_path):
     ({"reads": ["velocity", "burn"]}, {"fusion": "fused"}, "reads burn, which no pass before it"),
     ({"name": "Confine"}, {}, "no built-in pass or kernel"),
     ({"replaces": [], "after": "predict", "writes": ["curl"]}, {}, "correct reads predicted_velocity, which no pass"),
-    ({"reads": []}, {}, "own.comp declares velocity as a sampled image, but the pass own has only scene, faces, new_velocity"),
+    ({"reads": []}, {}, "own.comp declares velocity as a 3D sampled image of float32, but the pass own has only scene, faces, new_velocity"),
 ])
 def test_a_pass_that_cannot_work_is_refused_with_the_cause(tmp_path, change, settings, cause):
     shutil.copy(SOURCE / "examples/recompute_curl.comp", tmp_path / "own.comp")
@@ -127,7 +127,7 @@ def test_a_pass_that_cannot_work_is_refused_with_the_cause(tmp_path, change, set
 @pytest.mark.parametrize("old, new, cause", [
     ("float4(1, 1", "flaot4(1, 1", "fade.hlsl:2: error"),
     ("void main", "void Fade", "has no function main"),
-    ("RWTexture3D<float4>", "RWTexture3D<float>", "declares Scalars as a storage image of 1 channel, but there the pass fade has the field scalars to write, a 3D storage image of 4 channels"),
+    ("RWTexture3D<float4>", "RWTexture3D<float>", "declares Scalars as a 3D storage image of r32f, but there the pass fade has the field scalars to write, a 3D storage image of 4 channels"),
     ("0.5); }", "rate); }", "declares the loose uniform rate"),
     ("0.5); }", "push.c.x); }", "declares 96 bytes of push constants, but the pass fade has StepParams"),
     ("Scalars[cell] *= float4(1, 1, 1, 0.5);", "", "writes nothing to new_scalars"),

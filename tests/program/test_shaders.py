@@ -76,7 +76,7 @@ def test_a_compile_error_names_the_file_and_the_line_before_anything_is_written(
 def test_a_binding_that_does_not_match_names_both_sides(mine, tmp_path):
     edit(mine / "fluid/react.comp", "4, SCALAR_FORMAT", "4, VECTOR_FORMAT")
     message = pyrobench("run", scenario_file(tmp_path), "--shaders", mine, "--dry-run", code=2).stderr
-    assert "react.f32.spv declares binding 4 as a storage image of 4 channels" in message
+    assert "react.f32.spv declares binding 4 as a 3D storage image of rgba" in message
     assert "the pass react has the field burn to write, a 3D storage image of 1 channel" in message
 
 

@@ -7,7 +7,7 @@
 namespace pyro {
 namespace {
 
-using gpu::Tuning;
+using Tuning;
 
 // Like a V-cycle's sweep on a GPU. Two rows are best in small groups, but one row in a large group
 // is better still, and the path hardly matters.
@@ -31,7 +31,7 @@ class ShapeSearch : public testing::Test {
   }
 
  private:
-  gpu::Kernel kernel_{
+  Kernel kernel_{
       .name = "sweep",
       .space = {
           {{32, 4, 1}, {32, 8, 1}, {32, 12, 1}, {32, 16, 1}, {32, 20, 1}, {32, 24, 1}, {32, 32, 1}},

@@ -16,17 +16,8 @@ class Sorting : public WorkloadInfo {
     timers = {{"frame", "All of it."}, {"scatter", "Moving the keys."}};
     metrics = {{"inversions", "pairs", Metric::Better::lower, "Keys out of order.", "inversions"}};
     summaryColumns = {"case", "speedup"};
+    takesGrids = true;
   }
-
-  void check(const Node& /*document*/, const Scenario& /*scenario*/) const override {}
-  std::optional<Json> parseTyped(const std::string& /*key*/,
-                                 const std::string& /*text*/) const override {
-    return {};
-  }
-  double estimatedCost(const Case& /*subject*/) const override { return 1; }
-  std::vector<std::string> warningsOn(const Scenario& /*scenario*/) const override { return {}; }
-  std::vector<std::string> warningsOn(const pyro::Run& /*run*/) const override { return {}; }
-  std::vector<Section> findingsOf(const pyro::Run& /*run*/) const override { return {}; }
 };
 
 // By way of its folder.

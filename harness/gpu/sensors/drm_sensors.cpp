@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/system.hpp"
 #include "gpu/sensors/drm_clients.hpp"

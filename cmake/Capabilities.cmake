@@ -1,0 +1,51 @@
+# Writes a row of Features::Rule (see gpu/features.cpp) for each way in which the Vulkan registry
+# says that a device of Vulkan 1.2 can have a SPIR-V capability.
+find_file(VULKAN_REGISTRY vk.xml PATH_SUFFIXES share/vulkan/registry REQUIRED)
+find_file(SPIRV_HEADER spirv/unified1/spirv.h REQUIRED)
+
+function(write_capability_rules output)
+  file(STRINGS ${SPIRV_HEADER} lines REGEX "^ *SpvCapability")
+  foreach(line IN LISTS lines)
+    if(line MATCHES "SpvCapability([A-Za-z0-9_]+) = ([0-9]+),")
+      set(number_${CMAKE_MATCH_1} ${CMAKE_MATCH_2})
+    endif()
+  endforeach()
+
+  # Vulkan 1.2 has taken the place of most of these extensions. The rest are for drawing and rays.
+  set(left_out "16bit_storage|variable_pointers|multiview|draw_parameters|device_group|descriptor_indexing"
+               "AMD_gpu_shader|EXT_buffer_device_address|format_feature_flags2|ray_|micromap|mesh|fragment|shading_rate")
+  list(JOIN left_out "|" left_out)
+  set(rows "")
+  file(STRINGS ${VULKAN_REGISTRY} lines
+    REGEX "<spirvcapability |<extension |<enable |<type category=\"struct\"|values=\"VK_STRUCTURE_TYPE_PHYSICAL_DEVICE")
+  foreach(line IN LISTS lines)
+    if(line MATCHES "<type category=\"struct\" name=\"([A-Za-z0-9]+)\"( +alias=\"([A-Za-z0-9]+)\")?")
+      set(struct ${CMAKE_MATCH_1})
+      set(type_${struct} ${type_${CMAKE_MATCH_3}})
+    elseif(line MATCHES "values=\"([A-Z0-9_]+)\"")
+      set(type_${struct} ${CMAKE_MATCH_1})
+    elseif(line MATCHES "<extension name=\"([A-Za-z0-9_]+)\".* (requires|depends)=\"([^\"]+)\"")
+      string(REGEX REPLACE "[,+()]+" " " needs_${CMAKE_MATCH_1} ${CMAKE_MATCH_3})
+    elseif(line MATCHES "<spirvcapability name=\"([A-Za-z0-9_]+)\"")
+      set(capability ${number_${CMAKE_MATCH_1}})
+    elseif(NOT DEFINED capability OR line MATCHES "VERSION_1_[3-9]")
+      continue()
+    elseif(line MATCHES "struct=\"VkPhysicalDeviceFeatures\" feature=\"([A-Za-z0-9]+)\"")
+      string(APPEND rows "{${capability}, \"\", \"${CMAKE_MATCH_1}\", ${type_VkPhysicalDeviceFeatures2}, "
+        "sizeof(VkPhysicalDeviceFeatures2), offsetof(VkPhysicalDeviceFeatures2, features.${CMAKE_MATCH_1})},\n")
+    elseif(line MATCHES "struct=\"([A-Za-z0-9]+)\" feature=\"([A-Za-z0-9]+)\" requires=\"([A-Za-z0-9_]+)")
+      set(struct ${CMAKE_MATCH_1})
+      set(feature ${CMAKE_MATCH_2})
+      string(REPLACE VK_VERSION_1_2 "" extension ${CMAKE_MATCH_3})
+      if(type_${struct} AND NOT extension MATCHES "VK_VERSION|${left_out}")
+        string(APPEND rows "{${capability}, \"${extension}\", \"${feature}\", ${type_${struct}}, "
+          "sizeof(${struct}), offsetof(${struct}, ${feature}), \"${needs_${extension}}\"},\n")
+      endif()
+    elseif(line MATCHES "version=|property=")
+      string(APPEND rows "{${capability}},\n")
+    elseif(NOT line MATCHES "${left_out}" AND line MATCHES "extension=\"([A-Za-z0-9_]+)\"")
+      string(APPEND rows "{${capability}, \"${CMAKE_MATCH_1}\"},\n")
+    endif()
+  endforeach()
+  file(CONFIGURE OUTPUT ${output} CONTENT "${rows}")
+endfunction()

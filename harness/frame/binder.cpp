@@ -1,0 +1,120 @@
+#include "frame/binder.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace pyro::frame {
+namespace {
+
+using shader::Declaration;
+using shader::Kind;
+
+std::string plainName(const std::string& name) {
+  std::string plain = replaceAll(lowercase(name), "_", "");
+  for (const std::string_view ending : {"block", "image", "texture"}) {
+    if (plain.size() > ending.size() && plain.ends_with(ending))
+      plain.resize(plain.size() - ending.size());
+  }
+  return plain;
+}
+
+bool bufferFits(const Buffer& buffer, const Declaration& declared) {
+  // Words of uint are how a shader reads raw bytes.
+  if (buffer.format.channels == 0 || !declared.type || declared.type == NumberType::uint32)
+    return true;
+  const NumberTraits& given = traitsOf(buffer.format.type);
+  const NumberTraits& wanted = traitsOf(*declared.type);
+  return wanted.bytes == given.bytes && wanted.isInteger() == given.isInteger();
+}
+
+bool formatFits(shader::Format format, bool anyPrecision, const Declaration& declared,
+                bool wasHlsl) {
+  const NumberTraits& given = traitsOf(format.type);
+  if (!declared.type || traitsOf(*declared.type).letter != (given.isInteger() ? given.letter : 'f'))
+    return false;
+  if (declared.format.channels == 0) return true;
+  if (anyPrecision) return declared.format.channels == format.channels;
+  // HLSL states no format, so its compiler makes one up.
+  return wasHlsl ? declared.format.channels >= format.channels : declared.format == format;
+}
+
+}  // namespace
+
+bool isCalled(const Declaration& declared, const shader::Interface& interface,
+              const std::string& name, Spelling spelling) {
+  const auto isIt = [&](const std::string& each) {
+    return spelling == Spelling::exact ? each == name : plainName(each) == plainName(name);
+  };
+  if (!declared.names.empty() && isIt(declared.names.front())) return true;
+  // HLSL names a buffer's type after the first variable that has it, so a variable keeps its name
+  // to itself. Any other name or number must not be shared.
+  const auto answers = [&](const Declaration& each) {
+    return std::ranges::any_of(each.names, isIt) || each.slot.number() == name;
+  };
+  return answers(declared) && std::ranges::count_if(interface.declarations, answers) == 1;
+}
+
+std::vector<size_t> argumentsFor(const Declaration& declared, const shader::Interface& interface,
+                                 const std::vector<Argument>& arguments, Spelling spelling) {
+  const auto namesIt = [&](const std::string& name) {
+    return isCalled(declared, interface, name, spelling);
+  };
+  std::vector<size_t> found;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    if (std::ranges::any_of(arguments[i].names, namesIt)) found.push_back(i);
+  }
+  return found;
+}
+
+bool fits(const Argument& argument, const Declaration& declared,
+          const shader::Interface& interface) {
+  const bool isStorage =
+      declared.kind == Kind::storageBuffer || declared.kind == Kind::storageImage;
+  if (declared.count != 1 || (argument.use == Argument::Use::storage && !isStorage) ||
+      (argument.use == Argument::Use::uniform && declared.kind != Kind::uniformBuffer))
+    return false;
+  if (const auto* buffer = std::get_if<Buffer>(&argument.view))
+    return declared.isBuffer() && bufferFits(*buffer, declared);
+  const auto& image = std::get<Image>(argument.view);
+  return declared.dimensions == image.dimensions &&
+         formatFits(image.format, argument.anyPrecision, declared, interface.wasHlsl);
+}
+
+std::string describe(const Declaration& declared) {
+  if (declared.count != 1) return "an array of descriptors, which is not supported";
+  if (declared.kind == Kind::uniformBuffer)
+    return fmt::format("a uniform block of {} bytes", declared.fixedBytes);
+  const std::string contents = declared.format.channels > 0 ? " of " + namesOf(declared.format).glsl
+                               : declared.format.channels < 0 ? " of a format that is not supported"
+                               : declared.type                ? " of " + nameOf(*declared.type)
+                                                              : "";
+  if (declared.isBuffer()) return "a buffer" + contents;
+  if (declared.dimensions == 0)
+    return "an image that is not plain 2D or 3D, which is not supported";
+  return fmt::format("a {}D {} image{}", declared.dimensions,
+                     declared.kind == Kind::storageImage ? "storage" : "sampled", contents);
+}
+
+void requireComplete(const Dispatch& dispatch) {
+  const shader::Module& module = *dispatch.module;
+  if (dispatch.pushed.size() < module.interface.pushBytes) {
+    throw DeviceError("{} needs {} bytes of parameters, and is given {}", module.fileName,
+                      module.interface.pushBytes, dispatch.pushed.size());
+  }
+  for (const Declaration& declared : module.interface.declarations) {
+    if (declared.kind == Kind::sampler) continue;
+    for (shader::Slot slot = declared.slot; slot.element < std::max(declared.count, 1U);
+         ++slot.element) {
+      const View& view = dispatch.bindings.at(slot).view;
+      const bool isImage = std::holds_alternative<Image>(view);
+      if (resourceOf(view) != 0 && isImage == declared.isImage() && declared.count > 0) continue;
+      const char* given = resourceOf(view) == 0 ? "nothing" : isImage ? "an image" : "a buffer";
+      throw DeviceError("{} needs {} at binding {}, where the kernel {} has {}", module.fileName,
+                        describe(declared), slot.number(), dispatch.name, given);
+    }
+  }
+}
+
+}  // namespace pyro::frame

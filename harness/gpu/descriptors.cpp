@@ -1,0 +1,127 @@
+#include "gpu/descriptors.hpp"
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace pyro::gpu {
+namespace {
+
+constexpr uint32_t mostSets = 1024;
+// The pool has this many of each kind.
+constexpr uint32_t mostDescriptors = 16 * mostSets;
+
+size_t descriptorsOf(const frame::Dispatch& dispatch) {
+  size_t count = 0;
+  for (const shader::Declaration& each : dispatch.module->interface.declarations)
+    count += each.count;
+  return count;
+}
+
+Owned<VkSampler> createSampler(const Context& context, frame::Sampling sampling) {
+  using frame::Filter;
+  const Filter filter = sampling.filter;
+  const VkSamplerAddressMode wrap =
+      std::array{VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE, VK_SAMPLER_ADDRESS_MODE_REPEAT,
+                 VK_SAMPLER_ADDRESS_MODE_MIRRORED_REPEAT}[static_cast<size_t>(sampling.wrap)];
+  const VkSamplerReductionModeCreateInfo reduction{
+      .sType = VK_STRUCTURE_TYPE_SAMPLER_REDUCTION_MODE_CREATE_INFO,
+      .reductionMode =
+          filter == Filter::lowest ? VK_SAMPLER_REDUCTION_MODE_MIN : VK_SAMPLER_REDUCTION_MODE_MAX};
+  const bool reduces = filter == Filter::lowest || filter == Filter::highest;
+  const VkFilter kind = filter == Filter::nearest ? VK_FILTER_NEAREST : VK_FILTER_LINEAR;
+  const VkSamplerCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
+      .pNext = reduces && context.info.limits.minMaxSamplers ? &reduction : nullptr,
+      .magFilter = kind,
+      .minFilter = kind,
+      .addressModeU = wrap,
+      .addressModeV = wrap,
+      .addressModeW = wrap};
+  return create(context, vkCreateSampler, vkDestroySampler, info, "create a sampler");
+}
+
+}  // namespace
+
+Descriptors::Descriptors(const Context& context) : context_(context) {
+  std::vector<VkDescriptorPoolSize> sizes;
+  for (int kind = 0; kind <= static_cast<int>(shader::Kind::sampler); ++kind)
+    sizes.push_back({descriptorTypeOf(static_cast<shader::Kind>(kind)), mostDescriptors});
+  const VkDescriptorPoolCreateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                                        .maxSets = mostSets,
+                                        .poolSizeCount = static_cast<uint32_t>(sizes.size()),
+                                        .pPoolSizes = sizes.data()};
+  pool_ = create(context, vkCreateDescriptorPool, vkDestroyDescriptorPool, info,
+                 "create a descriptor pool");
+}
+
+bool Descriptors::hasRoomFor(const frame::Dispatch& dispatch, const Pipeline& pipeline) const {
+  return usedSets_ + pipeline.setLayouts.size() <= mostSets &&
+         usedDescriptors_ + descriptorsOf(dispatch) <= mostDescriptors;
+}
+
+std::vector<VkDescriptorSet> Descriptors::setsFor(const frame::Dispatch& dispatch,
+                                                  const Pipeline& pipeline) {
+  std::vector<VkDescriptorSet> sets;
+  for (const Owned<VkDescriptorSetLayout>& layout : pipeline.setLayouts) {
+    const VkDescriptorSetAllocateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+                                           .descriptorPool = pool_.get(),
+                                           .descriptorSetCount = 1,
+                                           .pSetLayouts = &layout.get()};
+    check(vkAllocateDescriptorSets(context_.device, &info, &sets.emplace_back()),
+          "allocate descriptors");
+  }
+  usedSets_ += sets.size();
+  usedDescriptors_ += descriptorsOf(dispatch);
+  for (const shader::Declaration& declared : dispatch.module->interface.declarations) {
+    for (uint32_t element = 0; element < declared.count; ++element)
+      write(sets[declared.slot.set], declared, element, dispatch);
+  }
+  return sets;
+}
+
+void Descriptors::write(VkDescriptorSet set, const shader::Declaration& declared, uint32_t element,
+                        const frame::Dispatch& dispatch) {
+  const Limits& limits = context_.info.limits;
+  const frame::Binding& binding =
+      dispatch.bindings.at({declared.slot.set, declared.slot.binding, element});
+  VkDescriptorImageInfo imageInfo{.imageLayout = VK_IMAGE_LAYOUT_GENERAL};
+  VkDescriptorBufferInfo bufferInfo{};
+  if (declared.kind == shader::Kind::sampler) {
+    imageInfo.sampler =
+        samplerFor(binding.sampling.value_or(frame::Sampling::named(join(declared.names))));
+  } else if (const auto* image = std::get_if<frame::Image>(&binding.view)) {
+    frame::Sampling sampling = binding.sampling.value_or(frame::Sampling{});
+    if (!limits.filters(image->format)) sampling.filter = frame::Filter::nearest;
+    imageInfo.sampler = samplerFor(sampling);
+    imageInfo.imageView = context_.resource(*image).view.get();
+  } else {
+    const auto& buffer = std::get<frame::Buffer>(binding.view);
+    // A driver takes such a range without complaint, and then reads and writes the wrong bytes.
+    if (buffer.bytes > limits.bufferRange)
+      throw DeviceError("{} was given a buffer of {} bytes; maxStorageBufferRange is {}",
+                        dispatch.name, buffer.bytes, limits.bufferRange);
+    bufferInfo = {context_.resource(buffer).buffer.get(), buffer.offset, buffer.bytes};
+  }
+  const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                   .dstSet = set,
+                                   .dstBinding = declared.slot.binding,
+                                   .dstArrayElement = element,
+                                   .descriptorCount = 1,
+                                   .descriptorType = descriptorTypeOf(declared.kind),
+                                   .pImageInfo = declared.isBuffer() ? nullptr : &imageInfo,
+                                   .pBufferInfo = declared.isBuffer() ? &bufferInfo : nullptr};
+  vkUpdateDescriptorSets(context_.device, 1, &write, 0, nullptr);
+}
+
+VkSampler Descriptors::samplerFor(frame::Sampling sampling) {
+  const auto [entry, added] = samplers_.try_emplace(sampling);
+  if (added) entry->second = createSampler(context_, sampling);
+  return entry->second.get();
+}
+
+void Descriptors::release() {
+  vkResetDescriptorPool(context_.device, pool_.get(), 0);
+  usedSets_ = usedDescriptors_ = 0;
+}
+
+}  // namespace pyro::gpu

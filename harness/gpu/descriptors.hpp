@@ -1,0 +1,31 @@
+#pragma once
+
+// Internal to gpu/.
+
+#include "gpu/pipelines.hpp"
+
+namespace pyro::gpu {
+
+// Writes the descriptor sets of the dispatches in one submission.
+class Descriptors {
+ public:
+  explicit Descriptors(const Context& context);
+
+  // If this is false, the submission must end, and release() be called.
+  bool hasRoomFor(const frame::Dispatch& dispatch, const Pipeline& pipeline) const;
+  std::vector<VkDescriptorSet> setsFor(const frame::Dispatch& dispatch, const Pipeline& pipeline);
+  void release();
+
+ private:
+  void write(VkDescriptorSet set, const shader::Declaration& declared, uint32_t element,
+             const frame::Dispatch& dispatch);
+  VkSampler samplerFor(frame::Sampling sampling);
+
+  const Context& context_;
+  std::map<frame::Sampling, Owned<VkSampler>> samplers_;
+  Owned<VkDescriptorPool> pool_;
+  size_t usedSets_ = 0;
+  size_t usedDescriptors_ = 0;
+};
+
+}  // namespace pyro::gpu

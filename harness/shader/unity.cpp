@@ -1,0 +1,56 @@
+#include "shader/unity.hpp"
+
+#include <iterator>
+#include <regex>
+#include <sstream>
+
+#include "base/text.hpp"
+
+namespace pyro::shader {
+namespace {
+
+// The words of each pragma whose name matches the pattern.
+std::vector<std::vector<std::string>> pragmasIn(const std::string& text, const std::string& name) {
+  const std::regex pragma(R"(\s*#\s*pragma\s+)" + name + R"(\s+(\w[\w\s=.-]*).*)");
+  constexpr size_t longestLine = 1000;
+  std::vector<std::vector<std::string>> found;
+  for (const std::string& line : split(text, '\n')) {
+    std::smatch match;
+    if (line.size() > longestLine || line.find("pragma") == std::string::npos ||
+        !std::regex_match(line, match, pragma))
+      continue;
+    std::istringstream words(match[1]);
+    found.emplace_back(std::istream_iterator<std::string>(words),
+                       std::istream_iterator<std::string>());
+  }
+  return found;
+}
+
+}  // namespace
+
+std::vector<std::pair<std::string, Defines>> unityKernelsIn(const std::string& text) {
+  std::vector<std::pair<std::string, Defines>> kernels;
+  for (const std::vector<std::string>& words : pragmasIn(text, "kernel")) {
+    Defines& defines = kernels.emplace_back(words.front(), Defines()).second;
+    for (size_t i = 1; i < words.size(); ++i) {
+      const std::vector<std::string> sides = split(words[i], '=');
+      defines[sides.front()] = sides.size() > 1 ? sides.back() : "1";
+    }
+  }
+  return kernels;
+}
+
+void chooseUnityKeywords(const std::string& text, Defines& defines) {
+  for (const std::vector<std::string>& keywords : pragmasIn(text, "multi_compile(?:_local)?")) {
+    std::erase_if(defines, [&](const auto& define) {
+      return define.second == "0" && std::ranges::count(keywords, define.first) > 0;
+    });
+    // Underscores stand for no keyword.
+    if (std::ranges::none_of(keywords,
+                             [&](const std::string& each) { return defines.contains(each); }) &&
+        keywords.front().find_first_not_of('_') != std::string::npos)
+      defines[keywords.front()] = "1";
+  }
+}
+
+}  // namespace pyro::shader

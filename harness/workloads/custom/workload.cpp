@@ -1,0 +1,181 @@
+#include "custom/workload.hpp"
+
+#include <cmath>
+
+#include "base/error.hpp"
+#include "base/npy.hpp"
+#include "base/text.hpp"
+#include "custom/contents.hpp"
+#include "custom/definition.hpp"
+#include "custom/fit.hpp"
+#include "custom/session.hpp"
+
+namespace pyro::custom {
+namespace {
+
+std::vector<Plan> plansOf(const Scenario& scenario) {
+  std::vector<Plan> plans;
+  for (const Variant& variant : scenario.variants)
+    plans.push_back(planOf(variant, scenario, scenario.source));
+  return plans;
+}
+
+// The compiler may have removed one variant's stores, and that is for its check to find.
+void requireOutputs(const std::vector<Plan>& plans, const shader::Library& shaders) {
+  std::set<std::string> written;
+  for (const Plan& plan : plans) {
+    const Wiring wiring(plan, shaders);
+    for (const Resource& resource : wiring.plan().resources) {
+      if (wiring.writes(resource)) written.insert(resource.name);
+    }
+  }
+  if (written.empty())
+    throw InputError("{}: no dispatch writes a resource, so there is nothing to check",
+                     plans.front().steps.back().place);
+  for (const Expectation& output : plans.front().expected) {
+    if (!written.contains(output.resource))
+      throw InputError("{}: no dispatch writes {}, so it could never be wrong", output.place,
+                       output.resource);
+  }
+}
+
+// `read` has the files that have passed for a resource of some type and shape.
+void checkFiles(const Plan& plan, std::set<std::string>& read) {
+  const auto isNew = [&](const std::string& use, const Resource& resource) {
+    return read.insert(use + resource.kind() + shapeText(resource.shape)).second;
+  };
+  for (const Resource& resource : plan.resources) {
+    if (resource.file && isNew("from " + *resource.file, resource)) initialContents(resource, plan);
+  }
+  for (const Expectation& output : plan.expected) {
+    const Resource& resource = plan.resource(output.resource);
+    if (!output.file || !isNew("expect " + *output.file, resource)) continue;
+    if (std::ranges::any_of(readArray(plan.folder / *output.file, resource, output.place + ".file"),
+                            [](double value) { return std::isnan(value); }))
+      throw InputError("{}.file: {} has NaN, which no output can match", output.place,
+                       *output.file);
+  }
+}
+
+class Custom : public Workload {
+ public:
+  explicit Custom(const Json& definition) {
+    digitsInNames = 12;  // Its sizes are settings, and they need all their digits.
+    keepsOutputs = true;
+    settings = parameterOptions(definition);
+    sections = {definitionOption()};
+    timers = {{std::string(frameTimer), "All the dispatches."}};
+    metrics = {{"output_error", "share", Metric::Better::lower,
+                "The largest relative L2 error of an output.", "output error"}};
+    mainError = "output_error";
+    whatPassingShows = "every output is as expected, or agrees with that of another variant";
+    summaryColumns = split("case scenario variant", ' ');
+    std::ranges::copy(settingNames(), std::back_inserter(summaryColumns));
+    std::ranges::copy(split("status reason frame_ms frame_ms_low frame_ms_high speedup speedup_low "
+                            "speedup_high output_error check check_fault "
+                            "memory_mib rounds disturbed_rounds wall_ms wall_ms_low wall_ms_high",
+                            ' '),
+                      std::back_inserter(summaryColumns));
+    trialColumns = {"output_error", "reason"};
+  }
+
+  bool isPath(const std::vector<std::string>& keys) const override {
+    const auto isAt = [&](size_t fromEnd, const char* key) {
+      return keys.size() >= fromEnd && keys[keys.size() - fromEnd] == key;
+    };
+    return (isAt(3, sectionName) && isAt(2, "dispatches") && isAt(1, "source")) ||
+           (isAt(4, sectionName) &&
+            ((isAt(3, "resources") && isAt(1, "from")) || (isAt(3, "expect") && isAt(1, "file"))));
+  }
+
+  bool admits(const Node& document, const Scenario& scenario,
+              const Variant& variant) const override {
+    return meetsRequirements(variant, scenario, document.place());
+  }
+
+  // The shapes of the data that goes in, and of what is expected to come out. With neither, all.
+  std::string problemOf(const Scenario& scenario, const Variant& variant) const override {
+    const Plan plan = planOf(variant, scenario, scenario.source);
+    std::string shapes;
+    std::string all;
+    for (const auto& [name, declared] : scenario.sections[sectionName]["resources"].items()) {
+      const Resource* resource = findNamed(plan.resources, name);
+      if (resource) all += shapeText(resource->shape);
+      if (resource && (declared.contains("from") || declared.contains("random") ||
+                       scenario.sections[sectionName]["expect"].contains(name)))
+        shapes += shapeText(resource->arrayShape());
+    }
+    return shapes.empty() ? all : shapes;
+  }
+
+  void check(const Node& document, const Scenario& scenario) const override {
+    const Node definition = document.member(sectionName);
+    if (scenario.variants.empty())
+      definition.member("require").fail("no combination of the parameters meets all of these");
+    for (const Variant& variant : scenario.variants) {
+      if (sectionOf(variant, scenario, sectionName)["parameters"] !=
+          scenario.sections[sectionName]["parameters"])
+        document.fail(
+            fmt::format("the variant {} changes workload.parameters; a variant or the matrix sets "
+                        "a parameter by its own name",
+                        variant.name));
+      planOf(variant, scenario, document.place());
+    }
+  }
+
+  std::vector<std::string> warningsOn(const Scenario& scenario) const override {
+    std::vector<std::string> warnings;
+    if (scenario.measure.startStep != 0 || !scenario.capture.steps.empty())
+      warnings.emplace_back(
+          "a workload has no steps, so measure.start_step and capture.steps do nothing");
+    return warnings;
+  }
+
+  Fit planMemory(const Case& subject, const Scenario& scenario, const gpu::DeviceInfo& device,
+                 const shader::Library& shaders) const override {
+    return fitOf(Wiring(planOf(subject, scenario), shaders), device);
+  }
+
+  std::unique_ptr<Session> open(gpu::Device& device, const Scenario& scenario,
+                                const std::string& /*filter*/) const override {
+    return openSession(device, scenario);
+  }
+
+  std::vector<shader::UserKernel> userKernelsOf(const Scenario& scenario) const override {
+    std::vector<shader::UserKernel> kernels;
+    for (const Plan& plan : plansOf(scenario)) {
+      for (const Step& step : plan.steps)
+        kernels.push_back({step.kernel, step.source, step.entry, step.tag, plan.defines});
+    }
+    return kernels;
+  }
+
+  std::set<std::string> inputFilesOf(const Scenario& scenario) const override {
+    std::set<std::string> files;
+    for (const Plan& plan : plansOf(scenario)) {
+      for (const Resource& resource : plan.resources) files.insert(resource.file.value_or(""));
+      for (const Expectation& output : plan.expected) files.insert(output.file.value_or(""));
+    }
+    files.erase("");
+    return files;
+  }
+
+  void checkBindings(const Scenario& scenario, const shader::Library& shaders) const override {
+    const std::vector<Plan> plans = plansOf(scenario);
+    requireOutputs(plans, shaders);
+    std::set<std::string> read;
+    for (const Plan& plan : plans) checkFiles(plan, read);
+  }
+};
+
+}  // namespace
+
+bool isCustom(const Json& document) {
+  return document.contains(sectionName);
+}
+
+std::shared_ptr<const Workload> workloadFor(const Json& document) {
+  return std::make_shared<const Custom>(document[sectionName]);
+}
+
+}  // namespace pyro::custom

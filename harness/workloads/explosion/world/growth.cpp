@@ -1,0 +1,106 @@
+// How a world's pools of blocks keep up with its smoke.
+
+#include <cmath>
+
+#include "explosion/world/world.hpp"
+
+namespace pyro::explosion {
+namespace {
+
+// In hundredths, rounded up.
+double shareOf(int count, const BlockPool& pool) {
+  return std::ceil(100.0 * count / pool.total()) / 100;
+}
+
+}  // namespace
+
+void World::placeBlocks(BlockPool& pool) {
+  pool.flipTable();
+  pool.place(launch);
+  if (const auto known = pool.countAtStep.find(step);
+      isRehearsed && known != pool.countAtStep.end()) {
+    pool.activeCount = known->second;
+    return;
+  }
+  kernels::BlockCensus census = pool.census(launch.stream());
+  // Some room stays spare, since kernels of another shape may round differently.
+  if (pool.canGrow() && census.mostWanted + census.mostWanted / 50 > pool.capacity()) {
+    grow(pool, census.mostWanted);
+    pool.place(launch);
+    census = pool.census(launch.stream());
+  }
+  if (census.mostWanted > pool.capacity()) requireRoom();
+  pool.countAtStep[step] = pool.activeCount = census.count;
+}
+
+void World::requireRoom() const {
+  for (const auto& [on, pool] : pools_) {
+    const int wanted = pool.census(launch.stream()).mostWanted;
+    if (wanted <= pool.capacity()) continue;
+    throw PoolFull(
+        "the pool of blocks is full at step {}: it has room for {} and needs {}; {}", step,
+        pool.capacity(), wanted,
+        pool.canGrow()
+            ? "the device has no memory for more, so take a smaller grid, FP16, a coarser "
+              "velocity_grid or shadow, or a higher sparse_threshold"
+            : fmt::format("raise pool_share to {} or more for this step alone, or leave it out so "
+                          "that the pool grows",
+                          shareOf(wanted, pool)));
+  }
+}
+
+void World::grow(BlockPool& pool, int wanted) {
+  std::vector<const Field*> fields;
+  uint64_t bytesOfATexel = 0;
+  for (const auto& [name, stored] : stored_) {
+    if (poolOf(name) != &pool) continue;
+    fields.push_back(&fieldNamed(name));
+    bytesOfATexel += stored.image.format.texelBytes() * (stored.other.resource ? 2 : 1);
+  }
+  const auto addedBytes = [&](int count) {
+    return (cellCount(pool.atlasFor(count)) - cellCount(pool.atlas())) * bytesOfATexel;
+  };
+  const auto fits = [&](int count) {
+    return addedBytes(count) <= launch.device().freeMemory() &&
+           pool.atlasFor(count).z <= launch.limits().imageSide;
+  };
+  // Growing is slow, so it takes more than is needed where it can.
+  const int count =
+      fits(wanted + wanted / 8) ? wanted + wanted / 8 : std::max(wanted, pool.capacity());
+  if (!fits(count) || addedBytes(count) == 0) return;
+  grownBytes += addedBytes(count);
+  pool.setRoomFor(count);
+  pool.upload(launch.stream());
+
+  // All that need not be kept goes first, so that the copy takes no more than the grown pool will.
+  for (const Field* field : fields) {
+    const Stored& stored = stored_.at(field->name);
+    if (stored.other.resource) arena_.release(stored.other);
+    if (field->role != Field::Role::state) arena_.release(stored.image);
+  }
+  std::ranges::stable_sort(fields, {}, &Field::role);
+  for (const Field* field : fields) {
+    Stored& stored = stored_.at(field->name);
+    const frame::Image old =
+        std::exchange(stored.image, arena_.image(pool.atlas(), stored.image.format));
+    if (field->role == Field::Role::state) {
+      copyField(launch, old, stored.image);
+      arena_.release(old);
+    }
+    if (stored.other.resource) stored.other = arena_.image(pool.atlas(), stored.image.format);
+  }
+  fillAirSlots();
+}
+
+void World::fillAirSlots() {
+  const glm::vec4 air(0, setup.scene.initial.oxygen, 0, 0);
+  for (const auto& [name, stored] : stored_) {
+    // In the fields of one channel, air is 0.
+    if (!poolOf(name) || stored.image.format.channels == 1) continue;
+    for (const frame::Image& atlas : {stored.image, stored.other}) {
+      if (atlas.resource) fillField(launch, atlas, air, Grid(BLOCK_TEXELS));
+    }
+  }
+}
+
+}  // namespace pyro::explosion
