@@ -4,6 +4,10 @@ find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
 find_program(TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp)
+set(sanitized_folders "/tests/(shader|frame|custom)/")
+set(sanitized_sources ${sources})
+list(FILTER sources EXCLUDE REGEX ${sanitized_folders})
+list(FILTER sanitized_sources INCLUDE REGEX ${sanitized_folders})
 add_executable(unit_tests ${sources})
 target_include_directories(unit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(unit_tests PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
@@ -12,6 +16,22 @@ target_link_libraries(unit_tests PRIVATE pyro_explosion pyro_tune pyro_report GT
   ${RAPIDCHECK_LIBRARY})
 add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
 set_tests_properties(unit PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
+
+# The code that reads the user's shaders is compiled a second time for its tests, with
+# AddressSanitizer and UBSan. Its objects take the place of those in the libraries.
+set(harness ${PROJECT_SOURCE_DIR}/harness)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${harness}/shader/*.cpp ${harness}/frame/*.cpp ${harness}/workloads/custom/*.cpp)
+add_library(sanitized_code OBJECT ${sources})
+target_compile_definitions(sanitized_code PRIVATE SPV_ENABLE_UTILITY_CODE)
+target_compile_options(sanitized_code PUBLIC -O0 -fsanitize=address,undefined -fno-sanitize-recover=all)
+target_link_options(sanitized_code PUBLIC -fsanitize=address,undefined)
+target_link_libraries(sanitized_code PUBLIC pyro_bench muparser::muparser)
+add_executable(sanitized_tests ${sanitized_sources})
+target_include_directories(sanitized_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(sanitized_tests PRIVATE sanitized_code GTest::gmock GTest::gtest_main)
+add_test(NAME sanitized COMMAND sanitized_tests --gtest_brief=1)
+# Vulkan's drivers keep some memory until the process ends.
+set_tests_properties(sanitized PROPERTIES ENVIRONMENT "ASAN_OPTIONS=detect_leaks=0")
 
 add_executable(gate_simulation analysis/gate_simulation.cpp)
 target_link_libraries(gate_simulation PRIVATE pyro_analysis)

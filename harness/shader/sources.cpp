@@ -1,5 +1,6 @@
 #include "shader/sources.hpp"
 
+#include <algorithm>
 #include <regex>
 
 #include "base/embedded.hpp"

@@ -1,5 +1,6 @@
 #include "shader/unity.hpp"
 
+#include <algorithm>
 #include <iterator>
 #include <regex>
 #include <sstream>

@@ -132,9 +132,9 @@ TEST(Report, NotesAFrameThatWaitsForTheHost) {
 
 TEST(Report, WarnsOfAFloorThatHidesFaults) {
   pyro::Run run = makeRun();
-  EXPECT_THAT(run.workload().warningsOn(run), testing::IsEmpty());
+  EXPECT_THAT(run.workload().warningsAfter(run), testing::IsEmpty());
   captureOf(run).look.floor = 18.5;
-  EXPECT_THAT(run.workload().warningsOn(run), ElementsAre(HasSubstr("earlier capture.steps")));
+  EXPECT_THAT(run.workload().warningsAfter(run), ElementsAre(HasSubstr("earlier capture.steps")));
 }
 
 TEST(Compare, WhatCannotBeJudgedIsInconclusive) {

@@ -96,6 +96,27 @@ TEST_F(OnDevice, TextbookAndTunedAgree) {
   }
 }
 
+TEST_F(OnDevice, AFrameIsDataThatCanBeRunAgain) {
+  Simulation simulation(
+      device(), seededSetup({.solver = Solver::rbgs, .sweeps = 2}, Walls{}, false), Output::none);
+  seed(simulation, 1);
+  const reference::State start = downloadFields(simulation);
+  std::vector<frame::Command> commands;
+  const auto keep = [&](const frame::Command& command) {
+    commands.push_back(command);
+    return false;
+  };
+  device().stream().watched(keep, [&] { simulation.step(); });
+  device().stream().run(commands);
+  const reference::State replayed = downloadFields(simulation);
+
+  Simulation other(device(), simulation.world().setup, Output::none);
+  seed(other, 1);
+  other.step();
+  EXPECT_EQ(reference::stateError(replayed, downloadFields(other)), 0);
+  EXPECT_GT(reference::stateError(replayed, start), 0.01);
+}
+
 // Rows too long for one group, several marches, and tiles one cell wide or several a thread.
 TEST_F(OnDevice, AwkwardShapesFollowTheReference) {
   const auto expectRight = [](Grid grid, const Settings& settings, bool obstacles,

@@ -2,6 +2,7 @@
 
 #include "shared/params.h"
 #include "support.hpp"
+#include "with_shaders.hpp"
 #include "workload/kernel.hpp"
 
 namespace pyro::gpu {
@@ -88,6 +89,38 @@ TEST(Stream, TakesTheGroupsOfADispatchFromTheDevice) {
                .params = kernels::ProbeParams{{10, 1, 1}, 1},
                .groupCounts = counts});
   EXPECT_EQ(std::ranges::count(download<uint32_t>(device.stream(), target, 40), 7), 3 * 2 * 4);
+}
+
+using Pipelines = WithShaders;
+
+TEST_F(Pipelines, TakeAnyConstantsSetsElementsAndFeatures) {
+  writeFile(folder / "s.comp", R"(#version 460
+    #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
+    layout(constant_id = 1000) const double SCALE = 1.0;
+    layout(push_constant) uniform Push { layout(offset = 124) int shift; };
+    layout(set = 3, binding = 100) buffer Sources { int value; } sources[2];
+    layout(set = 1, binding = 0) buffer Target { int target; };
+    void main() { target = int((int64_t(sources[1].value * SCALE) << 32) >> shift) - sources[0].value; })");
+  Device device({.validate = true, .shaders = {{"", {{"s.spv", {load("s.comp")}}}}}});
+  Arena arena(device);
+  const frame::Buffer target = arena.buffer(4);
+  const frame::Buffer sources = arena.buffer(512);
+  std::vector<int> values(128, 1);
+  values[64] = 6;
+  upload(device.stream(), sources, values);
+  std::array<int, 32> pushed{};
+  pushed.back() = 31;
+  frame::Dispatch dispatch{"s",
+                           &device.shaders().find("s"),
+                           shader::Constants().with(1000, std::bit_cast<uint64_t>(2.5)),
+                           {},
+                           frame::asBytes(pushed)};
+  dispatch.bindings[{1, 0}] = target;
+  dispatch.bindings[{3, 100, 0}] = frame::Buffer{sources.resource, 4};
+  dispatch.bindings[{3, 100, 1}] = frame::Buffer{sources.resource, 4, 256};
+  // They need more sets than one submission has.
+  device.stream().run({dispatch, {}, 600});
+  EXPECT_THAT(download<int>(device.stream(), target, 1), ElementsAre(29));
 }
 
 }  // namespace

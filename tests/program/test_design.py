@@ -44,7 +44,7 @@ def test_only_gpu_includes_vulkan_and_only_shader_reads_spirv():
 
 
 def test_gpu_knows_no_constant_of_the_kernels():
-    assert files_with("SWITCH_|CONSTANT_|BINDING_", {"shader", "frame", "gpu"}) == []
+    assert files_with(r"\b(SWITCH|CONSTANT|BINDING)_", {"shader", "frame", "gpu"}) == []
 
 
 def test_a_folder_includes_only_those_below_it():

@@ -7,8 +7,6 @@
 namespace pyro {
 namespace {
 
-using Tuning;
-
 // Like a V-cycle's sweep on a GPU. Two rows are best in small groups, but one row in a large group
 // is better still, and the path hardly matters.
 double msOf(const Tuning& tuning) {
