@@ -40,7 +40,33 @@ bool formatFits(shader::Format format, bool anyPrecision, const Declaration& dec
   return wasHlsl ? declared.format.channels >= format.channels : declared.format == format;
 }
 
+bool texelsFit(const Buffer& buffer, const Declaration& declared,
+               const shader::Interface& interface) {
+  if (declared.format.channels < 0 || !declared.type) return false;
+  if (buffer.format.channels == 0) return true;
+  const shader::Format texel = texelFormatOf(buffer, declared, interface);
+  const NumberTraits& given = traitsOf(buffer.format.type);
+  // Vulkan has no texels of three channels, and compilers make four of them.
+  return texel.channels != 3 && (buffer.format.channels != 3 || texel.channels == 1) &&
+         texel.type != NumberType::float64 && buffer.bytes % texel.texelBytes() == 0 &&
+         traitsOf(texel.type).letter == given.letter && traitsOf(texel.type).bytes == given.bytes &&
+         formatFits(texel, true, declared, false);
+}
+
 }  // namespace
+
+shader::Format texelFormatOf(const View& view, const Declaration& declared,
+                             const shader::Interface& interface) {
+  if (const auto* image = std::get_if<Image>(&view)) return image->format;
+  const shader::Format format = std::get<Buffer>(view).format;
+  if (declared.format.channels == 0)
+    return format.channels > 0 ? format
+                               : shader::Format{1, declared.type.value_or(NumberType::uint32)};
+  // HLSL states only the channels, so its compiler makes up the rest.
+  return interface.wasHlsl && format.channels > 0
+             ? shader::Format{declared.format.channels, format.type}
+             : declared.format;
+}
 
 bool isCalled(const Declaration& declared, const shader::Interface& interface,
               const std::string& name, Spelling spelling) {
@@ -70,13 +96,14 @@ std::vector<size_t> argumentsFor(const Declaration& declared, const shader::Inte
 
 bool fits(const Argument& argument, const Declaration& declared,
           const shader::Interface& interface) {
-  const bool isStorage =
-      declared.kind == Kind::storageBuffer || declared.kind == Kind::storageImage;
+  const bool isStorage = declared.kind == Kind::storageBuffer ||
+                         declared.kind == Kind::storageImage || declared.isTexelBuffer();
   if (declared.count != 1 || (argument.use == Argument::Use::storage && !isStorage) ||
       (argument.use == Argument::Use::uniform && declared.kind != Kind::uniformBuffer))
     return false;
   if (const auto* buffer = std::get_if<Buffer>(&argument.view))
-    return declared.isBuffer() && bufferFits(*buffer, declared);
+    return declared.isTexelBuffer() ? texelsFit(*buffer, declared, interface)
+                                    : declared.isBuffer() && bufferFits(*buffer, declared);
   const auto& image = std::get<Image>(argument.view);
   return declared.dimensions == image.dimensions &&
          formatFits(image.format, argument.anyPrecision, declared, interface.wasHlsl);
@@ -91,6 +118,7 @@ std::string describe(const Declaration& declared) {
                                : declared.type                ? " of " + nameOf(*declared.type)
                                                               : "";
   if (declared.isBuffer()) return "a buffer" + contents;
+  if (declared.isTexelBuffer()) return "a texel buffer" + contents;
   if (declared.dimensions == 0)
     return "an image that is not plain 2D or 3D, which is not supported";
   return fmt::format("a {}D {} image{}", declared.dimensions,

@@ -7,7 +7,8 @@ namespace pyro::frame {
 
 // Something that a workload has for a shader to bind.
 struct Argument {
-  // `storage` allows a storage buffer or a storage image, and `uniform` only a uniform block.
+  // `storage` allows any buffer but a uniform block, or a storage image. `uniform` allows only that
+  // block.
   enum class Use { any, uniform, storage };
 
   std::vector<std::string> names;  // One of them may be the number of a slot.
@@ -29,6 +30,9 @@ std::vector<size_t> argumentsFor(const shader::Declaration& declared,
 // Whether the argument has the kind, the shape and the type that the shader declares.
 bool fits(const Argument& argument, const shader::Declaration& declared,
           const shader::Interface& interface);
+// The format in which a shader sees an image, or a buffer that it declares as a texel buffer.
+shader::Format texelFormatOf(const View& view, const shader::Declaration& declared,
+                             const shader::Interface& interface);
 // Such as "a buffer of float32" or "a 3D storage image of rgba16f".
 std::string describe(const shader::Declaration& declared);
 

@@ -125,6 +125,7 @@ void readVulkan12(VkPhysicalDevice device, DeviceInfo& info) {
       .storageImages = capped(limits.maxPerStageDescriptorStorageImages),
       .descriptorSets = capped(limits.maxBoundDescriptorSets),
       .pushBytes = capped(limits.maxPushConstantsSize),
+      .texelBufferElements = limits.maxTexelBufferElements,
       .extendedFormats = features.of10().shaderStorageImageExtendedFormats != VK_FALSE,
       .fewRegisters = hasFewRegisters(device, info)};
   info.lacking = features.lacking();

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "frame/binder.hpp"
 
 namespace pyro::gpu {
 namespace {
@@ -86,6 +87,7 @@ void Descriptors::write(VkDescriptorSet set, const shader::Declaration& declared
       dispatch.bindings.at({declared.slot.set, declared.slot.binding, element});
   VkDescriptorImageInfo imageInfo{.imageLayout = VK_IMAGE_LAYOUT_GENERAL};
   VkDescriptorBufferInfo bufferInfo{};
+  VkBufferView texels = VK_NULL_HANDLE;
   if (declared.kind == shader::Kind::sampler) {
     imageInfo.sampler =
         samplerFor(binding.sampling.value_or(frame::Sampling::named(join(declared.names))));
@@ -94,6 +96,8 @@ void Descriptors::write(VkDescriptorSet set, const shader::Declaration& declared
     if (!limits.filters(image->format)) sampling.filter = frame::Filter::nearest;
     imageInfo.sampler = samplerFor(sampling);
     imageInfo.imageView = context_.resource(*image).view.get();
+  } else if (declared.isTexelBuffer()) {
+    texels = texelViewFor(std::get<frame::Buffer>(binding.view), declared, dispatch);
   } else {
     const auto& buffer = std::get<frame::Buffer>(binding.view);
     // A driver takes such a range without complaint, and then reads and writes the wrong bytes.
@@ -108,9 +112,37 @@ void Descriptors::write(VkDescriptorSet set, const shader::Declaration& declared
                                    .dstArrayElement = element,
                                    .descriptorCount = 1,
                                    .descriptorType = descriptorTypeOf(declared.kind),
-                                   .pImageInfo = declared.isBuffer() ? nullptr : &imageInfo,
-                                   .pBufferInfo = declared.isBuffer() ? &bufferInfo : nullptr};
+                                   .pImageInfo = &imageInfo,
+                                   .pBufferInfo = &bufferInfo,
+                                   .pTexelBufferView = &texels};
   vkUpdateDescriptorSets(context_.device, 1, &write, 0, nullptr);
+}
+
+VkBufferView Descriptors::texelViewFor(const frame::Buffer& buffer,
+                                       const shader::Declaration& declared,
+                                       const frame::Dispatch& dispatch) {
+  const shader::Format format = frame::texelFormatOf(buffer, declared, dispatch.module->interface);
+  VkFormatProperties properties{};
+  vkGetPhysicalDeviceFormatProperties(context_.physical, vulkanFormatOf(format), &properties);
+  const VkFormatFeatureFlags needed = declared.storesTexels()
+                                          ? VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT
+                                          : VK_FORMAT_FEATURE_UNIFORM_TEXEL_BUFFER_BIT;
+  if ((properties.bufferFeatures & needed) == 0)
+    throw DeviceError("{} needs a texel buffer of {}, which the device lacks", dispatch.name,
+                      namesOf(format).glsl);
+  const uint64_t count = buffer.bytes / format.texelBytes();
+  if (count > context_.info.limits.texelBufferElements)
+    throw DeviceError("{} needs {} texels in a buffer; maxTexelBufferElements is {}", dispatch.name,
+                      count, context_.info.limits.texelBufferElements);
+  const VkBufferViewCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
+                                    .buffer = context_.resource(buffer).buffer.get(),
+                                    .format = vulkanFormatOf(format),
+                                    .offset = buffer.offset,
+                                    .range = count * format.texelBytes()};
+  return texelViews_
+      .emplace_back(
+          create(context_, vkCreateBufferView, vkDestroyBufferView, info, "create a view"))
+      .get();
 }
 
 VkSampler Descriptors::samplerFor(frame::Sampling sampling) {
@@ -121,6 +153,7 @@ VkSampler Descriptors::samplerFor(frame::Sampling sampling) {
 
 void Descriptors::release() {
   vkResetDescriptorPool(context_.device, pool_.get(), 0);
+  texelViews_.clear();
   usedSets_ = usedDescriptors_ = 0;
 }
 

@@ -19,10 +19,13 @@ class Descriptors {
  private:
   void write(VkDescriptorSet set, const shader::Declaration& declared, uint32_t element,
              const frame::Dispatch& dispatch);
+  VkBufferView texelViewFor(const frame::Buffer& buffer, const shader::Declaration& declared,
+                            const frame::Dispatch& dispatch);
   VkSampler samplerFor(frame::Sampling sampling);
 
   const Context& context_;
   std::map<frame::Sampling, Owned<VkSampler>> samplers_;
+  std::vector<Owned<VkBufferView>> texelViews_;
   Owned<VkDescriptorPool> pool_;
   size_t usedSets_ = 0;
   size_t usedDescriptors_ = 0;

@@ -36,6 +36,7 @@ struct Limits {
   int storageImages = 4;
   int descriptorSets = 4;
   int pushBytes = 128;
+  uint64_t texelBufferElements = 65536;
   bool extendedFormats = false;  // Storage images may have those that NamedFormat marks.
 
   // Large groups and threads with many cells would spill there, so its default shapes are smaller.

@@ -1,13 +1,15 @@
 #include "gpu/pipelines.hpp"
 
 #include "base/error.hpp"
+#include "frame/binder.hpp"
 #include "shader/edits.hpp"
 
 namespace pyro::gpu {
 namespace {
 
 shader::Format formatAt(const shader::Declaration& declared, const frame::Dispatch& dispatch) {
-  return std::get<frame::Image>(dispatch.bindings.at(declared.slot).view).format;
+  return frame::texelFormatOf(dispatch.bindings.at(declared.slot).view, declared,
+                              dispatch.module->interface);
 }
 
 // The module is changed to match the images that are bound.
@@ -15,7 +17,7 @@ shader::Words codeFor(const frame::Dispatch& dispatch) {
   shader::Words code = dispatch.module->code;
   if (dispatch.groupSize) shader::setGroupSize(code, *dispatch.groupSize);
   for (const shader::Declaration& declared : dispatch.module->interface.declarations) {
-    if (declared.kind == shader::Kind::storageImage && declared.count == 1 &&
+    if (declared.storesTexels() && declared.count == 1 &&
         formatAt(declared, dispatch) != declared.format)
       shader::setImageFormat(code, declared.variables.front(), formatAt(declared, dispatch));
   }
@@ -47,7 +49,8 @@ VkDescriptorType descriptorTypeOf(shader::Kind kind) {
   constexpr std::array types{
       VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,         VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
       VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
-      VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,          VK_DESCRIPTOR_TYPE_SAMPLER};
+      VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,          VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER,
+      VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER,   VK_DESCRIPTOR_TYPE_SAMPLER};
   return types[static_cast<size_t>(kind)];
 }
 
@@ -61,8 +64,7 @@ const Pipeline& Pipelines::pipelineFor(const frame::Dispatch& dispatch) {
   for (const shader::SpecializationConstant& each : interface.constants)
     constants.push_back(dispatch.constants.find(each.value.id).value_or(each.value.bits));
   for (const shader::Declaration& declared : interface.declarations) {
-    if (declared.kind == shader::Kind::storageImage)
-      formats.push_back(formatAt(declared, dispatch));
+    if (declared.storesTexels()) formats.push_back(formatAt(declared, dispatch));
   }
   auto found = pipelines_.find(key);
   if (found == pipelines_.end())

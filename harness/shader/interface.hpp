@@ -21,7 +21,16 @@ struct Slot {
   std::string number() const { return std::to_string(uint64_t{16} * set + binding); }
 };
 
-enum class Kind { uniformBuffer, storageBuffer, sampledImage, storageImage, texture, sampler };
+enum class Kind {
+  uniformBuffer,
+  storageBuffer,
+  sampledImage,
+  storageImage,
+  texture,
+  uniformTexelBuffer,
+  storageTexelBuffer,
+  sampler
+};
 
 // A member of a uniform block or of the push constants.
 struct Uniform {
@@ -51,14 +60,21 @@ struct Declaration {
   MixedTypes mixedTypes{};           // if they differ, and all have 4 bytes
 
   int dimensions = 0;  // It is 2 or 3 for a plain image, and otherwise 0.
-  Format format{0};    // of a storage image, as formatOfSpirv() gives it
+  Format format{0};    // of its texels, as formatOfSpirv() gives it
 
   uint64_t fixedBytes = 0;    // of a buffer, before its array of open length
   uint64_t elementBytes = 0;  // of that array
   std::vector<Uniform> uniforms{};
 
   bool isBuffer() const { return kind == Kind::uniformBuffer || kind == Kind::storageBuffer; }
-  bool isImage() const { return !isBuffer() && kind != Kind::sampler; }
+  bool isTexelBuffer() const {
+    return kind == Kind::uniformTexelBuffer || kind == Kind::storageTexelBuffer;
+  }
+  // Whether it is an image or a texel buffer that the shader could write.
+  bool storesTexels() const {
+    return kind == Kind::storageImage || kind == Kind::storageTexelBuffer;
+  }
+  bool isImage() const { return !isBuffer() && !isTexelBuffer() && kind != Kind::sampler; }
   std::string name() const { return names.empty() ? slot.number() : names.front(); }
 };
 

@@ -277,10 +277,13 @@ class Reflector : spirv_cross::Compiler {
         declared.dimensions = image.dim == spv::Dim2D ? 2 : image.dim == spv::Dim3D ? 3 : 0;
       declared.reads = !has_decoration(resource.id, spv::DecorationNonReadable);
     }
-    if (kind == Kind::storageImage) {
+    if (declared.isImage() && type.image.dim == spv::DimBuffer)
+      declared.kind =
+          kind == Kind::storageImage ? Kind::storageTexelBuffer : Kind::uniformTexelBuffer;
+    if (declared.storesTexels())
       declared.writes = !has_decoration(resource.id, spv::DecorationNonWritable);
+    if (declared.storesTexels() || declared.isTexelBuffer())
       declared.format = formatOfSpirv(type.image.format);
-    }
     std::erase(declared.names, "");
     return declared;
   }

@@ -189,7 +189,9 @@ size_t Resource::count() const {
 }
 
 frame::View Resource::view() const {
-  if (!isImage) return frame::Buffer{.bytes = bytes(), .format = format};
+  // As a texel buffer, it has its channels on its last axis.
+  const int channels = shape.size() > 1 && shape.back() <= 4 ? static_cast<int>(shape.back()) : 1;
+  if (!isImage) return frame::Buffer{.bytes = bytes(), .format = {channels, format.type}};
   const Grid size(shape.back(), shape[shape.size() - 2], shape.size() == 3 ? shape[0] : 1);
   return frame::Image{.size = size, .format = format, .dimensions = static_cast<int>(shape.size())};
 }

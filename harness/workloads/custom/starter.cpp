@@ -115,6 +115,10 @@ class Starter {
                                                               (declared.fixedBytes > 0 ? 1 : 0);
       if (inner > 1) shape.push_back(inner);
       resource = JsonObject{{"buffer", nameOf(type)}, {"shape", shape}};
+    } else if (declared.isTexelBuffer()) {
+      resource = JsonObject{{"buffer", nameOf(declared.type.value_or(NumberType::float32))},
+                            {"shape", shapeOf(dimensions_)}};
+      if (declared.format.channels > 1) resource["shape"].push_back(declared.format.channels);
     } else {
       const shader::Format format =
           declared.format.channels > 0
