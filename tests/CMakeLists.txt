@@ -15,7 +15,7 @@ target_compile_options(unit_tests PRIVATE -O0)
 target_link_libraries(unit_tests PRIVATE pyro_explosion pyro_tune pyro_report GTest::gmock GTest::gtest_main
   ${RAPIDCHECK_LIBRARY})
 add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
-set_tests_properties(unit PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
+set_tests_properties(unit PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1;LP_NUM_THREADS=0")
 
 # The code that reads the user's shaders is compiled a second time for its tests, with
 # AddressSanitizer and UBSan. Its objects take the place of those in the libraries.

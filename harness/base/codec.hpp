@@ -7,6 +7,7 @@
 #include <functional>
 #include <limits>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -229,19 +230,24 @@ template <class T>
 Codec<T> object(const std::vector<Key<T>>& keys, UnknownKeys unknown = UnknownKeys::refuse) {
   Json schema = JsonObject{{"type", "object"}, {"additionalProperties", false}};
   std::vector<std::string> requiredNames;
+  JsonObject properties;
+  properties.reserve(keys.size());
   for (const Key<T>& key : keys) {
-    schema["properties"][key.name] = key.codec.schema;
+    properties[key.name] = key.codec.schema;
     if (key.required) requiredNames.push_back(key.name);
   }
+  if (!keys.empty()) schema["properties"] = std::move(properties);
   if (!requiredNames.empty()) schema["required"] = requiredNames;
 
-  const auto read = [keys, unknown, names = namesOf(keys)](const Node& node, T& value) {
+  // A codec is copied into each one that contains it, so the copies share their keys.
+  const auto shared = std::make_shared<const std::vector<Key<T>>>(keys);
+  const auto read = [shared, unknown](const Node& node, T& value) {
     for (const auto& member : node.object()) {
-      if (unknown == UnknownKeys::refuse && std::ranges::find(names, member.first) == names.end()) {
-        node.refuseKey(member.first, names);
-      }
+      if (unknown == UnknownKeys::refuse &&
+          std::ranges::count(*shared, member.first, &Key<T>::name) == 0)
+        node.refuseKey(member.first, namesOf(*shared));
     }
-    for (const Key<T>& key : keys) {
+    for (const Key<T>& key : *shared) {
       if (node.has(key.name)) {
         key.codec.read(node.member(key.name), value);
       } else if (key.required) {
@@ -249,16 +255,16 @@ Codec<T> object(const std::vector<Key<T>>& keys, UnknownKeys unknown = UnknownKe
       }
     }
   };
-  const auto write = [keys](const T& value) {
+  const auto write = [shared](const T& value) {
     JsonObject members;
-    members.reserve(keys.size());
-    for (const Key<T>& key : keys) {
+    members.reserve(shared->size());
+    for (const Key<T>& key : *shared) {
       Json member = key.codec.write(value);
       if (!member.is_null()) members.emplace_back(key.name, std::move(member));
     }
     return Json(std::move(members));
   };
-  return {read, write, schema};
+  return {read, write, std::move(schema)};
 }
 
 template <class T>

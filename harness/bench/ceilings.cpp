@@ -15,16 +15,17 @@ const Kernel copyImage{.name = "copy_field", .fp32 = {{8, 8, 8}, {1, 1, 2}}};
 const Kernel trilinear{.name = "trilinear", .fp32 = {{8, 4, 4}}};
 const Kernel multiplyAdd{.name = "arithmetic", .fp32 = {{128, 1, 1}}};
 
-// Far larger than any cache, where the device has the room.
+// Far larger than any cache of a GPU, where the device has the room. Every run measures this, and
+// a software device copies slowly, so it gets little.
 uint64_t copyBytes(const gpu::Device& device) {
-  const uint64_t wanted = uint64_t{1} << (device.info().isSoftware() ? 24U : 30U);
+  const uint64_t wanted = uint64_t{1} << (device.info().isSoftware() ? 22U : 30U);
   return std::bit_floor(
       std::min({wanted, device.memoryBudget() / 8, device.info().limits.bufferRange}));
 }
 
 // Enough threads to fill the device for about a millisecond.
 glm::ivec3 busyThreads(const gpu::Device& device) {
-  return {1024, device.info().isSoftware() ? 4 : 1024, 1};
+  return {1024, device.info().isSoftware() ? 1 : 1024, 1};
 }
 
 void fillWithNoise(gpu::Stream& stream, const frame::Image& image) {

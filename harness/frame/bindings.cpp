@@ -24,6 +24,8 @@ Binding& Bindings::operator[](shader::Slot slot) {
   for (auto& [place, binding] : entries_) {
     if (place == slot) return binding;
   }
+  constexpr size_t usualCount = 12;
+  entries_.reserve(usualCount);
   return entries_.emplace_back(slot, Binding()).second;
 }
 

@@ -60,62 +60,64 @@ bool Descriptors::hasRoomFor(const frame::Dispatch& dispatch, const Pipeline& pi
          usedDescriptors_ + descriptorsOf(dispatch) <= mostDescriptors;
 }
 
-std::vector<VkDescriptorSet> Descriptors::setsFor(const frame::Dispatch& dispatch,
-                                                  const Pipeline& pipeline) {
-  std::vector<VkDescriptorSet> sets;
+const std::vector<VkDescriptorSet>& Descriptors::setsFor(const frame::Dispatch& dispatch,
+                                                         const Pipeline& pipeline) {
+  sets_.clear();
   for (const Owned<VkDescriptorSetLayout>& layout : pipeline.setLayouts) {
     const VkDescriptorSetAllocateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
                                            .descriptorPool = pool_.get(),
                                            .descriptorSetCount = 1,
                                            .pSetLayouts = &layout.get()};
-    check(vkAllocateDescriptorSets(context_.device, &info, &sets.emplace_back()),
+    check(vkAllocateDescriptorSets(context_.device, &info, &sets_.emplace_back()),
           "allocate descriptors");
   }
-  usedSets_ += sets.size();
-  usedDescriptors_ += descriptorsOf(dispatch);
+  usedSets_ += sets_.size();
+  targets_.resize(descriptorsOf(dispatch));
+  usedDescriptors_ += targets_.size();
+  writes_.clear();
   for (const shader::Declaration& declared : dispatch.module->interface.declarations) {
-    for (uint32_t element = 0; element < declared.count; ++element)
-      write(sets[declared.slot.set], declared, element, dispatch);
+    for (shader::Slot slot = declared.slot; slot.element < declared.count; ++slot.element) {
+      const Target& target = targets_[writes_.size()] =
+          targetOf(dispatch.bindings.at(slot), declared, dispatch);
+      writes_.push_back({.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                         .dstSet = sets_[slot.set],
+                         .dstBinding = slot.binding,
+                         .dstArrayElement = slot.element,
+                         .descriptorCount = 1,
+                         .descriptorType = descriptorTypeOf(declared.kind),
+                         .pImageInfo = &target.image,
+                         .pBufferInfo = &target.buffer,
+                         .pTexelBufferView = &target.texels});
+    }
   }
-  return sets;
+  vkUpdateDescriptorSets(context_.device, static_cast<uint32_t>(writes_.size()), writes_.data(), 0,
+                         nullptr);
+  return sets_;
 }
 
-void Descriptors::write(VkDescriptorSet set, const shader::Declaration& declared, uint32_t element,
-                        const frame::Dispatch& dispatch) {
+Descriptors::Target Descriptors::targetOf(const frame::Binding& binding,
+                                          const shader::Declaration& declared,
+                                          const frame::Dispatch& dispatch) {
   const Limits& limits = context_.info.limits;
-  const frame::Binding& binding =
-      dispatch.bindings.at({declared.slot.set, declared.slot.binding, element});
-  VkDescriptorImageInfo imageInfo{.imageLayout = VK_IMAGE_LAYOUT_GENERAL};
-  VkDescriptorBufferInfo bufferInfo{};
-  VkBufferView texels = VK_NULL_HANDLE;
+  Target target;
   if (declared.kind == shader::Kind::sampler) {
-    imageInfo.sampler =
+    target.image.sampler =
         samplerFor(binding.sampling.value_or(frame::Sampling::named(join(declared.names))));
   } else if (const auto* image = std::get_if<frame::Image>(&binding.view)) {
     frame::Sampling sampling = binding.sampling.value_or(frame::Sampling{});
     if (!limits.filters(image->format)) sampling.filter = frame::Filter::nearest;
-    imageInfo.sampler = samplerFor(sampling);
-    imageInfo.imageView = context_.resource(*image).view.get();
-  } else if (declared.isTexelBuffer()) {
-    texels = texelViewFor(std::get<frame::Buffer>(binding.view), declared, dispatch);
+    target.image.sampler = samplerFor(sampling);
+    target.image.imageView = context_.resource(binding.view).view.get();
+  } else if (const auto& buffer = std::get<frame::Buffer>(binding.view); declared.isTexelBuffer()) {
+    target.texels = texelViewFor(buffer, declared, dispatch);
   } else {
-    const auto& buffer = std::get<frame::Buffer>(binding.view);
     // A driver takes such a range without complaint, and then reads and writes the wrong bytes.
     if (buffer.bytes > limits.bufferRange)
       throw DeviceError("{} was given a buffer of {} bytes; maxStorageBufferRange is {}",
                         dispatch.name, buffer.bytes, limits.bufferRange);
-    bufferInfo = {context_.resource(buffer).buffer.get(), buffer.offset, buffer.bytes};
+    target.buffer = {context_.resource(binding.view).buffer.get(), buffer.offset, buffer.bytes};
   }
-  const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                   .dstSet = set,
-                                   .dstBinding = declared.slot.binding,
-                                   .dstArrayElement = element,
-                                   .descriptorCount = 1,
-                                   .descriptorType = descriptorTypeOf(declared.kind),
-                                   .pImageInfo = &imageInfo,
-                                   .pBufferInfo = &bufferInfo,
-                                   .pTexelBufferView = &texels};
-  vkUpdateDescriptorSets(context_.device, 1, &write, 0, nullptr);
+  return target;
 }
 
 VkBufferView Descriptors::texelViewFor(const frame::Buffer& buffer,

@@ -13,12 +13,21 @@ class Descriptors {
 
   // If this is false, the submission must end, and release() be called.
   bool hasRoomFor(const frame::Dispatch& dispatch, const Pipeline& pipeline) const;
-  std::vector<VkDescriptorSet> setsFor(const frame::Dispatch& dispatch, const Pipeline& pipeline);
+  // The list is valid until the next call.
+  const std::vector<VkDescriptorSet>& setsFor(const frame::Dispatch& dispatch,
+                                              const Pipeline& pipeline);
   void release();
 
  private:
-  void write(VkDescriptorSet set, const shader::Declaration& declared, uint32_t element,
-             const frame::Dispatch& dispatch);
+  // What one descriptor points to. Its kind decides which member counts.
+  struct Target {
+    VkDescriptorImageInfo image{.imageLayout = VK_IMAGE_LAYOUT_GENERAL};
+    VkDescriptorBufferInfo buffer{};
+    VkBufferView texels = VK_NULL_HANDLE;
+  };
+
+  Target targetOf(const frame::Binding& binding, const shader::Declaration& declared,
+                  const frame::Dispatch& dispatch);
   VkBufferView texelViewFor(const frame::Buffer& buffer, const shader::Declaration& declared,
                             const frame::Dispatch& dispatch);
   VkSampler samplerFor(frame::Sampling sampling);
@@ -27,6 +36,10 @@ class Descriptors {
   std::map<frame::Sampling, Owned<VkSampler>> samplers_;
   std::vector<Owned<VkBufferView>> texelViews_;
   Owned<VkDescriptorPool> pool_;
+  // These three are members so that a dispatch allocates nothing.
+  std::vector<VkDescriptorSet> sets_;
+  std::vector<Target> targets_;
+  std::vector<VkWriteDescriptorSet> writes_;
   size_t usedSets_ = 0;
   size_t usedDescriptors_ = 0;
 };

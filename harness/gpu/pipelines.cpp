@@ -57,18 +57,20 @@ VkDescriptorType descriptorTypeOf(shader::Kind kind) {
 const Pipeline& Pipelines::pipelineFor(const frame::Dispatch& dispatch) {
   const shader::Interface& interface = dispatch.module->interface;
   const glm::ivec3 group = dispatch.groupSize.value_or(glm::ivec3(0));
-  Key key{dispatch.module, {}, {}, {group.x, group.y, group.z}};
-  auto& [module, constants, formats, sides] = key;
+  auto& [module, constants, formats, sides] = sought_;
+  module = dispatch.module;
+  sides = {group.x, group.y, group.z};
+  constants.clear();
+  formats.clear();
   // A constant that the module does not have must not cost a second compilation.
-  constants.reserve(interface.constants.size());
   for (const shader::SpecializationConstant& each : interface.constants)
     constants.push_back(dispatch.constants.find(each.value.id).value_or(each.value.bits));
   for (const shader::Declaration& declared : interface.declarations) {
     if (declared.storesTexels()) formats.push_back(formatAt(declared, dispatch));
   }
-  auto found = pipelines_.find(key);
+  auto found = pipelines_.find(sought_);
   if (found == pipelines_.end())
-    found = pipelines_.emplace(key, compile(dispatch, constants)).first;
+    found = pipelines_.emplace(sought_, compile(dispatch, constants)).first;
   return found->second;
 }
 
@@ -90,7 +92,7 @@ void Pipelines::createLayout(const shader::Module& module, Pipeline& pipeline) c
         create(context_, vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout, info, action));
     layouts.push_back(pipeline.setLayouts.back().get());
   }
-  pipeline.pushBytes = (module.interface.pushBytes + 3) / 4 * 4;
+  pipeline.pushBytes = module.interface.pushBytes;
   const VkPushConstantRange range{VK_SHADER_STAGE_COMPUTE_BIT, 0, pipeline.pushBytes};
   const VkPipelineLayoutCreateInfo info{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                         .setLayoutCount = static_cast<uint32_t>(layouts.size()),

@@ -38,6 +38,7 @@ class Pipelines {
 
   const Context& context_;
   std::map<Key, Pipeline> pipelines_;
+  Key sought_;  // It is a member so that finding a pipeline allocates nothing.
 };
 
 }  // namespace pyro::gpu

@@ -26,12 +26,6 @@ uint64_t mostPendingBytes(const DeviceInfo& device) {
   return std::min(device.heapBytes / 2, uint64_t{8} << 30U);
 }
 
-// Vulkan updates and pushes whole words.
-std::vector<std::byte> inWholeWords(std::vector<std::byte> bytes, size_t size) {
-  bytes.resize((size + 3) / 4 * 4);
-  return bytes;
-}
-
 bool continues(const Span& span, const frame::Label& label, std::string_view kernel,
                Granularity granularity) {
   return (granularity < Granularity::stages || span.label.stage == label.stage) &&
@@ -136,15 +130,14 @@ void Stream::execute(const frame::Dispatch& dispatch, const frame::Label& label)
   if (!descriptors_->hasRoomFor(dispatch, pipeline)) finish();
   open(label, dispatch.name, dispatch.bytes, pipeline.usage);
 
-  const std::vector<VkDescriptorSet> sets = descriptors_->setsFor(dispatch, pipeline);
+  const std::vector<VkDescriptorSet>& sets = descriptors_->setsFor(dispatch, pipeline);
   VkCommandBuffer buffer = commands_->buffer();
   vkCmdBindPipeline(buffer, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle.get());
   vkCmdBindDescriptorSets(buffer, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout.get(), 0,
                           static_cast<uint32_t>(sets.size()), sets.data(), 0, nullptr);
   if (pipeline.pushBytes > 0) {
-    const std::vector<std::byte> pushed = inWholeWords(dispatch.pushed, pipeline.pushBytes);
     vkCmdPushConstants(buffer, pipeline.layout.get(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                       pipeline.pushBytes, pushed.data());
+                       pipeline.pushBytes, dispatch.pushed.data());
   }
   if (dispatch.readsWrittenUniforms) commands_->uniformsBarrier();
   if (const frame::Buffer& counts = dispatch.groupCounts; counts.resource) {
@@ -194,7 +187,9 @@ void Stream::execute(const frame::Copy& copy, const frame::Label& label) {
 
 void Stream::execute(const frame::Update& update, const frame::Label& label) {
   open(label, "update", update.bytes.size());
-  const std::vector<std::byte> words = inWholeWords(update.bytes, update.bytes.size());
+  // Vulkan updates whole words.
+  std::vector<std::byte> words = update.bytes;
+  words.resize((words.size() + 3) / 4 * 4);
   commands_->fullBarrier();
   vkCmdUpdateBuffer(commands_->buffer(), context_.resource(update.target).buffer.get(),
                     update.target.offset, words.size(), words.data());

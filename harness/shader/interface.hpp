@@ -92,10 +92,9 @@ class Constants {
  public:
   // Both replace an earlier value. A bool or an int can be given as it is.
   void set(uint32_t id, std::integral auto value) { setBits(id, static_cast<uint64_t>(value)); }
-  Constants with(uint32_t id, std::integral auto value) const {
-    Constants more = *this;
-    more.set(id, value);
-    return more;
+  Constants with(uint32_t id, std::integral auto value) && {
+    set(id, value);
+    return std::move(*this);
   }
 
   std::optional<uint64_t> find(uint32_t id) const;
@@ -118,7 +117,7 @@ struct SpecializationConstant {
 struct Interface {
   std::vector<Declaration> declarations;  // in the order of their slots
   std::vector<Uniform> pushed;
-  uint32_t pushBytes = 0;
+  uint32_t pushBytes = 0;                         // in whole words, as Vulkan pushes them
   std::vector<SpecializationConstant> constants;  // in the order of their ids
   glm::ivec3 group{1};
   std::array<std::optional<uint32_t>, 3> groupIds{};  // of the sides that are constants

@@ -54,7 +54,7 @@ const Module& Library::find(std::string_view kernel, const Tags& tags, Origin or
       best = &form;
   }
   if (!best) throw DeviceError("no kernel file is named {}.comp", kernel);
-  for (const std::string& source : {folder, std::string()}) {
+  for (const std::string_view source : {std::string_view(folder), {}}) {
     const auto files = replacements_.find(source);
     if (origin == Origin::chosen && files != replacements_.end() &&
         files->second.contains(best->fileName))

@@ -56,8 +56,9 @@ class Library {
 
   void add(const std::string& fileName, std::string_view bytes, std::optional<Module> parsed);
 
-  std::multimap<std::string, Form, std::less<>> forms_;                // by kernel
-  std::map<std::string, std::map<std::string, Module>> replacements_;  // by folder and file
+  std::multimap<std::string, Form, std::less<>> forms_;  // by kernel
+  std::map<std::string, std::map<std::string, Module>, std::less<>>
+      replacements_;  // by folder and file
   std::set<int> capabilities_;
   std::string hash_;
   std::map<std::string, std::string> kernelHashes_;

@@ -25,6 +25,10 @@ std::string chooseEntry(const Module& module) {
 }  // namespace
 
 void Constants::setBits(uint32_t id, uint64_t bits) {
+  // A frame sets these for each of its dispatches, and growing the list in steps would show in its
+  // time.
+  constexpr size_t usualCount = 24;
+  values_.reserve(usualCount);
   const auto found = std::ranges::find(values_, id, &Constant::id);
   (found == values_.end() ? values_.emplace_back() : *found) = {id, bits};
 }

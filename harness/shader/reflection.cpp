@@ -52,7 +52,7 @@ class Reflector : spirv_cross::Compiler {
     for (const spirv_cross::Resource& block : used.push_constant_buffers) {
       interface.pushed = uniformsOf(block);
       interface.pushBytes =
-          static_cast<uint32_t>(get_declared_struct_size(get_type(block.base_type_id)));
+          static_cast<uint32_t>(get_declared_struct_size(get_type(block.base_type_id)) + 3) / 4 * 4;
     }
     describeGroup(interface);
     describeConstants(interface);

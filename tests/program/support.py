@@ -23,10 +23,14 @@ RELEASED = SOURCE / "tests/data/format-1-ee1ddba"
 STEADY = {"LD_LIBRARY_PATH": str(BUILD / "fake_vulkan")}
 # In place of "void main() {". It changes no result, and makes the kernel slow under STEADY.
 MARK = "void main() {\n  if (gl_GlobalInvocationID.x == 0xDEADBEEFu) return;"
+# Two suites run at a time, so lavapipe gains nothing by threads of its own, and waking them costs as much as a small dispatch.
+os.environ.setdefault("LP_NUM_THREADS", "0")
 os.environ.setdefault("PYROBENCH_CACHE", str(BUILD / "shader-cache"))
 
 # For a long run that is not about the solver. A software device takes a quarter of the tuned kernels' time for these.
 TEXTBOOK = {"solver_impl": "textbook"}
+# For a test that is not about the pressure at all. Each worker compiles its kernels anew, and this solver has just one.
+CHEAP = {"solver": "rbgs", "sweeps": 4, **TEXTBOOK}
 
 BLAST = {"center": [4, 1.5, 4], "radius": 1.4, "stop": 0.1, "fuel": 0.5, "temperature": 900,
          "velocity": [0, 2, 0], "noise": 1}
@@ -45,7 +49,7 @@ def as_a_user(installed, folder, *arguments, code=0):
 
 def scenario_file(folder, **members):
     """A small blast, with `members` in place of its own."""
-    scenario = {"name": "t", "grids": [12], "scene": {"emitters": [BLAST]},
+    scenario = {"name": "t", "grids": [12], "base": CHEAP, "scene": {"emitters": [BLAST]},
                 "measure": {"start_step": 2, "steps": 1, "rounds": 1},
                 "capture": {"steps": [3], "size": [48, 32]}, **members}
     folder.mkdir(exist_ok=True)

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support import BLAST, TEXTBOOK, compare, planted, pyrobench, rows, run, scenario_file, summary
+from support import BLAST, CHEAP, TEXTBOOK, compare, planted, pyrobench, rows, run, scenario_file, summary
 
 TUNED_SIZE = "layout(local_size_x_id = 0, local_size_y_id = 1, local_size_z_id = 2) in;"
 
@@ -28,7 +28,7 @@ def test_a_wrong_case_keeps_its_times_and_gets_no_speedup(tmp_path):
     ("buoyancy", "buoyed(fluid),", "buoyed(fluid) + float(cell.x == 39),", None, "its fields differ from the embedded shaders'"),
 ], ids=["regular grids only", "large grids only"])
 def test_a_fault_that_the_seeded_grid_does_not_reach_fails(tmp_path, kernel, old, new, within, fault):
-    row = summary(run(tmp_path, "--shaders", planted(tmp_path, kernel, old, new, within), code=1, grids=[[40, 18, 14]]))["default"]
+    row = summary(run(tmp_path, "--shaders", planted(tmp_path, kernel, old, new, within), code=1, grids=[[40, 18, 14]], base={}))["default"]
     assert float(row["reference_error"]) < 0.02 and row["check"] == "fail" and row["check_fault"].startswith(fault)
 
 
@@ -50,13 +50,13 @@ DEAD_IN_A_CORNER = {
 def test_a_kernel_that_is_dead_in_a_still_corner_fails(tmp_path, kernel):
     shaders = planted(tmp_path, kernel.split()[0], *DEAD_IN_A_CORNER[kernel])
     cases = summary(run(tmp_path, "--shaders", shaders, code=1, grids=[[40, 18, 20]], scene={"emitters": [{**BLAST, "center": [2, 1, 1.5]}]},
-                        base={"precision": "fp16", **TEXTBOOK}, capture={"steps": [], "size": [48, 32]}))
+                        base={"precision": "fp16", **CHEAP}, capture={"steps": [], "size": [48, 32]}))
     assert cases["default"]["check_fault"].startswith("in part of its 40x18x20 grid")
 
 
 def test_weak_confinement_that_is_dead_where_the_blast_lies_fails_run_and_verify(tmp_path):
     shaders = planted(tmp_path, "confine", "if (!isSolid(", "if (ownCell(i).z < 16 && !isSolid(")
-    members = {"grids": [[14, 14, 28]], "base": {"solver": "rbgs"}, "capture": {"steps": [], "size": [48, 32]},
+    members = {"grids": [[14, 14, 28]], "base": CHEAP, "capture": {"steps": [], "size": [48, 32]},
                "scene": {"emitters": [{**BLAST, "center": [4, 1.5, 13]}], "forces": {"vorticity": 1.5}}}
     assert "the velocity differs" in summary(run(tmp_path, "--shaders", shaders, code=1, **members))["default"]["check_fault"]
     checks = json.loads(pyrobench("verify", tmp_path / "scenario.json", "--shaders", shaders, "--json", code=1).stdout)["checks"]
@@ -66,7 +66,7 @@ def test_weak_confinement_that_is_dead_where_the_blast_lies_fails_run_and_verify
 def test_a_right_kernel_that_filters_and_rounds_in_another_way_passes(tmp_path):
     shaders = planted(tmp_path, "advect_react", "if (!MANUAL_FILTER) return textureLod(field, place, 0.0);",
                       "vec3 steps = 256.0 * vec3(textureSize(field, 0));\n  place = round(place * steps) / steps;", "lib/field.glsl")
-    cases = summary(run(tmp_path, "--shaders", shaders, grids=[[40, 18, 20]], base={"fusion": "fused", "solver": "sor"},
+    cases = summary(run(tmp_path, "--shaders", shaders, grids=[[40, 18, 20]], base={"fusion": "fused", **CHEAP},
                         scene={"emitters": [BLAST], "obstacles": [{"center": [6, 2, 2], "radius": 1}]},
                         matrix={"precision": ["fp32", "fp16"]}, capture={"steps": [], "size": [48, 32]}))
     assert [row["check"] for row in cases.values()] == ["pass", "pass"]
@@ -74,7 +74,7 @@ def test_a_right_kernel_that_filters_and_rounds_in_another_way_passes(tmp_path):
 
 def test_a_fixed_local_size_is_honoured(tmp_path):
     shaders = planted(tmp_path, "gradient", TUNED_SIZE, "layout(local_size_x = 4, local_size_y = 2) in;", "lib/kernel.glsl")
-    row = summary(run(tmp_path, "--shaders", shaders, base={"cycles": 6}))["default"]
+    row = summary(run(tmp_path, "--shaders", shaders, base={"cycles": 6, **TEXTBOOK}))["default"]
     assert row["check"] == "pass" and float(row["field_error"]) < 1e-5
 
 

@@ -40,7 +40,7 @@ def test_a_compiler_that_dies_fails_one_case_and_the_shader_is_named(tmp_path):
     shaders = planted(tmp_path, "jacobi", "void main() {", MARK)
     cases = summary(run(tmp_path, "--shaders", shaders, matrix={"solver": ["jacobi", "sor"]},
                         env={**STEADY, "FAKE_VULKAN_CRASH": "1"}, code=3))
-    assert "while the driver compiled jacobi.p32.packed.spv" in cases["jacobi"]["reason"]
+    assert "while the driver compiled jacobi.p32.image.spv" in cases["jacobi"]["reason"]
     assert cases["sor"]["status"] == "ok"
 
 

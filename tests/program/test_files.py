@@ -41,7 +41,7 @@ def test_fields_and_volumes_start_a_run_with_the_same_soot(shot, tmp_path):
     sources = {"npy": shot / "fields/plain_20x24x16_0008", "vdb": shot / "volumes/plain_20x24x16_0008.vdb"}
     variants = [{"name": name, "scene": {"initial": {"from": str(path)}}} for name, path in sources.items()]
     variants.append({**variants[1], "name": "blocks", "storage": "sparse", "velocity_grid": "half", "precision": "fp16", "grids": [[35, 42, 28]]})
-    folder = run(tmp_path, grids=[[20, 24, 16], [15, 18, 12], [35, 42, 28]], scene={}, base={"solver": "rbgs"}, variants=variants, **AT_THE_START)
+    folder = run(tmp_path, grids=[[20, 24, 16], [15, 18, 12], [35, 42, 28]], scene={}, variants=variants, **AT_THE_START)
     before = rows(shot / "totals.csv")[0]
     totals = rows(folder / "totals.csv")
     assert len(totals) == 7 and all(float(row[name]) == pytest.approx(float(before[name]), rel=0.002) for row in totals for name in ("soot", "heat"))
@@ -190,7 +190,7 @@ def test_a_folder_of_arrays_takes_the_names_of_a_volumes_grids(tmp_path):
         for file, value in arrays.items():
             with open(tmp_path / name / file, "wb") as stream:
                 np.save(stream, np.full((4, 4, 4) + np.shape(value), value, np.float32))
-    scenario = scenario_file(tmp_path, scene={}, base={"solver": "rbgs"}, **AT_THE_START,
+    scenario = scenario_file(tmp_path, scene={}, **AT_THE_START,
                              variants=[{"name": name, "scene": {"initial": {"from": name}}} for name in folders])
     warnings = pyrobench("run", scenario, "--out", tmp_path / "run").stderr
     assert "flame.npy is not read" in warnings and warnings.count("not read") == 1

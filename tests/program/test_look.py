@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from support import BLAST, TEXTBOOK, compare, planted, pyrobench, rows, run, scenario_file, summary
+from support import BLAST, CHEAP, TEXTBOOK, compare, planted, pyrobench, rows, run, scenario_file, summary
 
 MEMBERS = {"grids": [24], "measure": {"start_step": 10, "steps": 1, "rounds": 1},
            "capture": {"steps": [12, 40], "size": [96, 54]}, "base": {"cycles": 3, **TEXTBOOK}, "render": {"samples_per_cell": 2}}
@@ -79,7 +79,7 @@ def test_a_claim_compares_two_variants_directly(folder):
 
 
 def test_the_reference_has_render_settings_of_its_own(tmp_path):
-    cases = summary(run(tmp_path, "--set", "render.shadow_steps=2,64", **{**MEMBERS, "render": {"samples_per_cell": 2, "shadow_steps": 2}}))
+    cases = summary(run(tmp_path, "--set", "render.shadow_steps=2,64", **{**MEMBERS, "grids": [16], "render": {"samples_per_cell": 2, "shadow_steps": 2}}))
     assert [(row["shadow_steps"], row["look"]) for row in cases.values()] == [("2", "different"), ("64", "same")]
     assert float(cases["shadow_steps64"]["speedup"]) > 0
 
@@ -97,13 +97,13 @@ def test_what_fp16_gets_wrong_is_no_part_of_its_floor(tmp_path):
     # Each step's cooling is under half a unit of FP16, so there the glow never fades.
     scene = {"walls": "all", "dt": 0.01, "combustion": {"cooling": 0.02}, "forces": {"buoyancy": 0, "weight": 0},
              "initial": {"temperature": 900, "density": 0.3}}
-    cases = summary(run(tmp_path, grids=[4], scene=scene, base=TEXTBOOK,
+    cases = summary(run(tmp_path, grids=[4], scene=scene, base=CHEAP,
                         matrix={"precision": ["fp32", "fp16"]}, capture={"steps": [500], "size": [16, 16]}))
     assert [row["look"] for row in cases.values()] == ["same", "different"]
 
 
 def test_coarser_grids_are_held_against_the_finest(tmp_path):
-    members = {**MEMBERS, "grids": [10, 14, 12], "capture": {"steps": [12], "size": [96, 54]}}
+    members = {**MEMBERS, "grids": [10, 14, 12], "capture": {"steps": [12], "size": [48, 27]}, "measure": {"start_step": 1, "steps": 1, "rounds": 1}}
     coarse, finest, middle = rows(run(tmp_path, **members) / "summary.csv")
     assert finest["look_error_finest"] == finest["look_error"]
     assert float(coarse["look_error_finest"]) > float(middle["look_error_finest"]) > 3 * float(middle["look_error"])
@@ -122,11 +122,11 @@ def test_an_empty_scene_gets_a_warning_and_no_verdict(tmp_path):
 
 def test_tune_finds_settings_within_a_look(tmp_path):
     out = tmp_path / "out"
-    scenario = scenario_file(tmp_path, render={"shadow_steps": 1, "samples_per_cell": 0.05})
+    scenario = scenario_file(tmp_path, grids=[8], base=TEXTBOOK, render={"shadow_steps": 1, "samples_per_cell": 0.05})
     command = ("tune", scenario, "--kernel", "^soot$", "--out", out, "--resume")
     assert "render.shadow_steps=" in pyrobench(*command, "--max-look", 6).stdout
     trials = [row for row in rows(out / "trials.csv") if row["kind"] == "look"]
-    assert {row["grid"] for row in trials} > {"12x12x12", "6x6x6"} and max(float(row["look_error"]) for row in trials) > 6
+    assert {row["grid"] for row in trials} > {"8x8x8", "4x4x4"} and max(float(row["look_error"]) for row in trials) > 6
     pyrobench("run", out / "scenario.json", "--out", tmp_path / "run")
     assert float(summary(tmp_path / "run")["tuned"]["look_error_finest"]) <= 6
 

@@ -62,7 +62,7 @@ def test_a_cube_as_a_mesh_has_the_solid_cells_of_a_box(tmp_path):
                 for place, (center, side) in places.items()]
     meshes = [("cube.obj", "tied"), ("cube.obj", "loose"), ("Windows.OBJ", "loose"), ("cube.glb", "loose"), ("inline.gltf", "loose"), ("cube.gltf", "loose")]
     variants += [{"name": f"{file}-{place}", "scene": with_mesh(file, center=places[place][0], scale=places[place][1])} for file, place in meshes]
-    folder = run(tmp_path, grids=[16], variants=variants, base={"solver": "rbgs", "sweeps": 2},
+    folder = run(tmp_path, grids=[16], variants=variants,
                  capture={"steps": [1], "size": [8, 8], "fields": True, "look": False})
     solid = {variant["name"]: np.load(folder / f"fields/{variant['name']}_16x16x16_0001/solid.npy") for variant in variants}
     assert solid["box-tied"].sum() == 64 and all(np.array_equal(solid[f"{file}-{place}"], solid[f"box-{place}"]) for file, place in meshes)
@@ -78,7 +78,7 @@ def test_a_cube_as_a_mesh_has_the_solid_cells_of_a_box(tmp_path):
 def solids_of(folder, files, **keys):
     """The solid cells of each mesh, and the run's warnings."""
     scenario = scenario_file(folder, grids=[16], variants=[{"name": file, "scene": with_mesh(file, **keys)} for file in files],
-                             base={"solver": "rbgs", "sweeps": 2}, capture={"steps": [1], "size": [8, 8], "fields": True, "look": False})
+                             capture={"steps": [1], "size": [8, 8], "fields": True, "look": False})
     warnings = pyrobench("run", scenario, "--out", folder / "run", "--force").stderr
     return [np.load(folder / f"run/fields/{file}_16x16x16_0001/solid.npy") for file in files], warnings
 
@@ -164,7 +164,7 @@ def test_a_plate_or_a_sheet_that_is_thinner_than_a_cell_stops_the_flow(tmp_path)
     walls = {"none": [], "plate": [plate], "sheet": [{"shape": "mesh", "file": "sheet.obj", "center": [4, 4.1, 4]}]}
     variants = [{"name": name, "scene": {"obstacles": obstacles}} for name, obstacles in walls.items()]
     jet = {**BLAST, "center": [4, 2, 4], "stop": None, "density": 1, "velocity": [0, 12, 0]}
-    folder = run(tmp_path, scene={"emitters": [jet]}, base={"solver": "rbgs"}, variants=variants,
+    folder = run(tmp_path, scene={"emitters": [jet]}, variants=variants,
                  capture={"steps": [20], "size": [8, 8], "fields": True, "look": False})
     above = {name: np.load(folder / f"fields/{name}_12x12x12_0020/density.npy")[:, 7:].sum() for name in walls}
     assert above["none"] > 10 and max(above["plate"], above["sheet"]) < 0.01 * above["none"], above

@@ -7,10 +7,10 @@ import subprocess
 import numpy as np
 import pytest
 
-from support import BLAST, MARK, SOURCE, STEADY, as_a_user, edit, frames, pyrobench, rows, run, scenario_file, summary
+from support import BLAST, CHEAP, MARK, SOURCE, STEADY, TEXTBOOK, as_a_user, edit, frames, pyrobench, rows, run, scenario_file, summary
 
 SMALL = ("--grid", "14x12x11", "--rounds", 1, "--set", "measure.start_step=3", "--set", "measure.steps=1",
-         "--set", "capture.steps=4", "--set", "capture.size=[32,24]")
+         "--set", "capture.steps=4", "--set", "capture.size=[32,24]", "--set", "capture.look=false", "--set", "solver_impl=textbook")
 EXAMPLES = {"recompute_curl": ("recompute_curl.comp", "length(curl), rise", "length(curl), -rise"),
             "burn_and_rise": ("burn_and_rise.hlsl", "0), burn);", "0), 0);")}
 CURL = {"name": "own", "source": "own.comp", "replaces": ["curl", "confine"], "reads": ["velocity"], "writes": ["velocity"]}
@@ -59,7 +59,7 @@ def test_the_built_in_kernels_work_as_passes_of_ones_own(tmp_path):
               "render/soot": ("soot", "scalars", "shadow"), "render/raymarch": ("raymarch", "scalars shadow blackbody", "frame radiance")}
     passes = [{"name": f"my-{name}", "source": f"kernels/{file}.comp", "replaces": name, "reads": reads.split(), "writes": writes.split()}
               for file, (name, reads, writes) in fields.items() ]
-    folder = run(tmp_path, "--validate", passes=passes, scene={"emitters": [BLAST], "obstacles": [{"center": [4, 4, 4], "radius": 1}]},
+    folder = run(tmp_path, "--validate", base={"solver": "rbgs", "sweeps": 4}, passes=passes, scene={"emitters": [BLAST], "obstacles": [{"center": [4, 4, 4], "radius": 1}]},
                  variants=[{"name": "built-in"}, {"name": "mine", "use": [each["name"] for each in passes]}])
     assert summary(folder)["mine"]["check"] == "pass" and len(set(frames(folder).values())) == 1
     assert {each["name"] for each in passes} <= {row["pass"] for row in rows(folder / "passes.csv")}
@@ -69,14 +69,14 @@ def test_the_built_in_kernels_work_as_passes_of_ones_own(tmp_path):
 def test_spirv_is_a_source_too(tmp_path, optimize):
     subprocess.run(["glslc", "--target-env=vulkan1.2", optimize, "-I", SOURCE / "kernels", "-DFIELD_HALF=0", SOURCE / "examples/recompute_curl.comp",
                     "-o", tmp_path / "own.spv"], check=True)
-    cases = summary(run(tmp_path, "--validate", passes=[{**CURL, "source": "own.spv"}], base={"use": "own", "fusion": "fused"}, matrix={"precision": ["fp32", "fp16"]}))
+    cases = summary(run(tmp_path, "--validate", passes=[{**CURL, "source": "own.spv"}], base={"use": "own", "fusion": "fused", **CHEAP}, matrix={"precision": ["fp32", "fp16"]}))
     assert [row["check"] for row in cases.values()] == ["pass", "pass"]
 
 
 def test_a_pass_after_another_changes_the_run_in_its_place(tmp_path):
     (tmp_path / "fade.hlsl").write_text(FADE_TEXT, encoding="utf-16")
     still = {"initial": {"density": 1}, "forces": {"weight": 0}}
-    folder = run(tmp_path, "--validate", scene=still, passes=[{**FADE, "after": "curl"}], base={"fusion": "fused", "precision": "fp16"},
+    folder = run(tmp_path, "--validate", scene=still, passes=[{**FADE, "after": "curl"}], base={"fusion": "fused", "precision": "fp16", **TEXTBOOK},
                  matrix={"use": [None, ["fade"]]}, capture={"steps": [3], "size": [16, 16], "fields": True})
     assert np.unique(np.load(folder / "fields/fade_12x12x12_0003/density.npy")) == [0.125]
     assert [(row["check"], row["look"]) for row in summary(folder).values()] == [("pass", "same"), ("pass", "different")]
@@ -95,7 +95,7 @@ def test_hlsl_samples_with_a_sampler_of_its_own(tmp_path):
           _Shadow[cell] = _Scalars.SampleLevel(sampler_linear_clamp, (cell + 0.5) * grid.texel, 0).w;
         }""")
     members = {"passes": [{"name": "own", "source": "soot.compute", "replaces": "soot", "reads": "scalars", "writes": "shadow"}],
-               "base": {"use": "own", "shadow": "half", "precision": "fp16"}}
+               "base": {"use": "own", "shadow": "half", "precision": "fp16", **CHEAP}}
     assert summary(run(tmp_path, "--validate", **members))["default"]["check"] == "pass"
     edit(tmp_path / "soot.compute", "SamplerState sampler_linear_clamp", "#define sampler_linear_clamp sampler_point_clamp\nSamplerState sampler_point_clamp")
     assert summary(run(tmp_path, "--force", code=1, **members))["default"]["check"] == "fail"
@@ -177,7 +177,7 @@ def test_a_pass_that_hangs_or_crashes_fails_its_own_case_alone(tmp_path):
 
 def test_tune_reshapes_a_pass_and_exports_defines_for_both_languages(tmp_path):
     (tmp_path / "fade.hlsl").write_text(FADE_TEXT.replace("4, 4, 4", "1, 1, 1"))
-    scenario = scenario_file(tmp_path, passes=[{**FADE, "name": "fade-out"}], base={"use": "fade-out"})
+    scenario = scenario_file(tmp_path, passes=[{**FADE, "name": "fade-out"}], base={"use": "fade-out", **CHEAP})
     pyrobench("tune", scenario, "--kernel", "fade", "--out", tmp_path / "out", env=STEADY)
     trials = [row for row in rows(tmp_path / "out/trials.csv") if row["kind"] == "kernel"]
     assert len({row["group"] for row in trials}) > 10 and {row["status"] for row in trials} <= {"ok", "dropped"}

@@ -52,7 +52,7 @@ def test_no_smoke_crosses_a_thin_solid(tmp_path, cells):
     scene = {"emitters": [{"center": [4, 2.5, 4], "radius": 1.5, "density": 1, "temperature": 200, "velocity": [0, 6, 0]},
                           {"center": [4, 6, 4], "radius": 1, "velocity": [0, 6, 0]}],
              "obstacles": [{"shape": "box", "center": [4, 4 + cells / 4, 4], "size": [20, cells / 2, 20]}]}
-    folder = run(tmp_path, grids=[16], scene=scene, capture=capture(40), measure=ONE_FRAME,
+    folder = run(tmp_path, grids=[16], scene=scene, capture=capture(40), measure=ONE_FRAME, base=TEXTBOOK,
                  matrix={"fusion": ["split", "fused"], "solver": ["vcycle", "mgpcg"]})
     for arrays in (folder / "fields").iterdir():
         density, solid = np.load(arrays / "density.npy"), np.load(arrays / "solid.npy")
@@ -63,7 +63,7 @@ def test_no_smoke_crosses_a_thin_solid(tmp_path, cells):
 def test_a_moving_obstacle_pushes_the_air(tmp_path):
     scene = {"obstacles": [{"center": [2.5, 4, 4], "radius": 1.2, "velocity": [6, 0, 0]}]}
     folder = run(tmp_path, grids=[24], scene=scene, capture=capture(10), measure=ONE_FRAME,
-                 base={"solver": "mgpcg", "tolerance": 1e-3})
+                 base={"solver": "mgpcg", "tolerance": 1e-3, **TEXTBOOK})
     velocity, solid = (np.load(folder / f"fields/default_24x24x24_0010/{name}.npy") for name in ("velocity", "solid"))
     inside = np.flatnonzero(solid[12, 12])
     assert (inside.mean() + 0.5) / 3 == pytest.approx(3.5, abs=0.2)
@@ -80,13 +80,13 @@ def test_a_moving_obstacle_leaves_no_wake_in_even_gas(tmp_path, source):
     # Gas that only an emitter has brought is in a closed box, so that no clear air comes in.
     scene |= {"initial": gas} if source == "initial" else {
         "walls": "all", "emitters": [{"center": [4, 4, 4], "radius": 10, "stop": 0.01, **gas}]}
-    folder = run(tmp_path, grids=[24], scene=scene, capture=capture(45), measure=ONE_FRAME, base=TEXTBOOK,
+    folder = run(tmp_path, grids=[16], scene=scene, capture=capture(45), measure=ONE_FRAME, base=TEXTBOOK,
                  variants=[{"name": "split"}, {"name": "fused", "fusion": "fused", "precision": "fp16"}])
     for arrays in (folder / "fields").iterdir():
         solid = np.load(arrays / "solid.npy") > 0
         for name, value in gas.items():
             assert np.load(arrays / f"{name}.npy")[~solid] == pytest.approx(value, rel=2e-3), name
-        assert solid[12, 12, 15] and not np.load(arrays / "density.npy")[solid].any()
+        assert solid[8, 8, 10] and not np.load(arrays / "density.npy")[solid].any()
 
 
 def test_a_plate_that_closes_a_room_seals_it_from_that_step_on(tmp_path):
@@ -101,6 +101,6 @@ def test_a_plate_that_closes_a_room_seals_it_from_that_step_on(tmp_path):
 def test_a_burst_between_two_steps_emits_for_the_step_that_holds_it(tmp_path):
     bursts = {"whole": (0.1, 0.2), "short": (0.12, 0.15)}
     variants = [{"name": name, "scene": {"emitters": [{**BLAST, "start": start, "stop": stop, "density": 1}]}} for name, (start, stop) in bursts.items()]
-    folder = run(tmp_path, scene={"dt": 0.1}, base={"solver": "rbgs"}, variants=variants, capture={"steps": [1, 3], "size": [8, 8], "look": False})
+    folder = run(tmp_path, scene={"dt": 0.1}, variants=variants, capture={"steps": [1, 3], "size": [8, 8], "look": False})
     soot = [float(row["soot"]) for row in rows(folder / "totals.csv")]
     assert soot[0] == 0 < soot[1] and soot[:2] == soot[2:]

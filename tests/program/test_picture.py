@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from support import SOURCE, pyrobench, run, summary
+from support import SOURCE, TEXTBOOK, pyrobench, run, summary
 
 ARTICLE = json.loads((SOURCE / "scenarios/article.json").read_text())["scene"]
 
@@ -14,7 +14,7 @@ ARTICLE = json.loads((SOURCE / "scenarios/article.json").read_text())["scene"]
 @pytest.fixture(scope="module")
 def frame(tmp_path_factory):
     looks = {"plain": {}, "filmic": {"tone_map": "filmic"}, "ground": {"ground": True}}
-    folder = run(tmp_path_factory.mktemp("picture"), grids=[32], scene=ARTICLE, base={"fusion": "fused", "shadow": "half"},
+    folder = run(tmp_path_factory.mktemp("picture"), grids=[32], scene=ARTICLE, base={"fusion": "fused", "shadow": "half", **TEXTBOOK},
                  variants=[{"name": name, "render": render} for name, render in looks.items()],
                  capture={"steps": [0, 12, 42], "size": [240, 180], "look": False})
     assert {row["check"] for row in summary(folder).values()} == {"pass"}
@@ -49,6 +49,7 @@ def test_the_ground_takes_the_shadow_and_the_light_of_the_fire(frame):
 def test_the_embedded_effects_run_from_anywhere(tmp_path, scenario, grid, variant):
     (tmp_path / "mine.json").write_text(pyrobench("scenario", scenario).stdout)
     pyrobench("run", "mine.json", "--grid", grid, "--filter", f"/{variant}/", "--rounds", 1, "--set", "measure.start_step=2", "--set", "measure.steps=1",
-              "--set", "capture.steps=[8]", "--set", "capture.size=[32,32]", "--out", "run", cwd=tmp_path)
+              "--set", "capture.steps=[8]", "--set", "capture.size=[32,32]", "--set", "capture.look=false", "--set", "solver_impl=textbook",
+              "--out", "run", cwd=tmp_path)
     row = summary(tmp_path / "run")[variant]
     assert row["check"] == "pass" and float(row["peak_soot"]) > 0

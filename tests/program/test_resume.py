@@ -76,7 +76,7 @@ def test_a_finished_run_is_changed_only_when_asked(tmp_path):
     folder = run(tmp_path)
     scenario = tmp_path / "scenario.json"
     assert "--force" in pyrobench("run", scenario, "--out", folder, code=2).stderr
-    assert "sweeps: 24 -> 3" in pyrobench("run", scenario, "--set", "sweeps=3", "--out", folder, "--resume", code=2).stderr
+    assert "sweeps: 4 -> 3" in pyrobench("run", scenario, "--set", "sweeps=3", "--out", folder, "--resume", code=2).stderr
     assert "no run to resume" in pyrobench("run", "--resume", "--out", tmp_path / "typo", code=2).stderr
     pyrobench("run", "--resume", "--rounds", 2, "--grid", 12, "--out", folder)
     assert summary(folder)["default"]["rounds"] == "2"

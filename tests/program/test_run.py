@@ -12,7 +12,7 @@ from support import (BLAST, BUILD, SOURCE, frames, journal, pyrobench, relative_
 
 VARIANTS = [{"name": "baseline"}, {"name": "half", "precision": "fp16", "fusion": "fused", "shadow": "half"},
             {"name": "sor", "solver": "sor", "solver_impl": "textbook", "tolerance": 0.01}]
-MEMBERS = {"grids": [[22, 20, 18]], "variants": VARIANTS, "measure": {"start_step": 3, "steps": 3, "rounds": 2},
+MEMBERS = {"grids": [[22, 20, 18]], "base": {}, "variants": VARIANTS, "measure": {"start_step": 3, "steps": 3, "rounds": 2},
            "capture": {"steps": [0, 5], "size": [48, 32], "fields": True}}
 
 
@@ -132,7 +132,7 @@ def test_every_setting_is_clean_under_validation(tmp_path):
                                                    for impl in ("tuned", "textbook"))]
     variants.append({"name": "rest", "precision": "fp16", "rounding": "native", "warm_start": False, "tolerance": 0.1,
                      "scene": {"walls": "all", "obstacles": [obstacle]}})
-    folder = run(tmp_path, "--validate", grids=[18], variants=variants)
+    folder = run(tmp_path, "--validate", grids=[18], base={}, variants=variants, capture={"steps": [3], "size": [48, 32], "look": False})
     assert {(row["status"], row["check"]) for row in summary(folder).values()} == {("ok", "pass")}
 
 
@@ -147,8 +147,8 @@ def test_skips_and_divergence_are_findings(tmp_path):
 
 
 def test_the_common_state_is_fp16_where_fp32_does_not_fit(tmp_path):
-    cases = summary(run(tmp_path, "--memory-limit", 8, grids=[40], matrix={"precision": ["fp32", "fp16"]},
-                        scene={"emitters": [BLAST]}))
+    cases = summary(run(tmp_path, "--memory-limit", 8, grids=[40], base={}, matrix={"precision": ["fp32", "fp16"]},
+                        capture={"steps": [], "size": [48, 32]}, scene={"emitters": [BLAST]}))
     assert cases["fp32"]["status"] == "skipped"
     assert cases["fp16"]["status"] == "ok" and "FP16" in cases["fp16"]["reason"]
     assert cases["fp16"]["field_error"] == "" and float(cases["fp16"]["residual"]) > 0

@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
-from support import BLAST, SOURCE, TEXTBOOK, planted, pyrobench, relative_residual, rows, run, summary
+from support import BLAST, CHEAP, SOURCE, TEXTBOOK, planted, pyrobench, relative_residual, rows, run, summary
 
 
-def totals(folder, case, setting):
+def totals(folder, case, setting, *flags):
     """Of a case under tests/data/conservation, by the setting's value and the step."""
     pyrobench("run", SOURCE / f"tests/data/conservation/{case}.json", "--out", folder, "--set", setting, "--set", "capture.look=false",
-              "--set", "solver_impl=textbook")
+              "--set", "solver_impl=textbook", *flags)
     assert {row["check"] for row in summary(folder).values()} == {"pass"}
     return {(row["case"].split("/")[1], int(row["step"])): {name: float(row[name]) for name in ("soot", "heat", "peak_speed", "soot_drift")}
             for row in rows(folder / "totals.csv")}
@@ -43,22 +43,22 @@ def test_an_evenly_hot_room_stays_at_rest(tmp_path):
 
 
 def test_slow_cooling_survives_stochastic_rounding(tmp_path):
-    found = totals(tmp_path, "slow-fade", "rounding=nearest,stochastic")
+    found = totals(tmp_path, "slow-fade", "rounding=nearest,stochastic", "--grid", 8, "--set", "solver=rbgs", "--set", "sweeps=1")
     assert found["nearest", 600]["heat"] / 8**3 == pytest.approx(1000)
     assert found["stochastic", 600]["heat"] / 8**3 == pytest.approx(904.8, rel=0.005)
 
 
 def test_a_staggered_blast_is_left_without_divergence(tmp_path):
-    found = summary(run(tmp_path, base={"cycles": 6}, matrix={"velocity_layout": ["centred", "staggered"]}))
+    found = summary(run(tmp_path, base={"cycles": 6, **TEXTBOOK}, matrix={"velocity_layout": ["centred", "staggered"]}))
     assert float(found["staggered"]["divergence"]) < 1e-3 < 0.2 < float(found["centred"]["divergence"])
 
 
 def test_even_smoke_stays_even_behind_a_moving_obstacle(tmp_path):
     scene = {"initial": {"density": 1}, "forces": {"buoyancy": 0, "weight": 0, "vorticity": 0},
              "obstacles": [{"center": [2, 4, 4], "radius": 1, "velocity": [4, 0, 0]}]}
-    folder = run(tmp_path, grids=[24], scene=scene, capture={"steps": [45], "size": [8, 8], "fields": True, "look": False},
+    folder = run(tmp_path, grids=[16], scene=scene, capture={"steps": [45], "size": [8, 8], "fields": True, "look": False},
                  base={"velocity_layout": "staggered", "advection": "conservative", "solver": "mgpcg", "cycles": 4, **TEXTBOOK})
-    density, solid = (np.load(folder / f"fields/default_24x24x24_0045/{name}.npy") for name in ("density", "solid"))
+    density, solid = (np.load(folder / f"fields/default_16x16x16_0045/{name}.npy") for name in ("density", "solid"))
     assert density[solid == 0] == pytest.approx(1, abs=0.01) and not density[solid > 0].any()
 
 
@@ -67,8 +67,9 @@ def leaking(folder, kernel):
 
 
 def test_a_grid_too_tall_for_one_pass_has_two_sweeps_and_they_are_checked(tmp_path):
-    folder = run(tmp_path, code=1, grids=[[4, 818, 4], [4, 819, 4]], base={"advection": "conservative", "fusion": "fused"},
-                 variants=[{"name": "leaky", "shaders": str(leaking(tmp_path, "carry"))}], scene={}, capture={"steps": []})
+    folder = run(tmp_path, code=1, grids=[[4, 818, 4], [4, 819, 4]], base={"advection": "conservative", "fusion": "fused", **CHEAP},
+                 measure={"start_step": 0, "steps": 1, "rounds": 1},
+                 variants=[{"name": "leaky", "shaders": str(leaking(tmp_path, "carry"))}], scene={}, capture={"steps": [], "size": [8, 8]})
     sweeps = [(row["case"].split("/")[2], row["pass"]) for row in rows(folder / "passes.csv") if row["pass"].startswith(("carry_x", "carry_y"))]
     assert sweeps == [("4x818x4", "carry_xy"), ("4x819x4", "carry_x"), ("4x819x4", "carry_y")]
     fused, apart = rows(folder / "summary.csv")
@@ -78,7 +79,7 @@ def test_a_grid_too_tall_for_one_pass_has_two_sweeps_and_they_are_checked(tmp_pa
 def test_the_drift_explains_a_steady_fire_whose_smoke_leaves_and_finds_a_leak(tmp_path):
     fire = {**BLAST, "stop": None, "density": 0.5, "velocity": [6, 2, 0], "center": [6, 2, 4]}
     leak = leaking(tmp_path, "carry_xy")
-    folder = run(tmp_path, code=1, scene={"emitters": [fire]}, base={"advection": "conservative", "fusion": "fused"},
+    folder = run(tmp_path, code=1, scene={"emitters": [fire]}, base={"advection": "conservative", "fusion": "fused", **TEXTBOOK},
                  variants=[{"name": "tight"}, {"name": "leaky", "shaders": str(leak)}], capture={"steps": [40], "size": [8, 8], "look": False})
     found = summary(folder)
     assert float(found["tight"]["soot_drift"]) < 1e-5 < 0.05 < float(found["leaky"]["soot_drift"])
@@ -88,7 +89,7 @@ def test_the_drift_is_empty_where_one_pass_hides_what_the_sweeps_let_out(tmp_pat
     (tmp_path / "still.hlsl").write_text("""RWTexture3D<float4> Scalars : register(u0);
 [numthreads(4, 4, 4)] void main(uint3 cell : SV_DispatchThreadID) { Scalars[cell] = max(Scalars[cell], 0); }""")
     still = {"name": "still", "source": "still.hlsl", "replaces": ["carry_x", "carry_y", "carry_z"], "reads": ["scalars"], "writes": ["scalars"]}
-    found = summary(run(tmp_path, code=1, passes=[still], base={"advection": "conservative"}, variants=[{"name": "built-in"}, {"name": "mine", "use": ["still"]}]))
+    found = summary(run(tmp_path, code=1, passes=[still], base={"advection": "conservative", **CHEAP}, variants=[{"name": "built-in"}, {"name": "mine", "use": ["still"]}]))
     assert float(found["built-in"]["soot_drift"]) < 1e-5 and found["mine"]["soot_drift"] == "" and found["mine"]["status"] == "ok"
 
 
@@ -97,7 +98,7 @@ def test_settings_that_do_not_go_together_are_skipped_with_the_reason(tmp_path):
                "no textbook form": {"solver": "direct", "solver_impl": "textbook"},
                "set precision to hybrid": {"cycle_precision": "fp16", "precision": "fp16"},
                "vcycle and mgpcg": {"cycle_precision": "fp16", "solver": "sor"}}
-    found = summary(run(tmp_path, variants=[{"name": "plain"}] + [{"name": name, **settings} for name, settings in clashes.items()]))
+    found = summary(run(tmp_path, base={}, variants=[{"name": "plain", **CHEAP}] + [{"name": name, **settings} for name, settings in clashes.items()]))
     assert all(found[name]["status"] == "skipped" and name in found[name]["reason"] for name in clashes)
     np.save(tmp_path / "rhs.npy", np.ones((4, 4, 4)))
     assert "no textbook form" in pyrobench("solve", tmp_path / "rhs.npy", "--out", tmp_path / "p.npy", "--set", "solver=direct",

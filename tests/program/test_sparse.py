@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from support import BLAST, SOURCE, edit, frames, pyrobench, rows, run, scenario_file, summary
+from support import BLAST, CHEAP, SOURCE, edit, frames, pyrobench, rows, run, scenario_file, summary
 
 CAPTURE = {"steps": [3], "size": [48, 32], "look": False}
 PUFF = {"grids": [[61, 33, 6]], "scene": {"emitters": [{**BLAST, "center": [1, 1, 0.4], "radius": 0.6}]}, "capture": CAPTURE}
@@ -26,8 +26,8 @@ def test_files_keep_their_dense_shape_and_results_repeat(tmp_path):
     assert fields["density"].sum() * (8 / 61) ** 3 == pytest.approx(float(totals["soot"]), rel=1e-5)
     assert np.flatnonzero((fields["density"] > 0.05).any(axis=(0, 2)))[-1] + 1 == pytest.approx(float(totals["cloud_height"]) * 61 / 8)
 
-    # With one thread the atomics come in another order.
-    again = run(tmp_path / "again", "--filter", "both", env={"LP_NUM_THREADS": "1"}, **members)
+    # With several threads the atomics come in another order.
+    again = run(tmp_path / "again", "--filter", "both", env={"LP_NUM_THREADS": "4"}, **members)
     assert frames(again).items() <= frames(folder).items()
     for path in again.glob("fields/*/*"):
         assert path.read_bytes() == (folder / path.relative_to(again)).read_bytes()
@@ -36,7 +36,7 @@ def test_files_keep_their_dense_shape_and_results_repeat(tmp_path):
 def test_a_full_pool_ends_its_own_case_and_what_is_dropped_is_measured(tmp_path):
     smoke = {"center": [2, 2, 0.4], "radius": 1, "stop": 0.01, "density": 0.05}
     variants = [{"name": "grows"}, {"name": "full", "pool_share": 0.1}, {"name": "careless", "sparse_threshold": 0.1}]
-    scenario = scenario_file(tmp_path, **{**PUFF, "scene": {"emitters": [smoke], "forces": {"weight": 0}}}, base={"storage": "sparse"}, variants=variants)
+    scenario = scenario_file(tmp_path, **{**PUFF, "scene": {"emitters": [smoke], "forces": {"weight": 0}}}, base={"storage": "sparse", **CHEAP}, variants=variants)
     result = pyrobench("run", scenario, "--out", tmp_path / "run", code=3)
     grows, full, careless = summary(tmp_path / "run").values()
     assert full["status"] == "failed" and "raise pool_share to 0.34 or more" in full["reason"]
@@ -50,7 +50,7 @@ def test_a_full_pool_ends_its_own_case_and_what_is_dropped_is_measured(tmp_path)
 
 def test_without_room_for_the_dense_reference_it_says_which_errors_remain(tmp_path):
     settings = {"storage": "sparse", "velocity_grid": "quarter", "precision": "fp16", "shadow": "eighth", "shadow_method": "sweep", "fusion": "fused"}
-    members = {**PUFF, "grids": [[241, 121, 31]], "capture": {**CAPTURE, "look": True}, "variants": [{"name": "dense"}, {"name": "sparse", **settings}]}
+    members = {**PUFF, "grids": [[241, 121, 31]], "base": {"solver": "rbgs", "sweeps": 4}, "capture": {**CAPTURE, "look": True}, "variants": [{"name": "dense"}, {"name": "sparse", **settings}]}
     dense, sparse = summary(run(tmp_path, "--memory-limit", 12, **members)).values()
     assert (dense["status"], sparse["status"], sparse["check"]) == ("skipped", "ok", "pass")
     errors = ("residual", "projection_error", "divergence", "reference_error", "dropped_share", "field_error", "psnr", "look_error")
@@ -69,5 +69,5 @@ def test_the_users_shaders_work_where_they_can_and_are_refused_where_not(tmp_pat
 
     pyrobench("shaders", "--out", tmp_path / "mine")
     edit(tmp_path / "mine/apart/advect_scalars.comp", "storedCell(i), values[i]", "storedCell(i), 0.9 * values[i]")
-    row = summary(run(tmp_path, "--shaders", tmp_path / "mine", code=1, base={"storage": "sparse"}, **PUFF))["default"]
+    row = summary(run(tmp_path, "--shaders", tmp_path / "mine", code=1, base={"storage": "sparse", **CHEAP}, **PUFF))["default"]
     assert row["check"] == "fail" and "predict_scalars" in row["check_fault"]

@@ -1,22 +1,30 @@
 import json
 import shutil
 
-from support import SOURCE, STEADY, edit_json, header, planted, pyrobench, rows, run, scenario_file, summary
+import pytest
+
+from support import SOURCE, STEADY, TEXTBOOK, edit_json, header, planted, pyrobench, rows, run, scenario_file, summary
 
 
-def test_a_tuning_resumes_and_applies(tmp_path):
-    scenario, out = scenario_file(tmp_path), tmp_path / "profiles/mine"
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("finished")
+    pyrobench("tune", scenario_file(folder), "--kernel", "^raymarch$", "--out", folder / "out")
+    return folder / "out"
+
+
+def test_a_tuning_resumes_and_applies(finished, tmp_path):
+    scenario, out = scenario_file(tmp_path), shutil.copytree(finished, tmp_path / "profiles/mine")
     command = ("tune", scenario, "--kernel", "^raymarch$", "--out", out)
-    pyrobench(*command)
     early = "".join((out / "trials.jsonl").read_text().splitlines(keepends=True)[:3])
     (out / "trials.jsonl").write_text(early)
     pyrobench(*command, code=2)
     pyrobench(*command, "--resume")
-    finished = (out / "trials.jsonl").read_text()
-    trials = [json.dumps(json.loads(line)["trial"]) for line in finished.splitlines()]
-    assert finished.startswith(early) and len(set(trials)) == len(trials) == len(rows(out / "trials.csv"))
+    complete = (out / "trials.jsonl").read_text()
+    trials = [json.dumps(json.loads(line)["trial"]) for line in complete.splitlines()]
+    assert complete.startswith(early) and len(set(trials)) == len(trials) == len(rows(out / "trials.csv"))
     pyrobench(*command, "--resume")
-    assert (out / "trials.jsonl").read_text() == finished
+    assert (out / "trials.jsonl").read_text() == complete
 
     pyrobench("tune", scenario, "--kernel", "^soot$", "--out", out, "--resume")
     profile = json.loads((out / "profile.json").read_text())
@@ -27,8 +35,8 @@ def test_a_tuning_resumes_and_applies(tmp_path):
     assert "made for the driver another" in pyrobench("run", scenario, "--profile", out, "--dry-run").stderr
 
 
-def test_new_finalists_meet_the_default_in_a_new_final(tmp_path):
-    out = tmp_path / "out"
+def test_new_finalists_meet_the_default_in_a_new_final(finished, tmp_path):
+    out = shutil.copytree(finished, tmp_path / "out")
     command = ("tune", scenario_file(tmp_path), "--kernel", "^raymarch$", "--out", out)
 
     def shape(entry):
@@ -38,7 +46,6 @@ def test_new_finalists_meet_the_default_in_a_new_final(tmp_path):
         entries = map(json.loads, (out / "trials.jsonl").read_text().splitlines())
         return [entry for entry in entries if entry["trial"]["phase"].startswith(phase)]
 
-    pyrobench(*command)
     search, finals = trials("search"), trials("final")
     outsider = next(entry for entry in search if "ms" in entry["result"] and shape(entry) not in map(shape, finals))
     outsider["result"]["ms"] = 1e-6
@@ -113,7 +120,7 @@ def test_max_error_writes_settings_that_keep_it(tmp_path):
     # The tuned scenario lies in another folder, and must still find this pass.
     own = {"name": "own", "source": "own.comp", "replaces": ["curl", "confine"], "reads": "velocity", "writes": "velocity"}
     shutil.copy(SOURCE / "examples/recompute_curl.comp", tmp_path / "own.comp")
-    printed = pyrobench("tune", scenario_file(tmp_path, passes=[own], base={"use": "own"}), "--kernel", "^soot$", "--max-error", 0.01,
+    printed = pyrobench("tune", scenario_file(tmp_path, passes=[own], base={"use": "own", **TEXTBOOK}), "--kernel", "^soot$", "--max-error", 0.01,
                         "--frame-budget", 1, "--out", out, env=STEADY).stdout
     assert "front of time against error" in printed and "Largest grid" in printed
     pyrobench("run", out / "scenario.json", "--out", tmp_path / "run")

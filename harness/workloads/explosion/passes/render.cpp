@@ -101,7 +101,8 @@ kernels::RenderParams renderParams(const World& world) {
 
 void chooseLook(const World& world, Launch& dispatch) {
   const RenderSettings& render = world.setup.render;
-  dispatch.constants = dispatch.constants.with(SWITCH_GROUND, render.ground)
+  dispatch.constants = shader::Constants()
+                           .with(SWITCH_GROUND, render.ground)
                            .with(SWITCH_FILMIC, render.toneMap == ToneMap::filmic)
                            .with(SWITCH_DITHER, render.dithers());
 }

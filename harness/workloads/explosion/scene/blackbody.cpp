@@ -4,6 +4,7 @@
 #include <glm/geometric.hpp>
 
 #include <cmath>
+#include <vector>
 
 namespace pyro::explosion {
 namespace {
@@ -23,12 +24,18 @@ Vec3 observer(double nanometres) {
 // Planck's law as CIE XYZ, up to a constant factor.
 Vec3 tristimulus(double kelvin) {
   constexpr double secondRadiationConstant = 1.438777e7;  // nm K
+  // For each wavelength, the part that does not depend on the temperature.
+  static const auto weights = [] {
+    std::vector<std::pair<int, Vec3>> all;
+    for (int nanometres = 380; nanometres <= 780; nanometres += 5) {
+      const double squared = nanometres * nanometres;
+      all.emplace_back(nanometres, observer(nanometres) / (squared * squared * nanometres));
+    }
+    return all;
+  }();
   Vec3 sum(0);
-  for (int nanometres = 380; nanometres <= 780; nanometres += 5) {
-    const double squared = nanometres * nanometres;
-    sum += observer(nanometres) / (squared * squared * nanometres) /
-           std::expm1(secondRadiationConstant / (nanometres * kelvin));
-  }
+  for (const auto& [nanometres, weight] : weights)
+    sum += weight / std::expm1(secondRadiationConstant / (nanometres * kelvin));
   return sum;
 }
 
