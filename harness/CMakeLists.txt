@@ -89,6 +89,6 @@ if(openvdb)
 endif()
 
 # These mostly read and write JSON, which takes twice as long to compile at -O2 and gains nothing.
-foreach(target pyro_shader pyro_scenario pyro_record pyro_workload pyro_bench pyro_tune pyro_analysis pyro_report pyrobench)
+foreach(target pyro_scenario pyro_record pyro_bench pyro_tune pyro_analysis pyro_report pyrobench)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()

@@ -20,6 +20,10 @@ std::string plainName(const std::string& name) {
   return plain;
 }
 
+bool isSame(const std::string& first, const std::string& second, Spelling spelling) {
+  return spelling == Spelling::exact ? first == second : plainName(first) == plainName(second);
+}
+
 bool bufferFits(const Buffer& buffer, const Declaration& declared) {
   // Words of uint are how a shader reads raw bytes.
   if (buffer.format.channels == 0 || !declared.type || declared.type == NumberType::uint32)
@@ -70,9 +74,7 @@ shader::Format texelFormatOf(const View& view, const Declaration& declared,
 
 bool isCalled(const Declaration& declared, const shader::Interface& interface,
               const std::string& name, Spelling spelling) {
-  const auto isIt = [&](const std::string& each) {
-    return spelling == Spelling::exact ? each == name : plainName(each) == plainName(name);
-  };
+  const auto isIt = [&](const std::string& each) { return isSame(each, name, spelling); };
   if (!declared.names.empty() && isIt(declared.names.front())) return true;
   // HLSL names a buffer's type after the first variable that has it, so a variable keeps its name
   // to itself. Any other name or number must not be shared.
@@ -84,12 +86,17 @@ bool isCalled(const Declaration& declared, const shader::Interface& interface,
 
 std::vector<size_t> argumentsFor(const Declaration& declared, const shader::Interface& interface,
                                  const std::vector<Argument>& arguments, Spelling spelling) {
-  const auto namesIt = [&](const std::string& name) {
-    return isCalled(declared, interface, name, spelling);
-  };
+  std::vector<std::string> aliases = declared.names;
+  aliases.push_back(declared.slot.number());
   std::vector<size_t> found;
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    if (std::ranges::any_of(arguments[i].names, namesIt)) found.push_back(i);
+  for (const std::string& alias : aliases) {
+    const auto namesIt = [&](const std::string& name) {
+      return isSame(alias, name, spelling) && isCalled(declared, interface, name, spelling);
+    };
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      if (std::ranges::any_of(arguments[i].names, namesIt) && std::ranges::count(found, i) == 0)
+        found.push_back(i);
+    }
   }
   return found;
 }
@@ -131,18 +138,15 @@ void requireComplete(const Dispatch& dispatch) {
     throw DeviceError("{} needs {} bytes of parameters, and is given {}", module.fileName,
                       module.interface.pushBytes, dispatch.pushed.size());
   }
-  for (const Declaration& declared : module.interface.declarations) {
-    if (declared.kind == Kind::sampler) continue;
-    for (shader::Slot slot = declared.slot; slot.element < std::max(declared.count, 1U);
-         ++slot.element) {
-      const View& view = dispatch.bindings.at(slot).view;
-      const bool isImage = std::holds_alternative<Image>(view);
-      if (resourceOf(view) != 0 && isImage == declared.isImage() && declared.count > 0) continue;
-      const char* given = resourceOf(view) == 0 ? "nothing" : isImage ? "an image" : "a buffer";
-      throw DeviceError("{} needs {} at binding {}, where the kernel {} has {}", module.fileName,
-                        describe(declared), slot.number(), dispatch.name, given);
-    }
-  }
+  module.interface.forEachSlot([&](const Declaration& declared, shader::Slot slot) {
+    const Binding& binding = dispatch.bindings.at(slot);
+    const bool isImage = std::holds_alternative<Image>(binding.view);
+    if (declared.kind == Kind::sampler || (!binding.isEmpty() && isImage == declared.isImage()))
+      return;
+    const char* given = binding.isEmpty() ? "nothing" : isImage ? "an image" : "a buffer";
+    throw DeviceError("{} needs {} at binding {}, where the kernel {} has {}", module.fileName,
+                      describe(declared), slot.number(), dispatch.name, given);
+  });
 }
 
 }  // namespace pyro::frame

@@ -23,7 +23,8 @@ enum class Spelling { exact, loose };
 
 bool isCalled(const shader::Declaration& declared, const shader::Interface& interface,
               const std::string& name, Spelling spelling);
-// The places in the list of the arguments that name the declaration.
+// The places in the list of the arguments that name the declaration. Those that have its
+// variable's name come first, then its block's, its members' and its number.
 std::vector<size_t> argumentsFor(const shader::Declaration& declared,
                                  const shader::Interface& interface,
                                  const std::vector<Argument>& arguments, Spelling spelling);

@@ -18,7 +18,7 @@ struct Dispatch {
   const shader::Module* module = nullptr;
   shader::Constants constants{};
   Bindings bindings{};
-  std::vector<std::byte> pushed{};
+  std::vector<std::byte> pushed{};  // in whole words
   glm::ivec3 groups{1};
   // In place of `groups`: three counts that earlier work on the device has written.
   Buffer groupCounts{};

@@ -29,11 +29,12 @@ std::string listed(const std::vector<DeviceInfo>& devices) {
 
 }  // namespace
 
-std::optional<std::string> whyUnfit(const shader::Module& module, const DeviceInfo& device) {
+std::optional<std::string> whyUnfit(const shader::Module& module,
+                                    const shader::Interface& interface, const DeviceInfo& device) {
   std::map<shader::Kind, int64_t> counts;
   int64_t sets = 0;
-  for (const shader::Declaration& declared : module.interface.declarations) {
-    counts[declared.kind] += declared.count;
+  for (const shader::Declaration& declared : interface.declarations) {
+    counts[declared.storesTexels() ? shader::Kind::storageImage : declared.kind] += declared.count;
     sets = int64_t{declared.slot.set} + 1;
   }
   const Limits& limits = device.limits;
@@ -43,7 +44,7 @@ std::optional<std::string> whyUnfit(const shader::Module& module, const DeviceIn
         {counts[shader::Kind::storageImage], "storage images", "maxPerStageDescriptorStorageImages",
          limits.storageImages},
         {sets, "descriptor sets", "maxBoundDescriptorSets", limits.descriptorSets},
-        {module.interface.pushBytes, "bytes of push constants", "maxPushConstantsSize",
+        {interface.pushBytes, "bytes of push constants", "maxPushConstantsSize",
          limits.pushBytes}}) {
     if (needed > allowed) return fmt::format("needs {} {}; {} is {}", needed, what, limit, allowed);
   }

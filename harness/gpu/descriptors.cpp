@@ -18,6 +18,19 @@ size_t descriptorsOf(const frame::Dispatch& dispatch) {
   return count;
 }
 
+// Adds the numbers that tell this binding from any other.
+void describe(const frame::Binding& binding, std::vector<uint64_t>& key) {
+  const auto add = [&](auto... numbers) { (key.push_back(static_cast<uint64_t>(numbers)), ...); };
+  if (const auto* buffer = std::get_if<frame::Buffer>(&binding.view)) {
+    add(buffer->resource, buffer->bytes, buffer->offset, buffer->format.channels,
+        buffer->format.type);
+  } else {
+    add(std::get<frame::Image>(binding.view).resource);
+  }
+  add(binding.sampling.has_value());
+  if (binding.sampling) add(binding.sampling->filter, binding.sampling->wrap);
+}
+
 Owned<VkSampler> createSampler(const Context& context, frame::Sampling sampling) {
   using frame::Filter;
   const Filter filter = sampling.filter;
@@ -62,62 +75,64 @@ bool Descriptors::hasRoomFor(const frame::Dispatch& dispatch, const Pipeline& pi
 
 const std::vector<VkDescriptorSet>& Descriptors::setsFor(const frame::Dispatch& dispatch,
                                                          const Pipeline& pipeline) {
-  sets_.clear();
+  sought_.first = &pipeline;
+  sought_.second.clear();
+  const shader::Interface& interface = dispatch.module->interface;
+  interface.forEachSlot([&](const shader::Declaration&, shader::Slot slot) {
+    describe(dispatch.bindings.at(slot), sought_.second);
+  });
+  if (const auto known = written_.find(sought_); known != written_.end()) return known->second;
+
+  std::vector<VkDescriptorSet> sets;
   for (const Owned<VkDescriptorSetLayout>& layout : pipeline.setLayouts) {
     const VkDescriptorSetAllocateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
                                            .descriptorPool = pool_.get(),
                                            .descriptorSetCount = 1,
                                            .pSetLayouts = &layout.get()};
-    check(vkAllocateDescriptorSets(context_.device, &info, &sets_.emplace_back()),
+    check(vkAllocateDescriptorSets(context_.device, &info, &sets.emplace_back()),
           "allocate descriptors");
   }
-  usedSets_ += sets_.size();
-  targets_.resize(descriptorsOf(dispatch));
-  usedDescriptors_ += targets_.size();
-  writes_.clear();
-  for (const shader::Declaration& declared : dispatch.module->interface.declarations) {
-    for (shader::Slot slot = declared.slot; slot.element < declared.count; ++slot.element) {
-      const Target& target = targets_[writes_.size()] =
-          targetOf(dispatch.bindings.at(slot), declared, dispatch);
-      writes_.push_back({.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                         .dstSet = sets_[slot.set],
-                         .dstBinding = slot.binding,
-                         .dstArrayElement = slot.element,
-                         .descriptorCount = 1,
-                         .descriptorType = descriptorTypeOf(declared.kind),
-                         .pImageInfo = &target.image,
-                         .pBufferInfo = &target.buffer,
-                         .pTexelBufferView = &target.texels});
-    }
-  }
-  vkUpdateDescriptorSets(context_.device, static_cast<uint32_t>(writes_.size()), writes_.data(), 0,
-                         nullptr);
-  return sets_;
+  usedSets_ += sets.size();
+  usedDescriptors_ += descriptorsOf(dispatch);
+  interface.forEachSlot([&](const shader::Declaration& declared, shader::Slot slot) {
+    write(sets[slot.set], declared, slot, dispatch);
+  });
+  return written_[sought_] = sets;
 }
 
-Descriptors::Target Descriptors::targetOf(const frame::Binding& binding,
-                                          const shader::Declaration& declared,
-                                          const frame::Dispatch& dispatch) {
+void Descriptors::write(VkDescriptorSet set, const shader::Declaration& declared, shader::Slot slot,
+                        const frame::Dispatch& dispatch) {
   const Limits& limits = context_.info.limits;
-  Target target;
+  const auto& [view, sampling] = dispatch.bindings.at(slot);
+  VkDescriptorImageInfo imageInfo{.imageLayout = VK_IMAGE_LAYOUT_GENERAL};
+  VkDescriptorBufferInfo bufferInfo{};
+  VkBufferView texels = VK_NULL_HANDLE;
   if (declared.kind == shader::Kind::sampler) {
-    target.image.sampler =
-        samplerFor(binding.sampling.value_or(frame::Sampling::named(join(declared.names))));
-  } else if (const auto* image = std::get_if<frame::Image>(&binding.view)) {
-    frame::Sampling sampling = binding.sampling.value_or(frame::Sampling{});
-    if (!limits.filters(image->format)) sampling.filter = frame::Filter::nearest;
-    target.image.sampler = samplerFor(sampling);
-    target.image.imageView = context_.resource(binding.view).view.get();
-  } else if (const auto& buffer = std::get<frame::Buffer>(binding.view); declared.isTexelBuffer()) {
-    target.texels = texelViewFor(buffer, declared, dispatch);
+    imageInfo.sampler = samplerFor(sampling.value_or(frame::Sampling::named(join(declared.names))));
+  } else if (const auto* image = std::get_if<frame::Image>(&view)) {
+    frame::Sampling how = sampling.value_or(frame::Sampling{});
+    if (!limits.filters(image->format)) how.filter = frame::Filter::nearest;
+    imageInfo.sampler = samplerFor(how);
+    imageInfo.imageView = context_.resource(view).view.get();
+  } else if (const auto& buffer = std::get<frame::Buffer>(view); declared.isTexelBuffer()) {
+    texels = texelViewFor(buffer, declared, dispatch);
   } else {
     // A driver takes such a range without complaint, and then reads and writes the wrong bytes.
     if (buffer.bytes > limits.bufferRange)
       throw DeviceError("{} was given a buffer of {} bytes; maxStorageBufferRange is {}",
                         dispatch.name, buffer.bytes, limits.bufferRange);
-    target.buffer = {context_.resource(binding.view).buffer.get(), buffer.offset, buffer.bytes};
+    bufferInfo = {context_.resource(view).buffer.get(), buffer.offset, buffer.bytes};
   }
-  return target;
+  const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                   .dstSet = set,
+                                   .dstBinding = slot.binding,
+                                   .dstArrayElement = slot.element,
+                                   .descriptorCount = 1,
+                                   .descriptorType = descriptorTypeOf(declared.kind),
+                                   .pImageInfo = &imageInfo,
+                                   .pBufferInfo = &bufferInfo,
+                                   .pTexelBufferView = &texels};
+  vkUpdateDescriptorSets(context_.device, 1, &write, 0, nullptr);
 }
 
 VkBufferView Descriptors::texelViewFor(const frame::Buffer& buffer,
@@ -155,6 +170,7 @@ VkSampler Descriptors::samplerFor(frame::Sampling sampling) {
 
 void Descriptors::release() {
   vkResetDescriptorPool(context_.device, pool_.get(), 0);
+  written_.clear();
   texelViews_.clear();
   usedSets_ = usedDescriptors_ = 0;
 }

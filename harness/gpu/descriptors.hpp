@@ -6,28 +6,23 @@
 
 namespace pyro::gpu {
 
-// Writes the descriptor sets of the dispatches in one submission.
+// Writes descriptor sets, and keeps them for the dispatches that bind the same again.
 class Descriptors {
  public:
   explicit Descriptors(const Context& context);
 
-  // If this is false, the submission must end, and release() be called.
+  // If this is false, the device must finish its work, and release() be called.
   bool hasRoomFor(const frame::Dispatch& dispatch, const Pipeline& pipeline) const;
-  // The list is valid until the next call.
   const std::vector<VkDescriptorSet>& setsFor(const frame::Dispatch& dispatch,
                                               const Pipeline& pipeline);
   void release();
 
  private:
-  // What one descriptor points to. Its kind decides which member counts.
-  struct Target {
-    VkDescriptorImageInfo image{.imageLayout = VK_IMAGE_LAYOUT_GENERAL};
-    VkDescriptorBufferInfo buffer{};
-    VkBufferView texels = VK_NULL_HANDLE;
-  };
+  // No id is used twice, so the sets of a resource that has been freed are never found again.
+  using Key = std::pair<const Pipeline*, std::vector<uint64_t>>;
 
-  Target targetOf(const frame::Binding& binding, const shader::Declaration& declared,
-                  const frame::Dispatch& dispatch);
+  void write(VkDescriptorSet set, const shader::Declaration& declared, shader::Slot slot,
+             const frame::Dispatch& dispatch);
   VkBufferView texelViewFor(const frame::Buffer& buffer, const shader::Declaration& declared,
                             const frame::Dispatch& dispatch);
   VkSampler samplerFor(frame::Sampling sampling);
@@ -36,10 +31,8 @@ class Descriptors {
   std::map<frame::Sampling, Owned<VkSampler>> samplers_;
   std::vector<Owned<VkBufferView>> texelViews_;
   Owned<VkDescriptorPool> pool_;
-  // These three are members so that a dispatch allocates nothing.
-  std::vector<VkDescriptorSet> sets_;
-  std::vector<Target> targets_;
-  std::vector<VkWriteDescriptorSet> writes_;
+  std::map<Key, std::vector<VkDescriptorSet>> written_;
+  Key sought_;  // It is a member so that finding sets allocates nothing.
   size_t usedSets_ = 0;
   size_t usedDescriptors_ = 0;
 };

@@ -96,8 +96,10 @@ struct DeviceInfo {
   bool isSoftware() const { return type == DeviceType::software; }
 };
 
-// Why the device cannot run a module, such as "needs shaderFloat64, which the device lacks".
-std::optional<std::string> whyUnfit(const shader::Module& module, const DeviceInfo& device);
+// Why the device cannot run a module with this interface, such as "needs shaderFloat64, which the
+// device lacks".
+std::optional<std::string> whyUnfit(const shader::Module& module,
+                                    const shader::Interface& interface, const DeviceInfo& device);
 
 struct DeviceOptions {
   // An index, part of a name, a UUID or a PCI address. Empty takes the best device.

@@ -57,24 +57,25 @@ VkDescriptorType descriptorTypeOf(shader::Kind kind) {
 const Pipeline& Pipelines::pipelineFor(const frame::Dispatch& dispatch) {
   const shader::Interface& interface = dispatch.module->interface;
   const glm::ivec3 group = dispatch.groupSize.value_or(glm::ivec3(0));
-  auto& [module, constants, formats, sides] = sought_;
+  auto& [module, constants, formats, sizes] = sought_;
   module = dispatch.module;
-  sides = {group.x, group.y, group.z};
+  sizes = {group.x, group.y, group.z, static_cast<int>(dispatch.pushed.size())};
   constants.clear();
   formats.clear();
   // A constant that the module does not have must not cost a second compilation.
-  for (const shader::SpecializationConstant& each : interface.constants)
-    constants.push_back(dispatch.constants.find(each.value.id).value_or(each.value.bits));
+  for (const shader::SpecializationConstant& each : interface.constants) {
+    if (const auto bits = dispatch.constants.find(each.id)) constants.push_back({each.id, *bits});
+  }
   for (const shader::Declaration& declared : interface.declarations) {
     if (declared.storesTexels()) formats.push_back(formatAt(declared, dispatch));
   }
   auto found = pipelines_.find(sought_);
-  if (found == pipelines_.end())
-    found = pipelines_.emplace(sought_, compile(dispatch, constants)).first;
+  if (found == pipelines_.end()) found = pipelines_.emplace(sought_, compile(dispatch)).first;
   return found->second;
 }
 
-void Pipelines::createLayout(const shader::Module& module, Pipeline& pipeline) const {
+void Pipelines::createLayout(const frame::Dispatch& dispatch, Pipeline& pipeline) const {
+  const shader::Module& module = *dispatch.module;
   const std::string action = "compile " + module.fileName;
   std::vector<std::vector<VkDescriptorSetLayoutBinding>> sets(1);
   for (const shader::Declaration& declared : module.interface.declarations) {
@@ -92,8 +93,8 @@ void Pipelines::createLayout(const shader::Module& module, Pipeline& pipeline) c
         create(context_, vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout, info, action));
     layouts.push_back(pipeline.setLayouts.back().get());
   }
-  pipeline.pushBytes = module.interface.pushBytes;
-  const VkPushConstantRange range{VK_SHADER_STAGE_COMPUTE_BIT, 0, pipeline.pushBytes};
+  const VkPushConstantRange range{VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                                  static_cast<uint32_t>(dispatch.pushed.size())};
   const VkPipelineLayoutCreateInfo info{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                         .setLayoutCount = static_cast<uint32_t>(layouts.size()),
                                         .pSetLayouts = layouts.data(),
@@ -102,14 +103,13 @@ void Pipelines::createLayout(const shader::Module& module, Pipeline& pipeline) c
   pipeline.layout = create(context_, vkCreatePipelineLayout, vkDestroyPipelineLayout, info, action);
 }
 
-Pipeline Pipelines::compile(const frame::Dispatch& dispatch,
-                            const std::vector<uint64_t>& constants) const {
+Pipeline Pipelines::compile(const frame::Dispatch& dispatch) const {
   const shader::Module& module = *dispatch.module;
-  if (const auto whyNot = whyUnfit(module, context_.info))
+  if (const auto whyNot = whyUnfit(module, module.interface, context_.info))
     throw DeviceError("{} {}", module.fileName, *whyNot);
   const std::string action = "compile " + module.fileName;
   Pipeline pipeline;
-  createLayout(module, pipeline);
+  createLayout(dispatch, pipeline);
 
   const shader::Words words = codeFor(dispatch);
   const VkShaderModuleCreateInfo moduleInfo{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
@@ -117,10 +117,15 @@ Pipeline Pipelines::compile(const frame::Dispatch& dispatch,
                                             .pCode = words.data()};
   const auto code =
       create(context_, vkCreateShaderModule, vkDestroyShaderModule, moduleInfo, action);
+  // Variables that share an id may have different defaults, so one that is not set is left alone.
   std::vector<VkSpecializationMapEntry> entries;
+  std::vector<uint64_t> constants;
   for (const shader::SpecializationConstant& each : module.interface.constants) {
-    const auto offset = static_cast<uint32_t>(entries.size() * sizeof(uint64_t));
-    entries.push_back({each.value.id, offset, traitsOf(each.type).bytes});
+    const std::optional<uint64_t> bits = dispatch.constants.find(each.id);
+    if (!bits) continue;
+    entries.push_back({each.id, static_cast<uint32_t>(constants.size() * sizeof(uint64_t)),
+                       traitsOf(each.type).bytes});
+    constants.push_back(*bits);
   }
   const VkSpecializationInfo specialization{static_cast<uint32_t>(entries.size()), entries.data(),
                                             constants.size() * sizeof(uint64_t), constants.data()};

@@ -15,7 +15,6 @@ VkDescriptorType descriptorTypeOf(shader::Kind kind);
 
 struct Pipeline {
   std::vector<Owned<VkDescriptorSetLayout>> setLayouts;  // from set 0 to the last one in use
-  uint32_t pushBytes = 0;
   Owned<VkPipelineLayout> layout;
   Owned<VkPipeline> handle;
   KernelUsage usage;
@@ -29,12 +28,13 @@ class Pipelines {
   const Pipeline& pipelineFor(const frame::Dispatch& dispatch);
 
  private:
-  // The module, its constants, the formats of its storage images, and the size of its group.
-  using Key = std::tuple<const shader::Module*, std::vector<uint64_t>, std::vector<shader::Format>,
-                         std::array<int, 3>>;
+  // The module, its constants, the formats of its storage images, and then the size of its group
+  // and the bytes of its push constants.
+  using Key = std::tuple<const shader::Module*, std::vector<shader::Constant>,
+                         std::vector<shader::Format>, std::array<int, 4>>;
 
-  void createLayout(const shader::Module& module, Pipeline& pipeline) const;
-  Pipeline compile(const frame::Dispatch& dispatch, const std::vector<uint64_t>& constants) const;
+  void createLayout(const frame::Dispatch& dispatch, Pipeline& pipeline) const;
+  Pipeline compile(const frame::Dispatch& dispatch) const;
 
   const Context& context_;
   std::map<Key, Pipeline> pipelines_;

@@ -127,7 +127,10 @@ void Stream::execute(const frame::Dispatch& dispatch, const frame::Label& label)
   }
   frame::requireComplete(dispatch);
   const Pipeline& pipeline = pipelines_->pipelineFor(dispatch);
-  if (!descriptors_->hasRoomFor(dispatch, pipeline)) finish();
+  if (!descriptors_->hasRoomFor(dispatch, pipeline)) {
+    finish();
+    descriptors_->release();
+  }
   open(label, dispatch.name, dispatch.bytes, pipeline.usage);
 
   const std::vector<VkDescriptorSet>& sets = descriptors_->setsFor(dispatch, pipeline);
@@ -135,9 +138,9 @@ void Stream::execute(const frame::Dispatch& dispatch, const frame::Label& label)
   vkCmdBindPipeline(buffer, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle.get());
   vkCmdBindDescriptorSets(buffer, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout.get(), 0,
                           static_cast<uint32_t>(sets.size()), sets.data(), 0, nullptr);
-  if (pipeline.pushBytes > 0) {
+  if (!dispatch.pushed.empty()) {
     vkCmdPushConstants(buffer, pipeline.layout.get(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                       pipeline.pushBytes, dispatch.pushed.data());
+                       static_cast<uint32_t>(dispatch.pushed.size()), dispatch.pushed.data());
   }
   if (dispatch.readsWrittenUniforms) commands_->uniformsBarrier();
   if (const frame::Buffer& counts = dispatch.groupCounts; counts.resource) {
@@ -250,7 +253,6 @@ void Stream::finish() {
   for (const double ms : commands_->submit()) {
     if (finishedSpans_ < spans_.size()) spans_[finishedSpans_++].ms = ms;
   }
-  descriptors_->release();
   pendingOperations_ = 0;
   pendingBytes_ = 0;
   context_.instance.throwIfValidationFailed();

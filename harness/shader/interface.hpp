@@ -49,7 +49,7 @@ struct Uniform {
 struct Declaration {
   Slot slot;
   Kind kind = Kind::uniformBuffer;
-  uint32_t count = 1;  // It is more for an array of descriptors, and 0 for one of open length.
+  uint32_t count = 1;  // It is more for an array of descriptors.
   // The variable's name comes first, and then those of its block. An optimized module has none.
   std::vector<std::string> names{};
   std::vector<uint32_t> variables{};  // the ids of all the variables at this binding
@@ -110,8 +110,9 @@ struct SpecializationConstant {
   // Every variable with this constant_id gives a name, and a side of the group is also called
   // local_size_x, _y or _z.
   std::vector<std::string> names;
-  Constant value;
+  uint32_t id;
   NumberType type;
+  uint32_t largestDefault = 0;  // among those variables, if they are integers
 };
 
 struct Interface {
@@ -126,6 +127,14 @@ struct Interface {
   uint64_t sharedBytes = 0;  // at the least, since a driver may pad them
   bool takesFilteredSamples = false;
   bool wasHlsl = false;
+
+  // Visits each element of each declaration.
+  void forEachSlot(const auto& visit) const {
+    for (const Declaration& declared : declarations) {
+      for (Slot slot = declared.slot; slot.element < declared.count; ++slot.element)
+        visit(declared, slot);
+    }
+  }
 };
 
 }  // namespace pyro::shader

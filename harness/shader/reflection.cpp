@@ -131,10 +131,10 @@ class Reflector : spirv_cross::Compiler {
       const spirv_cross::SPIRConstant& constant = get_constant(id);
       const std::optional<NumberType> type = numberTypeOf(get_type(constant.constant_type));
       if (!type) continue;
-      const uint64_t bits = type == NumberType::float64 ? constant.scalar_u64() : constant.scalar();
-      const SpecializationConstant first{{}, {constantId, bits}, *type};
-      auto& names = byId.try_emplace(constantId, first).first->second.names;
-      if (!get_name(id).empty()) names.push_back(get_name(id));
+      auto& merged =
+          byId.try_emplace(constantId, SpecializationConstant{{}, constantId, *type}).first->second;
+      merged.largestDefault = std::max(merged.largestDefault, constant.scalar());
+      if (!get_name(id).empty()) merged.names.push_back(get_name(id));
     }
     for (auto& [id, constant] : byId) {
       for (size_t axis = 0; axis < 3; ++axis) {
@@ -269,6 +269,9 @@ class Reflector : spirv_cross::Compiler {
                          .count = type.array.empty() ? 1 : lengthOf(type),
                          .names = {get_name(resource.id)},
                          .variables = {resource.id}};
+    if (declared.count == 0)
+      throw InputError("{}: {} is an array of descriptors without a length, which is not supported",
+                       module_.fileName, resource.name);
     if (declared.isBuffer()) describeBuffer(resource, declared);
     if (declared.isImage()) {
       const auto& image = type.image;

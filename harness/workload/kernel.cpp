@@ -18,7 +18,7 @@ Tuning adapted(Tuning tuning, const Kernel& kernel, const shader::Module& module
   for (int axis = 0; axis < 3; ++axis) {
     if (fixedGroup[axis] != 0) tuning.group[axis] = fixedGroup[axis];
     const bool countsCells = std::ranges::any_of(module.interface.constants, [&](const auto& each) {
-      return std::cmp_equal(each.value.id, CONSTANT_CELLS_X + axis);
+      return std::cmp_equal(each.id, CONSTANT_CELLS_X + axis);
     });
     if (!countsCells && !kernel.hostPlansGroups) tuning.cells[axis] = 1;
   }

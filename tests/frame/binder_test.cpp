@@ -30,6 +30,10 @@ TEST(Binder, FindsArgumentsByNameOrNumber) {
   EXPECT_THAT(found(2, Spelling::exact), IsEmpty());
   EXPECT_THAT(found(2, Spelling::loose), ElementsAre(2));
   EXPECT_THAT(found(3, Spelling::exact), ElementsAre(3));
+
+  const shader::Interface block{{{.names = {"NewFuelBlock", "rhs"}}}};
+  EXPECT_THAT(argumentsFor(block.declarations[0], block, arguments, Spelling::loose),
+              ElementsAre(2, 0, 5));
 }
 
 TEST(Binder, HoldsABufferToItsTypeAndItsUse) {

@@ -52,7 +52,7 @@ def written_names(folder):
     stored = STORED_GPU / "run"
     pyrobench("merge", stored, "--out", folder / "run")
     pyrobench("compare", stored, stored, "--out", folder / "compare")
-    pyrobench("tune", scenario_file(folder), "--kernel", "^raymarch$", "--out", folder / "tune")
+    pyrobench("tune", scenario_file(folder), "--kernel", "^raymarch$", "--budget", 1, "--out", folder / "tune")
     # Records are guarded by the stored runs, and what only `tune --resume` reads is no interface.
     records = {"run.json", "journal.jsonl", "profile.json", "tuning.json", "trials.jsonl"}
     return {str(path.relative_to(folder)): [] if path.name in records else names_in(path)

@@ -46,10 +46,13 @@ def test_texels_of_another_type_or_of_three_channels_are_refused(tmp_path, kind,
     assert message in pyrobench("run", path, "--dry-run", code=2).stderr
 
 
-def test_the_starter_gives_them_buffers(tmp_path):
-    (tmp_path / "s.hlsl").write_text(HLSL)
-    resources = json.loads(pyrobench("scenario", "--from", tmp_path / "s.hlsl").stdout)["workload"]["resources"]
-    assert [(each["buffer"], each["shape"][-1]) for each in resources.values()] == [("float32", 4), ("float32", 2)]
+@pytest.mark.parametrize("name, source, output", [("s.comp", GLSL, ("uint8", 4)), ("s.hlsl", HLSL, ("float32", 2))], ids=["GLSL", "HLSL"])
+def test_the_starter_gives_them_buffers_and_too_many_texels_are_skipped(tmp_path, name, source, output):
+    (tmp_path / name).write_text(source)
+    (tmp_path / "s.json").write_text(pyrobench("scenario", "--from", name, cwd=tmp_path).stdout)
+    made = json.loads((tmp_path / "s.json").read_text())["workload"]["resources"]["Y"]
+    assert (made["buffer"], made["shape"][-1]) == output
+    assert "maxTexelBufferElements is 65536" in pyrobench("run", tmp_path / "s.json", "--dry-run", "--minimal-limits").stdout
 
 
 def test_a_pass_of_the_explosion_takes_one_too(tmp_path):

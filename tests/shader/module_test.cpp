@@ -51,7 +51,7 @@ TEST_F(Modules, TheGroupAndTheSharedMemoryFollowTheConstants) {
   const Module module = glsl(richShader);
   ASSERT_EQ(module.interface.constants.size(), 2);
   EXPECT_THAT(module.interface.constants[0].names, ElementsAre("TILE", "local_size_x"));
-  EXPECT_TRUE((module.interface.constants[1].value == Constant{40, 1}));
+  EXPECT_EQ(module.interface.constants[1].id, 40);
   const Interface wide = reflect(module, Constants().with(7, 32));
   EXPECT_TRUE(wide.group == glm::ivec3(32, 2, 1));
   EXPECT_EQ(wide.sharedBytes, 32 * 3 * 4);

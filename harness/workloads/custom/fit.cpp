@@ -6,6 +6,7 @@
 
 #include "bench/ceilings.hpp"
 #include "custom/contents.hpp"
+#include "frame/binder.hpp"
 
 namespace pyro::custom {
 namespace {
@@ -38,12 +39,19 @@ class LimitCheck {
            limits().groupInvocations);
     atMost(name, "{} bytes of shared memory", wired.interface.sharedBytes,
            "maxComputeSharedMemorySize", limits().sharedBytes);
-    if (const auto whyNot = gpu::whyUnfit(*wired.module, device_)) note(name + " " + *whyNot);
+    if (const auto whyNot = gpu::whyUnfit(*wired.module, wired.interface, device_))
+      note(name + " " + *whyNot);
     for (const Connection& each : wired.connections) {
       if (each.declared.kind == shader::Kind::uniformBuffer)
         atMost(name, "a uniform block of {} bytes",
                each.resource ? each.resource->bytes() : each.uniforms.size(),
                "maxUniformBufferRange", limits().uniformRange);
+      if (each.declared.isTexelBuffer())
+        atMost(name, "{} texels in a buffer",
+               each.resource->bytes() /
+                   frame::texelFormatOf(each.resource->view(), each.declared, wired.interface)
+                       .texelBytes(),
+               "maxTexelBufferElements", limits().texelBufferElements);
       if (isFiltered(each, wired) && each.resource->format.type == NumberType::float32 &&
           !limits().filtersFp32)
         note(fmt::format("{} filters {}, and the device lacks SAMPLED_IMAGE_FILTER_LINEAR for FP32",

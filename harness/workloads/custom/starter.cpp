@@ -45,11 +45,26 @@ shader::Module compiled(const shader::UserKernel& kernel, shader::SourceFolder& 
   }
 }
 
-// Whether the width of the group is a constant with no name of the author's.
-bool hasOpenWidth(const shader::Interface& interface) {
-  return std::ranges::any_of(interface.constants, [](const auto& constant) {
-    return !constant.names.empty() && constant.names.front() == "local_size_x";
-  });
+// What to set the width of the group to, if its author has left that to a constant.
+std::optional<int> openWidthOf(const shader::Interface& interface) {
+  for (const auto& [names, id, type, largestDefault] : interface.constants) {
+    if (id != interface.groupIds[0]) continue;
+    if (names.front() == "local_size_x") return 64;
+    // A constant of the author's shares its id, and may have the width that is meant.
+    if (interface.group.x == 1) return largestDefault > 1 ? largestDefault : 64;
+  }
+  return std::nullopt;
+}
+
+// The type of a buffer that holds these texels. A normalized format is stored as its levels.
+std::string bufferTypeOf(const shader::Declaration& texels) {
+  const NumberTraits& stored = traitsOf(
+      texels.format.channels > 0 ? texels.format.type : texels.type.value_or(NumberType::float32));
+  return fmt::format("{}{}",
+                     stored.letter == 'f'   ? "float"
+                     : stored.letter == 'u' ? "uint"
+                                            : "int",
+                     8 * stored.bytes);
 }
 
 class Starter {
@@ -60,7 +75,7 @@ class Starter {
   void addDispatch(const shader::Interface& interface, const shader::UserKernel& kernel) {
     const glm::ivec3 group = interface.group;
     // Vulkan guarantees 65,535 groups along an axis.
-    mostThreads_ = std::min(hasOpenWidth(interface) ? 64 : group.x, 64) << 15;
+    mostThreads_ = std::min(openWidthOf(interface).value_or(group.x), 64) << 15;
     dimensions_ = group.z > 1 ? 3 : group.y > 1 ? 2 : 1;
     for (const shader::Declaration& declared : interface.declarations) {
       if (declared.kind == Kind::storageImage) dimensions_ = std::max(declared.dimensions, 1);
@@ -81,7 +96,7 @@ class Starter {
       if (resource.is_null() || declared.kind == Kind::storageImage)
         resource = resourceFor(declared);
     }
-    if (hasOpenWidth(interface)) dispatch["values"]["local_size_x"] = 64;
+    if (const auto width = openWidthOf(interface)) dispatch["values"]["local_size_x"] = *width;
     workload_["dispatches"].push_back(dispatch);
   }
 
@@ -116,8 +131,7 @@ class Starter {
       if (inner > 1) shape.push_back(inner);
       resource = JsonObject{{"buffer", nameOf(type)}, {"shape", shape}};
     } else if (declared.isTexelBuffer()) {
-      resource = JsonObject{{"buffer", nameOf(declared.type.value_or(NumberType::float32))},
-                            {"shape", shapeOf(dimensions_)}};
+      resource = JsonObject{{"buffer", bufferTypeOf(declared)}, {"shape", shapeOf(dimensions_)}};
       if (declared.format.channels > 1) resource["shape"].push_back(declared.format.channels);
     } else {
       const shader::Format format =

@@ -24,7 +24,7 @@ const T* entryOf(const codec::Named<T>& entries, const std::string& name) {
 // The keys of `values` that set a constant.
 std::vector<std::string> keysOf(const shader::SpecializationConstant& constant) {
   std::vector<std::string> keys = constant.names;
-  keys.push_back(std::to_string(constant.value.id));
+  keys.push_back(std::to_string(constant.id));
   return keys;
 }
 
@@ -101,7 +101,7 @@ shader::Constants constantsOf(const shader::Interface& interface, const Step& st
       uint64_t bits = 0;
       std::ranges::copy(encoded(step, name, constant.type, values->front()).bytes(),
                         reinterpret_cast<std::byte*>(&bits));
-      constants.set(constant.value.id, bits);
+      constants.set(constant.id, bits);
     }
   }
   return constants;
@@ -156,6 +156,14 @@ WiredStep wire(const shader::Module& module, const Step& step, const Plan& plan)
   if (glm::any(glm::lessThan(wired.interface.group, glm::ivec3(1))))
     throw InputError("{}.values: the group of {} comes to {}; each side must be 1 or more",
                      step.place, step.source, gridName(wired.interface.group));
+  // The length of an array may be a constant, and the pipeline's layout has its default.
+  for (const shader::Interface* interface : {&module.interface, &std::as_const(wired.interface)}) {
+    for (const Declaration& declared : interface->declarations) {
+      if (declared.count != 1)
+        throw InputError("{}: {} declares {} as {}", step.place, step.source, declared.name(),
+                         frame::describe(declared));
+    }
+  }
   std::vector<frame::Argument> keys;
   keys.reserve(step.bind.size());
   for (const auto& [name, target] : step.bind) keys.push_back({{name}});
@@ -165,9 +173,6 @@ WiredStep wire(const shader::Module& module, const Step& step, const Plan& plan)
     if (++counts[declared.kind] > mostOfAKind)
       throw InputError("{}: {} has over {} bindings of one kind, which is the limit", step.place,
                        step.source, mostOfAKind);
-    if (declared.count != 1)
-      throw InputError("{}: {} declares {} as {}", step.place, step.source, declared.name(),
-                       frame::describe(declared));
     Connection& connection = wired.connections.emplace_back(Connection{declared});
     const std::vector<size_t> named =
         frame::argumentsFor(declared, wired.interface, keys, Spelling::exact);
@@ -188,7 +193,8 @@ WiredStep wire(const shader::Module& module, const Step& step, const Plan& plan)
                        declared.name(), step.source, frame::describe(declared));
     }
   }
-  wired.pushed = blockOf(wired.interface.pushed, wired.interface.pushBytes, step);
+  wired.pushed = blockOf(wired.interface.pushed,
+                         std::max(wired.interface.pushBytes, module.interface.pushBytes), step);
   return wired;
 }
 

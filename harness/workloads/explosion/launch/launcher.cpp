@@ -32,7 +32,9 @@ Launcher::Launcher(gpu::Device& device, const Settings& settings, bool obstacles
 void Launcher::operator()(Launch launch) const {
   const shader::Module& module = device_->shaders().find(launch.kernel->shader, tags_, shaders_,
                                                          settings_.shaders.value_or(""));
-  for (const auto& [id, on] : switches_.all()) launch.constants.set(id, on);
+  for (const auto& [id, on] : switches_.all()) {
+    if (on) launch.constants.set(id, true);
+  }
   if (!launch.tuning) launch.tuning = tuningOf(*launch.kernel);
   if (listener_) return listener_(launch, module);
   stream().run(dispatchOf(std::move(launch), module, limits()));

@@ -169,9 +169,8 @@ const shader::Module& shaderOf(const Pass& pass, const Settings& settings,
 // A constant of the shader's own would be overwritten with a group's size or a switch.
 void checkConstants(const shader::Module& module, const std::string& source) {
   constexpr uint32_t firstFreeId = 32;
-  for (const auto& [names, value, type] : module.interface.constants) {
-    if (value.id >= firstFreeId || names.empty() || names.front().starts_with("local_size_"))
-      continue;
+  for (const auto& [names, id, type, largestDefault] : module.interface.constants) {
+    if (id >= firstFreeId || names.empty() || names.front().starts_with("local_size_")) continue;
     const std::string& name = names.front();
     if (shader::embeddedSource("lib/kernel.glsl")->find(" " + name + " = ") ==
         std::string_view::npos)
