@@ -30,14 +30,16 @@ Launcher::Launcher(gpu::Device& device, const Settings& settings, bool obstacles
 }
 
 void Launcher::operator()(Launch launch) const {
-  const shader::Module& module = device_->shaders().find(launch.kernel->shader, tags_, shaders_,
-                                                         settings_.shaders.value_or(""));
+  const shader::Module*& module = (*modules_)[launch.kernel->shader];
+  if (!module)
+    module = &device_->shaders().find(launch.kernel->shader, tags_, shaders_,
+                                      settings_.shaders.value_or(""));
   for (const auto& [id, on] : switches_.all()) {
     if (on) launch.constants.set(id, true);
   }
   if (!launch.tuning) launch.tuning = tuningOf(*launch.kernel);
-  if (listener_) return listener_(launch, module);
-  stream().run(dispatchOf(std::move(launch), module, limits()));
+  if (listener_) return listener_(launch, *module);
+  stream().run(dispatchOf(std::move(launch), *module, limits()));
 }
 
 Tuning Launcher::tuningOf(const Kernel& kernel) const {
@@ -49,7 +51,7 @@ Tuning Launcher::tuningOf(const Kernel& kernel) const {
 
 Launcher Launcher::forDenseFields() const {
   Launcher launcher = *this;
-  std::erase(launcher.tags_, "sparse");
+  if (std::erase(launcher.tags_, "sparse") > 0) launcher.modules_ = std::make_shared<Modules>();
   return launcher;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unordered_map>
+
 #include "explosion/scene/settings.hpp"
 #include "gpu/device.hpp"
 #include "shared/params.h"
@@ -46,6 +48,8 @@ class Launcher {
   const gpu::Limits& limits() const { return device_->info().limits; }
 
  private:
+  using Modules = std::unordered_map<std::string, const shader::Module*>;
+
   gpu::Device* device_;
   Settings settings_;
   bool halfFields_;
@@ -54,6 +58,8 @@ class Launcher {
   shader::Constants switches_;
   Tunings tunings_;
   Listener listener_;
+  // The forms that have been found for these tags. Finding one anew would show in a frame's time.
+  std::shared_ptr<Modules> modules_ = std::make_shared<Modules>();
 };
 
 }  // namespace pyro::explosion
