@@ -58,6 +58,8 @@ foreach(suite IN LISTS suites)
   add_test(NAME ${name} COMMAND ${TEST_PYTHON} -B -m pytest -q -p no:cacheprovider ${suite})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "PYROBENCH_BUILD=${PROJECT_BINARY_DIR}")
 endforeach()
-# The longest first, so that the two lanes end together.
-set_tests_properties(unit program.verify program.physics program.look program.passes program.tune
-  program.schemes program.sparse PROPERTIES COST 1)
+# The longest go first, so that the two lanes end together. A cost counts against the seconds that
+# the other tests took in an earlier run.
+set_tests_properties(unit program.verify PROPERTIES COST 2000)
+set_tests_properties(program.check program.look program.passes program.physics program.resume program.run
+  program.schemes program.tune PROPERTIES COST 1000)

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from support import STORED_GPU, pyrobench, scenario_file
+from support import JUDGED, STORED_GPU, pyrobench, scenario_file
 
 
 def key_paths(value, prefix=""):
@@ -26,7 +26,7 @@ def flags():
 
 
 def printed_keys(folder):
-    scenario, stored = scenario_file(folder), STORED_GPU / "run"
+    scenario, stored = scenario_file(folder, capture=JUDGED), STORED_GPU / "run"
     np.save(folder / "rhs.npy", np.ones((4, 4, 4)))
     commands = {"devices": ("devices",),
                 "run": ("run", scenario, "--out", folder / "run"),

@@ -32,6 +32,9 @@ TEXTBOOK = {"solver_impl": "textbook"}
 # For a test that is not about the pressure at all. Each worker compiles its kernels anew, and this solver has just one.
 CHEAP = {"solver": "rbgs", "sweeps": 4, **TEXTBOOK}
 
+# The capture of a test that is about the look.
+JUDGED = {"steps": [3], "size": [48, 32]}
+
 BLAST = {"center": [4, 1.5, 4], "radius": 1.4, "stop": 0.1, "fuel": 0.5, "temperature": 900,
          "velocity": [0, 2, 0], "noise": 1}
 
@@ -51,7 +54,7 @@ def scenario_file(folder, **members):
     """A small blast, with `members` in place of its own."""
     scenario = {"name": "t", "grids": [12], "base": CHEAP, "scene": {"emitters": [BLAST]},
                 "measure": {"start_step": 2, "steps": 1, "rounds": 1},
-                "capture": {"steps": [3], "size": [48, 32]}, **members}
+                "capture": {**JUDGED, "look": False}, **members}
     folder.mkdir(exist_ok=True)
     path = folder / "scenario.json"
     path.write_text(json.dumps(scenario))

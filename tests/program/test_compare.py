@@ -7,10 +7,10 @@ from xml.etree import ElementTree
 import pytest
 from PIL import Image
 
-from support import (MARK, PROGRAM, STEADY, STORED, compare, edit_json, header, journal, planted, pyrobench, run, scenario_file,
+from support import (JUDGED, MARK, PROGRAM, STEADY, STORED, compare, edit_json, header, journal, planted, pyrobench, run, scenario_file,
                      summary, write_journal)
 
-MEMBERS = {"grids": [16], "measure": {"start_step": 2, "steps": 5, "rounds": 5}}
+MEMBERS = {"grids": [16], "capture": JUDGED, "measure": {"start_step": 2, "steps": 5, "rounds": 5}}
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from support import BLAST, CHEAP, TEXTBOOK, compare, planted, pyrobench, rows, run, scenario_file, summary
+from support import BLAST, CHEAP, JUDGED, TEXTBOOK, compare, planted, pyrobench, rows, run, scenario_file, summary
 
 MEMBERS = {"grids": [24], "measure": {"start_step": 10, "steps": 1, "rounds": 1},
            "capture": {"steps": [12, 40], "size": [96, 54]}, "base": {"cycles": 3, **TEXTBOOK}, "render": {"samples_per_cell": 2}}
@@ -114,7 +114,7 @@ def test_coarser_grids_are_held_against_the_finest(tmp_path):
 
 def test_an_empty_scene_gets_a_warning_and_no_verdict(tmp_path):
     # It lies between the cells' centres, which only the run can show.
-    scenario = scenario_file(tmp_path, scene={"emitters": [{**BLAST, "center": [4, 4, 4], "radius": 0.1}]})
+    scenario = scenario_file(tmp_path, scene={"emitters": [{**BLAST, "center": [4, 4, 4], "radius": 0.1}]}, capture=JUDGED)
     result = pyrobench("run", scenario, "--out", tmp_path / "run", "--json")
     assert "the scene stayed empty in t/default/12x12x12" in result.stderr
     assert json.loads(result.stdout)["cases"][0]["look"] is None
@@ -122,7 +122,7 @@ def test_an_empty_scene_gets_a_warning_and_no_verdict(tmp_path):
 
 def test_tune_finds_settings_within_a_look(tmp_path):
     out = tmp_path / "out"
-    scenario = scenario_file(tmp_path, grids=[8], base=TEXTBOOK, render={"shadow_steps": 1, "samples_per_cell": 0.05})
+    scenario = scenario_file(tmp_path, grids=[8], base=TEXTBOOK, capture=JUDGED, render={"shadow_steps": 1, "samples_per_cell": 0.05})
     command = ("tune", scenario, "--kernel", "^soot$", "--out", out, "--resume")
     assert "render.shadow_steps=" in pyrobench(*command, "--max-look", 6).stdout
     trials = [row for row in rows(out / "trials.csv") if row["kind"] == "look"]

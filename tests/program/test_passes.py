@@ -7,7 +7,7 @@ import subprocess
 import numpy as np
 import pytest
 
-from support import BLAST, CHEAP, MARK, SOURCE, STEADY, TEXTBOOK, as_a_user, edit, frames, pyrobench, rows, run, scenario_file, summary
+from support import BLAST, CHEAP, JUDGED, MARK, SOURCE, STEADY, TEXTBOOK, as_a_user, edit, frames, pyrobench, rows, run, scenario_file, summary
 
 SMALL = ("--grid", "14x12x11", "--rounds", 1, "--set", "measure.start_step=3", "--set", "measure.steps=1",
          "--set", "capture.steps=4", "--set", "capture.size=[32,24]", "--set", "capture.look=false", "--set", "solver_impl=textbook")
@@ -169,7 +169,7 @@ def test_a_pass_that_hangs_or_crashes_fails_its_own_case_alone(tmp_path):
         edit(shutil.copy(SOURCE / "examples/recompute_curl.comp", tmp_path / f"{name}.comp"), "void main() {", start)
     # The sound case simulates its rival for this claim.
     claims = [{"text": "alike", "metric": "look_error", "of": "usenone", "over": "crashes"}]
-    cases = summary(run(tmp_path, "--device", "llvmpipe", code=3, env={**STEADY, "FAKE_VULKAN_HANG": "0"}, claims=claims, matrix={"use": [None, "hangs", "crashes"]},
+    cases = summary(run(tmp_path, "--device", "llvmpipe", code=3, env={**STEADY, "FAKE_VULKAN_HANG": "0"}, capture=JUDGED, claims=claims, matrix={"use": [None, "hangs", "crashes"]},
                         passes=[{**CURL, "name": name, "source": f"{name}.comp"} for name in ("hangs", "crashes")]))
     assert [row["status"] for row in cases.values()] == ["ok", "failed", "failed"]
     assert "hung" in cases["hangs"]["reason"] and "crashed" in cases["crashes"]["reason"]

@@ -10,7 +10,7 @@ from selenium.webdriver.common.keys import Keys
 
 from browser import Browser
 from nights import retimed, with_variant
-from support import SOURCE, STEADY, STORED_GPU, TEXTBOOK, edit_json, header, journal, pyrobench, rows, run, wait_until, write_journal
+from support import JUDGED, SOURCE, STEADY, STORED_GPU, TEXTBOOK, edit_json, header, journal, pyrobench, rows, run, wait_until, write_journal
 
 HOSTILE = "</script><b>"
 LONG = "a-variant-whose-name-is-much-too-long-for-the-axis-of-a-narrow-chart"
@@ -25,7 +25,8 @@ def measured(tmp_path_factory):
                 {"name": "{{data}}", "grids": [2048]}, {"name": LONG, "render": {"exposure": 0.3}},
                 *({"name": f"cycles-{count}", "cycles": count, "grids": [16]} for count in range(2, 13))]
     # Counted times, since what a page shows first depends on which variant is fastest.
-    return run(tmp_path_factory.mktemp("report"), "--rounds", 3, env=STEADY, grids=[8, 16], base=TEXTBOOK, variants=variants, claims=claims, ladder=[HOSTILE, "zebra"])
+    return run(tmp_path_factory.mktemp("report"), "--rounds", 3, env=STEADY, grids=[8, 16], base=TEXTBOOK, capture=JUDGED,
+               variants=variants, claims=claims, ladder=[HOSTILE, "zebra"])
 
 
 @pytest.fixture(scope="module")
