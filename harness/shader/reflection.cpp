@@ -52,7 +52,7 @@ class Reflector : spirv_cross::Compiler {
     for (const spirv_cross::Resource& block : used.push_constant_buffers) {
       interface.pushed = uniformsOf(block);
       interface.pushBytes =
-          static_cast<uint32_t>(get_declared_struct_size(get_type(block.base_type_id)) + 3) / 4 * 4;
+          static_cast<uint32_t>(bytesOf(get_type(block.base_type_id)) + 3) / 4 * 4;
     }
     describeGroup(interface);
     describeConstants(interface);
@@ -151,6 +151,19 @@ class Reflector : spirv_cross::Compiler {
                                            : evaluate_constant_u32(array.array.back());
   }
 
+  // The library's size ends with the last member, which need not be the one that lies last.
+  uint64_t bytesOf(const SPIRType& block) const {
+    uint64_t bytes = 0;
+    for (uint32_t i = 0; i < block.member_types.size(); ++i) {
+      const SPIRType& member = get_type(block.member_types[i]);
+      const bool isStruct = member.array.empty() && !member.member_types.empty();
+      bytes = std::max<uint64_t>(
+          bytes, type_struct_member_offset(block, i) +
+                     (isStruct ? bytesOf(member) : get_declared_struct_member_size(block, i)));
+    }
+    return bytes;
+  }
+
   uint64_t packedBytesOf(const SPIRType& type) const {
     if (!type.array.empty()) return lengthOf(type) * packedBytesOf(get_type(type.parent_type));
     uint64_t bytes =
@@ -206,7 +219,7 @@ class Reflector : spirv_cross::Compiler {
   std::vector<Uniform> uniformsOf(const spirv_cross::Resource& block) const {
     const SPIRType& type = get_type(block.base_type_id);
     constexpr size_t largestBlock = 65536;
-    if (get_declared_struct_size(type) > largestBlock)
+    if (bytesOf(type) > largestBlock)
       throw InputError("{}: the uniform block {} has over {} bytes, which is the limit",
                        module_.fileName, block.name, largestBlock);
     // A block that is loaded whole has no ranges.
@@ -233,7 +246,10 @@ class Reflector : spirv_cross::Compiler {
       addNumbers(block, i, isOpen ? member.parent_type : block.member_types[i],
                  type_struct_member_offset(block, i), all);
     }
-    for (const auto& [offset, type] : all.numbers) words.at(offset / 4) = type;
+    for (const auto& [offset, type] : all.numbers) {
+      if (offset / 4 >= words.size()) return {};
+      words[offset / 4] = type;
+    }
     const auto array = words.begin() + static_cast<std::ptrdiff_t>(declared.fixedBytes / 4);
     return {{words.begin(), array}, {array, words.end()}};
   }
@@ -247,8 +263,9 @@ class Reflector : spirv_cross::Compiler {
     std::set<std::optional<NumberType>> types;
     collectTypes(block, types);
     declared.type = types.size() == 1 ? *types.begin() : std::nullopt;
-    declared.fixedBytes = get_declared_struct_size(block);
-    declared.elementBytes = get_declared_struct_size_runtime_array(block, 1) - declared.fixedBytes;
+    declared.fixedBytes = bytesOf(block);
+    declared.elementBytes =
+        get_declared_struct_size_runtime_array(block, 1) - get_declared_struct_size(block);
     const auto isWord = [](std::optional<NumberType> type) {
       return type && traitsOf(*type).bytes == 4;
     };

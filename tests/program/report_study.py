@@ -21,7 +21,7 @@ def multiplied(measured: Path, out: Path, count: int) -> Path:
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        measured = run(folder, "--rounds", 3, grids=[16])
+        measured = run(folder, "--rounds", 3, grids=[16], base={}, capture={"steps": [3], "size": [48, 32]})
         browser = Browser()
         for cases, nights in ((1000, 1), (55, 60), (1000, 60)):
             source = multiplied(measured, folder / f"{cases}-{nights}", cases)

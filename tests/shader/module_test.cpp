@@ -71,6 +71,15 @@ TEST_F(Modules, OnlyStorageBlocksMayShareABinding) {
               HasSubstr("b at binding 0 shares its binding with A"));
 }
 
+TEST_F(Modules, ABlockEndsWithTheMemberThatLiesLast) {
+  const Module module = compiled("s.hlsl", R"(
+    cbuffer Tone { float late : packoffset(c2.x); int early : packoffset(c0.x); };
+    RWTexture2D<float> picture;
+    [numthreads(1, 1, 1)] void main() { picture[uint2(0, 0)] = late + early; })");
+  EXPECT_EQ(
+      std::ranges::max(module.interface.declarations, {}, &Declaration::fixedBytes).fixedBytes, 36);
+}
+
 TEST_F(Modules, AccessesAreWhatTheCodeDoes) {
   const Module module = glsl(R"(
     layout(binding = 0) buffer Source { float source[]; };
