@@ -41,6 +41,7 @@ foreach(name tinyexr tinygltf tinyobjloader utf8proc webp webpdemux webpmux)
 endforeach()
 # Only its tessellator is used. Linked statically, that part needs no OpenGL.
 find_library(GLU_LIBRARY libGLU.a REQUIRED)
+find_library(MINIZIP_LIBRARY libminizip.a REQUIRED)
 find_path(BOOST_MATH_INCLUDE boost/math/distributions/students_t.hpp REQUIRED)
 find_path(IMATH_INCLUDE Imath/half.h REQUIRED)
 find_path(STB_INCLUDE stb_image_write.h PATH_SUFFIXES stb REQUIRED)

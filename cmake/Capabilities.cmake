@@ -1,5 +1,6 @@
 # Writes a row of Features::Rule (see gpu/features.cpp) for each way in which the Vulkan registry
-# says that a device of Vulkan 1.2 can have a SPIR-V capability.
+# says that a device of Vulkan 1.2 can have a capability or an extension of SPIR-V. Devices of later
+# versions still list the extensions that those have taken in.
 find_file(VULKAN_REGISTRY vk.xml PATH_SUFFIXES share/vulkan/registry REQUIRED)
 find_file(SPIRV_HEADER spirv/unified1/spirv.h REQUIRED)
 
@@ -13,11 +14,11 @@ function(write_capability_rules output)
 
   # Vulkan 1.2 has taken the place of most of these extensions. The rest are for drawing and rays.
   set(left_out "16bit_storage|variable_pointers|multiview|draw_parameters|device_group|descriptor_indexing"
-               "AMD_gpu_shader|EXT_buffer_device_address|format_feature_flags2|ray_|micromap|mesh|fragment|shading_rate")
+               "AMD_gpu_shader|_buffer_device_address|format_feature_flags2|ray_|micromap|mesh|fragment|shading_rate")
   list(JOIN left_out "|" left_out)
   set(rows "")
   file(STRINGS ${VULKAN_REGISTRY} lines
-    REGEX "<spirvcapability |<extension |<enable |<type category=\"struct\"|values=\"VK_STRUCTURE_TYPE_PHYSICAL_DEVICE")
+    REGEX "<spirv(capability|extension) |<extension |<enable |<type category=\"struct\"|values=\"VK_STRUCTURE_TYPE_PHYSICAL_DEVICE")
   foreach(line IN LISTS lines)
     if(line MATCHES "<type category=\"struct\" name=\"([A-Za-z0-9]+)\"( +alias=\"([A-Za-z0-9]+)\")?")
       set(struct ${CMAKE_MATCH_1})
@@ -26,25 +27,38 @@ function(write_capability_rules output)
       set(type_${struct} ${CMAKE_MATCH_1})
     elseif(line MATCHES "<extension name=\"([A-Za-z0-9_]+)\".* (requires|depends)=\"([^\"]+)\"")
       string(REGEX REPLACE "[,+()]+" " " needs_${CMAKE_MATCH_1} ${CMAKE_MATCH_3})
+    elseif(line MATCHES "<spirvextension name=\"([A-Za-z0-9_]+)\"")
+      set(need ${CMAKE_MATCH_1})
     elseif(line MATCHES "<spirvcapability name=\"([A-Za-z0-9_]+)\"")
-      set(capability ${number_${CMAKE_MATCH_1}})
-    elseif(NOT DEFINED capability OR line MATCHES "VERSION_1_[3-9]")
+      set(need ${number_${CMAKE_MATCH_1}})
+    elseif(NOT DEFINED need OR line MATCHES "version=.*VERSION_1_[3-9]|Vulkan1[3-9]")
       continue()
     elseif(line MATCHES "struct=\"VkPhysicalDeviceFeatures\" feature=\"([A-Za-z0-9]+)\"")
-      string(APPEND rows "{${capability}, \"\", \"${CMAKE_MATCH_1}\", ${type_VkPhysicalDeviceFeatures2}, "
+      string(APPEND rows "{\"${need}\", \"\", \"${CMAKE_MATCH_1}\", ${type_VkPhysicalDeviceFeatures2}, "
         "sizeof(VkPhysicalDeviceFeatures2), offsetof(VkPhysicalDeviceFeatures2, features.${CMAKE_MATCH_1})},\n")
     elseif(line MATCHES "struct=\"([A-Za-z0-9]+)\" feature=\"([A-Za-z0-9]+)\" requires=\"([A-Za-z0-9_]+)")
       set(struct ${CMAKE_MATCH_1})
       set(feature ${CMAKE_MATCH_2})
       string(REPLACE VK_VERSION_1_2 "" extension ${CMAKE_MATCH_3})
       if(type_${struct} AND NOT extension MATCHES "VK_VERSION|${left_out}")
-        string(APPEND rows "{${capability}, \"${extension}\", \"${feature}\", ${type_${struct}}, "
+        string(APPEND rows "{\"${need}\", \"${extension}\", \"${feature}\", ${type_${struct}}, "
           "sizeof(${struct}), offsetof(${struct}, ${feature}), \"${needs_${extension}}\"},\n")
       endif()
-    elseif(line MATCHES "version=|property=")
-      string(APPEND rows "{${capability}},\n")
+    elseif(line MATCHES "property=\"VkPhysicalDeviceVulkan(1[12])Properties\" member=\"([A-Za-z0-9]+)\" value=\"([A-Z0-9_]+)\" requires=\"([A-Za-z0-9_]+)")
+      set(member of${CMAKE_MATCH_1}.${CMAKE_MATCH_2})
+      set(value ${CMAKE_MATCH_3})
+      string(REPLACE VK_TRUE ${CMAKE_MATCH_2} name ${value})
+      string(REGEX REPLACE "VK_VERSION.*" "" extension ${CMAKE_MATCH_4})
+      string(APPEND rows "{.need = \"${need}\", .extension = \"${extension}\", .feature = \"${name}\", "
+        ".property = offsetof(Properties, ${member}), .bit = ${value}},\n")
+    elseif(line MATCHES "version=")
+      string(APPEND rows "{\"${need}\"},\n")
     elseif(NOT line MATCHES "${left_out}" AND line MATCHES "extension=\"([A-Za-z0-9_]+)\"")
-      string(APPEND rows "{${capability}, \"${CMAKE_MATCH_1}\"},\n")
+      # An extension of SPIR-V that Vulkan has taken in needs nothing to be enabled.
+      set(extension ${CMAKE_MATCH_1})
+      if(NOT rows MATCHES "\\{\"${need}\"\\},\n$")
+        string(APPEND rows "{\"${need}\", \"${extension}\"},\n")
+      endif()
     endif()
   endforeach()
   file(CONFIGURE OUTPUT ${output} CONTENT "${rows}")

@@ -31,7 +31,7 @@ install(FILES ${loader} DESTINATION lib/pyrobench/spare RENAME libvulkan.so.1
 # The notices of all that is compiled in or brought along, and the licences that they refer to.
 file(GLOB boost RELATIVE /usr/share/doc /usr/share/doc/libboost*-dev)
 foreach(package ${boost} glslang-dev libbenchmark-dev libcli11-dev libfmt-dev libglm-dev libglu1-mesa-dev libgomp1
-                libimath-dev libjs-chart.js libmuparser-dev libpng-dev libshaderc-dev libspirv-cross-c-shared-dev
+                libimath-dev libjs-chart.js libminizip-dev libmuparser-dev libpng-dev libspirv-cross-c-shared-dev
                 libstb-dev libtinyexr-dev libtinygltf-dev libtinyobjloader-dev libutfcpp-dev
                 libutf8proc-dev libvulkan-dev libvulkan-volk-dev libwebp-dev libxxhash-dev
                 nlohmann-json3-dev spirv-headers spirv-tools zlib1g-dev)

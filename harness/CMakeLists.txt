@@ -7,7 +7,7 @@ function(add_part folder)
 endfunction()
 
 add_part(base PUBLIC fmt::fmt glm::glm nlohmann_json::nlohmann_json Threads::Threads
-  PRIVATE PNG::PNG ZLIB::ZLIB ${tinyexr_LIBRARY} ${webp_LIBRARY} ${webpmux_LIBRARY} ${webpdemux_LIBRARY}
+  PRIVATE PNG::PNG ${MINIZIP_LIBRARY} ZLIB::ZLIB ${tinyexr_LIBRARY} ${webp_LIBRARY} ${webpmux_LIBRARY} ${webpdemux_LIBRARY}
   ${utf8proc_LIBRARY} ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS})
 # It implements base's headers for files, processes and the host. Another system needs another folder.
 file(GLOB linux_sources CONFIGURE_DEPENDS system/*.cpp)
@@ -64,13 +64,15 @@ file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(pyrobench ${commands})
 target_link_libraries(pyrobench PRIVATE pyro_custom pyro_explosion pyro_tune pyro_report CLI11::CLI11)
 
-# Linked statically, because Debian 12's libshaderc.so cannot be loaded: it lacks some of its symbols.
-add_executable(pyrobench-compile tools/compiler/main.cpp)
-target_link_libraries(pyrobench-compile PRIVATE nlohmann_json::nlohmann_json Threads::Threads)
-find_library(SHADERC_LIBRARY libshaderc_combined.a REQUIRED)
-target_link_libraries(pyrobench-compile PRIVATE ${SHADERC_LIBRARY})
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS tools/compiler/*.cpp)
+add_executable(pyrobench-compile ${sources})
+target_include_directories(pyrobench-compile PRIVATE tools)
+target_compile_definitions(pyrobench-compile PRIVATE SPV_ENABLE_UTILITY_CODE)
+target_link_libraries(pyrobench-compile PRIVATE fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+set_target_properties(pyrobench-compile PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 # In the order of their dependencies. Later releases of glslang have fewer parts.
-foreach(part SPIRV glslang MachineIndependent GenericCodeGen OGLCompiler OSDependent SPIRV-Tools-opt SPIRV-Tools)
+foreach(part glslang-default-resource-limits SPIRV glslang MachineIndependent GenericCodeGen OGLCompiler OSDependent
+             SPIRV-Tools-opt SPIRV-Tools)
   find_library(${part}_LIBRARY lib${part}.a)
   target_link_libraries(pyrobench-compile PRIVATE $<$<BOOL:${${part}_LIBRARY}>:${${part}_LIBRARY}>)
 endforeach()
@@ -89,6 +91,6 @@ if(openvdb)
 endif()
 
 # These mostly read and write JSON, which takes twice as long to compile at -O2 and gains nothing.
-foreach(target pyro_scenario pyro_record pyro_bench pyro_tune pyro_analysis pyro_report pyrobench)
+foreach(target pyro_scenario pyro_record pyro_bench pyro_tune pyro_analysis pyro_report pyrobench pyrobench-compile)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()

@@ -164,7 +164,10 @@ NpyArray parseNpy(std::string_view bytes, std::string_view source) {
   array.values.resize(bytes.size() / header.itemBytes);
   for (size_t i = 0; i < array.values.size(); ++i) {
     const size_t stored = header.fortranOrder ? fortranIndex(i, header.shape) : i;
-    array.values[i] = decode(bytes.substr(stored * header.itemBytes, header.itemBytes), header);
+    const std::string_view item = bytes.substr(stored * header.itemBytes, header.itemBytes);
+    array.values[i] = decode(item, header);
+    if (header.type != 'f' && item.size() == 8)
+      array.wideIntegers.push_back(unsignedFrom(item, header.bigEndian));
   }
   return array;
 }
@@ -201,7 +204,11 @@ void writeNpy(const Path& path, const std::vector<size_t>& shape, std::span<cons
 }
 
 void writeNpy(const Path& path, const std::vector<size_t>& shape, const Numbers& values) {
-  writeArray(path, shape, values.type(), values.bytes());
+  if (values.type() != NumberType::bfloat16)
+    return writeArray(path, shape, values.type(), values.bytes());
+  std::vector<float> floats(values.size());
+  for (size_t i = 0; i < floats.size(); ++i) floats[i] = static_cast<float>(values.at(i));
+  writeNpy(path, shape, floats);
 }
 
 std::string encodeNpy(const std::vector<size_t>& shape, std::span<const double> values) {

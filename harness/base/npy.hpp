@@ -16,9 +16,14 @@ struct NpyArray {
   Kind kind = Kind::floating;
   std::vector<size_t> shape;
   std::vector<double> values;
+  // The bits of 64-bit integers, which a double may have rounded. It is empty for any other type.
+  std::vector<uint64_t> wideIntegers{};
 };
 
 NpyArray parseNpy(std::string_view bytes, std::string_view source);
+
+// The bytes of the .npy file in an .npz archive that has this name, or else of its only one.
+std::string readFromNpz(const Path& archive, const std::string& name, size_t maxBytes);
 
 // A three-dimensional array of finite values, indexed [z, y, x]. A mask may hold bools or integers;
 // anything else must hold floats.
@@ -28,7 +33,7 @@ Mask readNpyMask(const Path& path);
 void writeNpy(const Path& path, const std::vector<size_t>& shape, std::span<const float> values);
 void writeNpy(const Path& path, const std::vector<size_t>& shape, std::span<const double> values);
 
-// A normalized number is written as its integer.
+// A normalized number is written as its integer, and a bfloat16, which NumPy lacks, as a float32.
 void writeNpy(const Path& path, const std::vector<size_t>& shape, const Numbers& values);
 
 // The bytes of such a file.

@@ -23,11 +23,15 @@ enum class NumberType {
   unorm16,
   unorm8,
   snorm16,
-  snorm8
+  snorm8,
+  bfloat16,
+  int64,
+  uint64
 };
 constexpr auto choicesOf(NumberType /*tag*/) {
-  return std::array{"float32", "float16", "float64", "int32",  "int16",   "int8",  "uint32",
-                    "uint16",  "uint8",   "unorm16", "unorm8", "snorm16", "snorm8"};
+  return std::array{"float32", "float16",  "float64", "int32",   "int16",  "int8",
+                    "uint32",  "uint16",   "uint8",   "unorm16", "unorm8", "snorm16",
+                    "snorm8",  "bfloat16", "int64",   "uint64"};
 }
 
 struct NumberTraits {
@@ -40,7 +44,8 @@ struct NumberTraits {
 };
 const NumberTraits& traitsOf(NumberType type);
 
-// Whether it can be stored with no more loss than rounding, and an integer with none.
+// Whether it can be stored with no more loss than rounding, and an integer with none. A double
+// beyond 2^53 may have lost digits already, so no integer type holds one.
 bool holds(NumberType type, double value);
 
 inline std::string_view asChars(std::span<const std::byte> bytes) {

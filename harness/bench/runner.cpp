@@ -220,6 +220,7 @@ void describeMachine(const gpu::DeviceOptions& options, RunHeader& header) {
                   hashText(readFile(ownProgram()))};
   header.shaderHash = device.shaders().hash();
   header.kernelHashes = device.shaders().kernelHashes();
+  header.compilers.assign(device.shaders().compilers().begin(), device.shaders().compilers().end());
   const Ceilings ceilings = measureCeilings(device);
   header.copyGbPerS = ceilings.copyGbPerS;
   header.fp32Gflops = ceilings.fp32Gflops;

@@ -15,15 +15,19 @@ Json writeShaders(const shader::UserFiles& shaders) {
   Json list = Json::array();
   for (const auto& [folder, files] : shaders) {
     for (const auto& [name, file] : files)
-      list.push_back(JsonArray{folder, name, shader::wordsOf(file.bytes), file.entry});
+      list.push_back(JsonArray{folder, name, shader::wordsOf(file.bytes), file.entry, file.isRobust,
+                               file.compiler});
   }
   return list;
 }
 
 void readShaders(const Node& list, shader::UserFiles& shaders) {
   for (const Json& file : list.array())
-    shaders[file[0].get<std::string>()][file[1].get<std::string>()] = {shader::spirvOf(file[2]),
-                                                                       file[3].get<std::string>()};
+    shaders[file[0].get<std::string>()][file[1].get<std::string>()] = {
+        .bytes = shader::spirvOf(file[2]),
+        .entry = file[3].get<std::string>(),
+        .isRobust = file[4].get<bool>(),
+        .compiler = file[5].get<std::string>()};
 }
 
 Codec<gpu::MemoryRoom> memoryRoomCodec() {

@@ -28,6 +28,10 @@ bool bufferFits(const Buffer& buffer, const Declaration& declared) {
   // Words of uint are how a shader reads raw bytes.
   if (buffer.format.channels == 0 || !declared.type || declared.type == NumberType::uint32)
     return true;
+  // Many shaders take a bfloat16 apart themselves.
+  if (buffer.format.type == NumberType::bfloat16 || declared.type == NumberType::bfloat16)
+    return buffer.format.type == declared.type || buffer.format.type == NumberType::uint16 ||
+           declared.type == NumberType::uint16;
   const NumberTraits& given = traitsOf(buffer.format.type);
   const NumberTraits& wanted = traitsOf(*declared.type);
   return wanted.bytes == given.bytes && wanted.isInteger() == given.isInteger();
@@ -50,11 +54,13 @@ bool texelsFit(const Buffer& buffer, const Declaration& declared,
   if (buffer.format.channels == 0) return true;
   const shader::Format texel = texelFormatOf(buffer, declared, interface);
   const NumberTraits& given = traitsOf(buffer.format.type);
-  // Vulkan has no texels of three channels, and compilers make four of them.
+  // Vulkan has no texels of three channels, and HLSL's compilers make four of them. So only the
+  // buffer's shape can show that four are meant.
+  if (interface.wasHlsl && texel.channels == 4 && buffer.format.channels != 4) return false;
   return texel.channels != 3 && (buffer.format.channels != 3 || texel.channels == 1) &&
-         texel.type != NumberType::float64 && buffer.bytes % texel.texelBytes() == 0 &&
-         traitsOf(texel.type).letter == given.letter && traitsOf(texel.type).bytes == given.bytes &&
-         formatFits(texel, true, declared, false);
+         given.bytes <= 4 && buffer.format.type != NumberType::bfloat16 &&
+         buffer.bytes % texel.texelBytes() == 0 && traitsOf(texel.type).letter == given.letter &&
+         traitsOf(texel.type).bytes == given.bytes && formatFits(texel, true, declared, false);
 }
 
 }  // namespace
@@ -79,7 +85,8 @@ bool isCalled(const Declaration& declared, const shader::Interface& interface,
   // HLSL names a buffer's type after the first variable that has it, so a variable keeps its name
   // to itself. Any other name or number must not be shared.
   const auto answers = [&](const Declaration& each) {
-    return std::ranges::any_of(each.names, isIt) || each.slot.number() == name;
+    return std::ranges::any_of(each.names, isIt) || each.slot.number() == name ||
+           each.slot.pair() == name;
   };
   return answers(declared) && std::ranges::count_if(interface.declarations, answers) == 1;
 }
@@ -87,7 +94,7 @@ bool isCalled(const Declaration& declared, const shader::Interface& interface,
 std::vector<size_t> argumentsFor(const Declaration& declared, const shader::Interface& interface,
                                  const std::vector<Argument>& arguments, Spelling spelling) {
   std::vector<std::string> aliases = declared.names;
-  aliases.push_back(declared.slot.number());
+  aliases.insert(aliases.end(), {declared.slot.number(), declared.slot.pair()});
   std::vector<size_t> found;
   for (const std::string& alias : aliases) {
     const auto namesIt = [&](const std::string& name) {
@@ -105,19 +112,28 @@ bool fits(const Argument& argument, const Declaration& declared,
           const shader::Interface& interface) {
   const bool isStorage = declared.kind == Kind::storageBuffer ||
                          declared.kind == Kind::storageImage || declared.isTexelBuffer();
-  if (declared.count != 1 || (argument.use == Argument::Use::storage && !isStorage) ||
+  if (declared.isArray != argument.isElement ||
+      (argument.use == Argument::Use::storage && !isStorage) ||
       (argument.use == Argument::Use::uniform && declared.kind != Kind::uniformBuffer))
     return false;
   if (const auto* buffer = std::get_if<Buffer>(&argument.view))
     return declared.isTexelBuffer() ? texelsFit(*buffer, declared, interface)
                                     : declared.isBuffer() && bufferFits(*buffer, declared);
   const auto& image = std::get<Image>(argument.view);
+  const uint32_t layersInOne = declared.isCube ? 6 : 1;
   return declared.dimensions == image.dimensions &&
+         (!declared.isCube || image.size.x == image.size.y) &&
+         (declared.hasLayers ? image.layers % layersInOne == 0 : image.layers == layersInOne) &&
          formatFits(image.format, argument.anyPrecision, declared, interface.wasHlsl);
 }
 
 std::string describe(const Declaration& declared) {
-  if (declared.count != 1) return "an array of descriptors, which is not supported";
+  if (declared.isArray) {
+    Declaration element = declared;
+    element.isArray = false;
+    return "an array in which each is " + describe(element);
+  }
+  if (declared.kind == Kind::sampler) return "a sampler";
   if (declared.kind == Kind::uniformBuffer)
     return fmt::format("a uniform block of {} bytes", declared.fixedBytes);
   const std::string contents = declared.format.channels > 0 ? " of " + namesOf(declared.format).glsl
@@ -125,11 +141,17 @@ std::string describe(const Declaration& declared) {
                                : declared.type                ? " of " + nameOf(*declared.type)
                                                               : "";
   if (declared.isBuffer()) return "a buffer" + contents;
-  if (declared.isTexelBuffer()) return "a texel buffer" + contents;
+  if (declared.isTexelBuffer())
+    return "a texel buffer" + contents +
+           (declared.format.channels == 4 ? ", for which the shape is [N, 4]" : "");
   if (declared.dimensions == 0)
-    return "an image that is not plain 2D or 3D, which is not supported";
-  return fmt::format("a {}D {} image{}", declared.dimensions,
-                     declared.kind == Kind::storageImage ? "storage" : "sampled", contents);
+    return "an image with several samples in a texel, which is not supported";
+  return fmt::format("a {} {} image{}{}",
+                     declared.isCube ? "cube" : fmt::format("{}D", declared.dimensions),
+                     declared.kind == Kind::storageImage ? "storage" : "sampled", contents,
+                     declared.isCube      ? ", which takes square `layers` in sixes"
+                     : declared.hasLayers ? " with `layers`"
+                                          : "");
 }
 
 void requireComplete(const Dispatch& dispatch) {
@@ -138,15 +160,16 @@ void requireComplete(const Dispatch& dispatch) {
     throw DeviceError("{} needs {} bytes of parameters, and is given {}", module.fileName,
                       module.interface.pushBytes, dispatch.pushed.size());
   }
-  module.interface.forEachSlot([&](const Declaration& declared, shader::Slot slot) {
-    const Binding& binding = dispatch.bindings.at(slot);
-    const bool isImage = std::holds_alternative<Image>(binding.view);
-    if (declared.kind == Kind::sampler || (!binding.isEmpty() && isImage == declared.isImage()))
-      return;
-    const char* given = binding.isEmpty() ? "nothing" : isImage ? "an image" : "a buffer";
-    throw DeviceError("{} needs {} at binding {}, where the kernel {} has {}", module.fileName,
-                      describe(declared), slot.number(), dispatch.name, given);
-  });
+  dispatch.bindings.forEachSlot(
+      module.interface, [&](const Declaration& declared, shader::Slot slot) {
+        const Binding& binding = dispatch.bindings.at(slot);
+        const bool isImage = std::holds_alternative<Image>(binding.view);
+        if (declared.kind == Kind::sampler || (!binding.isEmpty() && isImage == declared.isImage()))
+          return;
+        const char* given = binding.isEmpty() ? "nothing" : isImage ? "an image" : "a buffer";
+        throw DeviceError("{} needs {} at binding {}, where the kernel {} has {}", module.fileName,
+                          describe(declared), slot.number(), dispatch.name, given);
+      });
 }
 
 }  // namespace pyro::frame

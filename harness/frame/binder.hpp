@@ -16,6 +16,7 @@ struct Argument {
   Use use = Use::any;
   // The shader may state another precision than the image has, and is then rewritten to match.
   bool anyPrecision = false;
+  bool isElement = false;  // of an array of descriptors
 };
 
 // With `loose`, letter case and underscores do not count, nor Block, Image or Texture at the end.

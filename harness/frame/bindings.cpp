@@ -2,18 +2,7 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
-
 namespace pyro::frame {
-
-Sampling Sampling::named(std::string_view name) {
-  const auto has = [words = lowercase(name)](const char* word) {
-    return words.find(word) != std::string::npos;
-  };
-  return {has("point") ? Filter::nearest : Filter::linear, has("repeat")   ? Wrap::repeat
-                                                           : has("mirror") ? Wrap::mirror
-                                                                           : Wrap::clamp};
-}
 
 Bindings::Bindings(std::initializer_list<Binding> bindings) {
   uint32_t number = 0;
@@ -35,6 +24,16 @@ const Binding& Bindings::at(shader::Slot slot) const {
     if (place == slot) return binding;
   }
   return empty;
+}
+
+uint32_t Bindings::countOf(const shader::Declaration& declared) const {
+  uint32_t count = 1;
+  for (size_t i = 0; declared.isArray && i < entries_.size(); ++i) {
+    const shader::Slot& slot = entries_[i].first;
+    if (slot.set == declared.slot.set && slot.binding == declared.slot.binding)
+      count = std::max(count, slot.element + 1);
+  }
+  return count;
 }
 
 }  // namespace pyro::frame

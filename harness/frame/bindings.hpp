@@ -2,22 +2,10 @@
 #pragma once
 
 #include "frame/resources.hpp"
+#include "frame/sampling.hpp"
 #include "shader/interface.hpp"
 
 namespace pyro::frame {
-
-enum class Filter { nearest, linear, lowest, highest };
-enum class Wrap { clamp, repeat, mirror };
-
-struct Sampling {
-  Filter filter = Filter::linear;
-  Wrap wrap = Wrap::clamp;
-
-  // As in Unity, the words in a sampler's name say how it samples.
-  static Sampling named(std::string_view name);
-  // NOLINTNEXTLINE(modernize-use-nullptr): it takes the 0 in the generated code for a pointer.
-  auto operator<=>(const Sampling&) const = default;
-};
 
 // A view, a way to sample, or both. The shader's declaration decides which are used.
 struct Binding {
@@ -44,6 +32,17 @@ class Bindings {
   Binding& operator[](uint32_t binding) { return (*this)[{.binding = binding}]; }
   // The binding is empty if nothing was put there.
   const Binding& at(shader::Slot slot) const;
+  // The descriptors of a declaration. An array has as many as were put there.
+  uint32_t countOf(const shader::Declaration& declared) const;
+
+  // Visits each of those of each declaration.
+  void forEachSlot(const shader::Interface& interface, const auto& visit) const {
+    for (const shader::Declaration& declared : interface.declarations) {
+      const uint32_t count = countOf(declared);
+      for (shader::Slot slot = declared.slot; slot.element < count; ++slot.element)
+        visit(declared, slot);
+    }
+  }
 
  private:
   std::vector<std::pair<shader::Slot, Binding>> entries_;

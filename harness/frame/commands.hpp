@@ -13,6 +13,12 @@ std::vector<std::byte> asBytes(const T& value) {
   return {bytes.begin(), bytes.end()};
 }
 
+// The device's address of a buffer, which takes the place of 8 bytes when the command runs.
+struct Address {
+  uint32_t offset;  // of those bytes
+  Buffer buffer;
+};
+
 struct Dispatch {
   std::string name;  // of the kernel, for the timings
   const shader::Module* module = nullptr;
@@ -28,14 +34,21 @@ struct Dispatch {
   uint64_t bytes = 0;
   // Whether a kernel may have written a buffer that this one reads as a uniform block.
   bool readsWrittenUniforms = false;
+  std::vector<Address> addresses{};  // within `pushed`
+  uint32_t subgroupSize = 0;         // It is 0 for whatever the device likes.
+  bool hasFullSubgroups = false;     // The width of its group is a multiple of that size.
+  // The next command may start before this one has ended.
+  bool overlapsNext = false;
 };
 
-// Fills a whole resource with zeros.
+// Fills a view with a word of 32 bits. Each channel of an image takes it as a float, or as an
+// integer if the image holds those.
 struct Clear {
   View target;
+  uint32_t word = 0;
 };
 
-// The two views have the same kind and size.
+// The two views have the same kind and size, and one mip level each.
 struct Copy {
   View source;
   View target;
@@ -45,6 +58,7 @@ struct Copy {
 struct Update {
   Buffer target;
   std::vector<std::byte> bytes;
+  std::vector<Address> addresses{};
 };
 
 using Operation = std::variant<Dispatch, Clear, Copy, Update>;
@@ -58,7 +72,7 @@ struct Label {
   bool operator==(const Label&) const = default;
 };
 
-// Every command sees the results of those before it.
+// Every command sees the results of those before it, unless they overlap it.
 struct Command {
   Operation operation;
   Label label{};

@@ -1,12 +1,20 @@
 #include "frame/resources.hpp"
 
 #include <atomic>
+#include <glm/common.hpp>
 
 namespace pyro::frame {
 
 ResourceId newResourceId() {
   static std::atomic<ResourceId> last = 0;
   return ++last;
+}
+
+uint64_t Image::bytes() const {
+  uint64_t texels = 0;
+  for (uint32_t mip = 0; mip < mips; ++mip)
+    texels += cellCount(glm::max(size >> static_cast<int>(mip), 1));
+  return texels * layers * format.texelBytes();
 }
 
 ResourceId resourceOf(const View& view) {
@@ -20,6 +28,11 @@ uint64_t bytesOf(const View& view) {
 
 View newResourceLike(View view) {
   std::visit([](auto& each) { each.resource = newResourceId(); }, view);
+  if (auto* image = std::get_if<Image>(&view)) {
+    image->firstMip = image->firstLayer = 0;
+  } else {
+    std::get<Buffer>(view).offset = 0;
+  }
   return view;
 }
 

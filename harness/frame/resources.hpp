@@ -20,21 +20,25 @@ struct Buffer {
   shader::Format format{0};  // of its elements. It has no channels if they are just bytes.
 };
 
-// A view of a whole image.
+// A view of some mip levels and layers of an image.
 struct Image {
   ResourceId resource = 0;
-  Grid size{0};  // It is 1 along z if the image has two dimensions.
+  Grid size{0};  // of its first level. It is 1 along the axes that the image lacks.
   shader::Format format{};
   int dimensions = 3;
+  uint32_t firstMip = 0;
+  uint32_t mips = 1;
+  uint32_t firstLayer = 0;
+  uint32_t layers = 1;
 
-  uint64_t bytes() const { return cellCount(size) * format.texelBytes(); }
+  uint64_t bytes() const;
 };
 
 using View = std::variant<Buffer, Image>;
 
 ResourceId resourceOf(const View& view);
 uint64_t bytesOf(const View& view);
-// The same view of a resource that does not exist yet.
+// A whole resource of the same size and format, which does not exist yet.
 View newResourceLike(View view);
 
 }  // namespace pyro::frame

@@ -29,32 +29,6 @@ std::string listed(const std::vector<DeviceInfo>& devices) {
 
 }  // namespace
 
-std::optional<std::string> whyUnfit(const shader::Module& module,
-                                    const shader::Interface& interface, const DeviceInfo& device) {
-  std::map<shader::Kind, int64_t> counts;
-  int64_t sets = 0;
-  for (const shader::Declaration& declared : interface.declarations) {
-    counts[declared.storesTexels() ? shader::Kind::storageImage : declared.kind] += declared.count;
-    sets = int64_t{declared.slot.set} + 1;
-  }
-  const Limits& limits = device.limits;
-  for (const auto& [needed, what, limit, allowed] :
-       {std::tuple(counts[shader::Kind::storageBuffer], "storage buffers",
-                   "maxPerStageDescriptorStorageBuffers", limits.storageBuffers),
-        {counts[shader::Kind::storageImage], "storage images", "maxPerStageDescriptorStorageImages",
-         limits.storageImages},
-        {sets, "descriptor sets", "maxBoundDescriptorSets", limits.descriptorSets},
-        {interface.pushBytes, "bytes of push constants", "maxPushConstantsSize",
-         limits.pushBytes}}) {
-    if (needed > allowed) return fmt::format("needs {} {}; {} is {}", needed, what, limit, allowed);
-  }
-  for (const int capability : shader::capabilitiesOf(module.code)) {
-    if (const auto lacking = device.lacking.find(capability); lacking != device.lacking.end())
-      return fmt::format("needs {}, which the device lacks", lacking->second);
-  }
-  return std::nullopt;
-}
-
 DeviceInfo chooseDevice(const std::vector<DeviceInfo>& devices, const DeviceOptions& options) {
   const auto rank = [](const DeviceInfo& device) {
     return std::pair(!device.whyUnusable.empty(), device.type);
@@ -81,6 +55,7 @@ DeviceInfo chooseDevice(const std::vector<DeviceInfo>& devices, const DeviceOpti
   if (options.minimalLimits)
     chosen.limits = Limits{.filterBits = chosen.limits.filterBits,
                            .extendedFormats = chosen.limits.extendedFormats};
+  if (options.minimalLimits) chosen.minMaxFormats.clear();
   if (options.plannedMemory) chosen.memory = *options.plannedMemory;
   if (options.memoryLimitMib)
     chosen.memory.lowerTo(static_cast<uint64_t>(*options.memoryLimitMib) << 20U,

@@ -2,7 +2,32 @@
 
 namespace pyro::gpu {
 
-Context::Context(DeviceOptions requested, const std::set<int>& capabilities)
+namespace {
+
+// A shader may need these, though it declares no capability for them.
+void enableUndeclared(Features& enabled, Features& offered) {
+  using Of10 = VkPhysicalDeviceFeatures;
+  for (const auto flag : {&Of10::shaderStorageImageExtendedFormats, &Of10::samplerAnisotropy,
+                          &Of10::shaderUniformBufferArrayDynamicIndexing,
+                          &Of10::shaderSampledImageArrayDynamicIndexing,
+                          &Of10::shaderStorageBufferArrayDynamicIndexing,
+                          &Of10::shaderStorageImageArrayDynamicIndexing})
+    enabled.of10().*flag = offered.of10().*flag;
+  using Of12 = VkPhysicalDeviceVulkan12Features;
+  for (const auto flag : {&Of12::scalarBlockLayout, &Of12::uniformBufferStandardLayout,
+                          &Of12::shaderSubgroupExtendedTypes, &Of12::subgroupBroadcastDynamicId,
+                          &Of12::samplerFilterMinmax, &Of12::samplerMirrorClampToEdge})
+    enabled.of12().*flag = offered.of12().*flag;
+  if (enabled.of12().vulkanMemoryModel) {
+    enabled.of12().vulkanMemoryModelDeviceScope = offered.of12().vulkanMemoryModelDeviceScope;
+    enabled.of12().vulkanMemoryModelAvailabilityVisibilityChains =
+        offered.of12().vulkanMemoryModelAvailabilityVisibilityChains;
+  }
+}
+
+}  // namespace
+
+Context::Context(DeviceOptions requested, const std::set<std::string>& needs)
     : options(std::move(requested)),
       instance(options.validate),
       info(chooseDevice(instance.devices(), options)),
@@ -12,20 +37,32 @@ Context::Context(DeviceOptions requested, const std::set<int>& capabilities)
 
   Features offered(physical, info);
   Features enabled;
-  enabled.enableFor(capabilities, offered);
-  // A shader may need these four, though it declares no capability for them.
-  enabled.of10().shaderStorageImageExtendedFormats = info.limits.extendedFormats;
-  enabled.of12().scalarBlockLayout = offered.of12().scalarBlockLayout;
-  enabled.of12().uniformBufferStandardLayout = offered.of12().uniformBufferStandardLayout;
-  enabled.of12().shaderSubgroupExtendedTypes = offered.of12().shaderSubgroupExtendedTypes;
+  enabled.enableFor(needs, offered);
+  enableUndeclared(enabled, offered);
   enabled.of10().sparseBinding = info.limits.sparseBinding;
-  enabled.of12().samplerFilterMinmax = info.limits.minMaxSamplers;
+  hasAddresses = enabled.of12().bufferDeviceAddress != VK_FALSE;
 
   const auto enable = [&](const char* name) {
     if (info.has(name)) enabled.extensions.insert(name);
     return info.has(name);
   };
   enable("VK_KHR_portability_subset");
+  if (enable(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME)) {
+    enabled.subgroupSizes().subgroupSizeControl = offered.subgroupSizes().subgroupSizeControl;
+    enabled.subgroupSizes().computeFullSubgroups = offered.subgroupSizes().computeFullSubgroups;
+    hasFullSubgroups = offered.subgroupSizes().computeFullSubgroups != VK_FALSE;
+  }
+  if (enable(VK_KHR_ZERO_INITIALIZE_WORKGROUP_MEMORY_EXTENSION_NAME))
+    enabled.zeroedSharedMemory().shaderZeroInitializeWorkgroupMemory =
+        offered.zeroedSharedMemory().shaderZeroInitializeWorkgroupMemory;
+  if (needs.contains(std::string(shader::robustAccess)) && info.hasRobustAccess) {
+    enable(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME);
+    // Otherwise every shader of the process is robust.
+    choosesRobustness = enable(VK_EXT_PIPELINE_ROBUSTNESS_EXTENSION_NAME);
+    if (choosesRobustness) enabled.pipelineRobustness().pipelineRobustness = VK_TRUE;
+    enabled.of10().robustBufferAccess = enabled.robustness().robustBufferAccess2 =
+        enabled.robustness().robustImageAccess2 = !choosesRobustness;
+  }
   hasBudget = enable(VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);
   hasStatistics = enable(VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME);
   if (hasStatistics) {

@@ -86,6 +86,29 @@ bool hasFewRegisters(VkPhysicalDevice device, const DeviceInfo& info) {
   return core.vgprsPerSimd <= 256;
 }
 
+void readSubgroupSizes(VkPhysicalDevice device, DeviceInfo& info) {
+  VkPhysicalDeviceSubgroupSizeControlProperties sizes{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES};
+  readProperties(device, &sizes);
+  if ((sizes.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) == 0) return;
+  info.subgroupSizes = {sizes.minSubgroupSize, sizes.maxSubgroupSize};
+  info.mostSubgroups = sizes.maxComputeWorkgroupSubgroups;
+}
+
+void readFormats(VkPhysicalDevice device, bool hasMinMax, DeviceInfo& info) {
+  for (const shader::NamedFormat& each : shader::imageFormats()) {
+    VkFormatProperties properties{};
+    vkGetPhysicalDeviceFormatProperties(device, vulkanFormatOf(each.format), &properties);
+    if (hasMinMax &&
+        (properties.optimalTilingFeatures & VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_MINMAX_BIT) != 0)
+      info.minMaxFormats.insert(each.format);
+    if ((properties.bufferFeatures & VK_FORMAT_FEATURE_UNIFORM_TEXEL_BUFFER_BIT) == 0)
+      info.lackingTexels.emplace(each.format, false);
+    if ((properties.bufferFeatures & VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT) == 0)
+      info.lackingTexels.emplace(each.format, true);
+  }
+}
+
 void readVulkan12(VkPhysicalDevice device, DeviceInfo& info) {
   VkPhysicalDeviceDriverProperties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
   VkPhysicalDeviceIDProperties ids{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES, &driver};
@@ -123,12 +146,26 @@ void readVulkan12(VkPhysicalDevice device, DeviceInfo& info) {
       .uniformRange = limits.maxUniformBufferRange,
       .storageBuffers = capped(limits.maxPerStageDescriptorStorageBuffers),
       .storageImages = capped(limits.maxPerStageDescriptorStorageImages),
+      .uniformBuffers = capped(limits.maxPerStageDescriptorUniformBuffers),
+      .sampledImages = capped(limits.maxPerStageDescriptorSampledImages),
+      .samplers = capped(limits.maxPerStageDescriptorSamplers),
       .descriptorSets = capped(limits.maxBoundDescriptorSets),
       .pushBytes = capped(limits.maxPushConstantsSize),
       .texelBufferElements = limits.maxTexelBufferElements,
+      .layers = capped(limits.maxImageArrayLayers),
+      .storageAlignment = limits.minStorageBufferOffsetAlignment,
+      .uniformAlignment = limits.minUniformBufferOffsetAlignment,
+      .texelAlignment = limits.minTexelBufferOffsetAlignment,
+      .mirrorOnceSamplers = features.of12().samplerMirrorClampToEdge != VK_FALSE,
+      .anisotropy =
+          features.of10().samplerAnisotropy ? static_cast<int>(limits.maxSamplerAnisotropy) : 1,
       .extendedFormats = features.of10().shaderStorageImageExtendedFormats != VK_FALSE,
       .fewRegisters = hasFewRegisters(device, info)};
   info.lacking = features.lacking();
+  info.hasRobustAccess =
+      features.robustness().robustBufferAccess2 && features.robustness().robustImageAccess2;
+  if (features.subgroupSizes().subgroupSizeControl) readSubgroupSizes(device, info);
+  readFormats(device, features.of12().samplerFilterMinmax != VK_FALSE, info);
   if (!features.of11().storageBuffer16BitAccess)
     info.whyNoFp16 = "it lacks storageBuffer16BitAccess";
   if (!info.limits.extendedFormats) info.whyNoFp16 = "it lacks shaderStorageImageExtendedFormats";
@@ -150,7 +187,7 @@ QueueChoice chooseQueue(VkPhysicalDevice device) {
   return {};
 }
 
-DeviceInfo describeDevice(VkPhysicalDevice device, int index) {
+DeviceInfo describeDevice(VkInstance instance, VkPhysicalDevice device, int index) {
   VkPhysicalDeviceProperties properties{};
   vkGetPhysicalDeviceProperties(device, &properties);
   const uint32_t version = properties.apiVersion;
@@ -172,6 +209,8 @@ DeviceInfo describeDevice(VkPhysicalDevice device, int index) {
     return info;
   }
   readVulkan12(device, info);
+  if (info.has("VK_KHR_cooperative_matrix"))
+    info.matrices = cooperativeMatricesOf(instance, device);
   info.memory = memoryRoomOf(device, info);
   info.pciAddress = pciAddressOf(device, info);
   if (!info.isSoftware()) info.processors = processorsOf(device, info);

@@ -1,7 +1,6 @@
 #include "gpu/descriptors.hpp"
 
 #include "base/error.hpp"
-#include "base/text.hpp"
 #include "frame/binder.hpp"
 
 namespace pyro::gpu {
@@ -14,7 +13,7 @@ constexpr uint32_t mostDescriptors = 16 * mostSets;
 size_t descriptorsOf(const frame::Dispatch& dispatch) {
   size_t count = 0;
   for (const shader::Declaration& each : dispatch.module->interface.declarations)
-    count += each.count;
+    count += dispatch.bindings.countOf(each);
   return count;
 }
 
@@ -25,33 +24,68 @@ void describe(const frame::Binding& binding, std::vector<uint64_t>& key) {
     add(buffer->resource, buffer->bytes, buffer->offset, buffer->format.channels,
         buffer->format.type);
   } else {
-    add(std::get<frame::Image>(binding.view).resource);
+    const auto& image = std::get<frame::Image>(binding.view);
+    add(image.resource, image.firstMip << 8U | image.mips,
+        uint64_t{image.firstLayer} << 32U | image.layers);
   }
-  add(binding.sampling.has_value());
-  if (binding.sampling) add(binding.sampling->filter, binding.sampling->wrap);
+  add(binding.sampling ? binding.sampling->key() : UINT64_MAX);
 }
 
 Owned<VkSampler> createSampler(const Context& context, frame::Sampling sampling) {
   using frame::Filter;
   const Filter filter = sampling.filter;
-  const VkSamplerAddressMode wrap =
-      std::array{VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE, VK_SAMPLER_ADDRESS_MODE_REPEAT,
-                 VK_SAMPLER_ADDRESS_MODE_MIRRORED_REPEAT}[static_cast<size_t>(sampling.wrap)];
+  const auto wrapAlong = [&](size_t axis) {
+    return std::array{
+        VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE, VK_SAMPLER_ADDRESS_MODE_REPEAT,
+        VK_SAMPLER_ADDRESS_MODE_MIRRORED_REPEAT, VK_SAMPLER_ADDRESS_MODE_MIRROR_CLAMP_TO_EDGE,
+        VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER}[static_cast<size_t>(sampling.wraps[axis])];
+  };
   const VkSamplerReductionModeCreateInfo reduction{
       .sType = VK_STRUCTURE_TYPE_SAMPLER_REDUCTION_MODE_CREATE_INFO,
       .reductionMode =
           filter == Filter::lowest ? VK_SAMPLER_REDUCTION_MODE_MIN : VK_SAMPLER_REDUCTION_MODE_MAX};
-  const bool reduces = filter == Filter::lowest || filter == Filter::highest;
   const VkFilter kind = filter == Filter::nearest ? VK_FILTER_NEAREST : VK_FILTER_LINEAR;
   const VkSamplerCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
-      .pNext = reduces && context.info.limits.minMaxSamplers ? &reduction : nullptr,
+      .pNext = sampling.reduces() ? &reduction : nullptr,
       .magFilter = kind,
       .minFilter = kind,
-      .addressModeU = wrap,
-      .addressModeV = wrap,
-      .addressModeW = wrap};
+      .mipmapMode =
+          sampling.blendsMips ? VK_SAMPLER_MIPMAP_MODE_LINEAR : VK_SAMPLER_MIPMAP_MODE_NEAREST,
+      .addressModeU = wrapAlong(0),
+      .addressModeV = wrapAlong(1),
+      .addressModeW = wrapAlong(2),
+      .anisotropyEnable = sampling.anisotropy > 1,
+      .maxAnisotropy = static_cast<float>(sampling.anisotropy),
+      .maxLod = sampling.countsTexels ? 0 : VK_LOD_CLAMP_NONE,
+      .borderColor =
+          std::array{VK_BORDER_COLOR_FLOAT_TRANSPARENT_BLACK, VK_BORDER_COLOR_FLOAT_OPAQUE_BLACK,
+                     VK_BORDER_COLOR_FLOAT_OPAQUE_WHITE}[static_cast<size_t>(sampling.border)],
+      .unnormalizedCoordinates = sampling.countsTexels};
   return create(context, vkCreateSampler, vkDestroySampler, info, "create a sampler");
+}
+
+// The declaration says whether the layers are an array, a cube or just one.
+VkImageView imageViewFor(const Context& context, const frame::Image& image,
+                         const shader::Declaration& declared) {
+  const std::array plain{VK_IMAGE_VIEW_TYPE_1D, VK_IMAGE_VIEW_TYPE_2D, VK_IMAGE_VIEW_TYPE_3D,
+                         VK_IMAGE_VIEW_TYPE_CUBE};
+  const std::array layered{VK_IMAGE_VIEW_TYPE_1D_ARRAY, VK_IMAGE_VIEW_TYPE_2D_ARRAY,
+                           VK_IMAGE_VIEW_TYPE_3D, VK_IMAGE_VIEW_TYPE_CUBE_ARRAY};
+  const VkImageViewType type =
+      (declared.hasLayers ? layered : plain)
+          .at(declared.isCube ? 3 : static_cast<size_t>(image.dimensions - 1));
+  const Resource& resource = context.resource(image);
+  Owned<VkImageView>& view =
+      resource.views[{type, image.firstMip, image.mips, image.firstLayer, image.layers}];
+  const VkImageViewCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                                   .image = resource.image.get(),
+                                   .viewType = type,
+                                   .format = vulkanFormatOf(image.format),
+                                   .subresourceRange = rangeOf(image)};
+  if (!view.get())
+    view = create(context, vkCreateImageView, vkDestroyImageView, info, "create a view");
+  return view.get();
 }
 
 }  // namespace
@@ -78,7 +112,7 @@ const std::vector<VkDescriptorSet>& Descriptors::setsFor(const frame::Dispatch& 
   sought_.first = &pipeline;
   sought_.second.clear();
   const shader::Interface& interface = dispatch.module->interface;
-  interface.forEachSlot([&](const shader::Declaration&, shader::Slot slot) {
+  dispatch.bindings.forEachSlot(interface, [&](const shader::Declaration&, shader::Slot slot) {
     describe(dispatch.bindings.at(slot), sought_.second);
   });
   if (const auto known = written_.find(sought_); known != written_.end()) return known->second;
@@ -94,9 +128,10 @@ const std::vector<VkDescriptorSet>& Descriptors::setsFor(const frame::Dispatch& 
   }
   usedSets_ += sets.size();
   usedDescriptors_ += descriptorsOf(dispatch);
-  interface.forEachSlot([&](const shader::Declaration& declared, shader::Slot slot) {
-    write(sets[slot.set], declared, slot, dispatch);
-  });
+  dispatch.bindings.forEachSlot(interface,
+                                [&](const shader::Declaration& declared, shader::Slot slot) {
+                                  write(sets[slot.set], declared, slot, dispatch);
+                                });
   return written_[sought_] = sets;
 }
 
@@ -108,12 +143,18 @@ void Descriptors::write(VkDescriptorSet set, const shader::Declaration& declared
   VkDescriptorBufferInfo bufferInfo{};
   VkBufferView texels = VK_NULL_HANDLE;
   if (declared.kind == shader::Kind::sampler) {
-    imageInfo.sampler = samplerFor(sampling.value_or(frame::Sampling::named(join(declared.names))));
+    imageInfo.sampler = samplerFor(sampling.value_or(frame::Sampling::named(declared.name())));
   } else if (const auto* image = std::get_if<frame::Image>(&view)) {
     frame::Sampling how = sampling.value_or(frame::Sampling{});
-    if (!limits.filters(image->format)) how.filter = frame::Filter::nearest;
+    // A kernel may be given such a sampler, and do without it where the device has none.
+    if (how.reduces() && !context_.info.minMaxFormats.contains(image->format))
+      how.filter = frame::Filter::linear;
+    if (!how.reduces() && !limits.filters(image->format)) {
+      how.filter = frame::Filter::nearest;
+      how.blendsMips = false;
+    }
     imageInfo.sampler = samplerFor(how);
-    imageInfo.imageView = context_.resource(view).view.get();
+    imageInfo.imageView = imageViewFor(context_, *image, declared);
   } else if (const auto& buffer = std::get<frame::Buffer>(view); declared.isTexelBuffer()) {
     texels = texelViewFor(buffer, declared, dispatch);
   } else {
@@ -139,18 +180,7 @@ VkBufferView Descriptors::texelViewFor(const frame::Buffer& buffer,
                                        const shader::Declaration& declared,
                                        const frame::Dispatch& dispatch) {
   const shader::Format format = frame::texelFormatOf(buffer, declared, dispatch.module->interface);
-  VkFormatProperties properties{};
-  vkGetPhysicalDeviceFormatProperties(context_.physical, vulkanFormatOf(format), &properties);
-  const VkFormatFeatureFlags needed = declared.storesTexels()
-                                          ? VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT
-                                          : VK_FORMAT_FEATURE_UNIFORM_TEXEL_BUFFER_BIT;
-  if ((properties.bufferFeatures & needed) == 0)
-    throw DeviceError("{} needs a texel buffer of {}, which the device lacks", dispatch.name,
-                      namesOf(format).glsl);
   const uint64_t count = buffer.bytes / format.texelBytes();
-  if (count > context_.info.limits.texelBufferElements)
-    throw DeviceError("{} needs {} texels in a buffer; maxTexelBufferElements is {}", dispatch.name,
-                      count, context_.info.limits.texelBufferElements);
   const VkBufferViewCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
                                     .buffer = context_.resource(buffer).buffer.get(),
                                     .format = vulkanFormatOf(format),
@@ -163,7 +193,7 @@ VkBufferView Descriptors::texelViewFor(const frame::Buffer& buffer,
 }
 
 VkSampler Descriptors::samplerFor(frame::Sampling sampling) {
-  const auto [entry, added] = samplers_.try_emplace(sampling);
+  const auto [entry, added] = samplers_.try_emplace(sampling.key());
   if (added) entry->second = createSampler(context_, sampling);
   return entry->second.get();
 }

@@ -28,7 +28,7 @@ class Descriptors {
   VkSampler samplerFor(frame::Sampling sampling);
 
   const Context& context_;
-  std::map<frame::Sampling, Owned<VkSampler>> samplers_;
+  std::map<uint64_t, Owned<VkSampler>> samplers_;  // by their keys
   std::vector<Owned<VkBufferView>> texelViews_;
   Owned<VkDescriptorPool> pool_;
   std::map<Key, std::vector<VkDescriptorSet>> written_;

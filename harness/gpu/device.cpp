@@ -33,7 +33,7 @@ StoreRounding probeRounding(Device& device) {
 
 Device::Device(const DeviceOptions& options)
     : shaders_(options.shaders),
-      context_(std::make_unique<Context>(options, shaders_.capabilities())),
+      context_(std::make_unique<Context>(options, shaders_.needs())),
       stream_(std::make_unique<Stream>(*context_)) {
   if (info().whyNoFp16.empty()) rounding_ = probeRounding(*this);
   if (!info().isSoftware()) clock_.emplace(*this);

@@ -34,9 +34,19 @@ struct Limits {
   uint64_t uniformRange = 16384;
   int storageBuffers = 4;  // that one kernel binds
   int storageImages = 4;
+  int uniformBuffers = 12;
+  int sampledImages = 16;
+  int samplers = 16;
   int descriptorSets = 4;
   int pushBytes = 128;
   uint64_t texelBufferElements = 65536;
+  int layers = 256;
+  // The offset of a view must be a multiple of these.
+  uint64_t storageAlignment = 256;
+  uint64_t uniformAlignment = 256;
+  uint64_t texelAlignment = 256;
+  bool mirrorOnceSamplers = false;
+  int anisotropy = 1;
   bool extendedFormats = false;  // Storage images may have those that NamedFormat marks.
 
   // Large groups and threads with many cells would spill there, so its default shapes are smaller.
@@ -80,14 +90,23 @@ struct DeviceInfo {
   std::string whyNoFp16;
   int vendorId = 0;
   int deviceId = 0;
-  // The SPIR-V capabilities that it lacks, with the name of the feature that each needs.
-  std::map<int, std::string> lacking{};
+  // The needs of shaders that it cannot meet, with the name of a feature that would meet each.
+  std::map<std::string, std::string> lacking{};
   uint64_t heapBytes = 0;
   std::string pciAddress{};  // such as 0000:03:00.0, where the driver tells it
   int subgroupSize = 0;
   int timestampBits = 0;
   double nanosecondsPerTick = 0;
   std::vector<std::string> extensions{};
+  bool hasRobustAccess = false;
+  // A pipeline can require a size from the first to the second. Both are 0 if it cannot.
+  std::pair<uint32_t, uint32_t> subgroupSizes{};
+  uint32_t mostSubgroups = 0;  // in a group of such a pipeline
+  std::vector<shader::CooperativeMatrix> matrices{};
+  // The formats that it lacks for texel buffers, each with whether a shader would store there.
+  std::set<std::pair<shader::Format, bool>> lackingTexels{};
+  // The formats of which a sampler can give the lowest or the highest texel.
+  std::set<shader::Format> minMaxFormats{};
 
   GpuModel model() const { return {name, vendorId, deviceId}; }
   bool has(std::string_view extension) const {
@@ -96,8 +115,9 @@ struct DeviceInfo {
   bool isSoftware() const { return type == DeviceType::software; }
 };
 
-// Why the device cannot run a module with this interface, such as "needs shaderFloat64, which the
-// device lacks".
+// Why the device cannot run a module, such as "needs shaderFloat64, which the device lacks".
+std::optional<std::string> whyUnfit(const shader::Module& module, const DeviceInfo& device);
+// This also judges what depends on its specialization constants, which the interface has.
 std::optional<std::string> whyUnfit(const shader::Module& module,
                                     const shader::Interface& interface, const DeviceInfo& device);
 

@@ -44,14 +44,12 @@ bool openLoader() {
   return entry != nullptr;
 }
 
-void requireValidationLayer() {
-  const auto layers = enumerate<VkLayerProperties>(vkEnumerateInstanceLayerProperties);
-  const auto isIt = [](const auto& layer) {
-    return std::string_view(layer.layerName) == validationLayer;
-  };
-  if (std::ranges::none_of(layers, isIt)) {
-    throw DeviceError("--validate needs the Khronos layer: install vulkan-validationlayers");
+// The newest version of Vulkan that it knows.
+uint32_t requireValidationLayer() {
+  for (const auto& layer : enumerate<VkLayerProperties>(vkEnumerateInstanceLayerProperties)) {
+    if (std::string_view(layer.layerName) == validationLayer) return layer.specVersion;
   }
+  throw DeviceError("--validate needs the Khronos layer: install vulkan-validationlayers");
 }
 
 }  // namespace
@@ -76,9 +74,12 @@ Instance::Instance(bool validate) {
   const auto offered = enumerate<VkExtensionProperties>([](uint32_t* count, auto* items) {
     vkEnumerateInstanceExtensionProperties(nullptr, count, items);
   });
-  const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
-                                      .pApplicationName = "pyrobench",
-                                      .apiVersion = VK_API_VERSION_1_2};
+  // A device offers the lower of this version and its own.
+  constexpr uint32_t newest = 1U << 22U | 4U << 12U;
+  const VkApplicationInfo application{
+      .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+      .pApplicationName = "pyrobench",
+      .apiVersion = validate ? std::min(requireValidationLayer(), newest) : newest};
   VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                             .pApplicationInfo = &application};
   std::vector<const char*> extensions;
@@ -94,7 +95,6 @@ Instance::Instance(bool validate) {
                                          .enabledValidationFeatureCount = 1,
                                          .pEnabledValidationFeatures = &synchronization};
   if (validate) {
-    requireValidationLayer();
     extensions.push_back(VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME);
     info.pNext = &features;
     info.enabledLayerCount = 1;
@@ -148,7 +148,7 @@ std::vector<VkPhysicalDevice> Instance::physicalDevices() const {
 std::vector<DeviceInfo> Instance::devices() const {
   std::vector<DeviceInfo> devices;
   for (VkPhysicalDevice device : physicalDevices()) {
-    devices.push_back(describeDevice(device, static_cast<int>(devices.size())));
+    devices.push_back(describeDevice(handle_, device, static_cast<int>(devices.size())));
   }
   if (devices.empty()) throw DeviceError("no Vulkan driver found a device. {}", driverCure);
   return devices;

@@ -43,8 +43,11 @@ uint32_t chooseMemoryType(const Context& context, uint32_t allowed, const Memory
 // Adds an allocation to the resource. One that holds all of it is dedicated to it.
 VkDeviceMemory allocateFor(const Context& context, const VkMemoryRequirements& needs,
                            const MemoryWish& wish, Resource& resource, bool whole = true) {
+  const VkMemoryAllocateFlagsInfo addressed{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                            .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
   const VkMemoryDedicatedAllocateInfo dedicated{
       .sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO,
+      .pNext = context.hasAddresses && resource.buffer.get() ? &addressed : nullptr,
       .image = resource.image.get(),
       .buffer = resource.buffer.get()};
   const VkMemoryAllocateInfo info{
@@ -83,13 +86,14 @@ void bindInPieces(const Context& context, const VkMemoryRequirements& needs, con
 
 std::unique_ptr<Resource> createBuffer(const Context& context, uint64_t bytes,
                                        const MemoryWish& wish) {
-  const VkBufferCreateInfo info{
+  VkBufferCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
       .size = bytes,
       .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
                VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT |
                VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
                VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+  if (context.hasAddresses) info.usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
   auto resource = std::make_unique<Resource>();
   resource->buffer = create(context, vkCreateBuffer, vkDestroyBuffer, info, "create a buffer");
   VkMemoryRequirements needs{};
@@ -97,25 +101,28 @@ std::unique_ptr<Resource> createBuffer(const Context& context, uint64_t bytes,
   check(vkBindBufferMemory(context.device, resource->buffer.get(),
                            allocateFor(context, needs, wish, *resource), 0),
         "bind a buffer's memory");
+  const VkBufferDeviceAddressInfo query{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                        .buffer = resource->buffer.get()};
+  if (context.hasAddresses) resource->address = vkGetBufferDeviceAddress(context.device, &query);
   return resource;
 }
 
 std::unique_ptr<Resource> createImage(const Context& context, const frame::Image& image,
                                       const MemoryWish& wish) {
-  const auto& [id, size, format, dimensions] = image;
-  const glm::uvec3 extent(size);
+  const glm::uvec3 extent(image.size);
   const Limits& limits = context.info.limits;
   // A tenth is left for the padding of the driver's tiles.
-  const bool inPieces = limits.sparseBinding &&
-                        cellCount(size) * format.texelBytes() > limits.allocationBytes / 10 * 9;
+  const bool inPieces = limits.sparseBinding && image.bytes() > limits.allocationBytes / 10 * 9;
+  const bool mayBeCube = image.dimensions == 2 && extent.x == extent.y && image.layers >= 6;
   const VkImageCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
-      .flags = inPieces ? VkImageCreateFlags{VK_IMAGE_CREATE_SPARSE_BINDING_BIT} : 0,
-      .imageType = dimensions == 2 ? VK_IMAGE_TYPE_2D : VK_IMAGE_TYPE_3D,
-      .format = vulkanFormatOf(format),
+      .flags = (inPieces ? VkImageCreateFlags{VK_IMAGE_CREATE_SPARSE_BINDING_BIT} : 0) |
+               (mayBeCube ? VkImageCreateFlags{VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT} : 0),
+      .imageType = static_cast<VkImageType>(VK_IMAGE_TYPE_1D + image.dimensions - 1),
+      .format = vulkanFormatOf(image.format),
       .extent = {extent.x, extent.y, extent.z},
-      .mipLevels = 1,
-      .arrayLayers = 1,
+      .mipLevels = image.mips,
+      .arrayLayers = image.layers,
       .samples = VK_SAMPLE_COUNT_1_BIT,
       .usage = VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_SAMPLED_BIT |
                VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
@@ -130,13 +137,6 @@ std::unique_ptr<Resource> createImage(const Context& context, const frame::Image
                             allocateFor(context, needs, wish, *resource), 0),
           "bind an image's memory");
   }
-  const VkImageViewCreateInfo view{
-      .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-      .image = resource->image.get(),
-      .viewType = dimensions == 2 ? VK_IMAGE_VIEW_TYPE_2D : VK_IMAGE_VIEW_TYPE_3D,
-      .format = info.format,
-      .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
-  resource->view = create(context, vkCreateImageView, vkDestroyImageView, view, "create a view");
   return resource;
 }
 

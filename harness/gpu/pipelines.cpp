@@ -17,7 +17,7 @@ shader::Words codeFor(const frame::Dispatch& dispatch) {
   shader::Words code = dispatch.module->code;
   if (dispatch.groupSize) shader::setGroupSize(code, *dispatch.groupSize);
   for (const shader::Declaration& declared : dispatch.module->interface.declarations) {
-    if (declared.storesTexels() && declared.count == 1 &&
+    if (declared.storesTexels() && declared.format.channels != 0 &&
         formatAt(declared, dispatch) != declared.format)
       shader::setImageFormat(code, declared.variables.front(), formatAt(declared, dispatch));
   }
@@ -59,7 +59,8 @@ const Pipeline& Pipelines::pipelineFor(const frame::Dispatch& dispatch) {
   const glm::ivec3 group = dispatch.groupSize.value_or(glm::ivec3(0));
   auto& [module, constants, formats, sizes] = sought_;
   module = dispatch.module;
-  sizes = {group.x, group.y, group.z, static_cast<int>(dispatch.pushed.size())};
+  sizes = {group.x, group.y, group.z, static_cast<int>(dispatch.pushed.size()),
+           static_cast<int>(dispatch.subgroupSize)};
   constants.clear();
   formats.clear();
   // A constant that the module does not have must not cost a second compilation.
@@ -68,6 +69,7 @@ const Pipeline& Pipelines::pipelineFor(const frame::Dispatch& dispatch) {
   }
   for (const shader::Declaration& declared : interface.declarations) {
     if (declared.storesTexels()) formats.push_back(formatAt(declared, dispatch));
+    if (declared.isArray) sizes.push_back(static_cast<int>(dispatch.bindings.countOf(declared)));
   }
   auto found = pipelines_.find(sought_);
   if (found == pipelines_.end()) found = pipelines_.emplace(sought_, compile(dispatch)).first;
@@ -80,8 +82,8 @@ void Pipelines::createLayout(const frame::Dispatch& dispatch, Pipeline& pipeline
   std::vector<std::vector<VkDescriptorSetLayoutBinding>> sets(1);
   for (const shader::Declaration& declared : module.interface.declarations) {
     sets.resize(declared.slot.set + 1);
-    sets.back().push_back({declared.slot.binding, descriptorTypeOf(declared.kind), declared.count,
-                           VK_SHADER_STAGE_COMPUTE_BIT});
+    sets.back().push_back({declared.slot.binding, descriptorTypeOf(declared.kind),
+                           dispatch.bindings.countOf(declared), VK_SHADER_STAGE_COMPUTE_BIT});
   }
   std::vector<VkDescriptorSetLayout> layouts;
   for (const auto& bindings : sets) {
@@ -105,7 +107,7 @@ void Pipelines::createLayout(const frame::Dispatch& dispatch, Pipeline& pipeline
 
 Pipeline Pipelines::compile(const frame::Dispatch& dispatch) const {
   const shader::Module& module = *dispatch.module;
-  if (const auto whyNot = whyUnfit(module, module.interface, context_.info))
+  if (const auto whyNot = whyUnfit(module, context_.info))
     throw DeviceError("{} {}", module.fileName, *whyNot);
   const std::string action = "compile " + module.fileName;
   Pipeline pipeline;
@@ -137,6 +139,19 @@ Pipeline Pipelines::compile(const frame::Dispatch& dispatch) const {
                 .pName = module.entry.c_str(),
                 .pSpecializationInfo = &specialization},
       .layout = pipeline.layout.get()};
+  const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo subgroups{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
+      .requiredSubgroupSize = dispatch.subgroupSize};
+  if (dispatch.subgroupSize != 0 && context_.info.subgroupSizes.first != 0)
+    info.stage.pNext = &subgroups;
+  if (dispatch.hasFullSubgroups && context_.hasFullSubgroups)
+    info.stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
+  const VkPipelineRobustnessCreateInfoEXT robustness{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO_EXT,
+      .storageBuffers = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS_2_EXT,
+      .uniformBuffers = VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS_2_EXT,
+      .images = VK_PIPELINE_ROBUSTNESS_IMAGE_BEHAVIOR_ROBUST_IMAGE_ACCESS_2_EXT};
+  if (module.isRobust && context_.choosesRobustness) info.pNext = &robustness;
   if (context_.hasStatistics) info.flags = VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR;
   VkPipeline handle = VK_NULL_HANDLE;
   const auto& announce = context_.options.compiling;

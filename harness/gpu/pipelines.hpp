@@ -28,10 +28,10 @@ class Pipelines {
   const Pipeline& pipelineFor(const frame::Dispatch& dispatch);
 
  private:
-  // The module, its constants, the formats of its storage images, and then the size of its group
-  // and the bytes of its push constants.
+  // The module, its constants, the formats of its storage images, and then the size of its group,
+  // the bytes of its push constants, the size of its subgroups and the lengths of its arrays.
   using Key = std::tuple<const shader::Module*, std::vector<shader::Constant>,
-                         std::vector<shader::Format>, std::array<int, 4>>;
+                         std::vector<shader::Format>, std::vector<int>>;
 
   void createLayout(const frame::Dispatch& dispatch, Pipeline& pipeline) const;
   Pipeline compile(const frame::Dispatch& dispatch) const;

@@ -17,7 +17,6 @@ namespace {
 // Each may need two timestamps.
 constexpr uint32_t mostPendingOperations = Commands::maxTimestamps / 2;
 constexpr uint64_t stagingBytes = uint64_t{16} << 20U;
-constexpr VkImageSubresourceRange wholeImage{VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
 
 // Some systems reset a device whose submission takes 2 s. A card's bandwidth grows with its memory,
 // and even at a quarter of that this much traffic takes a fraction of a second.
@@ -33,10 +32,26 @@ bool continues(const Span& span, const frame::Label& label, std::string_view ker
          (granularity < Granularity::kernels || span.kernel == kernel);
 }
 
-// The largest block of whole planes, or else of whole rows, that starts `offset` bytes into the
-// image and fits the staging buffer.
+VkImageSubresourceLayers layersOf(const frame::Image& image) {
+  return {VK_IMAGE_ASPECT_COLOR_BIT, image.firstMip, image.firstLayer, image.layers};
+}
+
+// The bytes with the addresses in their places.
+std::vector<std::byte> withAddresses(std::vector<std::byte> bytes,
+                                     const std::vector<frame::Address>& addresses,
+                                     const Context& context) {
+  for (const auto& [offset, buffer] : addresses) {
+    const VkDeviceAddress address = context.resource(buffer).address + buffer.offset;
+    std::memcpy(&bytes[offset], &address, sizeof(address));
+  }
+  return bytes;
+}
+
+// The largest block of whole planes or layers, or else of whole rows, that starts `offset` bytes
+// into the image and fits the staging buffer.
 VkBufferImageCopy nextBlock(const frame::Image& image, uint64_t offset) {
-  const glm::vec<3, uint64_t> size(image.size);
+  const glm::vec<3, uint64_t> size(image.size.x, image.size.y,
+                                   image.layers * static_cast<uint32_t>(image.size.z));
   const uint64_t rowBytes = size.x * image.format.texelBytes();
   const uint64_t y = offset / rowBytes % size.y;
   const uint64_t z = offset / rowBytes / size.y;
@@ -44,9 +59,15 @@ VkBufferImageCopy nextBlock(const frame::Image& image, uint64_t offset) {
   const glm::ivec3 start(0, y, z);
   const glm::uvec3 extent(size.x, std::min(rows, size.y - y),
                           std::clamp<uint64_t>(rows / size.y, 1, size.z - z));
-  return {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
-          .imageOffset = {start.x, start.y, start.z},
-          .imageExtent = {extent.x, extent.y, extent.z}};
+  VkBufferImageCopy block{.imageSubresource = layersOf(image),
+                          .imageOffset = {start.x, start.y, start.z},
+                          .imageExtent = {extent.x, extent.y, extent.z}};
+  if (image.layers > 1) {
+    block.imageSubresource.baseArrayLayer +=
+        static_cast<uint32_t>(std::exchange(block.imageOffset.z, 0));
+    block.imageSubresource.layerCount = std::exchange(block.imageExtent.depth, 1);
+  }
+  return block;
 }
 
 // Records the copy of the next block between the staging buffer and a resource. Returns its size.
@@ -60,7 +81,8 @@ uint64_t copyBlock(VkCommandBuffer commands, VkBuffer staging, const Resource& r
     vkCmdCopyImageToBuffer(commands, handle, VK_IMAGE_LAYOUT_GENERAL, staging, 1, &block);
   }
   const VkExtent3D& extent = block.imageExtent;
-  return image.format.texelBytes() * extent.width * extent.height * extent.depth;
+  return image.format.texelBytes() * extent.width * extent.height * extent.depth *
+         block.imageSubresource.layerCount;
 }
 
 uint64_t copyBlock(VkCommandBuffer commands, VkBuffer staging, const Resource& resource,
@@ -138,9 +160,14 @@ void Stream::execute(const frame::Dispatch& dispatch, const frame::Label& label)
   vkCmdBindPipeline(buffer, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle.get());
   vkCmdBindDescriptorSets(buffer, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout.get(), 0,
                           static_cast<uint32_t>(sets.size()), sets.data(), 0, nullptr);
-  if (!dispatch.pushed.empty()) {
+  const auto push = [&](const std::vector<std::byte>& bytes) {
     vkCmdPushConstants(buffer, pipeline.layout.get(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                       static_cast<uint32_t>(dispatch.pushed.size()), dispatch.pushed.data());
+                       static_cast<uint32_t>(bytes.size()), bytes.data());
+  };
+  if (!dispatch.addresses.empty()) {
+    push(withAddresses(dispatch.pushed, dispatch.addresses, context_));
+  } else if (!dispatch.pushed.empty()) {
+    push(dispatch.pushed);
   }
   if (dispatch.readsWrittenUniforms) commands_->uniformsBarrier();
   if (const frame::Buffer& counts = dispatch.groupCounts; counts.resource) {
@@ -151,19 +178,23 @@ void Stream::execute(const frame::Dispatch& dispatch, const frame::Label& label)
     const glm::uvec3 groups(dispatch.groups);
     vkCmdDispatch(buffer, groups.x, groups.y, groups.z);
   }
-  commands_->computeBarrier();
+  if (!dispatch.overlapsNext) commands_->computeBarrier();
 }
 
 void Stream::execute(const frame::Clear& clear, const frame::Label& label) {
   open(label, "clear", frame::bytesOf(clear.target));
   const Resource& target = context_.resource(clear.target);
   commands_->fullBarrier();
-  if (std::holds_alternative<frame::Image>(clear.target)) {
-    const VkClearColorValue zeros{};
-    vkCmdClearColorImage(commands_->buffer(), target.image.get(), VK_IMAGE_LAYOUT_GENERAL, &zeros,
-                         1, &wholeImage);
+  if (const auto* image = std::get_if<frame::Image>(&clear.target)) {
+    const VkClearColorValue colour{.uint32 = {clear.word, clear.word, clear.word, clear.word}};
+    const VkImageSubresourceRange range = rangeOf(*image);
+    vkCmdClearColorImage(commands_->buffer(), target.image.get(), VK_IMAGE_LAYOUT_GENERAL, &colour,
+                         1, &range);
   } else {
-    vkCmdFillBuffer(commands_->buffer(), target.buffer.get(), 0, VK_WHOLE_SIZE, 0);
+    // Vulkan fills whole words, and each buffer has room for its last.
+    const auto& range = std::get<frame::Buffer>(clear.target);
+    vkCmdFillBuffer(commands_->buffer(), target.buffer.get(), range.offset,
+                    (range.bytes + 3) / 4 * 4, clear.word);
   }
   commands_->fullBarrier();
 }
@@ -175,9 +206,9 @@ void Stream::execute(const frame::Copy& copy, const frame::Label& label) {
   commands_->fullBarrier();
   if (const auto* image = std::get_if<frame::Image>(&copy.source)) {
     const glm::uvec3 size(image->size);
-    const VkImageSubresourceLayers layers{VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
-    const VkImageCopy whole{
-        .srcSubresource = layers, .dstSubresource = layers, .extent = {size.x, size.y, size.z}};
+    const VkImageCopy whole{.srcSubresource = layersOf(*image),
+                            .dstSubresource = layersOf(std::get<frame::Image>(copy.target)),
+                            .extent = {size.x, size.y, size.z}};
     vkCmdCopyImage(commands_->buffer(), source.image.get(), VK_IMAGE_LAYOUT_GENERAL,
                    target.image.get(), VK_IMAGE_LAYOUT_GENERAL, 1, &whole);
   } else {
@@ -191,7 +222,7 @@ void Stream::execute(const frame::Copy& copy, const frame::Label& label) {
 void Stream::execute(const frame::Update& update, const frame::Label& label) {
   open(label, "update", update.bytes.size());
   // Vulkan updates whole words.
-  std::vector<std::byte> words = update.bytes;
+  std::vector<std::byte> words = withAddresses(update.bytes, update.addresses, context_);
   words.resize((words.size() + 3) / 4 * 4);
   commands_->fullBarrier();
   vkCmdUpdateBuffer(commands_->buffer(), context_.resource(update.target).buffer.get(),
@@ -200,7 +231,7 @@ void Stream::execute(const frame::Update& update, const frame::Label& label) {
 }
 
 void Stream::initialize(const frame::View& view) {
-  if (std::holds_alternative<frame::Image>(view)) {
+  if (const auto* image = std::get_if<frame::Image>(&view)) {
     const VkImageMemoryBarrier barrier{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
                                        .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
                                        .oldLayout = VK_IMAGE_LAYOUT_UNDEFINED,
@@ -208,7 +239,7 @@ void Stream::initialize(const frame::View& view) {
                                        .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
                                        .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
                                        .image = context_.resource(view).image.get(),
-                                       .subresourceRange = wholeImage};
+                                       .subresourceRange = rangeOf(*image)};
     vkCmdPipelineBarrier(commands_->buffer(), VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
                          VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, nullptr, 0, nullptr, 1, &barrier);
   }

@@ -31,7 +31,8 @@ class Stream {
 
   // Makes a new resource usable, and clears it.
   void initialize(const frame::View& view);
-  // Transfers wait for the device. An image's bytes are its texels, with x varying fastest.
+  // Transfers wait for the device. An image's bytes are the texels of one mip level, with x varying
+  // fastest.
   void write(const frame::View& view, std::span<const std::byte> bytes);
   void read(const frame::View& view, std::span<std::byte> bytes);
 

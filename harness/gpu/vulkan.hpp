@@ -63,7 +63,9 @@ struct QueueChoice {
   bool bindsSparse = false;
 };
 QueueChoice chooseQueue(VkPhysicalDevice device);
-DeviceInfo describeDevice(VkPhysicalDevice device, int index);
+DeviceInfo describeDevice(VkInstance instance, VkPhysicalDevice device, int index);
+std::vector<shader::CooperativeMatrix> cooperativeMatricesOf(VkInstance instance,
+                                                             VkPhysicalDevice device);
 
 uint64_t largestLocalHeap(VkPhysicalDevice device);
 // It needs VK_EXT_memory_budget.
@@ -74,8 +76,8 @@ struct Resource;
 
 // An open device.
 struct Context {
-  // It enables the features that these SPIR-V capabilities need.
-  Context(DeviceOptions requested, const std::set<int>& capabilities);
+  // It enables the features that meet these needs of shaders.
+  Context(DeviceOptions requested, const std::set<std::string>& needs);
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
   ~Context();
@@ -93,6 +95,9 @@ struct Context {
 
   bool hasBudget = false;
   bool hasStatistics = false;
+  bool hasAddresses = false;  // of buffers
+  bool hasFullSubgroups = false;
+  bool choosesRobustness = false;  // for each pipeline
   VkDevice device = VK_NULL_HANDLE;
   VkQueue queue = VK_NULL_HANDLE;
   std::unordered_map<frame::ResourceId, std::unique_ptr<Resource>> resources;
@@ -144,11 +149,16 @@ struct Resource {
   std::vector<Owned<VkDeviceMemory>> memory;
   Owned<VkBuffer> buffer;
   Owned<VkImage> image;
-  Owned<VkImageView> view;
+  // They are made on first use, by their type, and their first level and layer with their counts.
+  mutable std::map<std::array<uint32_t, 5>, Owned<VkImageView>> views;
+  VkDeviceAddress address = 0;
   void* mapped = nullptr;
 };
 
 VkFormat vulkanFormatOf(shader::Format format);
+inline VkImageSubresourceRange rangeOf(const frame::Image& image) {
+  return {VK_IMAGE_ASPECT_COLOR_BIT, image.firstMip, image.mips, image.firstLayer, image.layers};
+}
 
 // A mapped buffer for transfers to and from the host.
 std::unique_ptr<Resource> createStaging(const Context& context, uint64_t bytes);

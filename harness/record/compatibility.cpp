@@ -68,8 +68,15 @@ std::optional<std::string> describeShaderChange(const RunHeader& before, const R
     const auto old = before.kernelHashes.find(kernel);
     if (old == before.kernelHashes.end() || old->second != hash) kernels.push_back(kernel);
   }
-  if (kernels.empty() || before.kernelHashes.empty()) return "the shaders changed";
-  return "these kernels changed: " + join(kernels);
+  const auto compilersOf = [](const RunHeader& run) {
+    return run.compilers.empty() ? "pyrobench's own" : join(run.compilers);
+  };
+  const std::string cause = before.compilers == after.compilers
+                                ? ""
+                                : fmt::format(", and so did the compiler ({} -> {})",
+                                              compilersOf(before), compilersOf(after));
+  if (kernels.empty() || before.kernelHashes.empty()) return "the shaders changed" + cause;
+  return "these kernels changed: " + join(kernels) + cause;
 }
 
 }  // namespace pyro

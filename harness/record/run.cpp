@@ -176,6 +176,7 @@ Codec<RunHeader> headerCodec(const FindWorkload& find) {
       key("build", &RunHeader::build, build),
       key("shader_hash", &RunHeader::shaderHash, text()),
       key("kernel_hashes", &RunHeader::kernelHashes, dictionary()),
+      key("compilers", &RunHeader::compilers, list(text())),
       key("input_hashes", &RunHeader::inputHashes, dictionary()),
       key("input_folder", &RunHeader::inputFolder, optional(text())),
       key("fp16_rounding", &RunHeader::fp16Rounding, optional(stores)),

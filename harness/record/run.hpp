@@ -199,6 +199,7 @@ struct RunHeader {
   // The scenario's files that are no shaders, by their paths, and where those start from.
   std::map<std::string, std::string> inputHashes;
   std::optional<std::string> inputFolder;
+  std::vector<std::string> compilers;  // the name and the version of each of the user's
 };
 
 struct CaseRecord {

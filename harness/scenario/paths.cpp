@@ -34,6 +34,10 @@ bool allows(const Json& schema, std::span<const std::string> parts, std::string_
   return allows(inner, parts.subspan(1), type);
 }
 
+bool startsAtFolder(const std::string& word) {
+  return word.starts_with("./") || word.starts_with("../");
+}
+
 std::string withinSection(const std::string& path) {
   return path.substr(path.find('.') + 1);
 }
@@ -77,7 +81,9 @@ void forEachFilePath(Json& value, const std::string& key, const WorkloadInfo& wo
   std::erase_if(keys, [](const std::string& each) {
     return each.find_first_not_of("0123456789") == std::string::npos;
   });
-  if (!keys.empty() && workload.isPath(keys)) visit(value);
+  if (!keys.empty() && (workload.isPath(keys) ||
+                        (workload.isCommand(keys) && startsAtFolder(value.get<std::string>()))))
+    visit(value);
 }
 
 void moveFilePaths(Json& value, const std::string& key, const WorkloadInfo& workload,
@@ -87,8 +93,10 @@ void moveFilePaths(Json& value, const std::string& key, const WorkloadInfo& work
   };
   forEachFilePath(value, key, workload, [&](Json& text) {
     const Path path = text.get<std::string>();
-    if (!path.is_absolute() && path != "none" && from != to)
-      text = real(from / path).lexically_proximate(real(to)).string();
+    if (path.is_absolute() || path == "none" || from == to) return;
+    const std::string moved = real(from / path).lexically_proximate(real(to)).string();
+    // A word of a command must stay a path.
+    text = path.string().starts_with("./") && !startsAtFolder(moved) ? "./" + moved : moved;
   });
 }
 

@@ -116,6 +116,8 @@ class WorkloadInfo {
   // Whether the value at these keys, without the places in lists, is a path relative to the
   // scenario's file.
   virtual bool isPath(const std::vector<std::string>& /*keys*/) const { return false; }
+  // Whether it is a word of a command, which is such a path if it starts with ./ or ../.
+  virtual bool isCommand(const std::vector<std::string>& /*keys*/) const { return false; }
   // Gives a value to each unset setting whose default depends on the rest of the variant.
   virtual void fillInDefaults(const Scenario& /*scenario*/, Variant& /*variant*/) const {}
   // Whether a combination of the matrix is to be run.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "shader/instructions.hpp"
+#include "shader/newer_spirv.hpp"
 
 namespace pyro::shader {
 namespace {
@@ -49,6 +50,18 @@ std::span<const uint32_t> idsAmong(std::span<const uint32_t> operands, spv::Op o
   }
 }
 
+// A cooperative matrix is loaded and stored with the same first operands as any other value.
+spv::Op plainOpcodeOf(uint32_t firstWord) {
+  const uint32_t opcode = firstWord & spv::OpCodeMask;
+  if (opcode == newer::cooperativeMatrixLoad || opcode == newer::cooperativeMatrixLoadTensor ||
+      opcode == spv::OpCooperativeMatrixLoadNV)
+    return spv::OpLoad;
+  if (opcode == newer::cooperativeMatrixStore || opcode == newer::cooperativeMatrixStoreTensor ||
+      opcode == spv::OpCooperativeMatrixStoreNV)
+    return spv::OpStore;
+  return static_cast<spv::Op>(opcode);
+}
+
 bool isAccessChain(const Operation& operation) {
   return operation.opcode == spv::OpAccessChain || operation.opcode == spv::OpInBoundsAccessChain;
 }
@@ -58,7 +71,7 @@ class AccessFinder {
   explicit AccessFinder(const Words& module) {
     bool isInFunction = false;
     for (const std::span<const uint32_t> words : instructionsOf(std::span(module))) {
-      const auto opcode = static_cast<spv::Op>(words[0] & spv::OpCodeMask);
+      const spv::Op opcode = plainOpcodeOf(words[0]);
       bool hasResult = false;
       bool hasType = false;
       spv::HasResultAndType(opcode, &hasResult, &hasType);

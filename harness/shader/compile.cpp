@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <deque>
+#include <set>
 #include <thread>
 
 #include "base/error.hpp"
@@ -22,39 +23,6 @@ Path compilerProgram() {
   return program;
 }
 
-// Compiled shaders by the hash of all that they depend on. It only saves time, so it may be
-// missing, damaged or full.
-class Cache {
- public:
-  std::optional<std::string> find(const std::string& key) const {
-    if (folder_.empty() || !pathExists(folder_ / key)) return std::nullopt;
-    try {
-      const std::string entry = readFile(folder_ / key);
-      const std::string spirv = entry.substr(entry.find('\n') + 1);
-      return entry.starts_with(hashText(spirv)) ? std::optional(spirv) : std::nullopt;
-    } catch (const InputError&) {
-      return std::nullopt;
-    }
-  }
-
-  void keep(const std::string& key, const std::string& spirv) {
-    try {
-      if (!folder_.empty()) writeFile(folder_ / key, {hashText(spirv), "\n", spirv});
-    } catch (const WriteError&) {
-      folder_.clear();
-    }
-  }
-
- private:
-  static Path chooseFolder() {
-    if (const auto own = environmentVariable("PYROBENCH_CACHE")) return *own;
-    const std::optional<Path> caches = userCacheFolder();
-    return caches ? *caches / "pyrobench" : Path();
-  }
-
-  Path folder_ = chooseFolder();
-};
-
 std::string requestFor(const Compilation& compilation) {
   Json files = Json::object();
   for (const auto& [name, file] : compilation.sources.files)
@@ -67,51 +35,54 @@ std::string requestFor(const Compilation& compilation) {
                             {"by_name", compilation.bindsByName}});
 }
 
-[[noreturn]] void refuse(const Compilation& compilation, const SourceFolder& folder,
-                         const std::string& log) {
-  constexpr size_t mostLines = 12;
+// The compiler knows a file by its name in the sources, and the user by its path.
+std::string located(const std::string& message, const Compilation& compilation,
+                    const SourceFolder& folder) {
   const auto shown = [&](const std::string& name) {
     return folder.has(name) ? folder.locate(name).string() : name;
   };
-  std::vector<std::string> lines = split(trimmed(log), '\n');
-  lines.resize(std::min(lines.size(), mostLines));
-  for (std::string& line : lines) {
-    for (const auto& [name, file] : compilation.sources.files) {
-      if (!line.starts_with(name + ":")) continue;
-      line.replace(0, name.size(), shown(name));
-      break;
-    }
+  for (const auto& [name, file] : compilation.sources.files) {
+    if (message.starts_with(name + ":")) return shown(name) + message.substr(name.size());
   }
-  if (compilation.isHlsl && log.find("internal error") != std::string::npos)
-    lines.emplace_back(
-        "glslang cannot compile all HLSL, such as a buffer that is passed to a function, or 1 for "
-        "1u "
-        "in an atomic on a RWByteAddressBuffer; change that, or give a .spv from DXC");
-  std::vector<std::string> defines;
-  for (const auto& [name, value] : compilation.defines)
-    defines.push_back(fmt::format("{}={}", name, value));
-  throw InputError("{} does not compile{}{}:\n{}", shown(compilation.sources.main),
-                   defines.empty() ? "" : " with ", join(defines), join(lines, "\n"));
+  const bool lacksFile = message.starts_with("error:") || message.starts_with("warning:");
+  return lacksFile ? shown(compilation.sources.main) + ": " + message : message;
 }
 
-std::string resultOf(ChildProcess& compiler, const Compilation& compilation,
-                     const SourceFolder& folder) {
+[[noreturn]] void refuse(const Compilation& compilation, const SourceFolder& folder,
+                         const std::string& log) {
+  // The last line may say what to do.
+  constexpr std::ptrdiff_t mostLines = 12;
+  std::vector<std::string> lines = split(trimmed(log), '\n');
+  if (std::ssize(lines) > mostLines) lines.erase(lines.begin() + mostLines - 1, lines.end() - 1);
+  for (std::string& line : lines) line = located(line, compilation, folder);
+  if (log.find("extension not supported") != std::string::npos)
+    lines.emplace_back("a newer glslc may know that extension; give one as the `compiler`");
+  const std::string& name = compilation.sources.main;
+  throw InputError("{} does not compile{}:\n{}",
+                   folder.has(name) ? folder.locate(name).string() : name,
+                   withDefines(compilation.defines), join(lines, "\n"));
+}
+
+Compiled resultOf(ChildProcess& compiler, const Compilation& compilation,
+                  const SourceFolder& folder) {
   const std::optional<std::string> line = compiler.readLine(compilerPatienceSeconds);
-  if (!line) refuse(compilation, folder, "the compiler " + compiler.wait().description);
+  if (!line)
+    refuse(compilation, folder,
+           fmt::format("glslang {}; give another `compiler`", compiler.wait().description));
   const Json reply = parseJson(*line, "pyrobench-compile");
   if (reply.contains("error")) refuse(compilation, folder, reply["error"].get<std::string>());
-  return spirvOf(reply["words"]);
+  return {spirvOf(reply["words"]), reply["warnings"].get<std::vector<std::string>>()};
 }
 
 }  // namespace
 
-std::vector<std::string> compile(const std::vector<Compilation>& compilations,
-                                 const SourceFolder& folder, Progress& progress) {
+std::vector<Compiled> compile(const std::vector<Compilation>& compilations,
+                              const SourceFolder& folder, Progress& progress) {
   if (compilations.empty()) return {};
   const Path program = compilerProgram();
   const std::string compilerHash = hashText(readFile(program));
   Cache cache;
-  std::vector<std::string> modules(compilations.size());
+  std::vector<Compiled> modules(compilations.size());
   struct Running {
     size_t index;
     std::string key;
@@ -138,7 +109,31 @@ std::vector<std::string> compile(const std::vector<Compilation>& compilations,
     if (running.size() >= std::thread::hardware_concurrency()) finishOldest();
   }
   while (!running.empty()) finishOldest();
+  for (size_t i = 0; i < modules.size(); ++i) {
+    for (std::string& warning : modules[i].warnings)
+      warning = located(warning, compilations[i], folder);
+  }
+  showWarnings(modules, progress);
   return modules;
+}
+
+void showWarnings(const std::vector<Compiled>& shaders, Progress& progress) {
+  constexpr size_t mostShown = 20;
+  std::set<std::string> seen;
+  for (const Compiled& shader : shaders) {
+    for (const std::string& warning : shader.warnings) {
+      if (seen.insert(warning).second && seen.size() <= mostShown) progress.notice(warning);
+    }
+  }
+  if (seen.size() > mostShown)
+    progress.notice(
+        fmt::format("and {} from the compiler", counted(seen.size() - mostShown, "more line")));
+}
+
+std::string withDefines(const Defines& defines) {
+  std::vector<std::string> texts;
+  for (const auto& [name, value] : defines) texts.push_back(fmt::format("{}={}", name, value));
+  return texts.empty() ? "" : " with " + join(texts);
 }
 
 Json wordsOf(std::string_view spirv) {

@@ -11,6 +11,13 @@
 namespace pyro::shader {
 
 inline constexpr size_t headerWords = 5;
+inline constexpr uint32_t newestVersion = 0x010600;
+
+// The string that these words start with.
+inline std::string_view textIn(std::span<const uint32_t> words) {
+  const std::string_view bytes = asChars(std::as_bytes(words));
+  return bytes.substr(0, bytes.find('\0'));
+}
 
 // The instructions with this opcode, or all. The list ends before one whose length is impossible.
 template <class Word>

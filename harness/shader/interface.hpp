@@ -19,6 +19,8 @@ struct Slot {
   auto operator<=>(const Slot&) const = default;
   // A scenario may name a binding by this number. Set s starts at 16 s.
   std::string number() const { return std::to_string(uint64_t{16} * set + binding); }
+  // Or by this, which no two bindings share: the set, a colon and the binding.
+  std::string pair() const { return std::to_string(set) + ":" + std::to_string(binding); }
 };
 
 enum class Kind {
@@ -39,17 +41,23 @@ struct Uniform {
     NumberType type;
   };
 
-  std::string name;
+  // The variable of its block, if that has a name, then each struct that it lies in, and then
+  // itself.
+  std::vector<std::string> path;
   bool isUsed = true;
-  // They are in the order of its constructor. A 64-bit integer has none.
+  // They are in the order of its constructor. The address of a buffer is a uint64.
   std::vector<Number> numbers{};
+  bool isAddress = false;
+
+  const std::string& name() const { return path.back(); }
 };
 
 // What a shader expects at one binding.
 struct Declaration {
   Slot slot;
   Kind kind = Kind::uniformBuffer;
-  uint32_t count = 1;  // It is more for an array of descriptors.
+  bool isArray = false;  // of descriptors
+  uint32_t count = 1;    // It is 0 for an array whose length is open.
   // The variable's name comes first, and then those of its block. An optimized module has none.
   std::vector<std::string> names{};
   std::vector<uint32_t> variables{};  // the ids of all the variables at this binding
@@ -59,8 +67,10 @@ struct Declaration {
   std::optional<NumberType> type{};  // of all its numbers, unless they differ
   MixedTypes mixedTypes{};           // if they differ, and all have 4 bytes
 
-  int dimensions = 0;  // It is 2 or 3 for a plain image, and otherwise 0.
-  Format format{0};    // of its texels, as formatOfSpirv() gives it
+  int dimensions = 0;  // of an image. It is 0 for one that has several samples in a texel.
+  bool hasLayers = false;
+  bool isCube = false;
+  Format format{0};  // of its texels, as formatOfSpirv() gives it
 
   uint64_t fixedBytes = 0;    // of a buffer, before its array of open length
   uint64_t elementBytes = 0;  // of that array
@@ -113,6 +123,18 @@ struct SpecializationConstant {
   uint32_t id;
   NumberType type;
   uint32_t largestDefault = 0;  // among those variables, if they are integers
+  double firstDefault = 0;
+};
+
+// A type of matrix that the threads of a subgroup, or of a whole group, hold together.
+struct CooperativeMatrix {
+  enum class Use { left, right, sum };
+
+  std::optional<NumberType> type;
+  uint32_t rows;
+  uint32_t columns;
+  Use use;
+  bool spansGroup;
 };
 
 struct Interface {
@@ -127,14 +149,7 @@ struct Interface {
   uint64_t sharedBytes = 0;  // at the least, since a driver may pad them
   bool takesFilteredSamples = false;
   bool wasHlsl = false;
-
-  // Visits each element of each declaration.
-  void forEachSlot(const auto& visit) const {
-    for (const Declaration& declared : declarations) {
-      for (Slot slot = declared.slot; slot.element < declared.count; ++slot.element)
-        visit(declared, slot);
-    }
-  }
+  std::vector<CooperativeMatrix> matrices;
 };
 
 }  // namespace pyro::shader

@@ -18,6 +18,9 @@ Library::Library(const UserFiles& users) {
     for (const auto& [name, file] : files) {
       hashed[folder.empty() ? name : fmt::format("{}.{}", name, folder)] = file.bytes;
       Module shader = parseModule(name, file.bytes, file.entry);
+      shader.isRobust = file.isRobust;
+      if (file.isRobust) needs_.emplace(robustAccess);
+      if (!file.compiler.empty()) compilers_.insert(file.compiler);
       if (!embedded.contains(name)) {
         add(name, {}, std::move(shader));
       } else if (!folder.empty() || file.bytes != embedded[name]) {
@@ -29,7 +32,7 @@ Library::Library(const UserFiles& users) {
   for (const auto& [name, bytes] : hashed) {
     const std::string ofFile = hashText(bytes);
     const std::span code(reinterpret_cast<const uint32_t*>(bytes.data()), bytes.size() / 4);
-    for (const int capability : capabilitiesOf(code)) capabilities_.insert(capability);
+    for (std::string& need : needsOf(code)) needs_.insert(std::move(need));
     hashes += name.substr(0, name.find(".spv") + 4) + ofFile;
     std::string& ofKernel = kernelHashes_[name.substr(0, name.find('.'))];
     ofKernel = hashText(ofKernel.append(ofFile));

@@ -12,6 +12,8 @@ struct File {
   std::string bytes;
   std::string entry{};      // An empty one takes the only entry point.
   bool isPrebuilt = false;  // It replaces a built-in shader, and came as SPIR-V.
+  bool isRobust = false;    // See Module.
+  std::string compiler{};   // the name and the version of the user's, if that made it
 };
 
 // By file name, such as gradient.f16.p32.packed.spv. A file with the name of an embedded one
@@ -40,8 +42,10 @@ class Library {
   const std::string& hash() const { return hash_; }
   // For each kernel, over all its compiled forms.
   const std::map<std::string, std::string>& kernelHashes() const { return kernelHashes_; }
-  // The SPIR-V capabilities that any of the shaders declares.
-  const std::set<int>& capabilities() const { return capabilities_; }
+  // What any of the shaders needs of a device. See needsOf().
+  const std::set<std::string>& needs() const { return needs_; }
+  // Those of the user's that made some of the shaders.
+  const std::set<std::string>& compilers() const { return compilers_; }
   bool hasReplacements(const std::string& folder) const {
     return replacements_.contains("") || replacements_.contains(folder);
   }
@@ -59,7 +63,8 @@ class Library {
   std::multimap<std::string, Form, std::less<>> forms_;  // by kernel
   std::map<std::string, std::map<std::string, Module>, std::less<>>
       replacements_;  // by folder and file
-  std::set<int> capabilities_;
+  std::set<std::string> needs_;
+  std::set<std::string> compilers_;
   std::string hash_;
   std::map<std::string, std::string> kernelHashes_;
 };

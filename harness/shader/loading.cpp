@@ -6,7 +6,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "shader/compile.hpp"
-#include "shader/direct3d.hpp"
+#include "shader/own_compiler.hpp"
 #include "shader/unity.hpp"
 #include "shader/validation.hpp"
 
@@ -17,8 +17,9 @@ bool endsIn(const Path& path, std::initializer_list<std::string_view> endings) {
   return std::ranges::count(endings, lowercase(path.extension().string())) > 0;
 }
 
-bool isHlsl(const Path& source) {
-  return endsIn(source, {".hlsl", ".compute"});
+Language languageOf(const UserKernel& kernel) {
+  return kernel.options.language.value_or(
+      shader::languageOf(kernel.source).value_or(Language::glsl));
 }
 
 std::string kernelOf(std::string_view fileName) {
@@ -45,15 +46,16 @@ Defines definesOf(std::string_view fileName) {
 }
 
 // It is parsed here, so that an error names the user's file.
-File checked(const Path& shownAs, File file) {
-  parseModule(shownAs, file.bytes, file.entry);
+File checked(const Path& shownAs, File file, std::optional<bool> robust = false) {
+  const bool wasHlsl = parseModule(shownAs, file.bytes, file.entry).interface.wasHlsl;
+  file.isRobust = robust.value_or(wasHlsl);
   return file;
 }
 
-File prebuilt(SourceFolder& folder, const Path& path, File file) {
-  file.bytes = folder.read(path);
-  validate(folder.locate(path), wordsIn(folder.locate(path), file.bytes));
-  return checked(folder.locate(path), std::move(file));
+// For SPIR-V that our compiler has not made.
+File validated(const Path& shownAs, File file, std::optional<bool> robust = false) {
+  validate(shownAs, wordsIn(shownAs, file.bytes));
+  return checked(shownAs, std::move(file), robust);
 }
 
 Files readSpirvIn(SourceFolder& folder, const Path& overlay, const std::vector<Path>& listed) {
@@ -66,7 +68,7 @@ Files readSpirvIn(SourceFolder& folder, const Path& overlay, const std::vector<P
     if (std::ranges::count(names, path.string()) == 0)
       throw InputError("{} has the name of no embedded shader{}", shown.string(),
                        suggestion(path.string(), names));
-    files[path] = prebuilt(folder, overlay / path, {.isPrebuilt = true});
+    files[path] = validated(shown, {.bytes = folder.read(overlay / path), .isPrebuilt = true});
   }
   return files;
 }
@@ -88,11 +90,17 @@ void noteUnused(const Path& shown, Progress& progress) {
 }
 
 Compilation compilationOf(const UserKernel& kernel, Sources sources) {
-  Compilation compilation{
-      .sources = std::move(sources), .isHlsl = isHlsl(kernel.source), .bindsByName = true};
+  Compilation compilation{.sources = std::move(sources),
+                          .isHlsl = languageOf(kernel) == Language::hlsl,
+                          .bindsByName = true};
   // Variants that differ only in what the text does not name then share a compilation.
-  for (const auto& [name, value] : kernel.defines) {
-    if (compilation.sources.mentions(name) || compilation.sources.mentions("##"))
+  for (const auto& [name, value] : kernel.options.defines) {
+    const std::string word = name.substr(0, name.find('('));
+    const auto namesIt = [&](const auto& other) {
+      return other.second.find(word) != std::string::npos;
+    };
+    if (compilation.sources.mentions(word) || compilation.sources.mentions("##") ||
+        std::ranges::any_of(kernel.options.defines, namesIt))
       compilation.defines[name] = value;
   }
   if (!compilation.isHlsl) {
@@ -128,11 +136,87 @@ std::vector<std::string> formsOf(const UserKernel& kernel, const Sources& source
   return stems;
 }
 
-File finished(const UserKernel& kernel, const Path& shownAs, const std::string& bytes) {
-  Module module = parseModule(shownAs, bytes);
-  if (isHlsl(kernel.source)) followDirect3d(module.code);
-  return {std::string(asChars(std::as_bytes(std::span(module.code))))};
-}
+// Collects the forms of kernels, and compiles what they have in common once.
+class KernelLoader {
+ public:
+  explicit KernelLoader(SourceFolder& folder) : folder_(folder) {}
+
+  void add(const UserKernel& kernel) {
+    const CompileOptions& options = kernel.options;
+    const std::string stem = formsOf(kernel, {}).front();
+    if (!stems_.insert(stem).second) return;
+    if (!options.compiler.empty()) {
+      const OwnCompilation own{options.compiler, kernel.source,
+                               kernel.entry.empty() ? "main" : kernel.entry, options.defines,
+                               options.includeFolders};
+      const auto [known, isNew] = ownPlaces_.try_emplace(own, ownCompilations_.size());
+      if (isNew) ownCompilations_.push_back(own);
+      ownForms_.push_back({&kernel, stem, known->second});
+    } else if (languageOf(kernel) == Language::spirv) {
+      files_[stem + ".spv"] =
+          validated(folder_.locate(kernel.source), {folder_.read(kernel.source), kernel.entry},
+                    options.robust);
+    } else {
+      addSource(kernel);
+    }
+  }
+
+  Files finish(Progress& progress) {
+    const std::vector<Compiled> ours = compile(compilations_, folder_, progress);
+    for (const auto& [kernel, stem, place] : forms_)
+      files_[stem + ".spv"] =
+          checked(folder_.locate(kernel->source), {ours[place].spirv}, kernel->options.robust);
+    const std::vector<Compiled> own = compile(ownCompilations_, folder_, progress);
+    for (const auto& [kernel, stem, place] : ownForms_) {
+      const std::string shownAs = fmt::format("{}, as the `compiler` has written it",
+                                              folder_.locate(kernel->source).string());
+      // A compiler may rename the entry point, and then writes only that one.
+      const bool hasSeveral = entryPointsOf(wordsIn(shownAs, own[place].spirv)).size() > 1;
+      files_[stem + ".spv"] = validated(shownAs,
+                                        {.bytes = own[place].spirv,
+                                         .entry = hasSeveral ? kernel->entry : "",
+                                         .compiler = own[place].compiler},
+                                        kernel->options.robust);
+    }
+    return std::move(files_);
+  }
+
+ private:
+  struct Form {
+    const UserKernel* kernel;
+    std::string stem;
+    size_t compilation;
+  };
+
+  void addSource(const UserKernel& kernel) {
+    const CompileOptions& options = kernel.options;
+    const std::string search =
+        oneLine(JsonArray{kernel.source, options.includeFolders, options.preamble});
+    if (!gathered_.contains(search))
+      gathered_[search] =
+          gatherUserSources(folder_, kernel.source, options.includeFolders, options.preamble);
+    for (const std::string& stem : formsOf(kernel, gathered_[search])) {
+      Compilation compilation = compilationOf(kernel, gathered_[search]);
+      compilation.defines.merge(definesOf(stem));
+      const auto [known, isNew] =
+          places_.try_emplace({search, compilation.isHlsl, compilation.entry, compilation.defines},
+                              compilations_.size());
+      if (isNew) compilations_.push_back(std::move(compilation));
+      forms_.push_back({&kernel, stem, known->second});
+    }
+  }
+
+  SourceFolder& folder_;
+  std::set<std::string> stems_;
+  std::map<std::string, Sources> gathered_;
+  std::vector<Compilation> compilations_;
+  std::map<std::tuple<std::string, bool, std::string, Defines>, size_t> places_;
+  std::vector<Form> forms_;
+  std::vector<OwnCompilation> ownCompilations_;
+  std::map<OwnCompilation, size_t> ownPlaces_;
+  std::vector<Form> ownForms_;
+  Files files_;
+};
 
 }  // namespace
 
@@ -174,49 +258,32 @@ Files loadReplacements(SourceFolder& folder, const Path& overlay, Progress& prog
         "{} holds no .spv file, and none of the sources that `pyrobench shaders --out DIR` writes",
         folder.locate(overlay).string());
   }
-  const std::vector<std::string> modules = compile(compilations, folder, progress);
+  const std::vector<Compiled> modules = compile(compilations, folder, progress);
   for (size_t i = 0; i < modules.size(); ++i)
-    files[names[i]] = checked(compilations[i].sources.main, {modules[i]});
+    files[names[i]] = checked(compilations[i].sources.main, {modules[i].spirv});
   return files;
 }
 
 Files loadUserKernels(SourceFolder& folder, const std::vector<UserKernel>& kernels,
                       Progress& progress) {
-  struct Form {
-    const UserKernel* kernel;
-    std::string stem;
-    size_t compilation;
-  };
-  std::vector<Form> forms;
-  std::vector<Compilation> compilations;
-  std::map<std::tuple<std::string, std::string, Defines>, size_t> known;
-  std::map<std::string, Sources> gathered;
-  Files files;
-  for (const UserKernel& kernel : kernels) {
-    if (endsIn(kernel.source, {".spv"})) {
-      files[formsOf(kernel, {}).front() + ".spv"] =
-          prebuilt(folder, kernel.source, {.entry = kernel.entry});
-      continue;
-    }
-    if (!gathered.contains(kernel.source))
-      gathered[kernel.source] = gatherUserSources(folder, kernel.source);
-    for (const std::string& stem : formsOf(kernel, gathered[kernel.source])) {
-      Compilation compilation = compilationOf(kernel, gathered[kernel.source]);
-      compilation.defines.merge(definesOf(stem));
-      const auto [entry, added] = known.try_emplace(
-          {kernel.source, compilation.entry, compilation.defines}, compilations.size());
-      if (added) compilations.push_back(std::move(compilation));
-      forms.push_back({&kernel, stem, entry->second});
-    }
-  }
-  const std::vector<std::string> modules = compile(compilations, folder, progress);
-  for (const auto& [kernel, stem, compilation] : forms)
-    files[stem + ".spv"] = finished(*kernel, folder.locate(kernel->source), modules[compilation]);
-  return files;
+  KernelLoader loader(folder);
+  for (const UserKernel& kernel : kernels) loader.add(kernel);
+  return loader.finish(progress);
 }
 
-bool isShaderSource(const Path& path) {
-  return endsIn(path, {".comp", ".glsl", ".hlsl", ".compute", ".spv"});
+std::optional<Language> languageOf(const Path& source) {
+  if (endsIn(source, {".comp", ".glsl"})) return Language::glsl;
+  if (endsIn(source, {".hlsl", ".compute"})) return Language::hlsl;
+  return endsIn(source, {".spv"}) ? std::optional(Language::spirv) : std::nullopt;
+}
+
+std::string whyNoShader(const Path& source) {
+  if (endsIn(source, {".vert", ".frag", ".geom", ".tesc", ".tese", ".mesh", ".task", ".shader"}))
+    return "it is a shader for draws, which are not supported";
+  if (endsIn(source, {".wgsl", ".slang"}))
+    return "its language needs a `compiler`, such as naga or slangc";
+  return "it is not GLSL (.comp, .glsl), HLSL (.hlsl, .compute) or SPIR-V (.spv) by its ending; "
+         "give its `language`, or a `compiler`";
 }
 
 bool isEmbeddedKernel(std::string_view name) {

@@ -7,14 +7,34 @@
 
 namespace pyro::shader {
 
+enum class Language { glsl, hlsl, spirv };
+constexpr auto choicesOf(Language /*tag*/) {
+  return std::array{"glsl", "hlsl", "spirv"};
+}
+// By the ending of its name.
+std::optional<Language> languageOf(const Path& source);
+// Why a file with no known ending is refused.
+std::string whyNoShader(const Path& source);
+
+// How the user's own build compiles a shader.
+struct CompileOptions {
+  Defines defines{};
+  std::vector<std::string> includeFolders{};
+  std::string preamble{};
+  std::optional<Language> language{};
+  std::vector<std::string> compiler{};  // It is empty for ours.
+  // Whether what is out of bounds reads as zeros and is not written. By default it does in HLSL.
+  std::optional<bool> robust{};
+};
+
 // A kernel that a scenario brings.
 struct UserKernel {
   std::string name;
   std::string source;
   std::string entry;  // empty for the default
-  // With a tag, the kernel is compiled in just one form, with these defines.
+  // With a tag, the kernel is compiled in just one form.
   std::string tag{};
-  std::map<std::string, std::string> defines{};
+  CompileOptions options{};
 };
 
 // The files in `overlay` are SPIR-V under the names of the embedded shaders, or GLSL laid out as
@@ -24,8 +44,6 @@ Files loadReplacements(SourceFolder& folder, const Path& overlay, Progress& prog
 Files loadUserKernels(SourceFolder& folder, const std::vector<UserKernel>& kernels,
                       Progress& progress);
 
-// By the ending of its name.
-bool isShaderSource(const Path& path);
 bool isEmbeddedKernel(std::string_view name);
 
 }  // namespace pyro::shader

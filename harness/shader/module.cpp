@@ -7,18 +7,20 @@
 namespace pyro::shader {
 namespace {
 
+bool hasNote(const Words& code, const std::string& note) {
+  return std::ranges::any_of(instructionsOf(std::span(code), spv::OpModuleProcessed),
+                             [&](const auto& each) { return textIn(each.subspan(1)) == note; });
+}
+
 std::string chooseEntry(const Module& module) {
-  constexpr size_t nameWord = 3;
-  std::vector<std::string> names;
-  for (const auto entry : instructionsOf(std::span(module.code), spv::OpEntryPoint)) {
-    const std::string_view rest = asChars(std::as_bytes(entry.subspan(nameWord)));
-    if (entry[1] == spv::ExecutionModelGLCompute)
-      names.emplace_back(rest.substr(0, rest.find('\0')));
-  }
+  const std::vector<std::string> names = entryPointsOf(module.code);
+  if (names.empty())
+    throw InputError("{} has no compute shader; draws and ray tracing are not supported",
+                     module.fileName);
   if (module.entry.empty() && names.size() == 1) return names.front();
   if (std::ranges::count(names, module.entry) == 0)
     throw InputError("{}: `entry` must name one of its compute entry points, which are: {}",
-                     module.fileName, names.empty() ? "none" : join(names));
+                     module.fileName, join(names));
   return module.entry;
 }
 
@@ -38,17 +40,22 @@ std::optional<uint64_t> Constants::find(uint32_t id) const {
   return found == values_.end() ? std::nullopt : std::optional(found->bits);
 }
 
-bool Module::mentions(const std::string& word) const {
-  const std::string_view bytes = asChars(std::as_bytes(std::span(code)));
-  const auto isLetterAt = [&](size_t at) {
-    return at < bytes.size() &&
-           (std::isalnum(static_cast<unsigned char>(bytes[at])) != 0 || bytes[at] == '_');
-  };
-  for (size_t at = bytes.find(word, 1); !word.empty() && at != std::string::npos;
-       at = bytes.find(word, at + 1)) {
-    if (!isLetterAt(at - 1) && !isLetterAt(at + word.size())) return true;
+bool Module::mayBind(const std::string& key) const {
+  return hasNote(code, "binds " + key);
+}
+
+bool Module::mayTake(const std::string& key) const {
+  return hasNote(code, "takes " + key);
+}
+
+std::vector<std::string> entryPointsOf(const Words& code) {
+  constexpr size_t nameWord = 3;
+  std::vector<std::string> names;
+  for (const auto entry : instructionsOf(std::span(code), spv::OpEntryPoint)) {
+    if (entry.size() > nameWord && entry[1] == spv::ExecutionModelGLCompute)
+      names.emplace_back(textIn(entry.subspan(nameWord)));
   }
-  return false;
+  return names;
 }
 
 Words wordsIn(const std::string& fileName, std::string_view bytes) {
@@ -59,9 +66,9 @@ Words wordsIn(const std::string& fileName, std::string_view bytes) {
   constexpr uint32_t functionEnd = 1U << spv::WordCountShift | spv::OpFunctionEnd;
   if (bytes.size() % 4 != 0 || code.back() != functionEnd)
     throw InputError("{}: the SPIR-V is cut off or damaged", fileName);
-  constexpr uint32_t newestVersion = 0x010500;
-  if (code[1] > newestVersion)
-    throw InputError("{}: this SPIR-V is newer than 1.5; compile it for Vulkan 1.2", fileName);
+  if (code.size() < headerWords || code[1] > newestVersion)
+    throw InputError("{}: this SPIR-V is newer than 1.6; compile it for Vulkan 1.3 or 1.4",
+                     fileName);
   return code;
 }
 
@@ -69,16 +76,25 @@ Module parseModule(std::string fileName, std::string_view bytes, std::string ent
   Words code = wordsIn(fileName, bytes);
   Module module{std::move(fileName), std::move(code), std::move(entry)};
   module.entry = chooseEntry(module);
+  if (std::ranges::count(needsOf(module.code), std::to_string(spv::CapabilityRayQueryKHR)) > 0)
+    throw InputError("{} uses ray queries, which are not supported", module.fileName);
   module.interface = reflect(module, {});
   return module;
 }
 
-std::vector<int> capabilitiesOf(std::span<const uint32_t> code) {
-  constexpr uint32_t capability = 2U << spv::WordCountShift | spv::OpCapability;
-  std::vector<int> capabilities;
-  for (size_t at = headerWords; at + 1 < code.size() && code[at] == capability; at += 2)
-    capabilities.push_back(static_cast<int>(code[at + 1]));
-  return capabilities;
+std::vector<std::string> needsOf(std::span<const uint32_t> code) {
+  std::vector<std::string> needs;
+  if (code[1] == newestVersion) needs.emplace_back(newestSpirv);
+  for (size_t at = headerWords, length = 0; at < code.size(); at += length) {
+    length = code[at] >> spv::WordCountShift;
+    const uint32_t opcode = code[at] & spv::OpCodeMask;
+    if (length < 2 || at + length > code.size() ||
+        (opcode != spv::OpCapability && opcode != spv::OpExtension))
+      break;
+    needs.emplace_back(opcode == spv::OpCapability ? std::to_string(code[at + 1])
+                                                   : textIn(code.subspan(at + 1, length - 1)));
+  }
+  return needs;
 }
 
 }  // namespace pyro::shader

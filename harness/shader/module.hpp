@@ -14,20 +14,31 @@ struct Module {
   Words code;
   std::string entry;
   Interface interface {};  // with every specialization constant at its default
+  // What is out of bounds reads as zeros and is not written, as in Direct3D.
+  bool isRobust = false;
 
-  // Whether the word occurs in the names or the source text that the module holds.
-  bool mentions(const std::string& word) const;
+  // Whether the source declares this name or number for a binding, or for a value. The optimizer
+  // may have dropped it from the interface, or the preprocessor may have left it to another
+  // variant. Only our own compiler notes these.
+  bool mayBind(const std::string& key) const;
+  bool mayTake(const std::string& key) const;
 };
 
-// Fails unless the bytes are a whole module of SPIR-V 1.5 or older.
+// Fails unless the bytes are a whole module of SPIR-V 1.6 or older.
 Words wordsIn(const std::string& fileName, std::string_view bytes);
+// The names of its compute shaders.
+std::vector<std::string> entryPointsOf(const Words& code);
 // The module must be valid, as those of our compiler are. See validation.hpp for the others. An
 // empty `entry` takes the only one.
 Module parseModule(std::string fileName, std::string_view bytes, std::string entry = "");
 // The lengths of arrays and the size of the group may depend on the constants.
 Interface reflect(const Module& module, const Constants& constants);
 
-// The SPIR-V capabilities that a module declares. Only its first few words are read.
-std::vector<int> capabilitiesOf(std::span<const uint32_t> code);
+// What a module needs of a device: the number of each of its capabilities, the name of each of its
+// extensions, and `newestSpirv` if it is that. Only its first few words are read.
+std::vector<std::string> needsOf(std::span<const uint32_t> code);
+inline constexpr std::string_view newestSpirv = "SPIR-V 1.6";
+// The need of a module that is robust.
+inline constexpr std::string_view robustAccess = "robust access";
 
 }  // namespace pyro::shader

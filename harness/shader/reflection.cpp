@@ -1,5 +1,6 @@
 // Reads a module's Interface with SPIRV-Cross.
 
+#include <cstring>
 #include <glm/vec2.hpp>
 #include <map>
 #include <set>
@@ -7,28 +8,21 @@
 
 #include "base/error.hpp"
 #include "shader/instructions.hpp"
+#include "shader/newer_spirv.hpp"
 
 namespace pyro::shader {
 namespace {
 
 using spirv_cross::SPIRType;
 
-std::optional<NumberType> numberTypeOf(const SPIRType& type) {
-  using enum NumberType;
-  static const std::map<SPIRType::BaseType, NumberType> types{
-      {SPIRType::Float, float32}, {SPIRType::Half, float16},  {SPIRType::Double, float64},
-      {SPIRType::Int, int32},     {SPIRType::Short, int16},   {SPIRType::SByte, int8},
-      {SPIRType::UInt, uint32},   {SPIRType::UShort, uint16}, {SPIRType::UByte, uint8},
-      {SPIRType::Boolean, uint32}};
-  const auto found = types.find(type.basetype);
-  return found == types.end() ? std::nullopt : std::optional(found->second);
-}
-
 // The library keeps the lengths of arrays and the shared variables to its subclasses.
 class Reflector : spirv_cross::Compiler {
  public:
   Reflector(const Module& module, const Constants& constants)
-      : Compiler(module.code), module_(module) {
+      : Compiler(newer::disguised(module.code)), module_(module) {
+    for (const auto type : instructionsOf(std::span(module.code), spv::OpTypeFloat)) {
+      if (type.size() == 4 && type[2] == 16) bfloats_.insert(type[1]);
+    }
     set_entry_point(module.entry, spv::ExecutionModelGLCompute);
     specialize(constants);
   }
@@ -47,8 +41,6 @@ class Reflector : spirv_cross::Compiler {
         include(declarationOf(resource, kind), interface.declarations);
     }
     std::ranges::sort(interface.declarations, {}, &Declaration::slot);
-    if (!used.acceleration_structures.empty())
-      throw InputError("{} uses ray queries, which are not supported", module_.fileName);
     for (const spirv_cross::Resource& block : used.push_constant_buffers) {
       interface.pushed = uniformsOf(block);
       interface.pushBytes =
@@ -56,6 +48,7 @@ class Reflector : spirv_cross::Compiler {
     }
     describeGroup(interface);
     describeConstants(interface);
+    describeMatrices(interface);
     interface.takesFilteredSamples = has(spv::OpImageSampleExplicitLod);
     interface.wasHlsl = ir.source.hlsl;
     return interface;
@@ -64,6 +57,31 @@ class Reflector : spirv_cross::Compiler {
  private:
   bool has(spv::Op opcode) const {
     return !instructionsOf(std::span(module_.code), opcode).empty();
+  }
+
+  bool isAddress(const SPIRType& type) const { return type_is_top_level_physical_pointer(type); }
+  bool isArray(const SPIRType& type) const { return !type.array.empty() && !isAddress(type); }
+  // The library gives an address, and an array of them, the members of what they point to.
+  static bool holdsAddresses(const SPIRType& type) {
+    return type.pointer && type.storage == spv::StorageClassPhysicalStorageBuffer;
+  }
+  static bool isStruct(const SPIRType& type) {
+    return type.array.empty() && !type.member_types.empty() && !holdsAddresses(type);
+  }
+
+  std::optional<NumberType> numberTypeOf(const SPIRType& type) const {
+    using enum NumberType;
+    static const std::map<SPIRType::BaseType, NumberType> types{
+        {SPIRType::Float, float32}, {SPIRType::Half, float16},  {SPIRType::Double, float64},
+        {SPIRType::Int, int32},     {SPIRType::Short, int16},   {SPIRType::SByte, int8},
+        {SPIRType::UInt, uint32},   {SPIRType::UShort, uint16}, {SPIRType::UByte, uint8},
+        {SPIRType::Int64, int64},   {SPIRType::UInt64, uint64}, {SPIRType::Boolean, uint32}};
+    if (holdsAddresses(type)) return uint64;
+    if (bfloats_.contains(type.self)) return bfloat16;
+    if (type.basetype == SPIRType::UShort && type.parent_type != 0)
+      return numberTypeOf(get_type(type.parent_type));
+    const auto found = types.find(type.basetype);
+    return found == types.end() ? std::nullopt : std::optional(found->second);
   }
 
   void specialize(const Constants& constants) {
@@ -91,12 +109,15 @@ class Reflector : spirv_cross::Compiler {
 
   void describeGroup(Interface& interface) {
     std::array<spirv_cross::SpecializationConstant, 3> sides{};
+    const auto& stated = get_entry_point().workgroup_size;
     // The WorkgroupSize built-in, where there is one, overrides the LocalSize mode.
     const uint32_t builtIn =
         get_work_group_size_specialization_constants(sides[0], sides[1], sides[2]);
     for (uint32_t axis = 0; axis < 3; ++axis) {
+      const uint32_t id = std::array{stated.id_x, stated.id_y, stated.id_z}[axis];
       interface.group[static_cast<int>(axis)] = static_cast<int>(
           builtIn != 0 ? componentOf(get_constant(builtIn), axis)
+          : id != 0    ? evaluate_constant_u32(id)
                        : get_execution_mode_argument(spv::ExecutionModeLocalSize, axis));
       if (sides[axis].id != 0) interface.groupIds[axis] = sides[axis].constant_id;
     }
@@ -126,15 +147,23 @@ class Reflector : spirv_cross::Compiler {
   }
 
   void describeConstants(Interface& interface) const {
+    const auto names = instructionsOf(std::span(module_.code), spv::OpName);
     std::map<uint32_t, SpecializationConstant> byId;
     for (const auto& [id, constantId] : get_specialization_constants()) {
       const spirv_cross::SPIRConstant& constant = get_constant(id);
       const std::optional<NumberType> type = numberTypeOf(get_type(constant.constant_type));
       if (!type) continue;
-      auto& merged =
-          byId.try_emplace(constantId, SpecializationConstant{{}, constantId, *type}).first->second;
+      Numbers value(*type, 1);
+      std::memcpy(value.bytes().data(), &constant.m.c[0].r[0], value.bytes().size());
+      auto& merged = byId.try_emplace(constantId,
+                                      SpecializationConstant{{}, constantId, *type, 0, value.at(0)})
+                         .first->second;
       merged.largestDefault = std::max(merged.largestDefault, constant.scalar());
-      if (!get_name(id).empty()) merged.names.push_back(get_name(id));
+      // After `const uint b = a`, one id has both names, and the library keeps only the last.
+      for (const auto name : names) {
+        if (name.size() > 2 && name[1] == id && name[2] != 0)
+          merged.names.emplace_back(textIn(name.subspan(2)));
+      }
     }
     for (auto& [id, constant] : byId) {
       for (size_t axis = 0; axis < 3; ++axis) {
@@ -142,6 +171,19 @@ class Reflector : spirv_cross::Compiler {
           constant.names.push_back(fmt::format("local_size_{}", "xyz"[axis]));
       }
       interface.constants.push_back(std::move(constant));
+    }
+  }
+
+  void describeMatrices(Interface& interface) const {
+    for (const auto type : instructionsOf(std::span(module_.code),
+                                          static_cast<spv::Op>(newer::typeCooperativeMatrix))) {
+      if (type.size() != 7 || std::ranges::max(type.subspan(1)) >= ir.ids.size())
+        throw InputError("{}: the SPIR-V is damaged", module_.fileName);
+      interface.matrices.push_back(
+          {numberTypeOf(get_type(type[2])), evaluate_constant_u32(type[4]),
+           evaluate_constant_u32(type[5]),
+           static_cast<CooperativeMatrix::Use>(evaluate_constant_u32(type[6])),
+           evaluate_constant_u32(type[3]) == spv::ScopeWorkgroup});
     }
   }
 
@@ -156,16 +198,17 @@ class Reflector : spirv_cross::Compiler {
     uint64_t bytes = 0;
     for (uint32_t i = 0; i < block.member_types.size(); ++i) {
       const SPIRType& member = get_type(block.member_types[i]);
-      const bool isStruct = member.array.empty() && !member.member_types.empty();
       bytes = std::max<uint64_t>(
-          bytes, type_struct_member_offset(block, i) +
-                     (isStruct ? bytesOf(member) : get_declared_struct_member_size(block, i)));
+          bytes,
+          type_struct_member_offset(block, i) +
+              (isStruct(member) ? bytesOf(member) : get_declared_struct_member_size(block, i)));
     }
     return bytes;
   }
 
   uint64_t packedBytesOf(const SPIRType& type) const {
-    if (!type.array.empty()) return lengthOf(type) * packedBytesOf(get_type(type.parent_type));
+    if (isAddress(type)) return sizeof(uint64_t);
+    if (isArray(type)) return lengthOf(type) * packedBytesOf(get_type(type.parent_type));
     uint64_t bytes =
         type.member_types.empty() ? std::max(type.width / 8, 1U) * type.vecsize * type.columns : 0;
     for (const uint32_t member : type.member_types) bytes += packedBytesOf(get_type(member));
@@ -173,7 +216,8 @@ class Reflector : spirv_cross::Compiler {
   }
 
   void collectTypes(const SPIRType& type, std::set<std::optional<NumberType>>& types) const {
-    if (type.member_types.empty()) types.insert(numberTypeOf(type));
+    if (type.member_types.empty() || holdsAddresses(type))
+      return void(types.insert(numberTypeOf(type)));
     for (const uint32_t member : type.member_types) collectTypes(get_type(member), types);
   }
 
@@ -181,7 +225,11 @@ class Reflector : spirv_cross::Compiler {
   void addNumbers(const SPIRType& owner, uint32_t index, uint32_t typeId, uint32_t offset,
                   Uniform& uniform) const {
     const SPIRType& type = get_type(typeId);
-    if (!type.array.empty()) {
+    if (isAddress(type)) {
+      uniform.isAddress = true;
+      return uniform.numbers.push_back({offset, NumberType::uint64});
+    }
+    if (isArray(type)) {
       for (uint32_t i = 0; i < lengthOf(type); ++i)
         addNumbers(owner, index, type.parent_type,
                    offset + i * get_decoration(typeId, spv::DecorationArrayStride), uniform);
@@ -201,19 +249,20 @@ class Reflector : spirv_cross::Compiler {
           {offset + i / type.vecsize * strides.x + i % type.vecsize * strides.y, *number});
   }
 
-  // The members of a struct count as the block's own.
-  void addUniforms(const SPIRType& owner, uint32_t index, uint32_t start, bool isUsed,
+  // Each member of a struct is a uniform of its own. `outer` stands for the struct.
+  void addUniforms(const SPIRType& owner, uint32_t index, uint32_t start, Uniform outer,
                    std::vector<Uniform>& uniforms) const {
     const SPIRType& type = get_type(owner.member_types[index]);
     const uint32_t offset = start + type_struct_member_offset(owner, index);
-    if (type.array.empty() && !type.member_types.empty()) {
+    const std::string name = get_member_name(owner.self, index);
+    outer.path.push_back(name.empty() ? fmt::format("offset {}", offset) : name);
+    if (isStruct(type)) {
+      if (name.empty()) outer.path.pop_back();
       for (uint32_t i = 0; i < type.member_types.size(); ++i)
-        addUniforms(type, i, offset, isUsed, uniforms);
+        addUniforms(type, i, offset, outer, uniforms);
       return;
     }
-    const std::string name = get_member_name(owner.self, index);
-    uniforms.push_back({name.empty() ? fmt::format("offset {}", offset) : name, isUsed});
-    addNumbers(owner, index, owner.member_types[index], offset, uniforms.back());
+    addNumbers(owner, index, owner.member_types[index], offset, uniforms.emplace_back(outer));
   }
 
   std::vector<Uniform> uniformsOf(const spirv_cross::Resource& block) const {
@@ -225,11 +274,13 @@ class Reflector : spirv_cross::Compiler {
     // A block that is loaded whole has no ranges.
     const auto ranges = get_active_buffer_ranges(block.id);
     std::vector<Uniform> uniforms;
-    for (uint32_t i = 0; i < type.member_types.size(); ++i)
-      addUniforms(
-          type, i, 0,
-          ranges.empty() || std::ranges::count(ranges, i, &spirv_cross::BufferRange::index) > 0,
-          uniforms);
+    Uniform outer;
+    if (!get_name(block.id).empty()) outer.path = {get_name(block.id)};
+    for (uint32_t i = 0; i < type.member_types.size(); ++i) {
+      outer.isUsed =
+          ranges.empty() || std::ranges::count(ranges, i, &spirv_cross::BufferRange::index) > 0;
+      addUniforms(type, i, 0, outer, uniforms);
+    }
     return uniforms;
   }
 
@@ -283,18 +334,21 @@ class Reflector : spirv_cross::Compiler {
     Declaration declared{.slot = {get_decoration(resource.id, spv::DecorationDescriptorSet),
                                   get_decoration(resource.id, spv::DecorationBinding)},
                          .kind = kind,
+                         .isArray = !type.array.empty(),
                          .count = type.array.empty() ? 1 : lengthOf(type),
                          .names = {get_name(resource.id)},
                          .variables = {resource.id}};
-    if (declared.count == 0)
-      throw InputError("{}: {} is an array of descriptors without a length, which is not supported",
+    if (type.array.size() > 1)
+      throw InputError("{}: {} is an array of arrays of descriptors, which Vulkan does not have",
                        module_.fileName, resource.name);
     if (declared.isBuffer()) describeBuffer(resource, declared);
     if (declared.isImage()) {
       const auto& image = type.image;
       declared.type = numberTypeOf(get_type(image.type));
-      if (!image.arrayed && !image.ms)
-        declared.dimensions = image.dim == spv::Dim2D ? 2 : image.dim == spv::Dim3D ? 3 : 0;
+      if (!image.ms && image.dim <= spv::DimCube)
+        declared.dimensions = std::array{1, 2, 3, 2}[image.dim];
+      declared.hasLayers = image.arrayed;
+      declared.isCube = image.dim == spv::DimCube;
       declared.reads = !has_decoration(resource.id, spv::DecorationNonReadable);
     }
     if (declared.isImage() && type.image.dim == spv::DimBuffer)
@@ -319,10 +373,12 @@ class Reflector : spirv_cross::Compiler {
     first->variables.push_back(declared.variables.front());
     first->reads = first->reads || declared.reads;
     first->writes = first->writes || declared.writes;
+    first->count = std::max(first->count, declared.count);
     if (first->type != declared.type) first->type.reset();
   }
 
   const Module& module_;
+  std::set<uint32_t> bfloats_;  // the ids of the types
 };
 
 }  // namespace

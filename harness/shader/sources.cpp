@@ -6,6 +6,8 @@
 #include "base/embedded.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "shader/godot.hpp"
+#include "shader/unity.hpp"
 
 namespace pyro::shader {
 namespace {
@@ -36,10 +38,35 @@ std::vector<std::string> includesOf(const std::string& text) {
   return spellings;
 }
 
+// In Shift-JIS, Big5 and GBK, the second byte of a letter may be that of a backslash. At the end of
+// a comment it would make the next line part of that.
+std::string sourceText(const std::string& edited) {
+  std::string text = replaceAll(edited, "\r\n", "\n");
+  if (text == validUtf8(text)) return text;
+  for (size_t at = text.find("\\\n", 1); at != std::string::npos; at = text.find("\\\n", at + 1)) {
+    if (static_cast<unsigned char>(text[at - 1]) >= 0x80) text[at] = ' ';
+  }
+  return validUtf8(text);
+}
+
+// Includes the file of this name after the #version, or else at the start.
+void insertPreamble(Sources::File& file, const std::string& name) {
+  static const std::regex version(R"([ \t]{0,99}#[ \t]{0,99}version\b)");
+  std::vector<std::string> lines = split(file.text, '\n');
+  const auto found = std::ranges::find_if(lines, [](const std::string& line) {
+    return std::regex_search(line, version, std::regex_constants::match_continuous);
+  });
+  const auto next = found == lines.end() ? lines.begin() : found + 1;
+  lines.insert(next, fmt::format("#include \"(preamble)\"\n#line {}", next - lines.begin() + 1));
+  file.text = join(lines, "\n");
+  file.includes["(preamble)"] = name;
+}
+
 class Gatherer {
  public:
-  Gatherer(SourceFolder& folder, std::optional<Path> overlay)
-      : folder_(folder), overlay_(std::move(overlay)) {}
+  Gatherer(SourceFolder& folder, std::optional<Path> overlay,
+           std::vector<std::string> includeFolders = {})
+      : folder_(folder), overlay_(std::move(overlay)), includeFolders_(std::move(includeFolders)) {}
 
   // Each returns the name of the file, if there is one.
   std::optional<std::string> addUserFile(const Path& typed) {
@@ -48,11 +75,12 @@ class Gatherer {
     if (!folder_.has(typed)) return std::nullopt;
     if (sources.files.contains(path)) return path;
     const std::string text =
-        replaceAll(editedText(folder_.read(typed), folder_.locate(typed).string()), "\r\n", "\n");
+        sourceText(editedText(folder_.read(typed), folder_.locate(typed).string()));
     const std::string_view* original =
         overlay_ ? embeddedSource(path.lexically_relative(overlay_->lexically_normal()).string())
                  : nullptr;
-    return add(path, {validUtf8(text), original && *original == text}, typed.parent_path());
+    return add(path, {withoutGodotSections(text), original && *original == text},
+               typed.parent_path());
   }
 
   std::optional<std::string> addFromLibrary(const std::string& path) {
@@ -69,16 +97,41 @@ class Gatherer {
     const auto [entry, added] = sources.files.emplace(name, std::move(file));
     if (!added) return name;
     for (const std::string& spelling : includesOf(entry->second.text)) {
-      const std::string path = replaceAll(spelling, "\\", "/");
-      std::optional<std::string> found = beside ? addUserFile(*beside / path) : std::nullopt;
-      if (!found) found = addFromLibrary(path);
-      if (found) entry->second.includes[spelling] = *found;
+      if (const auto found = addIncluded(replaceAll(spelling, "\\", "/"), beside))
+        entry->second.includes[spelling] = *found;
     }
     return name;
   }
 
+  std::optional<std::string> addIncluded(const std::string& path,
+                                         const std::optional<Path>& beside) {
+    const std::vector<Path> places = beside ? placesOf(path, *beside) : std::vector<Path>();
+    for (const Path& place : places) {
+      if (auto found = addUserFile(place)) return found;
+    }
+    if (auto found = addFromLibrary(path)) return found;
+    for (const Path& place : places) {
+      if (const auto other = folder_.findInAnyCase(place)) return addUserFile(*other);
+    }
+    const std::optional<std::string_view> standIn = unityInclude(path);
+    return standIn ? std::optional(add(std::string(embeddedMark) + path,
+                                       {std::string(*standIn), true}, std::nullopt))
+                   : std::nullopt;
+  }
+
+  std::vector<Path> placesOf(const std::string& path, Path beside) const {
+    std::vector<Path> places{beside / path};
+    for (const std::string& each : includeFolders_) places.push_back(Path(each) / path);
+    // Unity finds these from the root of the project, which is some way up.
+    const int levels = path.starts_with("Assets/") || path.starts_with("Packages/") ? 12 : 0;
+    for (int level = 0; level < levels; ++level)
+      places.push_back((beside /= "..").lexically_normal() / path);
+    return places;
+  }
+
   SourceFolder& folder_;
   std::optional<Path> overlay_;
+  std::vector<std::string> includeFolders_;
 };
 
 }  // namespace
@@ -90,6 +143,25 @@ Path SourceFolder::locate(const Path& path) const {
     if (part != "." || place.empty()) place /= part;
   }
   return place;
+}
+
+std::optional<Path> SourceFolder::findInAnyCase(const Path& path) const {
+  Path found;
+  for (const Path& part : path.lexically_normal()) {
+    std::vector<Path> matches;
+    std::error_code error;
+    if (part == ".." || pathExists(locate(found / part))) {
+      matches = {part};
+    } else {
+      for (const auto& entry : std::filesystem::directory_iterator(locate(found / "."), error)) {
+        if (foldedCase(entry.path().filename().string()) == foldedCase(part.string()))
+          matches.push_back(entry.path().filename());
+      }
+    }
+    if (matches.size() != 1) return std::nullopt;
+    found /= matches.front();
+  }
+  return has(found) ? std::optional(found) : std::nullopt;
 }
 
 const std::string& SourceFolder::read(const Path& path) {
@@ -136,12 +208,19 @@ bool Sources::mentions(std::string_view word) const {
       files, [&](const auto& file) { return file.second.text.find(word) != std::string::npos; });
 }
 
-Sources gatherUserSources(SourceFolder& folder, const Path& path) {
-  // For its error, which says why a file cannot be read.
-  folder.read(path);
-  Gatherer gatherer(folder, std::nullopt);
-  gatherer.sources.main = gatherer.addUserFile(path).value_or("");
-  return std::move(gatherer.sources);
+Sources gatherUserSources(SourceFolder& folder, const Path& path,
+                          const std::vector<std::string>& includeFolders,
+                          const std::string& preamble) {
+  Gatherer gatherer(folder, std::nullopt, includeFolders);
+  const auto add = [&](const Path& file) {
+    // For its error, which says why a file cannot be read.
+    folder.read(file);
+    return gatherer.addUserFile(file).value_or("");
+  };
+  Sources& sources = gatherer.sources;
+  sources.main = add(path);
+  if (!preamble.empty()) insertPreamble(sources.files.at(sources.main), add(preamble));
+  return std::move(sources);
 }
 
 Sources gatherOverlaid(SourceFolder& folder, const Path& overlay, const std::string& kernel) {

@@ -8,6 +8,8 @@
 
 namespace pyro::shader {
 
+using Defines = std::map<std::string, std::string>;
+
 // The folder that the user's paths are relative to. It remembers what was read, for the run's copy.
 class SourceFolder {
  public:
@@ -17,7 +19,12 @@ class SourceFolder {
   // Where the file really is, which is also how errors name it.
   Path locate(const Path& path) const;
   bool has(const Path& path) const { return pathExists(locate(path)) && !isFolder(locate(path)); }
+  bool isCopy() const { return isCopy_; }
+  // The one file whose path differs from this in letter case at most, as on Windows.
+  std::optional<Path> findInAnyCase(const Path& path) const;
   const std::string& read(const Path& path);
+  // Adds a file that exists only in the run's copy.
+  void keep(const Path& path, std::string bytes) { read_[path] = std::move(bytes); }
   // The files in a folder and in those directly inside it, relative to it, without hidden ones.
   std::vector<Path> list(const Path& folder) const;
 
@@ -47,9 +54,11 @@ struct Sources {
   bool mentions(std::string_view word) const;
 };
 
-// A file of the user's. Its includes are looked for beside the including file, and then among the
-// embedded sources.
-Sources gatherUserSources(SourceFolder& folder, const Path& path);
+// A file of the user's. Its includes are looked for beside the including file, in `includeFolders`,
+// and then among the embedded sources. A `preamble` is included right after its #version.
+Sources gatherUserSources(SourceFolder& folder, const Path& path,
+                          const std::vector<std::string>& includeFolders = {},
+                          const std::string& preamble = "");
 // An embedded kernel, such as fluid/curl.comp, with the files under `overlay` in place of the
 // embedded ones.
 Sources gatherOverlaid(SourceFolder& folder, const Path& overlay, const std::string& kernel);

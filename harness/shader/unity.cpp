@@ -12,7 +12,7 @@ namespace {
 
 // The words of each pragma whose name matches the pattern.
 std::vector<std::vector<std::string>> pragmasIn(const std::string& text, const std::string& name) {
-  const std::regex pragma(R"(\s*#\s*pragma\s+)" + name + R"(\s+(\w[\w\s=.-]*).*)");
+  const std::regex pragma(R"(\s*#\s*pragma\s+)" + name + R"(\s+(\w.*?)(//.*|/\*.*)?)");
   constexpr size_t longestLine = 1000;
   std::vector<std::vector<std::string>> found;
   for (const std::string& line : split(text, '\n')) {
@@ -20,7 +20,7 @@ std::vector<std::vector<std::string>> pragmasIn(const std::string& text, const s
     if (line.size() > longestLine || line.find("pragma") == std::string::npos ||
         !std::regex_match(line, match, pragma))
       continue;
-    std::istringstream words(match[1]);
+    std::istringstream words(replaceAll(match[1], ";", " "));
     found.emplace_back(std::istream_iterator<std::string>(words),
                        std::istream_iterator<std::string>());
   }
@@ -34,8 +34,9 @@ std::vector<std::pair<std::string, Defines>> unityKernelsIn(const std::string& t
   for (const std::vector<std::string>& words : pragmasIn(text, "kernel")) {
     Defines& defines = kernels.emplace_back(words.front(), Defines()).second;
     for (size_t i = 1; i < words.size(); ++i) {
-      const std::vector<std::string> sides = split(words[i], '=');
-      defines[sides.front()] = sides.size() > 1 ? sides.back() : "1";
+      const size_t sign = words[i].find('=');
+      defines[words[i].substr(0, sign)] =
+          sign == std::string::npos ? "1" : words[i].substr(sign + 1);
     }
   }
   return kernels;
@@ -52,6 +53,29 @@ void chooseUnityKeywords(const std::string& text, Defines& defines) {
         keywords.front().find_first_not_of('_') != std::string::npos)
       defines[keywords.front()] = "1";
   }
+}
+
+std::optional<std::string_view> unityInclude(const std::string& path) {
+  if (path != "UnityCG.cginc" && path != "HLSLSupport.cginc") return std::nullopt;
+  return R"(#define fixed float
+#define fixed2 float2
+#define fixed3 float3
+#define fixed4 float4
+#define UNITY_PI 3.14159265358979
+#define UNITY_TWO_PI (2 * UNITY_PI)
+#define UNITY_FOUR_PI (4 * UNITY_PI)
+#define UNITY_HALF_PI (UNITY_PI / 2)
+#define UNITY_INV_PI (1 / UNITY_PI)
+#define UNITY_INV_TWO_PI (1 / UNITY_TWO_PI)
+#define UNITY_INV_FOUR_PI (1 / UNITY_FOUR_PI)
+#define UNITY_INV_HALF_PI (1 / UNITY_HALF_PI)
+#define UNITY_UNROLL [unroll]
+#define UNITY_LOOP [loop]
+#define UNITY_BRANCH [branch]
+#define UNITY_FLATTEN [flatten]
+#define CBUFFER_START(name) cbuffer name {
+#define CBUFFER_END };
+)";
 }
 
 }  // namespace pyro::shader

@@ -1,13 +1,9 @@
-// The pragmas of Unity's compute shaders.
+// The pragmas and the headers of Unity's compute shaders.
 #pragma once
 
-#include <map>
-#include <string>
-#include <vector>
+#include "shader/sources.hpp"
 
 namespace pyro::shader {
-
-using Defines = std::map<std::string, std::string>;
 
 // The name and the defines of each `#pragma kernel`.
 std::vector<std::pair<std::string, Defines>> unityKernelsIn(const std::string& text);
@@ -15,5 +11,9 @@ std::vector<std::pair<std::string, Defines>> unityKernelsIn(const std::string& t
 // Of the keywords of a `#pragma multi_compile`, those stay defined that are not 0. If none does,
 // the first is defined.
 void chooseUnityKeywords(const std::string& text, Defines& defines);
+
+// A stand-in for one of Unity's own headers, which has its constants and its types of low
+// precision.
+std::optional<std::string_view> unityInclude(const std::string& path);
 
 }  // namespace pyro::shader

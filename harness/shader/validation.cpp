@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "shader/instructions.hpp"
+#include "shader/newer_spirv.hpp"
 
 namespace pyro::shader {
 
@@ -13,16 +14,20 @@ void validate(const std::string& fileName, Words code) {
     if (source.size() > 1) source[1] = spv::SourceLanguageUnknown;
   }
   std::string fault;
-  spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_2);
+  spvtools::SpirvTools tools(code[1] == newestVersion ? SPV_ENV_VULKAN_1_3 : SPV_ENV_VULKAN_1_2);
   tools.SetMessageConsumer([&](spv_message_level_t level, const char* /*source*/,
                                const spv_position_t& /*position*/, const char* message) {
     if (level <= SPV_MSG_ERROR && fault.empty()) fault = message;
   });
   spvtools::ValidatorOptions options;
   options.SetScalarBlockLayout(true);
-  if (!tools.Validate(code.data(), code.size(), options))
-    throw InputError("{}: the SPIR-V is damaged or invalid: {}", fileName,
-                     fault.substr(0, fault.find('\n')));
+  if (tools.Validate(code.data(), code.size(), options)) return;
+  // The validator stops at the first number that it does not know, so it cannot judge these.
+  if (newer::isUsedIn(code) && fault.starts_with("Invalid ")) return;
+  throw InputError(
+      "{}: the SPIR-V is damaged or invalid: {}{}", fileName, fault.substr(0, fault.find('\n')),
+      fault.starts_with("Invalid capability") ? "; or that capability is newer than pyrobench"
+                                              : "");
 }
 
 }  // namespace pyro::shader

@@ -99,7 +99,7 @@ TEST_F(Custom, ALimitOfTheDeviceIsNamed) {
   gpu::DeviceInfo device{.memory = {1U << 30U}};
   const auto whyNot = [&] { return fitOf(wiring(), device).whyNot.value_or("it fits"); };
   EXPECT_EQ(whyNot(), "it fits");
-  device.lacking[1] = "shaders";
+  device.lacking["1"] = "shaders";
   EXPECT_EQ(whyNot(), "add needs shaders, which the device lacks");
   device.limits.descriptorSets = 3;
   EXPECT_EQ(whyNot(), "add needs 4 descriptor sets; maxBoundDescriptorSets is 3");

@@ -42,7 +42,7 @@ BLAST = {"center": [4, 1.5, 4], "radius": 1.4, "stop": 0.1, "fuel": 0.5, "temper
 def pyrobench(*arguments, code=0, env=None, program=PROGRAM, timeout=600, **options):
     result = subprocess.run([program, *map(str, arguments)], capture_output=True, text=True, timeout=timeout,
                             env={**os.environ, **(env or {})}, **options)
-    assert result.returncode == code, result.stdout + result.stderr
+    assert code is None or result.returncode == code, result.stdout + result.stderr
     return result
 
 

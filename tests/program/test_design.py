@@ -38,9 +38,9 @@ def test_the_look_and_the_iterations_are_only_stored_outside_the_explosion():
                                                                                "report/assets/frames.js", "report/assets/report.js"]
 
 
-def test_only_gpu_includes_vulkan_and_only_shader_reads_spirv():
+def test_only_gpu_includes_vulkan_and_only_shader_and_the_compiler_read_spirv():
     assert files_with(r'#include (<volk|<vulkan|"gpu/vulkan)', USES.keys() - {"gpu"}) == []
-    assert files_with(r'#include (<spirv|"shader/instructions)', USES.keys() - {"shader"}) == []
+    assert files_with(r'#include (<spirv|"shader/instructions)', USES.keys() - {"shader", "compiler"}) == []
 
 
 def test_gpu_knows_no_constant_of_the_kernels():

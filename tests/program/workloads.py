@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 
-from support import pyrobench
+from support import pyrobench, summary
 
 SCALE = """#version 460
 layout(local_size_x = GROUP) in;
@@ -45,3 +45,50 @@ def scale(folder, source=SCALE, **members):
 def run_scale(folder, *arguments, code=0, env=None, **members):
     pyrobench("run", scale(folder, **members), "--out", folder / "run", *arguments, code=code, env=env)
     return folder / "run"
+
+
+def buffer(kind, *shape, **contents):
+    return {"buffer": kind, "shape": list(shape), **contents}
+
+
+def image(kind, *shape, **contents):
+    return {"image": kind, "shape": list(shape), **contents}
+
+
+def glsl(text, group=64):
+    """A shader in which `i` is the thread's number. The last line of the text is the body of its main()."""
+    declarations, _, body = text.rpartition("\n")
+    return f"#version 460\n{declarations}\nlayout(local_size_x = {group}) in;\nvoid main() {{ uint i = gl_GlobalInvocationID.x; {body} }}\n"
+
+
+def workload_file(folder, files, resources, workload=None, scenario=None, **dispatch):
+    """Writes the files, and a scenario with one dispatch of the first. Each resource is bound under its own name, unless `bind` says otherwise."""
+    for name, contents in files.items():
+        (folder / name).parent.mkdir(exist_ok=True, parents=True)
+        (folder / name).write_bytes(contents.encode() if isinstance(contents, str) else contents)
+    dispatch = {"source": next(iter(files)), "threads": 64, "bind": {name: name for name in resources}, **dispatch}
+    workload = {"resources": resources, "dispatches": [{key: value for key, value in dispatch.items() if value is not None}], **(workload or {})}
+    (folder / "s.json").write_text(json.dumps({"name": "s", "measure": {"steps": 1, "rounds": 1}, "capture": {"fields": True}, "workload": workload,
+                                               **(scenario or {})}))
+    return folder / "s.json"
+
+
+def outputs(folder, *arguments, env=None, flags=("--validate",), **options):
+    """What the frame of workload_file() leaves in each resource that it writes."""
+    pyrobench("run", workload_file(folder, *arguments, **options), "--out", folder / "run", "--force", *flags, env=env)
+    row = summary(folder / "run")["default"]
+    assert row["status"] == "ok", row["reason"]
+    return {path.stem: np.load(path) for path in (folder / "run/fields/default").glob("*.npy")}
+
+
+def refusal(folder, *arguments, **options):
+    error = pyrobench("run", workload_file(folder, *arguments, **options), "--out", folder / "refused", code=2).stderr
+    assert not (folder / "refused").exists()
+    return error
+
+
+def why_skipped(folder, *arguments, env=None, flags=(), **options):
+    pyrobench("run", workload_file(folder, *arguments, **options), "--out", folder / "run", "--force", *flags, env=env, code=None)
+    row = summary(folder / "run")["default"]
+    assert row["status"] == "skipped"
+    return row["reason"]

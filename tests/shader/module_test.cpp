@@ -64,11 +64,12 @@ TEST_F(Modules, OnlyStorageBlocksMayShareABinding) {
   ASSERT_EQ(views.interface.declarations.size(), 1);
   EXPECT_TRUE(views.interface.declarations[0].writes && !views.interface.declarations[0].type);
   EXPECT_THAT(errorOf([&] {
-                glsl(start +
-                     "layout(binding = 0, r32f) uniform image2D b; void main() { imageStore(b, "
-                     "ivec2(0), vec4(a[0])); }");
+                glsl(
+                    "layout(binding = 0, r32f) uniform image2D a; layout(binding = 0, r32f) "
+                    "uniform image3D b;"
+                    "void main() { imageStore(b, ivec3(0), imageLoad(a, ivec2(0))); }");
               }),
-              HasSubstr("b at binding 0 shares its binding with A"));
+              HasSubstr("at binding 0 shares its binding with"));
 }
 
 TEST_F(Modules, ABlockEndsWithTheMemberThatLiesLast) {

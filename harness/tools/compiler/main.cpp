@@ -1,93 +1,70 @@
 // pyrobench-compile: one shader from JSON on the standard input to SPIR-V on the standard output.
 // It is a program of its own, so that pyrobench neither loads the compiler nor shares its crashes.
-// shader/compile.cpp writes the request.
 
 #include <unistd.h>
 
 #include <cstdio>
 #include <iostream>
-#include <memory>
 #include <nlohmann/json.hpp>
-#include <shaderc/shaderc.hpp>
-#include <string>
 
+#include "compiler/front_end.hpp"
+#include "compiler/hlsl/direct3d.hpp"
+#include "compiler/names.hpp"
+#include "compiler/optimizer.hpp"
+
+namespace compiler {
 namespace {
 
 using nlohmann::json;
 
-// The request holds every file, and what each #include of each file leads to.
-class Includer : public shaderc::CompileOptions::IncluderInterface {
- public:
-  explicit Includer(const json& files) : files_(files) {}
-
-  shaderc_include_result* GetInclude(const char* spelling, shaderc_include_type /*type*/,
-                                     const char* includer, size_t depth) override {
-    constexpr size_t deepest = 64;
-    const auto result = [](std::string_view name, std::string_view text) {
-      return new shaderc_include_result{name.data(), name.size(), text.data(), text.size(),
-                                        nullptr};
-    };
-    if (depth > deepest) return result("", "the includes go in a circle");
-    const json& includes = files_.at(includer).at("includes");
-    if (!includes.contains(spelling)) return result("", "there is no such file");
-    const auto& name = includes.at(spelling).get_ref<const std::string&>();
-    return result(name, files_.at(name).at("text").get_ref<const std::string&>());
+Request requestIn(const json& document) {
+  Request request;
+  document.at("main").get_to(request.main);
+  document.at("defines").get_to(request.defines);
+  document.at("hlsl").get_to(request.isHlsl);
+  document.at("entry").get_to(request.entry);
+  document.at("by_name").get_to(request.bindsByName);
+  for (const auto& [name, file] : document.at("files").items()) {
+    file.at("text").get_to(request.files[name].text);
+    file.at("includes").get_to(request.files[name].includes);
   }
+  return request;
+}
 
-  void ReleaseInclude(shaderc_include_result* result) override { delete result; }
+Translation compile(const Request& request) {
+  const std::string active = request.bindsByName ? preprocess(request) : "";
+  Translation result = request.isHlsl ? translateHlsl(request, active) : translate(request);
+  Module declared(result.words);
+  result.words = optimize(std::move(result.words), request);
+  if (!request.bindsByName) return result;
+  Keys keys = keysDeclaredIn(declared);
+  keys.merge(keysOfOtherVariants(request, active));
+  Module module(result.words);
+  noteKeys(module, keys);
+  separateBindings(module, request.isHlsl);
+  result.words = module.words();
+  return result;
+}
 
- private:
-  const json& files_;
-};
-
-json compile(const json& request) {
-  shaderc::CompileOptions options;
-  // As in cmake/Shaders.cmake, so that an edit is timed against the same compilation.
-  options.SetTargetEnvironment(shaderc_target_env_vulkan, shaderc_env_version_vulkan_1_2);
-  options.SetOptimizationLevel(shaderc_optimization_level_performance);
-  // It is for the device to say that a group is too large.
-  for (const shaderc_limit side :
-       {shaderc_limit_max_compute_work_group_size_x, shaderc_limit_max_compute_work_group_size_y,
-        shaderc_limit_max_compute_work_group_size_z})
-    options.SetLimit(side, 1 << 20);
-  options.SetIncluder(std::make_unique<Includer>(request.at("files")));
-  for (const auto& [name, value] : request.at("defines").items())
-    options.AddMacroDefinition(name, value.get<std::string>());
-  if (request.at("by_name").get<bool>()) {
-    options.SetGenerateDebugInfo();
-    options.SetAutoBindUniforms(true);
+json replyTo(const json& request) {
+  try {
+    const Translation result = compile(requestIn(request));
+    return {{"words", result.words}, {"warnings", result.warnings}};
+  } catch (const Refusal& refusal) {
+    return {{"error", refusal.what()}};
   }
-  if (request.at("hlsl").get<bool>()) {
-    options.SetSourceLanguage(shaderc_source_language_hlsl);
-    // glslang declares HLSL's buffers in a way that later versions of SPIR-V have dropped.
-    options.SetTargetEnvironment(shaderc_target_env_vulkan, shaderc_env_version_vulkan_1_1);
-    options.SetHlslIoMapping(true);
-    // The registers t, u, s and b each count from 0, and Vulkan has one row of bindings.
-    options.SetBindingBase(shaderc_uniform_kind_unordered_access_view, 16);
-    options.SetBindingBase(shaderc_uniform_kind_sampler, 32);
-    options.SetBindingBase(shaderc_uniform_kind_buffer, 48);
-  }
-  const auto name = request.at("main").get<std::string>();
-  const auto result = shaderc::Compiler().CompileGlslToSpv(
-      request.at("files").at(name).at("text").get<std::string>(), shaderc_compute_shader,
-      name.c_str(), request.at("entry").get<std::string>().c_str(), options);
-  // glslang says so only in its log, and without the name.
-  if (result.GetErrorMessage().find("Entry point not found") != std::string::npos)
-    return {{"error", "it has no function " + request.at("entry").get<std::string>() +
-                          "; name the right one in `entry`"}};
-  if (result.GetCompilationStatus() != shaderc_compilation_status_success)
-    return {{"error", result.GetErrorMessage()}};
-  return {{"words", std::vector<uint32_t>(result.begin(), result.end())}};
 }
 
 }  // namespace
+}  // namespace compiler
 
 int main() {
+  using nlohmann::json;
   try {
     // glslang prints thousands of lines of its own for a shader without a #version.
     FILE* const reply = fdopen(dup(STDOUT_FILENO), "w");
     if (!reply || !std::freopen("/dev/null", "w", stdout)) return 2;
-    const json result = compile(json::parse(std::cin));
+    const json result = compiler::replyTo(json::parse(std::cin));
     std::fprintf(reply, "%s\n",
                  result.dump(-1, ' ', false, json::error_handler_t::replace).c_str());
     return 0;

@@ -2,64 +2,79 @@
 
 #include <cmath>
 
-#include "base/error.hpp"
 #include "base/npy.hpp"
 #include "base/random.hpp"
+#include "custom/data_files.hpp"
 
 namespace pyro::custom {
+namespace {
 
-std::vector<double> readArray(const Path& file, const Resource& resource,
-                              const std::string& place) {
-  // Room for its header, and for float64 in place of any type.
-  constexpr size_t longestHeader = 65536;
-  std::error_code missing;
-  const size_t bytes = std::filesystem::file_size(file, missing);
-  if (missing) throw InputError("{}: cannot read {}: {}", place, file.string(), missing.message());
-  const std::string wanted = shapeText(resource.arrayShape());
-  if (bytes > resource.count() * sizeof(double) + longestHeader)
-    throw InputError("{}: {} has {} bytes, which is more than the shape {} can fill", place,
-                     file.string(), bytes, wanted);
-  NpyArray array = parseNpy(readFile(file), file.string());
-  if (array.shape != resource.arrayShape())
-    throw InputError("{}: {} has the shape {}, but {} has {}", place, file.string(),
-                     shapeText(array.shape), resource.name, wanted);
-  // Integers are the levels of a normalized image.
-  if (array.kind == NpyArray::Kind::integer) {
-    for (double& value : array.values) value /= traitsOf(resource.format.type).unit;
-  }
-  return std::move(array.values);
+// Each texel of a mip level is the mean of those of the first level that it covers.
+Numbers shrunkTo(const Resource& level, const Resource& first, const Numbers& texels) {
+  const Grid large = std::get<frame::Image>(first.view()).size;
+  const Grid small = std::get<frame::Image>(level.view()).size;
+  const auto channels = static_cast<size_t>(level.format.channels);
+  std::vector<double> sums(level.count());
+  std::vector<double> counts(level.count());
+  forEachValue(
+      [&](size_t index, double value) {
+        const auto texel = static_cast<int64_t>(index / channels);
+        const glm::vec<3, int64_t> from(texel % large.x, texel / large.x % large.y,
+                                        texel / large.x / large.y);
+        // The layers go on along z.
+        const auto place = static_cast<size_t>(
+            (from.z * small.z / large.z * small.y + from.y * small.y / large.y) * small.x +
+            from.x * small.x / large.x);
+        sums[place * channels + index % channels] += value;
+        ++counts[place * channels + index % channels];
+      },
+      &texels);
+  Numbers means(level.format.type, level.count());
+  changeEachValue(means,
+                  [&](size_t index, double /*zero*/) { return sums[index] / counts[index]; });
+  return means;
 }
 
+Numbers retyped(Numbers numbers, NumberType type) {
+  Numbers other(type, 0);
+  other.bytes() = std::move(numbers.bytes());
+  return other;
+}
+
+}  // namespace
+
 bool startsAsZeros(const Resource& resource) {
-  return !resource.file && !resource.seed &&
-         std::ranges::all_of(resource.fill, [](double value) { return value == 0; });
+  const Contents& contents = resource.contents;
+  return !contents.file && !contents.seed &&
+         std::ranges::all_of(contents.fill, [](double value) { return value == 0; });
 }
 
 Numbers initialContents(const Resource& resource, const Plan& plan) {
-  const NumberType type = resource.format.type;
-  Numbers numbers(type, resource.count());
-  if (resource.file) {
-    const Path file = plan.folder / *resource.file;
-    const std::vector<double> values = readArray(file, resource, resource.place + ".from");
-    for (const double value : values) {
-      if (!holds(type, value))
-        throw InputError("{}.from: {} has {}, which {} cannot hold", resource.place, file.string(),
-                         value * traitsOf(type).unit, resource.kind());
-    }
-    numbers.write(0, values);
-  } else if (resource.seed) {
-    Random random(*resource.seed);
-    const bool isInteger = traitsOf(type).isInteger();
+  const Contents& contents = resource.contents;
+  if (contents.file) {
+    const Resource& first = *(&resource - resource.mip);
+    Numbers data = readData(*contents.file, first, plan.folder, first.format.type);
+    return resource.mip == 0 ? std::move(data) : shrunkTo(resource, first, data);
+  }
+  Numbers numbers(resource.type(), resource.bytes() / traitsOf(resource.type()).bytes);
+  if (contents.seed) {
+    Random random(*contents.seed);
+    const bool isInteger = traitsOf(resource.type()).isInteger();
     changeEachValue(numbers, [&](size_t /*index*/, double /*zero*/) {
-      const double value = random.between(resource.range.x, resource.range.y);
+      const double value = random.between(contents.range.x, contents.range.y);
       return isInteger ? std::floor(value) : value;
     });
   } else if (!startsAsZeros(resource)) {
     changeEachValue(numbers, [&](size_t index, double /*zero*/) {
-      return resource.fill[index % resource.fill.size()];
+      return contents.fill[index % contents.fill.size()];
     });
   }
-  return numbers;
+  return retyped(std::move(numbers), resource.format.type);
+}
+
+void writeContents(const Path& file, const Resource& resource, const Numbers& contents) {
+  if (!resource.wideType) return writeNpy(file, resource.fileShape(), contents);
+  writeNpy(file, resource.fileShape(), retyped(contents, *resource.wideType));
 }
 
 Picture pictureOf(const Resource& image, const Numbers& texels) {

@@ -12,9 +12,8 @@ bool startsAsZeros(const Resource& resource);
 // What the resource holds before a frame.
 Numbers initialContents(const Resource& resource, const Plan& plan);
 
-// The values of a .npy file for this resource, as a shader would see them. Fails, at `place`,
-// unless it has the resource's shape.
-std::vector<double> readArray(const Path& file, const Resource& resource, const std::string& place);
+// Writes a .npy file in the type that the scenario states.
+void writeContents(const Path& file, const Resource& resource, const Numbers& contents);
 
 // Shaders write a huge number for "no hit". As a number, one such would hide every other error, so
 // it counts as infinite.

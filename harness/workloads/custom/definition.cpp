@@ -4,10 +4,10 @@
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
+#include "custom/codecs.hpp"
 #include "custom/expression.hpp"
 #include "scenario/codecs.hpp"
 #include "shader/formats.hpp"
-#include "shader/loading.hpp"
 
 namespace pyro::custom {
 namespace {
@@ -16,97 +16,49 @@ using namespace codec;
 
 constexpr size_t maxParameters = 32;
 constexpr size_t maxResources = 64;
-constexpr size_t maxDispatches = 256;
-constexpr size_t maxValues = 256;
 
 struct ResourceEntry {
   std::optional<std::string> buffer;
   std::optional<std::string> image;
   std::vector<Json> shape;
+  std::optional<Json> mips;
+  std::optional<Json> layers;
   std::optional<std::string> from;
+  std::optional<std::string> array;
   std::optional<Json> fill;
   std::optional<Json> random;
   std::optional<std::vector<Json>> range;
   std::optional<bool> scratch;
 };
 
-struct DispatchEntry {
-  std::optional<std::string> name;
-  std::string source;
-  std::optional<std::string> entry;
-  std::vector<Json> threads;
-  Named<Json> bind;
-  Named<Json> values;
-  std::optional<Json> repeat;
-  std::optional<Json> bytes;
-};
-
 struct ExpectEntry {
   std::optional<std::string> file;
+  std::optional<std::string> array;
   std::optional<Json> tolerance;
   std::optional<Json> rtol;
   std::optional<Json> atol;
   std::optional<std::string> order;
 };
 
-struct Definition {
+struct Definition : CompileEntry {
   Named<Json> parameters;
   std::vector<Json> require;
   Named<ResourceEntry> resources;
-  std::vector<DispatchEntry> dispatches;
+  std::vector<Json> dispatches;
   Named<ExpectEntry> expect;
   std::string cache = "warm";
 };
 
-Codec<Json> expression() {
-  Codec<Json> codec = checked(anything(), [](const Node& node, const Json& value) {
-    constexpr size_t longest = 1000;
-    const auto* text = value.get_ptr<const std::string*>();
-    if (text ? text->size() > longest : !value.is_number() && !value.is_boolean())
-      node.refuse(fmt::format("a number, or an expression of up to {} bytes in a string", longest));
-  });
-  codec.schema = JsonObject{{"type", JsonArray{"number", "string", "boolean"}}};
-  return codec;
-}
-
-// For a vector, a matrix or an array, in lists of any depth.
-void checkExpressions(const Node& node, const Json& value) {
-  if (!value.is_array()) expression().decode(node);
-  for (size_t i = 0; value.is_array() && i < value.size(); ++i)
-    checkExpressions(node.item(i), value[i]);
-}
-
-Codec<Json> expressions() {
-  Codec<Json> codec = checked(anything(), checkExpressions);
-  codec.schema = eitherSchema(expression().schema, JsonObject{{"type", "array"}});
-  return codec;
-}
-
-// One may stand for a list of one.
-Codec<std::vector<Json>> sides(size_t most) {
-  Codec<std::vector<Json>> codec = list(expression(), 1, most);
-  codec.read = [readList = codec.read](const Node& node, std::vector<Json>& values) {
-    if (node.value().is_array()) return readList(node, values);
-    values.assign(1, expression().decode(node));
-  };
-  codec.schema = eitherSchema(codec.schema, expression().schema);
-  return codec;
-}
-
-Codec<Json> target() {
-  const auto pair = list(text(), 2, 2);
-  Codec<Json> codec = checked(anything(), [=](const Node& node, const Json& value) {
-    value.is_array() ? void(pair.decode(node)) : void(text().decode(node));
-  });
-  codec.schema = eitherSchema(text().schema, pair.schema);
-  return codec;
-}
-
 void checkResource(const Node& node, const ResourceEntry& resource) {
   if (resource.buffer.has_value() == resource.image.has_value())
     node.fail(R"(a resource needs one of "buffer" and "image")");
-  if (resource.image && resource.shape.size() != 2 && resource.shape.size() != 3)
-    node.member("shape").refuse("[y, x] or [z, y, x], without the channels");
+  if (resource.image && resource.shape.size() > 3)
+    node.member("shape").refuse("[x], [y, x] or [z, y, x], without the channels");
+  if (resource.buffer && (resource.mips || resource.layers))
+    node.fail(R"(only an image has "mips" and "layers")");
+  if (resource.layers && resource.shape.size() == 3)
+    node.member("layers").fail("a 3D image has none");
+  if (resource.array && !resource.from) node.member("array").fail(R"(it is for "from")");
   if (resource.from.has_value() + resource.fill.has_value() + resource.random.has_value() > 1)
     node.fail(R"(give only one of "from", "fill" and "random")");
   if (resource.range && !resource.random) node.member("range").fail(R"(it is for "random")");
@@ -122,13 +74,19 @@ Codec<ResourceEntry> resourceCodec() {
   return checked(object<ResourceEntry>({
                      key("buffer", &ResourceEntry::buffer, optional(oneNameOf(types))),
                      key("image", &ResourceEntry::image, optional(oneNameOf(formats))),
-                     required(key("shape", &ResourceEntry::shape, sides(mostAxes),
+                     required(key("shape", &ResourceEntry::shape, sidesCodec(mostAxes),
                                   "As in NumPy: the last axis varies fastest.")),
-                     key("from", &ResourceEntry::from, optional(pathCodec()), "A .npy file."),
-                     key("fill", &ResourceEntry::fill, optional(expressions()),
+                     key("mips", &ResourceEntry::mips, optional(expressionCodec()),
+                         "The count of its mip levels, or all."),
+                     key("layers", &ResourceEntry::layers, optional(expressionCodec())),
+                     key("from", &ResourceEntry::from, optional(pathCodec()),
+                         "A file: .npy, .npz, .png, .exr, or raw bytes in .bin or .raw."),
+                     key("array", &ResourceEntry::array, optional(text()),
+                         "Its name in an .npz. By default that of the resource."),
+                     key("fill", &ResourceEntry::fill, optional(expressionsCodec()),
                          "A number, or a list that repeats. By default 0."),
-                     key("random", &ResourceEntry::random, optional(expression()), "A seed."),
-                     key("range", &ResourceEntry::range, optional(list(expression(), 2, 2)),
+                     key("random", &ResourceEntry::random, optional(expressionCodec()), "A seed."),
+                     key("range", &ResourceEntry::range, optional(list(expressionCodec(), 2, 2)),
                          "Of the random numbers, without its end."),
                      key("scratch", &ResourceEntry::scratch, optional(flag()),
                          "Whether it is working memory, which is never checked."),
@@ -136,38 +94,17 @@ Codec<ResourceEntry> resourceCodec() {
                  checkResource);
 }
 
-Codec<DispatchEntry> dispatchCodec() {
-  const auto source = checked(pathCodec(), [](const Node& node, const std::string& path) {
-    if (!shader::isShaderSource(path))
-      node.refuse("GLSL (.comp, .glsl), HLSL (.hlsl, .compute) or SPIR-V (.spv)");
-  });
-  return object<DispatchEntry>({
-      key("name", &DispatchEntry::name, optional(nameCodec()),
-          "By default that of its entry, or of its file."),
-      required(key("source", &DispatchEntry::source, source)),
-      key("entry", &DispatchEntry::entry, optional(nameCodec()),
-          "Its function. By default main, or the first #pragma kernel."),
-      required(key("threads", &DispatchEntry::threads, sides(3),
-                   "Along x, y and z. They are rounded up to whole groups.")),
-      key("bind", &DispatchEntry::bind, named(target(), maxValues),
-          "By the shader's names: a resource, a way to sample, or a list of both."),
-      key("values", &DispatchEntry::values, named(expressions(), maxValues),
-          "Push constants, uniforms and specialization constants."),
-      key("repeat", &DispatchEntry::repeat, optional(expression())),
-      key("bytes", &DispatchEntry::bytes, optional(expression()),
-          "What it must move. By default its resources, once each way."),
-  });
-}
-
 Codec<ExpectEntry> expectCodec() {
   return object<ExpectEntry>({
       key("file", &ExpectEntry::file, optional(pathCodec()),
-          "A .npy file. Without it, the first variant's output."),
-      key("tolerance", &ExpectEntry::tolerance, optional(expression()),
+          "A file of any kind that `from` takes. Without it, the first variant's output."),
+      key("array", &ExpectEntry::array, optional(text()),
+          "Its name in an .npz. By default that of the resource."),
+      key("tolerance", &ExpectEntry::tolerance, optional(expressionCodec()),
           "The relative L2 error that the whole output may have."),
-      key("rtol", &ExpectEntry::rtol, optional(expression()),
+      key("rtol", &ExpectEntry::rtol, optional(expressionCodec()),
           "Each value may be off by atol + rtol * |expected|, as in NumPy."),
-      key("atol", &ExpectEntry::atol, optional(expression()), "See rtol."),
+      key("atol", &ExpectEntry::atol, optional(expressionCodec()), "See rtol."),
       key("order", &ExpectEntry::order, optional(oneNameOf({"exact", "any"})),
           "Whether the items may come in any order. They may by default in an append buffer."),
   });
@@ -207,20 +144,19 @@ void checkNames(const Node& node, const Definition& definition) {
 }  // namespace
 
 SectionOption definitionOption() {
-  static const Codec<Definition> definition =
-      checked(object<Definition>({
-                  key("parameters", &Definition::parameters, named(expression(), maxParameters),
-                      "Each is a #define, which variants and the matrix can set."),
-                  key("require", &Definition::require, list(expression(), 0, maxValues),
-                      "Combinations that fail one of these are left out."),
-                  key("resources", &Definition::resources, named(resourceCodec(), maxResources)),
-                  key("dispatches", &Definition::dispatches,
-                      list(dispatchCodec(), 0, maxDispatches), "A frame, in order."),
-                  key("expect", &Definition::expect, named(expectCodec(), maxResources),
-                      "How outputs are checked. Every result of the frame is, named here or not."),
-                  key("cache", &Definition::cache, oneNameOf({"warm", "cold"})),
-              }),
-              checkNames);
+  static const Codec<Definition> definition = checked(
+      object(withCompileKeys<Definition>({
+          key("parameters", &Definition::parameters, named(expressionCodec(), maxParameters),
+              "Each is a #define, which variants and the matrix can set."),
+          key("require", &Definition::require, list(expressionCodec(), 0, maxValues),
+              "Combinations that fail one of these are left out."),
+          key("resources", &Definition::resources, named(resourceCodec(), maxResources)),
+          key("dispatches", &Definition::dispatches, stepsCodec(), "A frame, in order."),
+          key("expect", &Definition::expect, named(expectCodec(), maxResources),
+              "How outputs are checked. Every result of the frame is, named here or not."),
+          key("cache", &Definition::cache, oneNameOf({"warm", "cold"})),
+      })),
+      checkNames);
   return {optionOf(sectionName, definition), SectionOption::Override::keepsState,
           // A part of a resource would replace all of it.
           [](const Json& value, const Json& /*before*/) { return value; }};
@@ -232,7 +168,7 @@ std::vector<Option> parameterOptions(const Json& workload) {
   const auto* declared = memberOf(workload, "parameters").get_ptr<const JsonObject*>();
   for (size_t i = 0; declared && i < std::min(declared->size(), maxParameters); ++i) {
     const auto& [name, value] = *(declared->begin() + static_cast<std::ptrdiff_t>(i));
-    options.push_back(optionOf(name, expression()));
+    options.push_back(optionOf(name, expressionCodec()));
     options.back().standard = value;
   }
   return options;

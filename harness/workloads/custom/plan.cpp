@@ -1,5 +1,6 @@
 #include "custom/plan.hpp"
 
+#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -7,6 +8,7 @@
 #include "base/text.hpp"
 #include "custom/definition.hpp"
 #include "custom/expression.hpp"
+#include "custom/steps.hpp"
 #include "shader/formats.hpp"
 
 namespace pyro::custom {
@@ -30,17 +32,15 @@ class Planner {
     return true;
   }
 
-  Plan plan(const Path& folder) const {
+  Plan plan(const Path& folder) {
     Plan plan{.folder = folder,
               .defines = parameters_.defines(),
               .coldCache = workload_.member("cache").value() == "cold"};
     const Node resources = workload_.member("resources");
     for (const auto& entry : resources.object())
       plan.resources.push_back(resourceAt(resources.member(entry.first), entry.first));
-    const Node dispatches = workload_.member("dispatches");
-    if (dispatches.array().empty()) dispatches.fail("a workload needs at least one dispatch");
-    for (size_t i = 0; i < dispatches.array().size(); ++i)
-      plan.steps.push_back(stepAt(dispatches.item(i)));
+    planSteps(workload_, parameters_, plan);
+    for (const Resource& each : std::exchange(plan.resources, {})) addLevels(each, plan.resources);
     const Node expect = workload_.member("expect");
     for (const auto& entry : expect.object()) {
       const Node node = expect.member(entry.first);
@@ -50,25 +50,20 @@ class Planner {
   }
 
  private:
-  static std::optional<std::string> textAt(const Node& node, std::string_view key) {
-    return node.has(key) ? std::optional(node.member(key).value().get<std::string>())
-                         : std::nullopt;
+  static void addLevels(Resource level, std::vector<Resource>& resources) {
+    for (const std::string name = level.name; level.mip < level.mips;) {
+      resources.push_back(level);
+      level.name = fmt::format("{}.mip{}", name, ++level.mip);
+      for (size_t& side : level.shape) side = std::max<size_t>(side / 2, 1);
+      if (level.contents.seed) *level.contents.seed += uint64_t{1} << 52U;
+    }
   }
 
-  double within(const Node& node, double lowest, double highest) const {
-    const double value = parameters_.valueOf(node);
-    if (value < lowest || value > highest)
-      node.fail(fmt::format("it comes to {}; expected {} to {}", oneLine(value), oneLine(lowest),
-                            oneLine(highest)));
-    return value;
-  }
-
-  uint64_t whole(const Node& node, double lowest, double highest) const {
-    const double value = within(node, lowest, highest);
-    if (value != std::floor(value))
-      node.fail(fmt::format(
-          "it comes to {}; expected a whole number, which ceil() or floor() gives", value));
-    return static_cast<uint64_t>(value);
+  static std::optional<DataFile> fileAt(const Node& node, std::string_view key,
+                                        const Resource& resource) {
+    const std::optional<std::string> path = textAt(node, key);
+    if (!path) return std::nullopt;
+    return DataFile{*path, textAt(node, "array").value_or(resource.name), node.member(key).place()};
   }
 
   std::vector<double> flattened(const Node& node) const {
@@ -79,29 +74,29 @@ class Planner {
     return values;
   }
 
-  void readContents(const Node& node, Resource& resource) const {
-    const NumberType type = resource.format.type;
+  Contents contentsAt(const Node& node, const Resource& resource) const {
     const auto require = [&](const Node& where, double value) {
-      if (!holds(type, value))
+      if (!holds(resource.type(), value))
         where.fail(fmt::format("{} cannot hold {}", resource.kind(), oneLine(value)));
     };
-    resource.file = textAt(node, "from");
-    if (node.has("fill")) resource.fill = flattened(node.member("fill"));
-    for (const double value : resource.fill) require(node.member("fill"), value);
-    if (node.has("random")) resource.seed = whole(node.member("random"), 0, 1e15);
-    const bool isInteger = traitsOf(type).isInteger();
+    Contents contents{fileAt(node, "from", resource)};
+    if (node.has("fill")) contents.fill = flattened(node.member("fill"));
+    for (const double value : contents.fill) require(node.member("fill"), value);
+    if (node.has("random")) contents.seed = parameters_.whole(node.member("random"), 0, 1e15);
+    const bool isInteger = traitsOf(resource.type()).isInteger();
     // So that every integer type can hold them, and sums of many do not overflow.
-    if (isInteger) resource.range.y = 100;
-    if (!node.has("range")) return;
+    if (isInteger) contents.range.y = 100;
+    if (!node.has("range")) return contents;
     const Node range = node.member("range");
-    resource.range = {parameters_.valueOf(range.item(0)), parameters_.valueOf(range.item(1))};
-    if (resource.range.x >= resource.range.y) range.refuse("its start, and then a greater end");
-    require(range, resource.range.x);
-    require(range, resource.range.y - (isInteger ? 1 : 0));
+    contents.range = {parameters_.valueOf(range.item(0)), parameters_.valueOf(range.item(1))};
+    if (contents.range.x >= contents.range.y) range.refuse("its start, and then a greater end");
+    require(range, contents.range.x);
+    require(range, contents.range.y - (isInteger ? 1 : 0));
+    return contents;
   }
 
   Resource resourceAt(const Node& node, const std::string& name) const {
-    Resource resource{.name = name, .place = node.place(), .isImage = node.has("image")};
+    Resource resource{.name = name, .isImage = node.has("image")};
     if (resource.isImage) {
       resource.format = std::ranges::find(shader::imageFormats(), textAt(node, "image"),
                                           &shader::NamedFormat::glsl)
@@ -109,17 +104,26 @@ class Planner {
     } else {
       resource.format.type = codec::choice<NumberType>().decode(node.member("buffer"));
     }
+    if (resource.type() == NumberType::int64 || resource.type() == NumberType::uint64)
+      resource.wideType = std::exchange(resource.format, {2, NumberType::uint32}).type;
+    if (node.has("layers"))
+      resource.layers = static_cast<uint32_t>(parameters_.whole(node.member("layers"), 1, 65536));
     const Node shape = node.member("shape");
-    auto bytes = static_cast<double>(resource.format.texelBytes());
+    auto bytes = static_cast<double>(resource.format.texelBytes() * resource.layers.value_or(1));
     for (size_t i = 0; i < shape.array().size(); ++i) {
       resource.shape.push_back(
-          whole(shape.item(i), 1, resource.isImage ? 65536 : maxResourceBytes));
+          parameters_.whole(shape.item(i), 1, resource.isImage ? 65536 : maxResourceBytes));
       bytes *= static_cast<double>(resource.shape.back());
     }
     if (bytes > maxResourceBytes)
       shape.fail(fmt::format("it comes to {:.0f} bytes; the limit is {} GiB", bytes,
                              maxResourceBytes >> 30U));
-    readContents(node, resource);
+    if (const Node mips = node.member("mips"); node.has("mips")) {
+      const auto all = static_cast<uint32_t>(std::bit_width(std::ranges::max(resource.shape)));
+      resource.mips =
+          mips.value() == "all" ? all : static_cast<uint32_t>(parameters_.whole(mips, 1, all));
+    }
+    resource.contents = contentsAt(node, resource);
     resource.isScratch = node.member("scratch").value() == true;
     return resource;
   }
@@ -128,44 +132,16 @@ class Planner {
     if (resource.isScratch)
       node.fail(fmt::format("{} is scratch, and so is never checked", resource.name));
     const auto boundAt = [&](std::string_view key, double highest) {
-      return node.has(key) ? std::optional(within(node.member(key), 0, highest)) : std::nullopt;
+      return node.has(key) ? std::optional(parameters_.within(node.member(key), 0, highest))
+                           : std::nullopt;
     };
     return {resource.name,
             node.place(),
-            textAt(node, "file"),
+            fileAt(node, "file", resource),
             boundAt("tolerance", 1e9),
             boundAt("rtol", 1e30),
             boundAt("atol", 1e30),
             node.has("order") ? std::optional(textAt(node, "order") == "any") : std::nullopt};
-  }
-
-  Step stepAt(const Node& node) const {
-    constexpr double mostThreads = 2e9;
-    constexpr double mostRepeats = 10'000;
-    Step step{.place = node.place(),
-              .source = textAt(node, "source").value_or(""),
-              .entry = textAt(node, "entry").value_or("")};
-    step.name =
-        textAt(node, "name")
-            .value_or(step.entry.empty() || step.entry == "main" ? Path(step.source).stem().string()
-                                                                 : step.entry);
-    const Node threads = node.member("threads");
-    for (size_t i = 0; i < threads.array().size(); ++i)
-      step.threads[static_cast<int>(i)] =
-          static_cast<int>(std::ceil(within(threads.item(i), 1e-9, mostThreads)));
-    for (const auto& [name, target] : node.member("bind").object())
-      step.bind.emplace_back(name, target.is_array() ? target.get<std::vector<std::string>>()
-                                                     : std::vector{target.get<std::string>()});
-    const Node values = node.member("values");
-    for (const auto& entry : values.object())
-      step.values.emplace_back(entry.first, flattened(values.member(entry.first)));
-    if (node.has("repeat"))
-      step.repeat = static_cast<int>(whole(node.member("repeat"), 1, mostRepeats));
-    if (node.has("bytes"))
-      step.bytes = static_cast<uint64_t>(within(node.member("bytes"), 0, 1e15));
-    step.kernel = replaceAll(step.name, ".", "_");
-    step.tag = hashText(oneLine(parameters_.defines()) + oneLine(node.value()));
-    return step;
   }
 
   std::string source_;
@@ -177,28 +153,47 @@ class Planner {
 
 }  // namespace
 
+std::vector<size_t> Resource::fileShape() const {
+  return wideType ? shape : arrayShape();
+}
+
 std::vector<size_t> Resource::arrayShape() const {
   std::vector<size_t> axes = shape;
+  if (layers) axes.insert(axes.begin(), *layers);
   if (format.channels > 1) axes.push_back(static_cast<size_t>(format.channels));
   return axes;
 }
 
 size_t Resource::count() const {
-  return std::accumulate(shape.begin(), shape.end(), static_cast<size_t>(format.channels),
+  return std::accumulate(shape.begin(), shape.end(),
+                         static_cast<size_t>(format.channels) * layers.value_or(1),
                          std::multiplies());
 }
 
 frame::View Resource::view() const {
   // As a texel buffer, it has its channels on its last axis.
   const int channels = shape.size() > 1 && shape.back() <= 4 ? static_cast<int>(shape.back()) : 1;
-  if (!isImage) return frame::Buffer{.bytes = bytes(), .format = {channels, format.type}};
-  const Grid size(shape.back(), shape[shape.size() - 2], shape.size() == 3 ? shape[0] : 1);
-  return frame::Image{.size = size, .format = format, .dimensions = static_cast<int>(shape.size())};
+  if (!isImage) return frame::Buffer{.bytes = bytes(), .format = {channels, type()}};
+  Grid size(1);
+  std::transform(shape.rbegin(), shape.rend(), &size.x,
+                 [](size_t side) { return static_cast<int>(side); });
+  return frame::Image{.size = size,
+                      .format = format,
+                      .dimensions = static_cast<int>(shape.size()),
+                      .firstMip = mip,
+                      .layers = layers.value_or(1)};
+}
+
+frame::View Resource::viewOfAllMips() const {
+  frame::View all = view();
+  if (isImage) std::get<frame::Image>(all).mips = mips;
+  return all;
 }
 
 std::string Resource::kind() const {
-  return isImage ? fmt::format("a {}D image of {}", shape.size(), shader::namesOf(format).glsl)
-                 : "a buffer of " + nameOf(format.type);
+  if (!isImage) return "a buffer of " + nameOf(type());
+  return fmt::format("a {}D image of {}{}", shape.size(), shader::namesOf(format).glsl,
+                     layers ? " with " + counted(*layers, "layer") : "");
 }
 
 const Resource& Plan::resource(const std::string& name, const std::string& place) const {

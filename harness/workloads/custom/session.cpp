@@ -1,6 +1,5 @@
 #include "custom/session.hpp"
 
-#include "base/npy.hpp"
 #include "base/text.hpp"
 #include "custom/check/checker.hpp"
 #include "custom/fit.hpp"
@@ -28,15 +27,13 @@ std::vector<const Resource*> picturedIn(const Wiring& wiring,
   const Plan& plan = wiring.plan();
   std::vector<const Resource*> images;
   const auto add = [&](const Resource& each) {
-    if (each.isImage && each.shape.size() == 2 && !each.isScratch &&
+    if (each.isImage && each.shape.size() == 2 && !each.layers && !each.isScratch &&
         std::ranges::count(images, &each) == 0)
       images.push_back(&each);
   };
   for (const Resource& each : plan.resources) {
-    const auto isWritten = [&](const Connection& use) {
-      return use.resource == &each && use.declared.writes;
-    };
-    if (plan.expected.empty() && std::ranges::any_of(wiring.steps().back().connections, isWritten))
+    const auto isWritten = [&](const Use& use) { return use.resource == &each && use.writes; };
+    if (plan.expected.empty() && std::ranges::any_of(wiring.steps().back().uses, isWritten))
       add(each);
   }
   for (const OutputRecord& each : outputs) add(plan.resource(each.name));
@@ -72,8 +69,8 @@ class CustomSession : public Session {
     }
     if (!scenario_.capture.fields) return capture;
     for (const auto& [name, output] : outputs)
-      writeNpy(outputsPath(folder, subject) / (name + ".npy"),
-               wiring.plan().resource(name).arrayShape(), output.values);
+      writeContents(outputsPath(folder, subject) / (name + ".npy"), wiring.plan().resource(name),
+                    output.values);
     return capture;
   }
 

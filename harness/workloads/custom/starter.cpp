@@ -1,20 +1,22 @@
 #include "custom/starter.hpp"
 
-#include <glm/common.hpp>
 #include <regex>
 
+#include "base/command.hpp"
 #include "base/error.hpp"
+#include "base/npy.hpp"
+#include "base/system.hpp"
 #include "base/text.hpp"
-#include "custom/expression.hpp"
-#include "shader/formats.hpp"
-#include "shader/interface.hpp"
-#include "shader/loading.hpp"
+#include "custom/codecs.hpp"
+#include "custom/compile_options.hpp"
+#include "custom/guesses.hpp"
+#include "custom/workload.hpp"
+#include "record/folder.hpp"
+#include "scenario/paths.hpp"
 #include "shader/unity.hpp"
 
 namespace pyro::custom {
 namespace {
-
-using shader::Kind;
 
 // "#ifndef TILE", and on the next line "#define TILE 16".
 void addDefaults(const std::string& text, Json& parameters) {
@@ -30,11 +32,39 @@ void addDefaults(const std::string& text, Json& parameters) {
   }
 }
 
-shader::Module compiled(const shader::UserKernel& kernel, shader::SourceFolder& folder,
-                        Progress& progress) {
+// The kernels that Unity's pragmas name, or else each function that has [numthreads].
+std::vector<std::string> hlslEntriesIn(const std::string& text) {
+  static const std::regex function(
+      R"(\n[ \t]{0,99}\[ ?numthreads[^\]]{0,200}\][^;{]{0,400}?\bvoid\s{1,99}(\w{1,200}))",
+      std::regex::icase);
+  std::vector<std::string> entries;
+  for (const auto& kernel : shader::unityKernelsIn(text)) entries.push_back(kernel.first);
+  const std::string lines = "\n" + text;
+  for (std::sregex_iterator each(lines.begin(), lines.end(), function), end;
+       shader::unityKernelsIn(text).empty() && each != end; ++each) {
+    if (std::ranges::count(entries, each->str(1)) == 0) entries.push_back(each->str(1));
+  }
+  return entries;
+}
+
+std::vector<std::string> entriesOf(const shader::UserKernel& kernel, const shader::Sources& sources,
+                                   shader::SourceFolder& folder) {
+  std::vector<std::string> entries;
+  if (kernel.options.language == shader::Language::hlsl)
+    entries = hlslEntriesIn(sources.files.at(sources.main).text);
+  if (kernel.options.language == shader::Language::spirv)
+    entries = shader::entryPointsOf(shader::wordsIn(kernel.source, folder.read(kernel.source)));
+  return entries.empty() || entries == std::vector<std::string>{"main"}
+             ? std::vector<std::string>(1)
+             : entries;
+}
+
+shader::Interface interfaceOf(shader::UserKernel kernel, shader::SourceFolder& folder,
+                              Progress& progress) {
+  kernel.name = "starter";
   try {
-    return shader::parseModule(
-        kernel.source, shader::loadUserKernels(folder, {kernel}, progress).begin()->second.bytes);
+    const shader::File file = shader::loadUserKernels(folder, {kernel}, progress).begin()->second;
+    return shader::parseModule(kernel.source, file.bytes, file.entry).interface;
   } catch (const InputError& error) {
     const std::string_view message = error.what();
     if (message.find("undeclared identifier") == std::string::npos &&
@@ -45,164 +75,90 @@ shader::Module compiled(const shader::UserKernel& kernel, shader::SourceFolder& 
   }
 }
 
-// What to set the width of the group to, if its author has left that to a constant.
-std::optional<int> openWidthOf(const shader::Interface& interface) {
-  for (const auto& [names, id, type, largestDefault] : interface.constants) {
-    if (id != interface.groupIds[0]) continue;
-    if (names.front() == "local_size_x") return 64;
-    // A constant of the author's shares its id, and may have the width that is meant.
-    if (interface.group.x == 1) return largestDefault > 1 ? largestDefault : 64;
+// Says which outputs have one value throughout.
+std::vector<std::string> constantOutputsIn(const Path& folder) {
+  std::vector<std::string> found;
+  std::error_code missing;
+  for (const auto& file : std::filesystem::directory_iterator(folder, missing)) {
+    const std::vector<double> values = parseNpy(readFile(file), file.path().string()).values;
+    const auto isSame = [&](double each) {
+      return each == values.front() || (std::isnan(each) && std::isnan(values.front()));
+    };
+    if (values.size() > 1 && std::ranges::all_of(values, isSame))
+      found.push_back(
+          fmt::format("{} is {} throughout", file.path().stem().string(), values.front()));
   }
-  return std::nullopt;
+  std::ranges::sort(found);
+  return found;
 }
-
-// The type of a buffer that holds these texels. A normalized format is stored as its levels.
-std::string bufferTypeOf(const shader::Declaration& texels) {
-  const NumberTraits& stored = traitsOf(
-      texels.format.channels > 0 ? texels.format.type : texels.type.value_or(NumberType::float32));
-  return fmt::format("{}{}",
-                     stored.letter == 'f'   ? "float"
-                     : stored.letter == 'u' ? "uint"
-                                            : "int",
-                     8 * stored.bytes);
-}
-
-class Starter {
- public:
-  Starter(const shader::Sources& sources, Json& workload)
-      : sources_(sources), workload_(workload) {}
-
-  void addDispatch(const shader::Interface& interface, const shader::UserKernel& kernel) {
-    const glm::ivec3 group = interface.group;
-    // Vulkan guarantees 65,535 groups along an axis.
-    mostThreads_ = std::min(openWidthOf(interface).value_or(group.x), 64) << 15;
-    dimensions_ = group.z > 1 ? 3 : group.y > 1 ? 2 : 1;
-    for (const shader::Declaration& declared : interface.declarations) {
-      if (declared.kind == Kind::storageImage) dimensions_ = std::max(declared.dimensions, 1);
-    }
-    Json dispatch = JsonObject{{"source", kernel.source}};
-    if (!kernel.entry.empty()) dispatch["entry"] = kernel.entry;
-    dispatch["threads"] = shapeOf(dimensions_);
-    dispatch["bind"] = Json::object();
-    addValues(interface.pushed, dispatch);
-    for (const shader::Declaration& declared : interface.declarations) {
-      addValues(declared.uniforms, dispatch);
-      if (declared.kind == Kind::sampler || declared.kind == Kind::uniformBuffer) continue;
-      const std::string name =
-          isIdentifier(declared.name()) ? declared.name() : "binding" + declared.slot.number();
-      dispatch["bind"][declared.name()] = name;
-      // A storage image says more of its format than a sampled one.
-      Json& resource = workload_["resources"][name];
-      if (resource.is_null() || declared.kind == Kind::storageImage)
-        resource = resourceFor(declared);
-    }
-    if (const auto width = openWidthOf(interface)) dispatch["values"]["local_size_x"] = *width;
-    workload_["dispatches"].push_back(dispatch);
-  }
-
- private:
-  // The parameter for the side of so many dimensions.
-  std::string sideOf(int dimensions) {
-    const auto index = static_cast<size_t>(dimensions - 1);
-    std::string name = std::array{"ELEMENTS", "PIXELS", "CELLS"}[index];
-    // It becomes a #define, which must not meet a name of the shader's.
-    while (sources_.mentions(name)) name += "_";
-    Json& side = workload_["parameters"][name];
-    if (side.is_null() || side == usualSides[index])
-      side = std::min(usualSides[index], mostThreads_);
-    return name;
-  }
-
-  Json shapeOf(int dimensions) {
-    return JsonArray(static_cast<size_t>(dimensions), sideOf(dimensions));
-  }
-
-  Json resourceFor(const shader::Declaration& declared) {
-    Json resource;
-    if (declared.isBuffer()) {
-      const NumberType type = declared.type.value_or(NumberType::uint32);
-      const uint64_t bytes = traitsOf(type).bytes;
-      Json shape = declared.elementBytes == 0 ? Json(JsonArray{declared.fixedBytes / bytes})
-                                              : shapeOf(dimensions_);
-      // Members before the array need room too.
-      const uint64_t inner = declared.elementBytes == 0 ? 1
-                                                        : declared.elementBytes / bytes +
-                                                              (declared.fixedBytes > 0 ? 1 : 0);
-      if (inner > 1) shape.push_back(inner);
-      resource = JsonObject{{"buffer", nameOf(type)}, {"shape", shape}};
-    } else if (declared.isTexelBuffer()) {
-      resource = JsonObject{{"buffer", bufferTypeOf(declared)}, {"shape", shapeOf(dimensions_)}};
-      if (declared.format.channels > 1) resource["shape"].push_back(declared.format.channels);
-    } else {
-      const shader::Format format =
-          declared.format.channels > 0
-              ? declared.format
-              : shader::Format{4, declared.type.value_or(NumberType::float32)};
-      resource = JsonObject{{"image", shader::namesOf(format).glsl},
-                            {"shape", shapeOf(std::max(declared.dimensions, 2))}};
-    }
-    // Numbers of mixed types are safest as zeros.
-    const bool isRandom = declared.reads && declared.type;
-    resource[isRandom ? "random" : "fill"] = isRandom ? workload_["resources"].size() : 0;
-    return resource;
-  }
-
-  // Sizes are guessed from their names. All else is 1.
-  void addValues(const std::vector<shader::Uniform>& uniforms, Json& dispatch) {
-    const std::vector<std::string> sizeWords{"size",   "count", "num", "len", "width",
-                                             "height", "depth", "dim", "res"};
-    for (const shader::Uniform& uniform : uniforms) {
-      if (!uniform.isUsed || uniform.numbers.empty()) continue;
-      const std::string name = lowercase(uniform.name);
-      const bool isSize =
-          (name.size() == 1 && traitsOf(uniform.numbers.front().type).isInteger()) ||
-          std::ranges::any_of(sizeWords, [&](const std::string& word) {
-            return name.find(word) != std::string::npos;
-          });
-      const Json value = isSize ? Json(sideOf(dimensions_)) : Json(1);
-      dispatch["values"][uniform.name] =
-          uniform.numbers.size() == 1 ? value : Json(JsonArray(uniform.numbers.size(), value));
-    }
-  }
-
-  static constexpr std::array usualSides{1 << 20, 1024, 96};
-
-  const shader::Sources& sources_;
-  Json& workload_;
-  // Of the dispatch's threads.
-  int dimensions_ = 1;
-  int mostThreads_ = 0;
-};
 
 }  // namespace
 
-Json starterScenario(const Path& source, Json parameters, Progress& progress) {
-  if (!shader::isShaderSource(source))
-    throw InputError(
-        "--from {}: expected GLSL (.comp, .glsl), HLSL (.hlsl, .compute) or SPIR-V (.spv)",
-        source.string());
+Json starterScenario(const StarterRequest& request, Progress& progress) {
+  const auto optionsCodec = codec::object(compileKeys());
+  Json workload = optionsCodec.write(optionsCodec.decode(Node(request.options, "--from")));
+  workload["parameters"] = request.parameters;
+  workload["resources"] = Json::object();
+  workload["dispatches"] = Json::array();
+  const auto kernelFor = [&](const Json& dispatch) {
+    Parameters given(Node(workload["parameters"], "--set"));
+    return kernelOf(Node(dispatch, "--from"), Node(workload, "--from"), given);
+  };
+  const Json plain = JsonObject{{"source", request.shader.string()}};
+  const shader::UserKernel kernel = kernelFor(plain);
   shader::SourceFolder folder("");
-  const shader::Sources sources = lowercase(source.extension().string()) == ".spv"
-                                      ? shader::Sources()
-                                      : shader::gatherUserSources(folder, source);
-  std::vector<std::string> entries;
+  const shader::Sources sources =
+      kernel.options.language == shader::Language::spirv
+          ? shader::Sources()
+          : shader::gatherUserSources(folder, kernel.source, kernel.options.includeFolders,
+                                      kernel.options.preamble);
   for (const auto& [name, file] : sources.files) {
-    if (!file.isBuiltIn) addDefaults(file.text, parameters);
-    for (const auto& kernel : shader::unityKernelsIn(name == sources.main ? file.text : ""))
-      entries.push_back(kernel.first);
+    if (!file.isBuiltIn) addDefaults(file.text, workload["parameters"]);
   }
-  if (entries.empty()) entries.emplace_back();
-
-  const Parameters given(Node(parameters, "--set"));
-  Json workload = JsonObject{
-      {"parameters", parameters}, {"resources", Json::object()}, {"dispatches", Json::array()}};
-  Starter starter(sources, workload);
-  for (const std::string& entry : entries) {
-    const shader::UserKernel kernel{"starter", source, entry, "only", given.defines()};
-    starter.addDispatch(compiled(kernel, folder, progress).interface, kernel);
+  for (const auto& given : memberOf(request.options, "defines").items())
+    workload["parameters"].erase(given.key());
+  for (const std::string& entry :
+       request.entries.empty() ? entriesOf(kernel, sources, folder) : request.entries) {
+    Json dispatch = plain;
+    if (!entry.empty()) dispatch["entry"] = entry;
+    addGuessedDispatch(dispatch, interfaceOf(kernelFor(dispatch), folder, progress), sources,
+                       workload);
   }
   return JsonObject{
-      {"name", source.stem().string()}, {"workload", workload}, {"matrix", Json::object()}};
+      {"name", request.shader.stem().string()}, {"workload", workload}, {"matrix", Json::object()}};
+}
+
+std::vector<std::string> tryStarter(Json scenario) {
+  for (const auto& [name, value] : scenario["workload"]["parameters"].items()) {
+    for (size_t axes = 0; axes < sideNames.size(); ++axes) {
+      if (name.substr(0, name.find('_')) == sideNames[axes]) value = std::array{4096, 64, 16}[axes];
+    }
+  }
+  scenario["measure"] = JsonObject{{"steps", 1}, {"rounds", 1}};
+  scenario["capture"] = JsonObject{{"fields", true}};
+  const TemporaryFolder trial;
+  moveFilePaths(scenario, "", *workloadFor(scenario), ".", trial.path());
+  writeFile(trial.path() / "trial.json", indented(scenario));
+  const CommandResult result =
+      runCommand({ownProgram(), "run", trial.path() / "trial.json", "--out", trial.path() / "run"},
+                 {.patienceSeconds = 60});
+  std::vector<std::string> findings;
+  for (const std::string& each : constantOutputsIn(trial.path() / "run/fields/default"))
+    findings.push_back(
+        fmt::format("in a small trial, the output {}, so a size or a value may be wrong", each));
+  if (!pathExists(trial.path() / "run/summary.csv")) {
+    const std::vector<std::string> lines = split(trimmed(validUtf8(result.output)), '\n');
+    return {"it could not be tried: " +
+            (result.output.empty() ? "the run " + result.failure : lines.back())};
+  }
+  const CaseRecord only = loadRun(trial.path() / "run", workloadFor).cases.front();
+  if (only.capture && only.failedCheck())
+    findings.push_back("in a small trial, " + only.capture->checkFault);
+  if (only.status() != Status::ok)
+    findings.push_back(fmt::format("a small trial has {}: {}",
+                                   only.status() == Status::skipped ? "been skipped" : "failed",
+                                   only.reason()));
+  return findings;
 }
 
 }  // namespace pyro::custom

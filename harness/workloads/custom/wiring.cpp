@@ -1,235 +1,181 @@
 #include "custom/wiring.hpp"
 
+#include <bit>
 #include <glm/vector_relational.hpp>
-#include <regex>
-#include <set>
 
 #include "base/error.hpp"
-#include "base/text.hpp"
-#include "frame/binder.hpp"
+#include "custom/connections.hpp"
 
 namespace pyro::custom {
 namespace {
 
-using frame::Spelling;
-using shader::Declaration;
-using shader::Kind;
-
-template <class T>
-const T* entryOf(const codec::Named<T>& entries, const std::string& name) {
-  const auto found = std::ranges::find(entries, name, &codec::Named<T>::value_type::first);
-  return found == entries.end() ? nullptr : &found->second;
-}
-
-// The keys of `values` that set a constant.
-std::vector<std::string> keysOf(const shader::SpecializationConstant& constant) {
-  std::vector<std::string> keys = constant.names;
-  keys.push_back(std::to_string(constant.id));
-  return keys;
-}
-
-// A name that the shader does not declare is allowed if its source has the word. It may belong to
-// another kernel of the file, or to another variant.
-void refuseUnknownNames(const shader::Module& module, const Step& step) {
-  const shader::Interface& interface = module.interface;
-  std::vector<std::string> bindings;
-  std::vector<std::string> values;
-  for (const Declaration& declared : interface.declarations) {
-    if (declared.uniforms.empty()) bindings.push_back(declared.name());
-    for (const shader::Uniform& uniform : declared.uniforms) values.push_back(uniform.name);
-  }
-  for (const shader::Uniform& uniform : interface.pushed) values.push_back(uniform.name);
-  for (const auto& constant : interface.constants)
-    std::ranges::copy(keysOf(constant), std::back_inserter(values));
-  const auto refuse = [&](const char* key, const std::string& name,
-                          const std::vector<std::string>& known) {
-    if (!module.mentions(name))
-      throw InputError("{}.{}: {} has no \"{}\"{}; it has: {}", step.place, key, step.source, name,
-                       suggestion(name, known), known.empty() ? "none" : join(known));
-  };
-  for (const auto& entry : step.bind) {
-    const auto isIt = [&](const Declaration& each) {
-      return frame::isCalled(each, interface, entry.first, Spelling::exact);
-    };
-    if (std::ranges::none_of(interface.declarations, isIt)) refuse("bind", entry.first, bindings);
-  }
-  for (const auto& [name, numbers] : step.values) {
-    if (std::ranges::count(values, name) == 0) refuse("values", name, values);
+// `use` has all but the resource and its bytes.
+void addUses(const Part& part, Use use, WiredStep& wired) {
+  for (const Resource& level : part.levels()) {
+    const auto* image = std::get_if<frame::Image>(&part.view);
+    const uint64_t layerBytes = level.bytes() / level.layers.value_or(1);
+    use.resource = &level;
+    use.offset = image ? image->firstLayer * layerBytes : std::get<frame::Buffer>(part.view).offset;
+    use.bytes = image ? image->layers * layerBytes : frame::bytesOf(part.view);
+    wired.uses.push_back(use);
   }
 }
 
-Numbers encoded(const Step& step, const std::string& name, NumberType type, double value) {
-  if (!holds(type, value))
-    throw InputError("{}.values.{}: it comes to {}, but {} declares it as {}", step.place, name,
-                     oneLine(value), step.source, nameOf(type));
-  Numbers number(type, 1);
-  number.write(0, {&value, 1});
-  return number;
-}
-
-void requireCount(const Step& step, const std::string& name, size_t given, size_t declared) {
-  if (given != declared)
-    throw InputError("{}.values.{}: it has {}, but {} declares {}", step.place, name,
-                     counted(given, "number"), step.source, declared);
-}
-
-std::vector<std::byte> blockOf(const std::vector<shader::Uniform>& uniforms, size_t size,
-                               const Step& step) {
-  std::vector<std::byte> bytes(size);
-  for (const shader::Uniform& uniform : uniforms) {
-    const std::vector<double>* values = entryOf(step.values, uniform.name);
-    if (!values && uniform.isUsed)
-      throw InputError("{}.values: it lacks \"{}\", which {} uses", step.place, uniform.name,
-                       step.source);
-    if (!values) continue;
-    requireCount(step, uniform.name, values->size(), uniform.numbers.size());
-    for (size_t i = 0; i < values->size(); ++i) {
-      const auto [offset, type] = uniform.numbers[i];
-      std::ranges::copy(encoded(step, uniform.name, type, (*values)[i]).bytes(), &bytes.at(offset));
-    }
-  }
-  return bytes;
-}
-
-shader::Constants constantsOf(const shader::Interface& interface, const Step& step) {
-  shader::Constants constants;
-  for (const shader::SpecializationConstant& constant : interface.constants) {
-    for (const std::string& name : keysOf(constant)) {
-      const std::vector<double>* values = entryOf(step.values, name);
-      if (!values) continue;
-      requireCount(step, name, values->size(), 1);
-      uint64_t bits = 0;
-      std::ranges::copy(encoded(step, name, constant.type, values->front()).bytes(),
-                        reinterpret_cast<std::byte*>(&bits));
-      constants.set(constant.id, bits);
-    }
-  }
-  return constants;
-}
-
-frame::Sampling samplingIn(const std::string& text, const std::string& place) {
-  const std::set<std::string> words{"linear", "point", "clamp", "repeat", "mirror"};
-  for (const std::string& word : split(lowercase(text), '_')) {
-    if (!words.contains(word))
-      throw InputError(
-          "{}: found \"{}\"; expected linear or point, and clamp, repeat or mirror, such as "
-          "point_repeat",
-          place, text);
-  }
-  return frame::Sampling::named(text);
-}
-
-// Unity reads these in a sampler's name too, and they must not pass for the plain ones.
-void refuseRareWrap(const Declaration& sampler, const Step& step) {
-  static const std::regex rare("[Mm]irror[Oo]nce|([Cc]lamp|[Rr]epeat|[Mm]irror)[UVW](?![a-z])");
-  if (std::regex_search(sampler.name(), rare))
+// The word of 32 bits that fills a part with the value.
+uint32_t wordToFill(const Part& part, const Step& step) {
+  const Resource& resource = *part.resource;
+  const NumberTraits& traits = traitsOf(resource.type());
+  if (!holds(resource.type(), step.value))
+    throw InputError("{}.value: {} cannot hold {}", step.place, resource.kind(),
+                     oneLine(step.value));
+  if (resource.isImage)
+    return traits.isInteger() ? static_cast<uint32_t>(static_cast<int64_t>(step.value))
+                              : std::bit_cast<uint32_t>(static_cast<float>(step.value));
+  const auto& range = std::get<frame::Buffer>(part.view);
+  const uint64_t end = range.offset + range.bytes;
+  if (range.offset % 4 != 0 || (end % 4 != 0 && end != resource.bytes()))
     throw InputError(
-        "{}.bind: the sampler {} of {} mirrors once or wraps each axis in its own way, which a "
-        "workload cannot; bind it to another way, such as linear_clamp",
-        step.place, sampler.name(), step.source);
+        "{}.fill: Vulkan fills whole words, so the offset and the size must be multiples of 4",
+        step.place);
+  Numbers eight(resource.type(), 8 / traits.bytes);
+  eight.write(0, std::vector(eight.size(), step.value));
+  std::array<uint32_t, 2> words{};
+  std::ranges::copy(eight.bytes(), reinterpret_cast<std::byte*>(words.data()));
+  if (words[0] != words[1])
+    throw InputError(
+        "{}.value: Vulkan repeats a word of 32 bits, which cannot make this {}; copy from a buffer "
+        "that has it",
+        step.place, nameOf(resource.type()));
+  return words[0];
 }
 
-void connect(Connection& connection, const std::vector<std::string>& target,
-             const std::string& place, const WiredStep& wired, const Plan& plan) {
-  const Declaration& declared = connection.declared;
-  const std::string& source = wired.step->source;
-  if (target.size() > 1 && declared.kind != Kind::sampledImage)
-    throw InputError("{}: only an image that is combined with its sampler takes a list", place);
-  if (target.size() > 1 || declared.kind == Kind::sampler)
-    connection.sampling = samplingIn(target.back(), place);
-  if (declared.kind == Kind::sampler) return;
-  const Resource& resource = plan.resource(target.front(), place);
-  if (!frame::fits({.view = resource.view()}, declared, wired.interface))
-    throw InputError("{}: {} is {}, but {} declares {}", place, resource.name, resource.kind(),
-                     source, frame::describe(declared));
-  if (resource.bytes() < declared.fixedBytes + declared.elementBytes)
-    throw InputError("{}: {} has {} bytes, but {} declares at least {}", place, resource.name,
-                     resource.bytes(), source, declared.fixedBytes + declared.elementBytes);
-  connection.resource = &resource;
+void requireCopyable(const WiredStep& wired) {
+  const Resource& from = *wired.from.resource;
+  const Resource& to = *wired.to.resource;
+  const std::string& place = wired.step->place;
+  if (from.isImage != to.isImage ||
+      (from.isImage && (from.format != to.format || from.shape != to.shape)))
+    throw InputError(
+        "{}: a copy needs two buffers, or two images of one format and shape; {} is {}, and {} is "
+        "{}",
+        place, from.name, from.kind(), to.name, to.kind());
+  const Use& source = wired.uses.front();
+  const Use& target = wired.uses.back();
+  if (source.bytes != target.bytes)
+    throw InputError("{}: it copies {} bytes to {}; a view can make them equal", place,
+                     source.bytes, target.bytes);
+  if (&from == &to && std::max(source.offset, target.offset) <
+                          std::min(source.offset, target.offset) + source.bytes)
+    throw InputError("{}: its source and its target overlap", place);
 }
 
-WiredStep wire(const shader::Module& module, const Step& step, const Plan& plan) {
-  refuseUnknownNames(module, step);
-  const shader::Constants constants = constantsOf(module.interface, step);
-  WiredStep wired{&step, &module, constants,
-                  constants.all().empty() ? module.interface : shader::reflect(module, constants)};
-  if (glm::any(glm::lessThan(wired.interface.group, glm::ivec3(1))))
-    throw InputError("{}.values: the group of {} comes to {}; each side must be 1 or more",
-                     step.place, step.source, gridName(wired.interface.group));
-  // The length of an array may be a constant, and the pipeline's layout has its default.
-  for (const shader::Interface* interface : {&module.interface, &std::as_const(wired.interface)}) {
-    for (const Declaration& declared : interface->declarations) {
-      if (declared.count != 1)
-        throw InputError("{}: {} declares {} as {}", step.place, step.source, declared.name(),
-                         frame::describe(declared));
-    }
+WiredStep wireTransfer(const Step& step, const Plan& plan) {
+  WiredStep wired{&step};
+  if (step.kind == Step::Kind::fill) {
+    wired.to = partOf(step.to, plan, step.place + ".fill", Levels::all);
+    wired.word = wordToFill(wired.to, step);
+  } else {
+    wired.from = partOf(step.from, plan, step.place + ".copy");
+    wired.to = partOf(step.to, plan, step.place + ".to");
+    addUses(wired.from, {.reads = true}, wired);
   }
-  std::vector<frame::Argument> keys;
-  keys.reserve(step.bind.size());
-  for (const auto& [name, target] : step.bind) keys.push_back({{name}});
-  std::map<Kind, uint32_t> counts;
-  for (const Declaration& declared : wired.interface.declarations) {
-    constexpr uint32_t mostOfAKind = 16;
-    if (++counts[declared.kind] > mostOfAKind)
-      throw InputError("{}: {} has over {} bindings of one kind, which is the limit", step.place,
-                       step.source, mostOfAKind);
-    Connection& connection = wired.connections.emplace_back(Connection{declared});
-    const std::vector<size_t> named =
-        frame::argumentsFor(declared, wired.interface, keys, Spelling::exact);
-    for (const size_t index : named) {
-      const auto& [name, target] = step.bind[index];
-      const std::string place = fmt::format("{}.bind.{}", step.place, name);
-      if (index != named.front())
-        throw InputError("{}: another key names the same binding of {}", place, step.source);
-      connect(connection, target, place, wired, plan);
-    }
-    if (!named.empty()) continue;
-    if (declared.kind == Kind::sampler) {
-      refuseRareWrap(declared, step);
-    } else if (declared.kind == Kind::uniformBuffer) {
-      connection.uniforms = blockOf(declared.uniforms, declared.fixedBytes, step);
-    } else {
-      throw InputError("{}.bind: it lacks \"{}\", which {} declares as {}", step.place,
-                       declared.name(), step.source, frame::describe(declared));
-    }
-  }
-  wired.pushed = blockOf(wired.interface.pushed,
-                         std::max(wired.interface.pushBytes, module.interface.pushBytes), step);
+  addUses(wired.to, {.writes = true}, wired);
+  if (step.kind == Step::Kind::copy) requireCopyable(wired);
   return wired;
 }
+
+void addUsesOfDispatch(WiredStep& wired) {
+  const auto addAddresses = [&](const Block& block) {
+    for (const auto& [offset, part] : block.addresses)
+      addUses(part, {.reads = true, .writes = true, .isVague = true}, wired);
+  };
+  addAddresses(wired.pushed);
+  for (const Connection& each : wired.connections) {
+    const shader::Declaration& declared = each.declared;
+    addAddresses(each.uniforms);
+    if (each.part.resource)
+      addUses(each.part,
+              {.reads = declared.reads,
+               .writes = declared.writes,
+               .declared = &declared,
+               .isVague = declared.count > 1},
+              wired);
+  }
+  if (wired.groupCounts.resource) addUses(wired.groupCounts, {.reads = true}, wired);
+}
+
+// The turns of a loop share their modules and their interfaces.
+class DispatchWirer {
+ public:
+  DispatchWirer(const Plan& plan, const shader::Library& shaders)
+      : plan_(plan), shaders_(shaders) {}
+
+  WiredStep wire(const Step& step) {
+    const shader::Module*& module = modules_[step.kernel.name + step.kernel.tag];
+    if (!module) module = &shaders_.find(step.kernel.name, {step.kernel.tag});
+    WiredStep wired{
+        .step = &step, .module = module, .constants = constantsOf(module->interface, step)};
+    auto& interface = interfaces_[{module, wired.constants.all()}];
+    if (!interface)
+      interface = std::make_shared<const shader::Interface>(
+          wired.constants.all().empty() ? module->interface : shader::reflect(*module, wired.constants));
+    wired.interface = interface;
+    if (glm::any(glm::lessThan(interface->group, glm::ivec3(1))))
+      throw InputError("{}.values: the group of {} comes to {}; each side must be 1 or more",
+                       step.place, step.kernel.source, gridName(interface->group));
+    connect(wired, plan_);
+    if (step.groupCounts) wired.groupCounts = countsOf(*step.groupCounts, step.place + ".groups");
+    addUsesOfDispatch(wired);
+    return wired;
+  }
+
+ private:
+  Part countsOf(Target target, const std::string& place) const {
+    target.size = 3 * sizeof(uint32_t);
+    const Part counts = rangeOf(target, plan_, place);
+    const NumberTraits& traits = traitsOf(counts.resource->type());
+    if (target.offset.value_or(0) % 4 != 0 || !traits.isInteger() || traits.bytes != 4)
+      throw InputError("{}: the counts are three of uint32, at an offset that is a multiple of 4",
+                       place);
+    return counts;
+  }
+
+  const Plan& plan_;
+  const shader::Library& shaders_;
+  std::map<std::string, const shader::Module*> modules_;
+  std::map<std::pair<const shader::Module*, std::vector<shader::Constant>>,
+           std::shared_ptr<const shader::Interface>>
+      interfaces_;
+};
 
 }  // namespace
 
 uint64_t WiredStep::bytes() const {
-  std::set<std::pair<const Resource*, bool>> moved;
-  for (const Connection& each : connections) {
-    if (each.resource && each.declared.reads) moved.emplace(each.resource, false);
-    if (each.resource && each.declared.writes) moved.emplace(each.resource, true);
+  std::set<std::tuple<const Resource*, uint64_t, uint64_t, bool>> moved;
+  for (const Use& each : uses) {
+    if (each.reads) moved.emplace(each.resource, each.offset, each.bytes, false);
+    // Nothing says which way the bytes of a vague use go, so they count once.
+    if (each.writes) moved.emplace(each.resource, each.offset, each.bytes, !each.isVague);
   }
   uint64_t sum = 0;
-  for (const auto& [resource, isWritten] : moved) sum += resource->bytes();
+  for (const auto& each : moved) sum += std::get<2>(each);
   return step->bytes.value_or(sum);
 }
 
 Wiring::Wiring(Plan plan, const shader::Library& shaders) : plan_(std::move(plan)) {
-  for (const Step& step : plan_.steps)
-    steps_.push_back(wire(shaders.find(step.kernel, {step.tag}), step, plan_));
-}
-
-bool Wiring::uses(const Resource& resource, bool shader::Declaration::*how) const {
-  return std::ranges::any_of(steps_, [&](const WiredStep& step) {
-    return std::ranges::any_of(step.connections, [&](const Connection& each) {
-      return each.resource == &resource && each.declared.*how;
-    });
-  });
-}
-
-bool Wiring::writes(const Resource& resource) const {
-  return uses(resource, &Declaration::writes);
-}
-
-bool Wiring::mustRestore(const Resource& resource) const {
-  return writes(resource) && uses(resource, &Declaration::reads);
+  DispatchWirer dispatches(plan_, shaders);
+  for (const Step& step : plan_.steps) {
+    steps_.push_back(step.kind == Step::Kind::dispatch ? dispatches.wire(step)
+                                                       : wireTransfer(step, plan_));
+    for (const Use& use : steps_.back().uses) {
+      if (use.reads) read_.insert(use.resource);
+      if (use.writes) written_.insert(use.resource);
+    }
+  }
+  // A level that the frame makes must not start with the right answer.
+  for (Resource& each : plan_.resources) {
+    if (each.mip > 0 && writes(each)) each.contents.file.reset();
+  }
 }
 
 }  // namespace pyro::custom

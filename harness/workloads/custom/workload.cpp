@@ -6,6 +6,7 @@
 #include "base/npy.hpp"
 #include "base/text.hpp"
 #include "custom/contents.hpp"
+#include "custom/data_files.hpp"
 #include "custom/definition.hpp"
 #include "custom/fit.hpp"
 #include "custom/session.hpp"
@@ -41,20 +42,34 @@ void requireOutputs(const std::vector<Plan>& plans, const shader::Library& shade
 
 // `read` has the files that have passed for a resource of some type and shape.
 void checkFiles(const Plan& plan, std::set<std::string>& read) {
-  const auto isNew = [&](const std::string& use, const Resource& resource) {
-    return read.insert(use + resource.kind() + shapeText(resource.shape)).second;
+  const auto isNew = [&](const char* use, const DataFile& file, const Resource& resource) {
+    return read
+        .insert(join({use, file.path, file.array, resource.kind(), shapeText(resource.shape)}))
+        .second;
   };
   for (const Resource& resource : plan.resources) {
-    if (resource.file && isNew("from " + *resource.file, resource)) initialContents(resource, plan);
+    const std::optional<DataFile>& file = resource.contents.file;
+    if (file && resource.mip == 0 && isNew("from", *file, resource))
+      initialContents(resource, plan);
   }
   for (const Expectation& output : plan.expected) {
     const Resource& resource = plan.resource(output.resource);
-    if (!output.file || !isNew("expect " + *output.file, resource)) continue;
-    if (std::ranges::any_of(readArray(plan.folder / *output.file, resource, output.place + ".file"),
-                            [](double value) { return std::isnan(value); }))
-      throw InputError("{}.file: {} has NaN, which no output can match", output.place,
-                       *output.file);
+    if (!output.file || !isNew("expect", *output.file, resource)) continue;
+    const Numbers expected = readData(*output.file, resource, plan.folder, NumberType::float64);
+    forEachValue(
+        [&](size_t /*index*/, double value) {
+          if (std::isnan(value))
+            throw InputError("{}: {} has NaN, which no output can match", output.file->place,
+                             output.file->path);
+        },
+        &expected);
   }
+}
+
+// Whether the last key is one of the workload's own, or of a dispatch.
+bool isOfCompiling(const std::vector<std::string>& keys) {
+  return keys.size() > 1 &&
+         (keys[keys.size() - 2] == sectionName || keys[keys.size() - 2] == "dispatches");
 }
 
 class Custom : public Workload {
@@ -80,12 +95,16 @@ class Custom : public Workload {
   }
 
   bool isPath(const std::vector<std::string>& keys) const override {
-    const auto isAt = [&](size_t fromEnd, const char* key) {
-      return keys.size() >= fromEnd && keys[keys.size() - fromEnd] == key;
+    const auto isIn = [&](const char* part) {
+      return std::ranges::search(keys, std::array{sectionName, part}).size() == 2;
     };
-    return (isAt(3, sectionName) && isAt(2, "dispatches") && isAt(1, "source")) ||
-           (isAt(4, sectionName) &&
-            ((isAt(3, "resources") && isAt(1, "from")) || (isAt(3, "expect") && isAt(1, "file"))));
+    const std::string& last = keys.back();
+    return (isOfCompiling(keys) && (last == "source" || last == "preamble" || last == "include")) ||
+           (isIn("resources") && last == "from") || (isIn("expect") && last == "file");
+  }
+
+  bool isCommand(const std::vector<std::string>& keys) const override {
+    return isOfCompiling(keys) && keys.back() == "compiler";
   }
 
   bool admits(const Node& document, const Scenario& scenario,
@@ -144,8 +163,12 @@ class Custom : public Workload {
   std::vector<shader::UserKernel> userKernelsOf(const Scenario& scenario) const override {
     std::vector<shader::UserKernel> kernels;
     for (const Plan& plan : plansOf(scenario)) {
-      for (const Step& step : plan.steps)
-        kernels.push_back({step.kernel, step.source, step.entry, step.tag, plan.defines});
+      std::set<std::string> known;
+      for (const Step& step : plan.steps) {
+        if (step.kind == Step::Kind::dispatch &&
+            known.insert(step.kernel.name + step.kernel.tag).second)
+          kernels.push_back(step.kernel);
+      }
     }
     return kernels;
   }
@@ -153,8 +176,10 @@ class Custom : public Workload {
   std::set<std::string> inputFilesOf(const Scenario& scenario) const override {
     std::set<std::string> files;
     for (const Plan& plan : plansOf(scenario)) {
-      for (const Resource& resource : plan.resources) files.insert(resource.file.value_or(""));
-      for (const Expectation& output : plan.expected) files.insert(output.file.value_or(""));
+      for (const Resource& resource : plan.resources)
+        files.insert(resource.contents.file.value_or(DataFile()).path);
+      for (const Expectation& output : plan.expected)
+        files.insert(output.file.value_or(DataFile()).path);
     }
     files.erase("");
     return files;

@@ -9,11 +9,13 @@ namespace {
 // What a few roundings of the type explain, as a relative error.
 double toleranceOf(NumberType type) {
   if (traitsOf(type).isInteger()) return 0;
+  if (type == NumberType::bfloat16) return 3e-2;
   return type == NumberType::float16 || traitsOf(type).bytes == 1 ? 1e-2 : 1e-4;
 }
 
 Spacing spacingOf(NumberType type) {
   if (type == NumberType::float16) return {0x1p-10, 0x1p-24};
+  if (type == NumberType::bfloat16) return {0x1p-7, FLT_MIN};
   // A GPU may round to 0 what is below the smallest normal FP32 number.
   if (type == NumberType::float32) return {FLT_EPSILON, FLT_MIN};
   if (type == NumberType::float64) return {DBL_EPSILON, DBL_MIN};
@@ -25,10 +27,11 @@ ItemLayout layoutOf(const Resource& resource, const Wiring& wiring) {
   for (const WiredStep& step : wiring.steps()) {
     for (const Connection& each : step.connections) {
       const size_t width = each.declared.elementBytes / bytes;
-      if (each.resource == &resource && each.declared.writes && width > 1)
+      if (each.part.resource == &resource && each.declared.writes && width > 1)
         return {width, (width - each.declared.fixedBytes / bytes % width) % width};
     }
   }
+  if (resource.wideType) return {2 * (resource.shape.size() > 1 ? resource.shape.back() : 1)};
   const bool hasRows = resource.isImage ? resource.format.channels > 1 : resource.shape.size() > 1;
   return {hasRows ? resource.arrayShape().back() : 1};
 }

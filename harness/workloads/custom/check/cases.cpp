@@ -33,7 +33,8 @@ std::vector<Expectation> CaseList::outputsOf(const Case& subject) const {
 bool CaseList::isLeftOutResult(const Case& subject, const Wiring& wiring,
                                const std::string& name) const {
   const bool isBound = std::ranges::any_of(wiring.plan().steps, [&](const Step& step) {
-    return std::ranges::any_of(step.bind, [&](const auto& each) { return each.second[0] == name; });
+    return std::ranges::any_of(step.bind,
+                               [&](const auto& each) { return each.second.name == name; });
   });
   if (!isBound) return false;
   const Dataflow writer(wiringOf(referenceFor(subject, name)));

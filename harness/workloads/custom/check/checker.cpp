@@ -8,7 +8,14 @@ bool isFlag(const Resource& resource) {
   return traitsOf(resource.format.type).isInteger() && resource.count() <= 16;
 }
 
-Capture verdictOf(const std::vector<Finding>& findings, const Plan& plan) {
+Capture verdictOf(const std::vector<Finding>& findings, const Observation& seen) {
+  const Plan& plan = seen.wiring().plan();
+  // These are right to stay as they were, so long as another output shows that the frame works.
+  const auto mayStay = [&](const std::string& name) {
+    return isFlag(plan.resource(name)) ||
+           (seen.flow().mayBeInput(name) &&
+            std::ranges::count(plan.expected, name, &Expectation::resource) == 0);
+  };
   Capture capture;
   const bool hasSoundCheck =
       std::ranges::any_of(findings, &std::string::empty, &Finding::whyUnchecked);
@@ -17,7 +24,7 @@ Capture verdictOf(const std::vector<Finding>& findings, const Plan& plan) {
   for (const Finding& each : findings) {
     capture.outputs.push_back(each.record);
     if (capture.checkFault.empty()) capture.checkFault = each.fault;
-    if (capture.reason.empty() && !(hasSoundCheck && isFlag(plan.resource(each.record.name))))
+    if (capture.reason.empty() && !(hasSoundCheck && mayStay(each.record.name)))
       capture.reason = each.whyUnchecked;
     worstError = std::max(worstError, each.error);
     capture.roundingError = std::max<std::optional<double>>(capture.roundingError, each.rounding);
@@ -45,7 +52,7 @@ Checker::Result Checker::check(const Case& subject, bool alone) {
                                referenceFor(subject, output, result.seen, alone), !alone);
     findings.push_back(result.checks.back().judge());
   }
-  result.capture = verdictOf(findings, result.seen->wiring().plan());
+  result.capture = verdictOf(findings, *result.seen);
   return result;
 }
 

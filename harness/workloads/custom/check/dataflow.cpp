@@ -5,19 +5,33 @@ namespace pyro::custom {
 using shader::Access;
 
 Dataflow::Dataflow(const Wiring& wiring) {
+  // The turns of a loop share their declarations.
+  std::map<std::pair<const shader::Module*, shader::Slot>, Access> known;
   for (size_t step = 0; step < wiring.steps().size(); ++step) {
     const WiredStep& wired = wiring.steps()[step];
-    for (const Connection& each : wired.connections) {
-      if (each.resource)
-        uses_.push_back({step, wired.step->repeat, each.resource->name,
-                         shader::accessOf(*wired.module, each.declared)});
+    for (const Use& each : wired.uses) {
+      Access access{each.reads, each.writes};
+      if (each.declared) {
+        const auto [entry, isNew] = known.try_emplace({wired.module, each.declared->slot});
+        if (isNew) entry->second = shader::accessOf(*wired.module, *each.declared);
+        access = entry->second;
+      }
+      uses_.push_back({step, wired.step->repeat, each.resource->name, access, each.isVague});
     }
   }
 }
 
+bool Dataflow::mayBeInput(const std::string& resource) const {
+  return std::ranges::all_of(uses_,
+                             [&](const StepUse& use) {
+                               return use.resource != resource || use.isVague || !use.access.writes;
+                             }) &&
+         writes(resource);
+}
+
 std::vector<size_t> Dataflow::stepsThat(bool Access::*how, const std::string& resource) const {
   std::vector<size_t> steps;
-  for (const Use& use : uses_) {
+  for (const StepUse& use : uses_) {
     if (use.resource == resource && use.access.*how) steps.push_back(use.step);
   }
   return steps;
@@ -29,7 +43,7 @@ bool Dataflow::reads(const std::string& resource) const {
 
 int Dataflow::timesWritten(const std::string& resource) const {
   int times = 0;
-  for (const Use& use : uses_)
+  for (const StepUse& use : uses_)
     times += use.resource == resource && use.access.writes ? use.repeats : 0;
   return times;
 }
@@ -59,12 +73,14 @@ bool Dataflow::appendsTo(const std::string& resource) const {
 
 std::set<std::string> Dataflow::sourcesOf(const std::string& resource) const {
   std::set<std::string> sources{resource};
-  for (size_t step = uses_.empty() ? 0 : uses_.back().step + 1; step-- > 0;) {
-    const bool contributes = std::ranges::any_of(uses_, [&](const Use& use) {
-      return use.step == step && use.access.writes && sources.contains(use.resource);
+  for (auto last = uses_.rbegin(); last != uses_.rend();) {
+    const auto end = std::find_if(last, uses_.rend(),
+                                  [&](const StepUse& use) { return use.step != last->step; });
+    const bool contributes = std::any_of(last, end, [&](const StepUse& use) {
+      return use.access.writes && sources.contains(use.resource);
     });
-    for (const Use& use : uses_) {
-      if (contributes && use.step == step && use.access.reads) sources.insert(use.resource);
+    for (; last != end; ++last) {
+      if (contributes && last->access.reads) sources.insert(last->resource);
     }
   }
   return sources;

@@ -24,20 +24,23 @@ class Dataflow {
   // Whether the first dispatch that writes it also reads it.
   bool modifies(const std::string& resource) const;
   bool appendsTo(const std::string& resource) const;
+  // Whether it counts as written only because a shader has its address, or has it in an array.
+  bool mayBeInput(const std::string& resource) const;
   // The resource, and all that its values are computed from.
   std::set<std::string> sourcesOf(const std::string& resource) const;
 
  private:
-  struct Use {
+  struct StepUse {
     size_t step;
     int repeats;
     std::string resource;
     shader::Access access;
+    bool isVague;
   };
 
   std::vector<size_t> stepsThat(bool shader::Access::*how, const std::string& resource) const;
 
-  std::vector<Use> uses_;  // in the order of the frame
+  std::vector<StepUse> uses_;  // in the order of the frame
 };
 
 }  // namespace pyro::custom

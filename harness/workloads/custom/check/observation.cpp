@@ -85,7 +85,7 @@ Numbers asDeclared(Numbers contents, const Resource& resource, const Wiring& wir
   if (traitsOf(contents.type()).bytes != 4) return contents;
   for (const WiredStep& step : wiring.steps()) {
     for (const Connection& each : step.connections) {
-      if (each.resource == &resource && !each.declared.mixedTypes.isEmpty())
+      if (each.part.resource == &resource && !each.declared.mixedTypes.isEmpty())
         contents.reinterpret(each.declared.mixedTypes);
     }
   }

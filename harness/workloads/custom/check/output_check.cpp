@@ -6,6 +6,7 @@
 #include "base/random.hpp"
 #include "base/text.hpp"
 #include "custom/check/any_order.hpp"
+#include "custom/data_files.hpp"
 #include "record/folder.hpp"
 
 namespace pyro::custom {
@@ -37,7 +38,7 @@ OutputCheck::OutputCheck(Expectation expectation, Side own, Side reference, bool
       reference_(std::move(reference)),
       mayNudge_(mayNudge),
       names_{name(), own_.seen->wiring().plan().resource(name()).arrayShape(),
-             expectation_.file.value_or(reference_.variant)} {}
+             expectation_.file ? expectation_.file->path : reference_.variant} {}
 
 Finding OutputCheck::judge() const {
   Finding finding;
@@ -48,9 +49,8 @@ Finding OutputCheck::judge() const {
     const Resource& resource = plan.resource(name());
     // The file of a mixed struct holds bits, and any other is kept more exactly than the output.
     const MixedTypes& mixed = outputOf(*own_.seen).values.mixedTypes();
-    Numbers expected(mixed.isEmpty() ? NumberType::float64 : resource.format.type,
-                     resource.count());
-    expected.write(0, readArray(plan.folder / *expectation_.file, resource, expectation_.place));
+    Numbers expected = readData(*expectation_.file, resource, plan.folder,
+                                mixed.isEmpty() ? NumberType::float64 : resource.format.type);
     expected.reinterpret(mixed);
     finding = compareWith(expected);
   } else if (!reference_.seen) {

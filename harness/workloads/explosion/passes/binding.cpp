@@ -116,7 +116,7 @@ std::string describe(const Supply& supply) {
 std::string nameInErrors(const Declaration& declared) {
   if (declared.names.empty()) return "binding " + declared.slot.number();
   // HLSL gathers its loose uniforms in a block that the user has never heard of.
-  return declared.name() == "$Global" ? "the loose uniform " + declared.uniforms.at(0).name
+  return declared.name() == "$Global" ? "the loose uniform " + declared.uniforms.at(0).name()
                                       : declared.name();
 }
 
@@ -169,7 +169,9 @@ const shader::Module& shaderOf(const Pass& pass, const Settings& settings,
 // A constant of the shader's own would be overwritten with a group's size or a switch.
 void checkConstants(const shader::Module& module, const std::string& source) {
   constexpr uint32_t firstFreeId = 32;
-  for (const auto& [names, id, type, largestDefault] : module.interface.constants) {
+  for (const shader::SpecializationConstant& constant : module.interface.constants) {
+    const std::vector<std::string>& names = constant.names;
+    const uint32_t id = constant.id;
     if (id >= firstFreeId || names.empty() || names.front().starts_with("local_size_")) continue;
     const std::string& name = names.front();
     if (shader::embeddedSource("lib/kernel.glsl")->find(" " + name + " = ") ==

@@ -52,7 +52,7 @@ void checkPass(const Node& node, const OwnPass& pass) {
   if (std::ranges::count(builtInPassNames(), asInDefines(pass.name)) > 0 ||
       shader::isEmbeddedKernel(asInDefines(pass.name)))
     node.member("name").refuse("a name that no built-in pass or kernel has");
-  if (!shader::isShaderSource(pass.source))
+  if (!shader::languageOf(pass.source))
     node.member("source").refuse("GLSL (.comp, .glsl), HLSL (.hlsl, .compute) or SPIR-V (.spv)");
   if (pass.replaces.empty() == !pass.after)
     node.fail("a pass needs one of \"replaces\" and \"after\"");

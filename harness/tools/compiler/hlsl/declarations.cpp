@@ -1,0 +1,150 @@
+#include "compiler/hlsl/declarations.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "compiler/hlsl/intrinsics.hpp"
+#include "compiler/request.hpp"
+
+namespace compiler {
+namespace {
+
+class DeclarationCorrector {
+ public:
+  DeclarationCorrector(Tokens& tokens, const Names& names, size_t entryBody)
+      : tokens_(tokens), names_(names), entryBody_(entryBody) {}
+
+  void correct(const Declaration& declared) {
+    const bool isStatic = has(declared, "static");
+    const bool isConst = has(declared, "const");
+    const bool isInitialized = std::ranges::any_of(declared.variables, hasInitializer);
+    const bool isConstant =
+        isConst && isInitialized && std::ranges::all_of(declared.variables, [&](const auto& each) {
+          return hasOnlyConstants(each.initializer);
+        });
+    for (const Declaration::Variable& each : declared.variables) {
+      if (isConstant) constants_.insert(tokens_[each.name].text);
+    }
+    if (declared.isLocal && isStatic && isInitialized && !isConstant)
+      return initializeOnce(declared);
+    if (!declared.isLocal && (isStatic || isConst) && needsFunctions(declared))
+      return initializeAtEntry(declared);
+    // Such a global is a uniform, and glslang would take it for a constant 0.
+    if (!declared.isLocal && !isStatic && !isInitialized) return requalify(declared, "");
+    // glslang would fold `*` of two constant matrices into their product.
+    if (isInitialized && tokens_.has(declared.type, isMatrixType))
+      requalify(declared, declared.isLocal || isStatic ? "" : "static");
+  }
+
+ private:
+  static bool hasInitializer(const Declaration::Variable& variable) {
+    return variable.initializer.first < variable.initializer.end;
+  }
+
+  bool has(const Declaration& declared, std::string_view qualifier) const {
+    return tokens_.has(declared.type, [&](const Token& each) { return each == qualifier; });
+  }
+
+  bool hasOnlyConstants(Range range) const {
+    for (size_t at = range.first; at < range.end; ++at) {
+      const Token& token = tokens_[at];
+      if (token.isName() && tokens_[at + 1] != "(" && tokens_[at - 1] != "." &&
+          !token.isOneOf({"true", "false"}) && !numberTypeOf(token) &&
+          !constants_.contains(token.text))
+        return false;
+    }
+    return true;
+  }
+
+  // Puts another word in place of `const`.
+  void requalify(const Declaration& declared, const std::string& word) {
+    for (size_t at = declared.type.first; at < declared.type.end; ++at) {
+      if (tokens_[at] == "const") tokens_.replace(at, word);
+    }
+  }
+
+  // Whether an initializer calls a function, or reads a variable whose initializer does.
+  bool needsFunctions(const Declaration& declared) const {
+    for (size_t at = declared.type.end; at < declared.end; ++at) {
+      const std::string& name = tokens_[at].text;
+      const bool isFunction = names_.functions.contains(name) || !overloadsOf(name).empty();
+      if ((isFunction && tokens_[at + 1] == "(") || isMatrixCast(tokens_, at) ||
+          deferred_.contains(name))
+        return true;
+    }
+    return false;
+  }
+
+  // glslang crashes on a function that only the initializer of a global calls.
+  void initializeAtEntry(const Declaration& declared) {
+    for (const Declaration::Variable& each : declared.variables)
+      deferred_.insert(tokens_[each.name].text);
+    const std::string call = fmt::format("pyro_set{}()", declared.end);
+    tokens_.wrap({declared.end, declared.end + 1}, "",
+                 fmt::format("void {} {{ {} }}", call, takeInitializers(declared)));
+    requalify(declared, has(declared, "static") ? "" : "static");
+    if (declared.end < entryBody_) tokens_.wrap({entryBody_, entryBody_ + 1}, "", call + ";");
+  }
+
+  // glslang would initialize a static local in every call.
+  void initializeOnce(const Declaration& declared) {
+    tokens_.wrap(
+        {declared.end, declared.end + 1}, "",
+        fmt::format("static bool pyro_set{0}; if (!pyro_set{0}) {{ pyro_set{0} = true; {1} }}",
+                    declared.end, takeInitializers(declared)));
+  }
+
+  // Removes them, and returns statements that have their effect.
+  std::string takeInitializers(const Declaration& declared) {
+    requalify(declared, "");
+    std::string type;
+    for (size_t at = declared.type.first; at < declared.type.end; ++at) {
+      if (tokens_[at] != "static") type += tokens_.textOf({at, at + 1}) + " ";
+    }
+    std::string assignments;
+    for (const Declaration::Variable& each : declared.variables) {
+      if (!hasInitializer(each)) continue;
+      if (tokens_[each.name + 1] == "[" && tokens_[each.name + 2] == "]")
+        throw Refusal(tokens_.placeOf(each.name),
+                      "glslang needs the length of this static array; state it");
+      assignments += fmt::format("{{ {} pyro_first{} = {}; {} = pyro_first; }}", type,
+                                 tokens_.textOf({each.name + 1, each.declarator.end}),
+                                 tokens_.textOf(each.initializer), tokens_[each.name].text);
+      tokens_.erase({each.declarator.end, each.initializer.end});
+    }
+    return assignments;
+  }
+
+  Tokens& tokens_;
+  const Names& names_;
+  size_t entryBody_;
+  std::set<std::string> constants_;
+  std::set<std::string> deferred_;  // the globals that the entry point initializes
+};
+
+// glslang moves a member that lies before the one that was declared before it.
+PackOffsets takePackOffsets(Tokens& tokens) {
+  PackOffsets offsets;
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    const std::string& row = tokens[at + 2].text;
+    if (tokens[at] != "packoffset" || tokens[at - 1] != ":" || !row.starts_with('c')) continue;
+    const size_t lane =
+        tokens[at + 3] == "." ? std::string_view("xyzwrgba").find(tokens[at + 4].text) % 4 : 0;
+    offsets[tokens[operandBefore(tokens, at - 1).first].text] =
+        static_cast<uint32_t>(16 * std::strtoul(&row[1], nullptr, 10) + 4 * lane);
+    tokens.erase({at - 1, tokens.partnerOf(at + 1) + 1});
+  }
+  return offsets;
+}
+
+}  // namespace
+
+PackOffsets correctDeclarations(Tokens& tokens, const Names& names, const std::string& entry) {
+  DeclarationCorrector corrector(tokens, names,
+                                 names.functions.contains(entry) ? names.functions.at(entry) : 0);
+  for (const Declaration& declared : names.qualified) corrector.correct(declared);
+  return takePackOffsets(tokens);
+}
+
+}  // namespace compiler

@@ -1,0 +1,68 @@
+#include "compiler/hlsl/direct3d.hpp"
+
+#include <fmt/format.h>
+
+#include <regex>
+#include <sstream>
+
+#include "compiler/hlsl/declarations.hpp"
+#include "compiler/hlsl/expressions.hpp"
+#include "compiler/hlsl/instructions.hpp"
+#include "compiler/hlsl/packing.hpp"
+
+namespace compiler {
+namespace {
+
+// How to get round an error that says that glslang knows less HLSL than Direct3D.
+std::string adviceOn(const std::string& errors, const Tokens& tokens) {
+  static const std::regex unknown(R"('(\w{1,999})' : unknown variable)");
+  std::smatch name;
+  const bool lacksName = std::regex_search(errors, name, unknown);
+  for (size_t at = 0; lacksName && at < tokens.size(); ++at) {
+    if (tokens[at] == "for" && tokens[at + 2].isName() && tokens[at + 3] == name.str(1))
+      return fmt::format(
+          "FXC lets {} outlive its loop at {}, and glslang does not; declare it before that loop",
+          name.str(1), tokens.placeOf(at));
+  }
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    if (tokens[at].isOneOf({"template", "operator", "enum"}))
+      return fmt::format("glslang does not know the `{}` at {}; give DXC as the `compiler`",
+                         tokens[at].text, tokens.placeOf(at));
+  }
+  return "if Direct3D takes this, write it in another way or give DXC as the `compiler`";
+}
+
+// The preprocessor runs the words of a pragma together, and glslang heeds only this one.
+std::string withoutPragmas(const std::string& text) {
+  std::string kept;
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line); kept += '\n') {
+    if (!line.starts_with("#pragma") || line.starts_with("#pragma pack_matrix")) kept += line;
+  }
+  return kept;
+}
+
+}  // namespace
+
+Translation translateHlsl(const Request& request, const std::string& text) {
+  Tokens tokens(withoutPragmas(text), request.main);
+  const Names names = namesIn(tokens);
+  const std::string helpers = correctExpressions(tokens, names);
+  const PackOffsets offsets = correctDeclarations(tokens, names, request.entry);
+  const std::string corrected = fmt::format("{}\n#line 1\n{}", helpers, tokens.edited());
+  Translation result;
+  try {
+    result =
+        translate({request.main, {{request.main, {corrected}}}, {}, true, request.entry, true});
+  } catch (const Refusal& refusal) {
+    if (std::string_view(refusal.what()).ends_with("`entry`")) throw;
+    throw Refusal(fmt::format("{}\n{}", refusal.what(), adviceOn(refusal.what(), tokens)));
+  }
+  Module module(result.words);
+  packAsDirect3d(module, offsets);
+  correctInstructions(module);
+  result.words = module.words();
+  return result;
+}
+
+}  // namespace compiler

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "compiler/spirv.hpp"
+
+namespace compiler {
+
+// The local variable in which expressions.cpp has GetDimensions put the stride of a buffer.
+inline constexpr std::string_view strideVariable = "pyro_stride";
+
+// Replaces the instructions that would compute something else than Direct3D does. The buffers must
+// be packed already.
+void correctInstructions(Module& module);
+
+}  // namespace compiler

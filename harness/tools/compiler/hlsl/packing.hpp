@@ -1,0 +1,13 @@
+#pragma once
+
+#include "compiler/spirv.hpp"
+
+namespace compiler {
+
+// The byte at which each member with a `packoffset` starts, by its name.
+using PackOffsets = std::map<std::string, uint32_t>;
+
+// Packs structured buffers without padding, and constant buffers into rows of 16 bytes.
+void packAsDirect3d(Module& module, const PackOffsets& offsets);
+
+}  // namespace compiler

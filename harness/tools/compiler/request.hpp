@@ -1,0 +1,33 @@
+// What pyrobench asks of the compiler. shader/compile.cpp writes it.
+#pragma once
+
+#include <map>
+#include <stdexcept>
+#include <string>
+
+namespace compiler {
+
+struct Request {
+  struct File {
+    std::string text;
+    std::map<std::string, std::string> includes{};  // from their spelling to the file's name
+  };
+
+  std::string main;
+  std::map<std::string, File> files;
+  std::map<std::string, std::string> defines{};
+  bool isHlsl = false;
+  std::string entry = "main";
+  // The module keeps its names and lines, and what states no binding gets one.
+  bool bindsByName = false;
+};
+
+// The shader is at fault. Each line of the message starts with a file and a line, if it has one.
+class Refusal : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+  Refusal(const std::string& place, const std::string& cause)
+      : std::runtime_error((place.empty() ? "" : place + ": ") + "error: " + cause) {}
+};
+
+}  // namespace compiler
