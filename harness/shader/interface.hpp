@@ -150,6 +150,10 @@ struct Interface {
   bool takesFilteredSamples = false;
   bool wasHlsl = false;
   std::vector<CooperativeMatrix> matrices;
+  // The names and numbers of the bindings, and the names of the uniforms, that the module has but
+  // this entry point does not use.
+  std::vector<std::string> idleBindings;
+  std::vector<std::string> idleValues;
 };
 
 }  // namespace pyro::shader

@@ -41,11 +41,11 @@ std::optional<uint64_t> Constants::find(uint32_t id) const {
 }
 
 bool Module::mayBind(const std::string& key) const {
-  return hasNote(code, "binds " + key);
+  return std::ranges::count(interface.idleBindings, key) > 0 || hasNote(code, "binds " + key);
 }
 
 bool Module::mayTake(const std::string& key) const {
-  return hasNote(code, "takes " + key);
+  return std::ranges::count(interface.idleValues, key) > 0 || hasNote(code, "takes " + key);
 }
 
 std::vector<std::string> entryPointsOf(const Words& code) {

@@ -17,9 +17,9 @@ struct Module {
   // What is out of bounds reads as zeros and is not written, as in Direct3D.
   bool isRobust = false;
 
-  // Whether the source declares this name or number for a binding, or for a value. The optimizer
-  // may have dropped it from the interface, or the preprocessor may have left it to another
-  // variant. Only our own compiler notes these.
+  // Whether this name or number is that of a binding, or of a value, which the interface lacks. It
+  // may belong to another entry point. Our own compiler also notes those that its optimizer has
+  // dropped, or that its preprocessor has left to another variant.
   bool mayBind(const std::string& key) const;
   bool mayTake(const std::string& key) const;
 };

@@ -49,6 +49,7 @@ class Reflector : spirv_cross::Compiler {
     describeGroup(interface);
     describeConstants(interface);
     describeMatrices(interface);
+    describeIdle(interface);
     interface.takesFilteredSamples = has(spv::OpImageSampleExplicitLod);
     interface.wasHlsl = ir.source.hlsl;
     return interface;
@@ -172,6 +173,28 @@ class Reflector : spirv_cross::Compiler {
       }
       interface.constants.push_back(std::move(constant));
     }
+  }
+
+  void describeIdle(Interface& interface) {
+    const auto active = get_active_interface_variables();
+    ir.for_each_typed_id<spirv_cross::SPIRVariable>(
+        [&](uint32_t id, const spirv_cross::SPIRVariable& variable) {
+          const bool isPushed = variable.storage == spv::StorageClassPushConstant;
+          if (active.contains(id) || !(isPushed || has_decoration(id, spv::DecorationBinding)))
+            return;
+          const SPIRType& type = get_type(variable.basetype);
+          const Slot slot{get_decoration(id, spv::DecorationDescriptorSet),
+                          get_decoration(id, spv::DecorationBinding)};
+          if (!isPushed)
+            interface.idleBindings.insert(
+                interface.idleBindings.end(),
+                {get_name(id), get_name(type.self), slot.number(), slot.pair()});
+          const bool holdsValues = isPushed || (variable.storage == spv::StorageClassUniform &&
+                                                has_decoration(type.self, spv::DecorationBlock));
+          for (uint32_t i = 0; i < type.member_types.size(); ++i)
+            (holdsValues ? interface.idleValues : interface.idleBindings)
+                .push_back(get_member_name(type.self, i));
+        });
   }
 
   void describeMatrices(Interface& interface) const {

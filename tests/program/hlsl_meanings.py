@@ -52,6 +52,7 @@ OPERATORS = [
     ("digits(float2(F(1), 5) > 2 ? float2(1, 2) : float2(3, 4))", 32), ("digits((float2)(float2(F(1), 2) == float2(1, 3)))", 10),
     ("int k = I(0); bool b = k > 0 && ++k > 0; k", 1), ("(F(1) > 0) + (F(2) > 0)", 2), ("I(7) / 2 * F(2)", 6),
     ("int k = I(1); int j = k++; 10 * j + k", 12), ("int r = 0; switch (I(5) % 3) { case 4 % 2: r = 1; break; case 2: r = 2; break; } r", 2),
+    ("int sum = 0; [loop] for (int at = I(0); at < 2; at++) {} for (at += 1; at < 5; at++) sum += at; sum", 7),
     ("float3 v = F(1); v.zx = float2(7, 8); digits(v)", 817), ("digits(F(3).xxx)", 333), ("digits(2.0.xx + 1.xx)", 33),
 ]
 

@@ -58,6 +58,7 @@ def test_a_shader_for_opengl_has_loose_uniforms_and_bindings_for_each_kind(tmp_p
 
 CONSTANTS = {"s.comp": """#version 450
     layout(constant_id = 0) const uint BLOCK = 32;
+    layout(constant_id = 0) const uint DROPPED = 32;
     layout(constant_id = 1) const uint K = 1;
     layout(constant_id = 2) const uint UNUSED = 1;
     const uint stride = K;
@@ -72,7 +73,8 @@ CONSTANTS = {"s.comp": """#version 450
 
 
 def test_a_constant_is_set_by_its_id_or_any_of_its_names(tmp_path):
-    ways = [{"BLOCK": 16, "K": 5, "UNUSED": 0, "OTHER": 0}, {"local_size_x": 16, "stride": 5, "2": 0, "3": 0}, {"0": 16, "1": 5, "BLOCK": 16}]
+    ways = [{"BLOCK": 16, "K": 5, "UNUSED": 0, "OTHER": 0}, {"local_size_x": 16, "stride": 5, "2": 0, "3": 0}, {"0": 16, "1": 5, "BLOCK": 16},
+            {"DROPPED": 16, "K": 5}]
     variants = [{"name": f"v{i}" if i else "default", "workload.dispatches.0.values": way} for i, way in enumerate(ways)]
     assert set(outputs(tmp_path, CONSTANTS, Y, scenario={"variants": variants})["y"]) == {16516}
     assert {row["check"] for row in summary(tmp_path / "run").values()} == {"pass"}

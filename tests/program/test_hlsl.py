@@ -72,7 +72,6 @@ def test_uniforms_registers_and_the_defines_of_a_unity_kernel(tmp_path):
 
 
 @pytest.mark.parametrize("line, advice", [
-    ("for (uint i = 0; i < 2; i++) {} for (i = 0; i < 3; i++) y[i] = i;", "declare it before that loop"),
     ("float2x2 m = y[0], n = y[1]; y[2] = (m == n);", "compare their rows"),
     ("float2x3 m = y[0]; float3x2 n = y[1]; y[2] = (m * n)[0][0];", "use mul()"),
     ("struct Pair { float a; int2 b; }; Pair p = {1, 2, 3}; y[0] = p.a;", "DXC"),

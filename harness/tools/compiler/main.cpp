@@ -40,6 +40,7 @@ Translation compile(const Request& request) {
   Keys keys = keysDeclaredIn(declared);
   keys.merge(keysOfOtherVariants(request, active));
   Module module(result.words);
+  restoreConstantNames(module, declared);
   noteKeys(module, keys);
   separateBindings(module, request.isHlsl);
   result.words = module.words();

@@ -88,6 +88,23 @@ void noteKeys(Module& module, const Keys& keys) {
   }
 }
 
+void restoreConstantNames(Module& module, Module& unoptimized) {
+  std::map<uint32_t, Id> kept;
+  for (const Instruction& each : module) {
+    if (each == Op::OpDecorate && each.has(1, Decoration::SpecId))
+      kept.emplace(each.operands[2], each.operands[0]);
+  }
+  for (Instruction name : unoptimized) {
+    const uint32_t* id = name == Op::OpName
+                             ? unoptimized.decoration({name.operands[0]}, Decoration::SpecId)
+                             : nullptr;
+    if (!id || !kept.contains(*id) || module.decoration({name.operands[0]}, Decoration::SpecId))
+      continue;
+    name.operands[0] = kept.at(*id);
+    module.insert(std::find(module.begin(), module.end(), Op::OpName), name);
+  }
+}
+
 void separateBindings(Module& module, bool isHlsl) {
   uint32_t highest = 0;
   for (const Instruction& each : module) {

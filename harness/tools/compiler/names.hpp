@@ -17,6 +17,8 @@ Keys keysDeclaredIn(Module& module);
 // Those that may be declared in the lines which the preprocessor has left out of `active`.
 Keys keysOfOtherVariants(const Request& request, const std::string& active);
 void noteKeys(Module& module, const Keys& keys);
+// Several constants may share an id. If the optimizer has dropped one, another takes its name.
+void restoreConstantNames(Module& module, Module& unoptimized);
 
 // Direct3D and OpenGL count the bindings of each kind from 0. This moves those that would share a
 // binding in Vulkan to free ones.

@@ -72,6 +72,8 @@ class Connector {
 
   void refuseUnknownKeys() const {
     const shader::Interface& interface = *wired_.interface;
+    const bool hasNames =
+        interface.declarations.empty() || !interface.declarations.front().names.empty();
     for (const auto& entry : step_.bind) {
       const std::string& key = entry.first;
       std::vector<std::string> known;
@@ -86,8 +88,9 @@ class Connector {
         if (each.uniforms.empty()) known.push_back(each.name());
       }
       if (!isKnown && !wired_.module->mayBind(key))
-        throw InputError("{}.bind: {} has no \"{}\"{}; it has: {}", step_.place, source(), key,
-                         suggestion(key, known), known.empty() ? "none" : join(known));
+        throw InputError("{}.bind: {} has no \"{}\"{}; it has: {}{}", step_.place, source(), key,
+                         suggestion(key, known), known.empty() ? "none" : join(known),
+                         hasNames ? "" : ". Its compiler has left out the names, which -g keeps");
     }
   }
 

@@ -147,4 +147,27 @@ PackOffsets correctDeclarations(Tokens& tokens, const Names& names, const std::s
   return takePackOffsets(tokens);
 }
 
+bool hoistLoopVariable(Tokens& tokens, const std::string& name) {
+  bool hasAny = false;
+  for (size_t loop = 0; loop < tokens.size(); ++loop) {
+    if (tokens[loop] != "for" || !tokens[loop + 2].isName() || tokens[loop + 3] != name) continue;
+    const size_t body = tokens.find(loop + 1, {"{", ";"});
+    const size_t last = tokens[body] == "{" ? tokens.partnerOf(body) : body;
+    const size_t endOfBlock = tokens.find(last + 1, {});
+    size_t next = last;
+    while (next < endOfBlock && (tokens[next] != name || tokens[next - 1] == ".")) ++next;
+    const bool isDeclaredAgain =
+        tokens[next - 1].isName() && !tokens[next - 1].isOneOf({"return", "else"});
+    size_t first = loop;
+    while (tokens[first - 1] == "]") first = tokens.partnerOf(first - 1);
+    if (next >= endOfBlock || isDeclaredAgain || !tokens[first - 1].isOneOf({";", "{", "}"}))
+      continue;
+    const Range declaration{loop + 2, tokens.find(loop + 2, {";"})};
+    tokens.wrap({first, first + 1}, tokens.textOf(declaration) + "; ", "");
+    tokens.erase(declaration);
+    hasAny = true;
+  }
+  return hasAny;
+}
+
 }  // namespace compiler

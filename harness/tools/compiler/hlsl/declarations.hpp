@@ -8,4 +8,8 @@ namespace compiler {
 // Gives `const`, `static` and `packoffset` the meanings that they have in Direct3D.
 PackOffsets correctDeclarations(Tokens& tokens, const Names& names, const std::string& entry);
 
+// In FXC and Unity, the variable of a `for` outlives its loop. This declares it before each loop
+// after which it is used, and returns whether there was one.
+bool hoistLoopVariable(Tokens& tokens, const std::string& name);
+
 }  // namespace compiler

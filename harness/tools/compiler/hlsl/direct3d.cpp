@@ -14,16 +14,7 @@ namespace compiler {
 namespace {
 
 // How to get round an error that says that glslang knows less HLSL than Direct3D.
-std::string adviceOn(const std::string& errors, const Tokens& tokens) {
-  static const std::regex unknown(R"('(\w{1,999})' : unknown variable)");
-  std::smatch name;
-  const bool lacksName = std::regex_search(errors, name, unknown);
-  for (size_t at = 0; lacksName && at < tokens.size(); ++at) {
-    if (tokens[at] == "for" && tokens[at + 2].isName() && tokens[at + 3] == name.str(1))
-      return fmt::format(
-          "FXC lets {} outlive its loop at {}, and glslang does not; declare it before that loop",
-          name.str(1), tokens.placeOf(at));
-  }
+std::string adviceFor(const Tokens& tokens) {
   for (size_t at = 0; at < tokens.size(); ++at) {
     if (tokens[at].isOneOf({"template", "operator", "enum"}))
       return fmt::format("glslang does not know the `{}` at {}; give DXC as the `compiler`",
@@ -42,6 +33,24 @@ std::string withoutPragmas(const std::string& text) {
   return kept;
 }
 
+Translation translateEdited(Tokens& tokens, const std::string& helpers, const Request& request) {
+  static const std::regex unknown(R"('(\w{1,999})' : unknown variable)");
+  for (std::set<std::string> hoisted;;) {
+    try {
+      const std::string text = fmt::format("{}\n#line 1\n{}", helpers, tokens.edited());
+      return translate({request.main, {{request.main, {text}}}, {}, true, request.entry, true});
+    } catch (const Refusal& refusal) {
+      const std::string errors = refusal.what();
+      std::smatch name;
+      if (std::regex_search(errors, name, unknown) && hoisted.insert(name[1]).second &&
+          hoistLoopVariable(tokens, name[1]))
+        continue;
+      if (errors.ends_with("`entry`")) throw;
+      throw Refusal(errors + "\n" + adviceFor(tokens));
+    }
+  }
+}
+
 }  // namespace
 
 Translation translateHlsl(const Request& request, const std::string& text) {
@@ -49,15 +58,7 @@ Translation translateHlsl(const Request& request, const std::string& text) {
   const Names names = namesIn(tokens);
   const std::string helpers = correctExpressions(tokens, names);
   const PackOffsets offsets = correctDeclarations(tokens, names, request.entry);
-  const std::string corrected = fmt::format("{}\n#line 1\n{}", helpers, tokens.edited());
-  Translation result;
-  try {
-    result =
-        translate({request.main, {{request.main, {corrected}}}, {}, true, request.entry, true});
-  } catch (const Refusal& refusal) {
-    if (std::string_view(refusal.what()).ends_with("`entry`")) throw;
-    throw Refusal(fmt::format("{}\n{}", refusal.what(), adviceOn(refusal.what(), tokens)));
-  }
+  Translation result = translateEdited(tokens, helpers, request);
   Module module(result.words);
   packAsDirect3d(module, offsets);
   correctInstructions(module);
