@@ -16,6 +16,7 @@ const uint THREADS = DOWN * ACROSS * SUBGROUP;
 // Memory is read in words of 16 bytes, which hold 8 numbers. These are the words in a row.
 const uint A_WORDS = DEPTH / 8;
 const uint B_WORDS = TILE_COLUMNS / 8;
+// The scenario requires that each thread loads a whole number of them.
 const uint A_LOADS = TILE_ROWS * A_WORDS / THREADS;
 const uint B_LOADS = DEPTH * B_WORDS / THREADS;
 

@@ -94,13 +94,14 @@ class ScenarioCommand : public Command {
 
   void printStarter() const {
     ConsoleProgress progress;
-    const Json starter = custom::starterScenario(
+    Json starter = custom::starterScenario(
         {shader_, entries_, parseSettings(parameters_, *findWorkload({})), compileOptions()},
         progress);
     progress.erase();
+    const std::vector<std::string> findings = custom::tryStarter(starter);
     print(indented(starter));
     warn("the sizes, contents and values are guesses; check them against what the shader expects");
-    for (const std::string& finding : custom::tryStarter(starter)) warn(finding);
+    for (const std::string& finding : findings) warn(finding);
   }
 
   std::string source_;

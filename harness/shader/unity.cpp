@@ -56,8 +56,11 @@ void chooseUnityKeywords(const std::string& text, Defines& defines) {
 }
 
 std::optional<std::string_view> unityInclude(const std::string& path) {
-  if (path != "UnityCG.cginc" && path != "HLSLSupport.cginc") return std::nullopt;
-  return R"(#define fixed float
+  if (path == "HLSLSupport.cginc" || path == "UnityShaderVariables.cginc")
+    return "#include \"UnityCG.cginc\"";
+  if (path != "UnityCG.cginc") return std::nullopt;
+  return R"(#pragma once
+#define fixed float
 #define fixed2 float2
 #define fixed3 float3
 #define fixed4 float4
@@ -69,6 +72,13 @@ std::optional<std::string_view> unityInclude(const std::string& path) {
 #define UNITY_INV_TWO_PI (1 / UNITY_TWO_PI)
 #define UNITY_INV_FOUR_PI (1 / UNITY_FOUR_PI)
 #define UNITY_INV_HALF_PI (1 / UNITY_HALF_PI)
+float4x4 unity_MatrixV, unity_MatrixInvV, unity_MatrixVP, glstate_matrix_projection;
+float4 _Time, _ScreenParams, _ProjectionParams, _ZBufferParams;
+float3 _WorldSpaceCameraPos;
+#define UNITY_MATRIX_V unity_MatrixV
+#define UNITY_MATRIX_I_V unity_MatrixInvV
+#define UNITY_MATRIX_VP unity_MatrixVP
+#define UNITY_MATRIX_P glstate_matrix_projection
 #define UNITY_UNROLL [unroll]
 #define UNITY_LOOP [loop]
 #define UNITY_BRANCH [branch]

@@ -12,8 +12,8 @@ std::vector<std::pair<std::string, Defines>> unityKernelsIn(const std::string& t
 // the first is defined.
 void chooseUnityKeywords(const std::string& text, Defines& defines);
 
-// A stand-in for one of Unity's own headers, which has its constants and its types of low
-// precision.
+// A stand-in for one of Unity's own headers. It has their constants, their types of low precision
+// and the uniforms of the camera, but none of their functions.
 std::optional<std::string_view> unityInclude(const std::string& path);
 
 }  // namespace pyro::shader

@@ -58,7 +58,6 @@ def test_a_shader_for_opengl_has_loose_uniforms_and_bindings_for_each_kind(tmp_p
 
 CONSTANTS = {"s.comp": """#version 450
     layout(constant_id = 0) const uint BLOCK = 32;
-    layout(constant_id = 0) const uint DROPPED = 32;
     layout(constant_id = 1) const uint K = 1;
     layout(constant_id = 2) const uint UNUSED = 1;
     const uint stride = K;
@@ -73,12 +72,16 @@ CONSTANTS = {"s.comp": """#version 450
 
 
 def test_a_constant_is_set_by_its_id_or_any_of_its_names(tmp_path):
-    ways = [{"BLOCK": 16, "K": 5, "UNUSED": 0, "OTHER": 0}, {"local_size_x": 16, "stride": 5, "2": 0, "3": 0}, {"0": 16, "1": 5, "BLOCK": 16},
-            {"DROPPED": 16, "K": 5}]
+    ways = [{"BLOCK": 16, "K": 5, "UNUSED": 0, "OTHER": 0}, {"local_size_x": 16, "stride": 5, "2": 0, "3": 0}, {"0": 16, "1": 5, "BLOCK": 16}]
     variants = [{"name": f"v{i}" if i else "default", "workload.dispatches.0.values": way} for i, way in enumerate(ways)]
     assert set(outputs(tmp_path, CONSTANTS, Y, scenario={"variants": variants})["y"]) == {16516}
     assert {row["check"] for row in summary(tmp_path / "run").values()} == {"pass"}
     assert "another value" in refusal(tmp_path, CONSTANTS, Y, values={"BLOCK": 16, "local_size_x": 8})
+
+
+def test_a_constant_that_the_code_never_reads_still_sets_the_group_whose_id_it_shares(tmp_path):
+    source = {"s.comp": CONSTANTS["s.comp"].replace("BLOCK * 1000 + ", "")}
+    assert set(outputs(tmp_path, source, Y, values={"BLOCK": 16})["y"]) == {116}
 
 
 @pytest.mark.parametrize("key", ["local", "twice", "MACRO", "remark", "y", "4"])
@@ -204,3 +207,8 @@ def test_the_starters_sizes_agree(tmp_path):
     pairs = glsl(OUT + "layout(push_constant) uniform P { uint nbodies; };\nuint s = 0; for (uint j = 0; j < nbodies; ++j) s += i ^ j; y[i] = s;")
     workload, _ = starter(tmp_path, "pairs.comp", pairs)
     assert workload["dispatches"][0]["values"] == {"nbodies": "ELEMENTS"} and workload["parameters"] == {"ELEMENTS": 16384}
+
+
+def test_a_starter_whose_guess_crashes_becomes_robust(tmp_path):
+    workload, error = starter(tmp_path, "far.comp", glsl(OUT + "\ny[i * 1000003u % 1000000000u] = i;"))
+    assert workload.get("robust", False) == ("crashes" in error) and "failed" not in error

@@ -11,7 +11,7 @@ from PIL import Image
 from scipy import ndimage
 
 from support import MARK, STEADY, as_a_user, pyrobench, rows, summary
-from workloads import SCALE, X, run_scale, scale
+from workloads import SCALE, X, buffer, image, outputs, run_scale, scale
 
 RANDOM = np.random.default_rng(1)
 
@@ -41,6 +41,13 @@ def test_the_matrix_product_matches_numpy(installed, tmp_path):
     for variant in cases:
         assert load(variant, "c") == pytest.approx(a @ b, abs=1e-4)
     assert rows(tmp_path / "run/passes.csv")[0]["bytes"] == str(3 * 45 * 45 * 4)
+
+
+def test_the_radix_sort_matches_numpy(installed, tmp_path):
+    keys = RANDOM.integers(0, 2 ** 32, 3001, np.uint32)
+    cases, load = run_example(installed, tmp_path, "radix_sort", {"keys": keys}, "--set", "N=3001", "--set", "GROUP=64", "--set", "PER_THREAD=8,32")
+    for variant in cases:
+        assert np.array_equal(load(variant, "keys"), np.sort(keys))
 
 
 def test_the_blur_matches_scipy_and_becomes_a_frame(installed, tmp_path):
@@ -150,11 +157,10 @@ def test_hlsl_is_packed_and_configured_as_in_unity(tmp_path):
     assert np.load(folder / "fields/slow/flow.npy").ravel().tolist() == [4, 10, 13, 0, 18, 24, 27, 0]
     assert np.load(folder / "fields/fast/flow.npy").ravel().tolist() == [0, 1, 2, 0, 14, 15, 16, 0]
 
-    workload = {"resources": {"ramp": {"image": "r16f", "shape": [1, 2]}}, "dispatches": [{"source": "packed.compute", "threads": 2, "bind": {"ramp": "ramp"}}]}
-    (tmp_path / "packed.compute").write_text("""Texture2D<float> ramp; SamplerState point_clampU_repeatV; RWTexture2D<float> same;
-        [numthreads(1, 1, 1)] void main() { same[uint2(0, 0)] = ramp.SampleLevel(point_clampU_repeatV, 0.5, 0); }""")
-    workload["dispatches"][0]["bind"]["same"] = "ramp"
-    assert "wraps each axis" in pyrobench("run", scale(tmp_path, workload=workload), "--dry-run", code=2).stderr
+    source = """Texture2D<float> ramp; SamplerState point_clampU_repeatV; RWStructuredBuffer<float> y;
+        [numthreads(1, 1, 1)] void main() { y[0] = ramp.SampleLevel(point_clampU_repeatV, 1.25, 0); }"""
+    resources = {"ramp": image("r16f", 2, 2, fill=[1, 2, 3, 4]), "y": buffer("float32", 1)}
+    assert outputs(tmp_path / "wraps", {"s.compute": source}, resources, threads=1)["y"] == [2]
 
 
 def test_a_uniform_block_sees_what_the_dispatch_before_wrote(tmp_path):

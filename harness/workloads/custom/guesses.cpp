@@ -153,8 +153,8 @@ class Guesser {
   }
 
   Json targetFor(const shader::Declaration& declared) {
-    const std::string stem =
-        isIdentifier(declared.name()) ? declared.name() : "binding" + declared.slot.number();
+    const std::string plain = replaceAll(declared.name(), "@", "_");
+    const std::string stem = isIdentifier(plain) ? plain : "binding" + declared.slot.number();
     JsonArray names;
     for (uint32_t i = 0; i < std::max(declared.count, 1U); ++i) {
       const std::string name = declared.isArray ? fmt::format("{}_{}", stem, i) : stem;

@@ -92,6 +92,44 @@ std::vector<std::string> constantOutputsIn(const Path& folder) {
   return found;
 }
 
+struct Trial {
+  std::vector<std::string> findings;
+  bool hasFailed = false;
+};
+
+Trial trialOf(Json scenario) {
+  for (const auto& [name, value] : scenario["workload"]["parameters"].items()) {
+    for (size_t axes = 0; axes < sideNames.size(); ++axes) {
+      if (name.substr(0, name.find('_')) == sideNames[axes]) value = std::array{4096, 64, 16}[axes];
+    }
+  }
+  scenario["measure"] = JsonObject{{"steps", 1}, {"rounds", 1}};
+  scenario["capture"] = JsonObject{{"fields", true}};
+  const TemporaryFolder trial;
+  moveFilePaths(scenario, "", *workloadFor(scenario), ".", trial.path());
+  writeFile(trial.path() / "trial.json", indented(scenario));
+  const CommandResult result =
+      runCommand({ownProgram(), "run", trial.path() / "trial.json", "--out", trial.path() / "run"},
+                 {.patienceSeconds = 60});
+  std::vector<std::string> findings;
+  for (const std::string& each : constantOutputsIn(trial.path() / "run/fields/default"))
+    findings.push_back(
+        fmt::format("in a small trial, the output {}, so a size or a value may be wrong", each));
+  if (!pathExists(trial.path() / "run/summary.csv")) {
+    const std::vector<std::string> lines = split(trimmed(validUtf8(result.output)), '\n');
+    return {{"it could not be tried: " +
+             (result.output.empty() ? "the run " + result.failure : lines.back())}};
+  }
+  const CaseRecord only = loadRun(trial.path() / "run", workloadFor).cases.front();
+  if (only.capture && only.failedCheck())
+    findings.push_back("in a small trial, " + only.capture->checkFault);
+  if (only.status() != Status::ok)
+    findings.push_back(fmt::format("a small trial has {}: {}",
+                                   only.status() == Status::skipped ? "been skipped" : "failed",
+                                   only.reason()));
+  return {findings, only.status() == Status::failed};
+}
+
 }  // namespace
 
 Json starterScenario(const StarterRequest& request, Progress& progress) {
@@ -128,37 +166,18 @@ Json starterScenario(const StarterRequest& request, Progress& progress) {
       {"name", request.shader.stem().string()}, {"workload", workload}, {"matrix", Json::object()}};
 }
 
-std::vector<std::string> tryStarter(Json scenario) {
-  for (const auto& [name, value] : scenario["workload"]["parameters"].items()) {
-    for (size_t axes = 0; axes < sideNames.size(); ++axes) {
-      if (name.substr(0, name.find('_')) == sideNames[axes]) value = std::array{4096, 64, 16}[axes];
-    }
-  }
-  scenario["measure"] = JsonObject{{"steps", 1}, {"rounds", 1}};
-  scenario["capture"] = JsonObject{{"fields", true}};
-  const TemporaryFolder trial;
-  moveFilePaths(scenario, "", *workloadFor(scenario), ".", trial.path());
-  writeFile(trial.path() / "trial.json", indented(scenario));
-  const CommandResult result =
-      runCommand({ownProgram(), "run", trial.path() / "trial.json", "--out", trial.path() / "run"},
-                 {.patienceSeconds = 60});
-  std::vector<std::string> findings;
-  for (const std::string& each : constantOutputsIn(trial.path() / "run/fields/default"))
-    findings.push_back(
-        fmt::format("in a small trial, the output {}, so a size or a value may be wrong", each));
-  if (!pathExists(trial.path() / "run/summary.csv")) {
-    const std::vector<std::string> lines = split(trimmed(validUtf8(result.output)), '\n');
-    return {"it could not be tried: " +
-            (result.output.empty() ? "the run " + result.failure : lines.back())};
-  }
-  const CaseRecord only = loadRun(trial.path() / "run", workloadFor).cases.front();
-  if (only.capture && only.failedCheck())
-    findings.push_back("in a small trial, " + only.capture->checkFault);
-  if (only.status() != Status::ok)
-    findings.push_back(fmt::format("a small trial has {}: {}",
-                                   only.status() == Status::skipped ? "been skipped" : "failed",
-                                   only.reason()));
-  return findings;
+std::vector<std::string> tryStarter(Json& scenario) {
+  Trial trial = trialOf(scenario);
+  if (!trial.hasFailed) return trial.findings;
+  Json robust = scenario;
+  robust["workload"]["robust"] = true;
+  Trial second = trialOf(robust);
+  if (second.hasFailed) return trial.findings;
+  scenario = robust;
+  second.findings.emplace_back(
+      "with these sizes the shader reaches past a buffer's end and crashes, so the scenario is "
+      "`robust`; correct them");
+  return second.findings;
 }
 
 }  // namespace pyro::custom

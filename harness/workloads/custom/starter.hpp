@@ -17,7 +17,8 @@ struct StarterRequest {
 // each default that the shader defines under #ifndef, and for each of the request's.
 Json starterScenario(const StarterRequest& request, Progress& progress);
 
-// Runs such a scenario once with small sizes, and tells what is amiss with its outputs.
-std::vector<std::string> tryStarter(Json scenario);
+// Runs such a scenario once with small sizes, and tells what is amiss with its outputs. If the
+// guessed sizes make the shader crash, the scenario becomes robust.
+std::vector<std::string> tryStarter(Json& scenario);
 
 }  // namespace pyro::custom

@@ -123,6 +123,39 @@ class DeclarationCorrector {
   std::set<std::string> deferred_;  // the globals that the entry point initializes
 };
 
+// The lengths of the array that is named at `name`, with 0 for one that is open or is no literal.
+std::vector<size_t> lengthsOf(const Tokens& tokens, size_t name) {
+  std::vector<size_t> lengths;
+  for (size_t at = name + 1; tokens[at] == "["; at = tokens.partnerOf(at) + 1)
+    lengths.push_back(tokens[at + 2] == "]" ? std::strtoul(tokens[at + 1].text.c_str(), nullptr, 0)
+                                            : 0);
+  return lengths;
+}
+
+// Direct3D fills an array from one flat list of numbers, and glslang needs the inner braces.
+void braceFlatLists(Tokens& tokens) {
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    const std::optional<NumberType> type = numberTypeOf(tokens[at]);
+    if (!type || !tokens[at + 1].isName() || tokens[at + 2] != "[") continue;
+    const size_t open = tokens.find(at + 2, {"=", ";", ","}) + 1;
+    if (tokens[open - 1] != "=" || tokens[open] != "{") continue;
+    const std::vector<Range> items = tokens.argumentsAt(open);
+    const std::vector<size_t> lengths = lengthsOf(tokens, at + 1);
+    // The numbers in one element, and then in each array around it but the outermost.
+    std::vector<size_t> sizes{
+        static_cast<size_t>(std::max(type->rows, 1) * std::max(type->columns, 1))};
+    for (size_t i = lengths.size(); i-- > 1;) sizes.push_back(sizes.back() * lengths[i]);
+    const auto mayBeMore = [](const Token& each) { return each.isName() || each == "{"; };
+    const bool isFlat = items.size() == lengths.front() * sizes.back() ||
+                        !tokens.has({open + 1, tokens.partnerOf(open)}, mayBeMore);
+    if (!isFlat || sizes.back() == 0 || items.size() % sizes.back() != 0) continue;
+    for (const size_t size : sizes) {
+      for (size_t i = 0; size > 1 && i < items.size(); i += size)
+        tokens.wrap({items[i].first, items[i + size - 1].end}, "{", "}");
+    }
+  }
+}
+
 // glslang moves a member that lies before the one that was declared before it.
 PackOffsets takePackOffsets(Tokens& tokens) {
   PackOffsets offsets;
@@ -141,6 +174,7 @@ PackOffsets takePackOffsets(Tokens& tokens) {
 }  // namespace
 
 PackOffsets correctDeclarations(Tokens& tokens, const Names& names, const std::string& entry) {
+  braceFlatLists(tokens);
   DeclarationCorrector corrector(tokens, names,
                                  names.functions.contains(entry) ? names.functions.at(entry) : 0);
   for (const Declaration& declared : names.qualified) corrector.correct(declared);

@@ -5,7 +5,8 @@
 
 namespace compiler {
 
-// Gives `const`, `static` and `packoffset` the meanings that they have in Direct3D.
+// Gives `const`, `static`, `packoffset` and flat initializers the meanings that they have in
+// Direct3D.
 PackOffsets correctDeclarations(Tokens& tokens, const Names& names, const std::string& entry);
 
 // In FXC and Unity, the variable of a `for` outlives its loop. This declares it before each loop

@@ -159,7 +159,7 @@ class ExpressionCorrector {
 
   // In `i *= 0.5`, glslang would convert the 0.5 to the type of i before it multiplies.
   void correctAssignment(size_t at) {
-    if (!tokens_[at].isOneOf({"+=", "-=", "*=", "/=", "%="})) return;
+    if (!tokens_[at].isOneOf({"+=", "-=", "*=", "/=", "%=", "|=", "&=", "^="})) return;
     const Range target = operandBefore(tokens_, at);
     if (hasEffects(target)) return;
     size_t end = at;
