@@ -17,7 +17,8 @@ struct CommandOptions {
 struct CommandResult {
   std::string failure;  // such as "ended with exit code 1", or empty after a success
   std::string output;   // the start of what it wrote to both of its streams
-  // Each path that it or a process under it opened or looked for, from the root. It is missing if
+  // Each path that it or a process under it opened or looked for, from the root. A folder
+  // that was listed has a * at its end. It is missing if
   // they were not watched, which a system may forbid.
   std::optional<std::set<Path>> paths{};
 };

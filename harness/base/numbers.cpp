@@ -67,7 +67,7 @@ bool holds(NumberType type, double value) {
   if (traits.letter == 'f' && !std::isfinite(value)) return true;
   if (type == NumberType::float16) return std::abs(value) <= largestHalf;
   if (type == NumberType::bfloat16) return std::abs(value) <= fromBfloat(0x7F7F);
-  if (traits.isInteger() && (value != std::round(value) || std::abs(value) > 0x1p53)) return false;
+  if (traits.isInteger() && (value != std::round(value) || std::abs(value) >= 0x1p53)) return false;
   return withStoredType(type, [&]<class T>(T) {
     return value * traits.unit >= static_cast<double>(std::numeric_limits<T>::lowest()) &&
            value * traits.unit <= static_cast<double>(std::numeric_limits<T>::max());

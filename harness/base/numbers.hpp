@@ -45,7 +45,7 @@ struct NumberTraits {
 const NumberTraits& traitsOf(NumberType type);
 
 // Whether it can be stored with no more loss than rounding, and an integer with none. A double
-// beyond 2^53 may have lost digits already, so no integer type holds one.
+// from 2^53 on may have lost digits already, so no integer type holds one.
 bool holds(NumberType type, double value);
 
 inline std::string_view asChars(std::span<const std::byte> bytes) {

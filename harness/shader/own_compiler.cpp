@@ -85,10 +85,13 @@ class OwnCompiler {
       const std::string name = path.string();
       // Such a name could not be stored.
       if (name != validUtf8(name)) return compiled;
-      if (!name.starts_with("/proc/") && !name.starts_with("/sys/") && !name.starts_with("/dev/") &&
-          path.parent_path() != outputOf(compilation).parent_path() &&
-          path != outputOf(compilation).parent_path())
-        compiled.inputs[name] = stateOf(name);
+      if (!isInput(name)) continue;
+      compiled.inputs[name] = stateOf(name);
+      // The compiler may have read the file before it was saved.
+      std::error_code error;
+      if (std::filesystem::is_regular_file(path, error) &&
+          std::filesystem::last_write_time(path, error) > start_)
+        return compiled;
     }
     cache_.keep(keyOf(compilation), compiled);
     return compiled;
@@ -98,6 +101,21 @@ class OwnCompiler {
   Path outputOf(const OwnCompilation& compilation) const {
     return outputs_.value().path() /
            (keyOf(compilation) + ".spv");  // NOLINT(bugprone-unchecked-optional-access)
+  }
+
+  bool isInput(const std::string& path) const {
+    const std::array<std::string, 4> others{"/proc/", "/sys/", "/dev/",
+                                            outputs_ ? outputs_->path().string() : "/dev/"};
+    return std::ranges::none_of(others,
+                                [&](const std::string& each) { return path.starts_with(each); });
+  }
+
+  static std::string listingOf(const Path& folder) {
+    std::set<std::string> names;
+    std::error_code error;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, error))
+      names.insert(entry.path().filename());
+    return hashText(join({names.begin(), names.end()}, "/"));
   }
 
   std::string keyOf(const OwnCompilation& compilation) const {
@@ -111,6 +129,7 @@ class OwnCompiler {
   const std::string& stateOf(const std::string& path) {
     const auto [entry, isNew] = states_.try_emplace(path);
     if (!isNew) return entry->second;
+    if (path.ends_with("/*")) return entry->second = listingOf(Path(path).parent_path());
     std::error_code error;
     try {
       entry->second = std::filesystem::is_regular_file(path, error) ? hashText(readFile(path))
@@ -135,6 +154,7 @@ class OwnCompiler {
   }
 
   Path folder_;
+  std::filesystem::file_time_type start_ = std::filesystem::file_time_type::clock::now();
   Cache cache_;
   std::optional<TemporaryFolder> outputs_;
   std::map<std::string, std::string> states_;

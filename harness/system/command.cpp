@@ -67,9 +67,9 @@ class Tracer {
     if (ptrace(PTRACE_GET_SYSCALL_INFO, process, sizeof(call), &call) < 0 && errno != ESRCH)
       isComplete_ = false;
     const std::optional<size_t> place = placeOfPath(call.entry.nr);
-    if (call.op != PTRACE_SYSCALL_INFO_ENTRY || !place) return;
-    const Path path = textAt(process, call.entry.args[*place]);
-    const int folder = *place == 0 ? AT_FDCWD : static_cast<int>(call.entry.args[0]);
+    if (call.op != PTRACE_SYSCALL_INFO_ENTRY || (!place && call.entry.nr != SYS_getdents64)) return;
+    const Path path = place ? textAt(process, call.entry.args[*place]) : "*";
+    const int folder = place == 0U ? AT_FDCWD : static_cast<int>(call.entry.args[0]);
     std::error_code error;
     const Path start = std::filesystem::read_symlink(
         folder == AT_FDCWD ? fmt::format("/proc/{}/cwd", process)

@@ -33,6 +33,18 @@ float lengthOf(StructuredBuffer<float3> b) { uint n, stride; b.GetDimensions(n, 
 static const float nine = scaled(3), ten = nine + 1;
 static const float norm = dot(float2(3, 4), float2(3, 4)), rest = 7 % period;
 static float2x2 twos = (float2x2)2;
+static uint seed = 1;
+uint drawn() { return seed++; }
+static uint firstDrawn = drawn(), afterFirst = seed;
+uint advance(inout uint state) { state = 3 * state + 1; return state; }
+int product(int a, int b) { return a * b; }
+float3 mul(float4 turn, float3 v) { return turn.w * v; }
+struct Signed { float v; float sign() { return 7; } };
+typedef float2x2 Square;
+static const Square upper = {1, 2, 3, 4};
+static const float2 limits = float2(1, 5);
+static const uint width = (uint)(period * 2 - 1), height = (int)period % 3 + sign(3);
+float hidden(StructuredBuffer<float3> limits) { int n = 0, period = 3; while (period-- > 0) n++; return n + limits[0].y; }
 float digits(float2 v) { return 10 * v.x + v.y; }
 float digits(float3 v) { return 100 * v.x + 10 * v.y + v.z; }
 float digits(float4 v) { return 1000 * v.x + 100 * v.y + 10 * v.z + v.w; }
@@ -72,7 +84,7 @@ CONVERSIONS = [
 MATRICES = [
     (M + "(m * n)[0][1]", 12), (M + "m *= n; m[1][0]", 21), ("(left * right)[1][0]", 21), ("mul(left, right)[1][0]", 43),
     ("(float2x2(1, 2, 3, 4) * float2x2(5, 6, 7, 8))[0][1]", 12), (M + "mul(m, n)[0][1]", 22), (M + "mul(m * n, n)[0][0]", 109),
-    (M + "digits(mul(m, float2(1, 0)))", 13), (M + "digits(mul(float2(1, 0), m))", 12), (M + "mul(2, m)[1][0]", 6),
+    (M + "digits(mul(m, float2(1, 0)))", 13), (M + "digits(mul(float2(1, 0), m))", 12), (M + "mul(2.0, m)[1][0]", 6),
     ("mul(float2(F(1), 2), float2(3, 4))", 11), ("mul(F(2), 3.0)", 6), (M + "(n / m)[0][1]", 3), (M + "(m + 1)[0][1]", 3),
     (M + "(-m - n)[1][1]", -12), (M + "(n % m)[1][0]", 1), (M + "m._m01", 2), (M + "m._21", 3), (M + "digits(m._m00_m10)", 13),
     (M + "transpose(m)[0][1]", 3), (M + "determinant(m)", -2), ("((float2x2)F(3))[0][1]", 3), ("float2x2 m = F(3); m[1][0]", 3),
@@ -130,7 +142,18 @@ STORAGE = [
     ("points[I(4) + zero[0]].x", 0), ("counts[U(8) + zero[0]] = 7; counts[8 + zero[0]]", 0), ("bytes.Load(U(40) + zero[0])", 0),
 ]
 
-MEANINGS = OPERATORS + CONVERSIONS + MATRICES + INTRINSICS + STORAGE
+# What depends on the expression around it, or on the declarations.
+CONTEXTS = [
+    ("length(int2(I(3), 4))", 5), ("log2(max(U(8), 4))", 3), ("sqrt(product(I(3), 3))", 3), ("floor((int)F(2.5))", 2), ("countbits(int2(I(7), 1)).x", 3),
+    ("scaled(product(I(2), 2))", 12), ("sign(product(I(-2), 2))", -1), ("mul(float4(0, 0, 0, F(2)), float3(1, 2, 3)).z", 6),
+    ("uint s = U(1); s ^= advance(s); s", 0), ("uint s = U(1); s -= advance(s); s", 0), ("int a[2] = {4, 6}; a[product(I(1), 1)] *= 0.5; a[1]", 3),
+    ("(2 < limits).y", 1), ("(limits.xy > 2).y", 1), ("hidden(points)", 4), ("(upper * upper)[0][1]", 4), ("10 * firstDrawn + afterFirst", 12),
+    ("float a[width][height]; a[3][2] = F(2); a[3][2]", 2), ("uint(-1.5)", 0), ("isinf(1.#INF)", 1),
+    (M + "all(transpose(m)[0] == transpose(m)[1])", 0), ("int v = I(-5); words.Store(16, 1); words.InterlockedMin(16, v); (int)words.Load(16)", -5),
+    ("words.Store(20, 0xFFFFFFFF); words.InterlockedMin(20, 5); words.Load(20)", 5),
+]
+
+MEANINGS = CONTEXTS + OPERATORS + CONVERSIONS + MATRICES + INTRINSICS + STORAGE
 
 # For four lanes, in which `lane` is 0 to 3.
 WAVES = [

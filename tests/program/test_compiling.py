@@ -146,6 +146,24 @@ def test_an_own_compiler_runs_again_only_if_something_that_it_read_has_changed(o
     pyrobench("run", "--resume", "--rounds", 2, "--out", tmp_path / "first")
 
 
+def test_an_own_compilers_result_is_not_stale_after_a_new_file_or_a_save_meanwhile(tmp_path):
+    def result():
+        script = 'cat parts/* > "$0.comp" && glslc "$0.comp" -o "$0" && if [ -f saved ]; then cat saved > parts/a; fi'
+        files = {"parts/z": "layout(binding = 0) buffer Y { uint y[]; };\nvoid main() { y[0] = K; }\n"} if not (tmp_path / "parts/z").exists() else {}
+        path = workload_file(tmp_path, {"s.comp": "", **files}, Y, compiler=["sh", "-c", script, "{output}"], threads=1)
+        pyrobench("run", path, "--out", tmp_path / "run", "--force")
+        return np.load(tmp_path / "run/fields/default/y.npy")[0]
+
+    (tmp_path / "parts").mkdir()
+    (tmp_path / "parts/a").write_text("#version 450\n#define K 4\n")
+    assert result() == 4
+    (tmp_path / "parts/b").write_text("#undef K\n#define K 5\n")
+    assert result() == 5
+    (tmp_path / "parts/b").unlink()
+    (tmp_path / "saved").write_text("#version 450\n#define K 6\n")
+    assert (result(), result()) == (4, 6)
+
+
 def test_a_tuned_scenario_still_finds_its_compiler(own, tmp_path):
     pyrobench("tune", own, "--budget", 1, "--out", tmp_path / "tuned/deep")
     pyrobench("run", tmp_path / "tuned/deep/scenario.json", "--dry-run")

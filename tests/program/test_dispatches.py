@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from support import pyrobench, rows, summary
-from workloads import buffer, glsl, image, outputs, refusal, why_skipped
+from workloads import buffer, glsl, image, outputs, refusal, why_skipped, workload_file
 
 Y = {"y": buffer("uint32", 64)}
 OUT = "layout(binding = 0) writeonly buffer Y { uint y[]; };"
@@ -130,6 +130,17 @@ def test_transfers_overlapping_dispatches_and_counts_from_a_buffer(tmp_path):
     got = outputs(tmp_path, INCREMENT, resources, {"dispatches": dispatches})
     assert list(got["y"][[0, 1, 2, 3, 64, 127]]) == [2, 3, 3, 2, 7, 7] and set(got["u"].flat) == {51} and list(got["halves"]) == [1.5] * 3
     assert {row["pass"] for row in rows(tmp_path / "run/passes.csv")} == {"fill", "copy", "s", "patch"}
+
+
+def test_a_wrong_view_or_mip_level_fails_though_a_later_step_reads_the_resource(tmp_path):
+    low, high = ({"resource": "y", "offset": offset, "size": 256} for offset in (0, 256))
+    levels = [{"fill": {"resource": "t", "mip": 1}, "value": "LEVEL"}, {"copy": {"resource": "t", "mip": 1}, "to": "u"}]
+    resources = {"x": buffer("uint32", 64), "y": buffer("uint32", 128), "z": buffer("uint32", 64), "t": image("r32f", 2, 2, mips=2),
+                 "u": image("r32f", 1, 1, scratch=True)}
+    workload = {"parameters": {"BY": 1, "LEVEL": 1}, "dispatches": [step("x", low, "BY"), step("x", high), step(high, "z"), *levels]}
+    variants = [{"name": "first"}, {"name": "twin"}, {"name": "view", "BY": 2}, {"name": "level", "LEVEL": 2}]
+    pyrobench("run", workload_file(tmp_path, INCREMENT, resources, workload, {"variants": variants}), "--out", tmp_path / "run", code=1)
+    assert [row["check"] for row in summary(tmp_path / "run").values()] == ["pass", "pass", "fail", "fail"]
 
 
 def test_without_its_barrier_a_dispatch_really_overlaps_the_next(tmp_path):

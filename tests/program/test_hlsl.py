@@ -9,7 +9,7 @@ from workloads import buffer, outputs, refusal
 CONSTANTS = "#define F(x) ((float)(x))\n#define I(x) ((int)(x))\n#define U(x) ((uint)(x))\n"
 LOADED = "#define F(x) ((float)(x) + zero[0])\n#define I(x) ((int)(x) + (int)zero[0])\n#define U(x) ((uint)(x) + zero[0])\n"
 RESOURCES = {"zero": buffer("uint32", 1), "points": buffer("float32", 12, fill=list(range(12))), "bytes": buffer("uint32", 10, fill=list(range(10))),
-             "words": buffer("uint32", 4), "counts": buffer("uint32", 8), "signedCounts": buffer("int32", 2)}
+             "words": buffer("uint32", 6), "counts": buffer("uint32", 8), "signedCounts": buffer("int32", 2)}
 
 
 def shader_for(rows, numbers):
@@ -76,9 +76,12 @@ def test_uniforms_registers_and_the_defines_of_a_unity_kernel(tmp_path):
     ("float2x3 m = y[0]; float3x2 n = y[1]; y[2] = (m * n)[0][0];", "use mul()"),
     ("struct Pair { float a; int2 b; }; Pair p = {1, 2, 3}; y[0] = p.a;", "DXC"),
     ("uint low, high; asuint((double)y[0], low, high); y[1] = low;", "DXC"),
+    ("add(t[uint2(0, 0)]);", "pass a variable"),
+    ("int i = 0; y[0] = u.Load(int3(i++, 0, 0));", "into a variable first"),
     ("y[0] = msad4(1u, 2u, 3u).x;", "DXC"),
 ])
 def test_what_cannot_be_made_right_is_refused_with_its_line_and_a_way_round(tmp_path, line, advice):
-    files = {"s.hlsl": '#include "inner.hlsl"\n[numthreads(1, 1, 1)] void main() { f(); }', "inner.hlsl": f"RWStructuredBuffer<float> y;\n\nvoid f() {{ {line} }}"}
+    files = {"s.hlsl": '#include "inner.hlsl"\n[numthreads(1, 1, 1)] void main() { f(); }',
+             "inner.hlsl": f"RWStructuredBuffer<float> y; RWTexture2D<float> t; Texture2D<float> u;\nvoid add(inout float x) {{ x++; }}\nvoid f() {{ {line} }}"}
     error = refusal(tmp_path, files, {"y": buffer("float32", 4)}, threads=1)
     assert "inner.hlsl:3:" in error and advice in error

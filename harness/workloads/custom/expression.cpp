@@ -77,7 +77,7 @@ Parameters::Parameters(const Node& values) : parser_(std::make_unique<Parser>())
     }
     const double number = valueOf(values.member(name));
     setIndex(name, number);
-    defines_[name] = oneLine(number);
+    defines_[name] = oneLine(value.is_number_integer() ? value : Json(number));
   }
 }
 

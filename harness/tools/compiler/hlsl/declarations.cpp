@@ -12,28 +12,33 @@ namespace {
 
 class DeclarationCorrector {
  public:
-  DeclarationCorrector(Tokens& tokens, const Names& names, size_t entryBody)
-      : tokens_(tokens), names_(names), entryBody_(entryBody) {}
+  DeclarationCorrector(Tokens& tokens, const Symbols& symbols, size_t entryBody)
+      : tokens_(tokens), symbols_(symbols), entryBody_(entryBody) {}
 
   void correct(const Declaration& declared) {
     const bool isStatic = has(declared, "static");
     const bool isConst = has(declared, "const");
     const bool isInitialized = std::ranges::any_of(declared.variables, hasInitializer);
-    const bool isConstant =
-        isConst && isInitialized && std::ranges::all_of(declared.variables, [&](const auto& each) {
-          return hasOnlyConstants(each.initializer);
-        });
+    const bool hasConstantValues = std::ranges::all_of(
+        declared.variables, [&](const auto& each) { return hasOnlyConstants(each.initializer); });
+    const bool isConstant = isConst && isInitialized && hasConstantValues;
+    // Globals are initialized in their order.
+    const bool followsDeferred = !deferred_.empty();
     for (const Declaration::Variable& each : declared.variables) {
       if (isConstant) constants_.insert(tokens_[each.name].text);
     }
     if (declared.isLocal && isStatic && isInitialized && !isConstant)
       return initializeOnce(declared);
-    if (!declared.isLocal && (isStatic || isConst) && needsFunctions(declared))
+    if (!declared.isLocal && (isStatic || isConst) && isInitialized &&
+        (needsFunctions(declared) || (followsDeferred && !hasConstantValues)))
       return initializeAtEntry(declared);
     // Such a global is a uniform, and glslang would take it for a constant 0.
     if (!declared.isLocal && !isStatic && !isInitialized) return requalify(declared, "");
     // glslang would fold `*` of two constant matrices into their product.
-    if (isInitialized && tokens_.has(declared.type, isMatrixType))
+    const auto isMatrix = [&](const Token& each) {
+      return isMatrixType(each) || symbols_.matrixTypes.contains(each.text);
+    };
+    if (isInitialized && tokens_.has(declared.type, isMatrix))
       requalify(declared, declared.isLocal || isStatic ? "" : "static");
   }
 
@@ -68,7 +73,9 @@ class DeclarationCorrector {
   bool needsFunctions(const Declaration& declared) const {
     for (size_t at = declared.type.end; at < declared.end; ++at) {
       const std::string& name = tokens_[at].text;
-      const bool isFunction = names_.functions.contains(name) || !overloadsOf(name).empty();
+      const bool isFunction = (tokens_[at - 1] == "." ? symbols_.functions.contains(name)
+                                                      : symbols_.hasFunction(name)) ||
+                              (!overloadsOf(name).empty() && !isIntegerConstant(tokens_, declared));
       if ((isFunction && tokens_[at + 1] == "(") || isMatrixCast(tokens_, at) ||
           deferred_.contains(name))
         return true;
@@ -117,7 +124,7 @@ class DeclarationCorrector {
   }
 
   Tokens& tokens_;
-  const Names& names_;
+  const Symbols& symbols_;
   size_t entryBody_;
   std::set<std::string> constants_;
   std::set<std::string> deferred_;  // the globals that the entry point initializes
@@ -173,11 +180,14 @@ PackOffsets takePackOffsets(Tokens& tokens) {
 
 }  // namespace
 
-PackOffsets correctDeclarations(Tokens& tokens, const Names& names, const std::string& entry) {
+PackOffsets correctDeclarations(Tokens& tokens, const Symbols& symbols, const std::string& entry) {
   braceFlatLists(tokens);
-  DeclarationCorrector corrector(tokens, names,
-                                 names.functions.contains(entry) ? names.functions.at(entry) : 0);
-  for (const Declaration& declared : names.qualified) corrector.correct(declared);
+  size_t entryBody = 0;
+  for (const auto& [name, function] : symbols.functions) {
+    if (name == entry && !function.isMethod) entryBody = function.body;
+  }
+  DeclarationCorrector corrector(tokens, symbols, entryBody);
+  for (const Declaration& declared : symbols.qualified) corrector.correct(declared);
   return takePackOffsets(tokens);
 }
 

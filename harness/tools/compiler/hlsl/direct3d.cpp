@@ -55,13 +55,17 @@ Translation translateEdited(Tokens& tokens, const std::string& helpers, const Re
 
 Translation translateHlsl(const Request& request, const std::string& text) {
   Tokens tokens(withoutPragmas(text), request.main);
-  const Names names = namesIn(tokens);
-  const std::string helpers = correctExpressions(tokens, names);
-  const PackOffsets offsets = correctDeclarations(tokens, names, request.entry);
+  const Symbols symbols(tokens);
+  const std::string helpers = correctExpressions(tokens, symbols);
+  const PackOffsets offsets = correctDeclarations(tokens, symbols, request.entry);
   Translation result = translateEdited(tokens, helpers, request);
   Module module(result.words);
   packAsDirect3d(module, offsets);
-  correctInstructions(module);
+  std::set<std::string> byteBuffers;
+  for (const auto& [name, type] : symbols.resources) {
+    if (type == "RWByteAddressBuffer") byteBuffers.insert(name);
+  }
+  correctInstructions(module, byteBuffers);
   result.words = module.words();
   return result;
 }

@@ -14,7 +14,8 @@ namespace {
 
 class ExpressionCorrector {
  public:
-  ExpressionCorrector(Tokens& tokens, const Names& names) : tokens_(tokens), names_(names) {}
+  ExpressionCorrector(Tokens& tokens, const Symbols& symbols)
+      : tokens_(tokens), symbols_(symbols) {}
 
   // Each pass goes backwards, and the later ones wrap what the earlier ones have made.
   std::string correct() {
@@ -32,6 +33,8 @@ class ExpressionCorrector {
   void correctLiteral(size_t at) {
     const std::string& text = tokens_[at].text;
     if (!tokens_[at].isNumber()) return;
+    // The preprocessor has dropped a sign from this.
+    if (text == "1.INF") return tokens_.replace(at, "1.#INF");
     // The preprocessor has taken the point of `0.xxx` for part of the number.
     if (text.ends_with('.') && tokens_[at + 1].isName())
       return tokens_.replace(at, "(" + text.substr(0, text.size() - 1) + ").");
@@ -41,12 +44,11 @@ class ExpressionCorrector {
     if (*suffix == '\0' && value >= lowest && value <= UINT32_MAX) tokens_.replace(at, text + "u");
   }
 
-  // Such an expression cannot be written twice.
-  bool hasEffects(Range range) const {
-    return tokens_.has(range, [&](const Token& each) {
-      return each.isOneOf({"++", "--", "IncrementCounter", "DecrementCounter", "Consume"}) ||
-             (each.text.ends_with('=') && !each.isOneOf({"==", "!=", "<=", ">="})) ||
-             names_.functions.contains(each.text);
+  bool hasEffects(Range range) const { return symbols_.hasEffects(tokens_, range); }
+
+  bool mustStayConstant(size_t at) const {
+    return std::ranges::any_of(symbols_.qualified, [&](const Declaration& each) {
+      return each.type.first < at && at < each.end && isIntegerConstant(tokens_, each);
     });
   }
 
@@ -71,19 +73,60 @@ class ExpressionCorrector {
     const std::optional<NumberType> type = numberTypeOf(name);
     if (type && type->rows > 1 && type->columns > 1) return correctMatrix(at, *type);
     if (type && type->scalar == "uint") return correctUnsignedCast(at);
-    if (!name.isName() || tokens_[at + 1] != "(" || tokens_[at - 1] == "." ||
-        names_.functions.contains(name.text))
+    const Token& before = tokens_[at - 1];
+    const bool isDefinition = before.isName() && !before.isOneOf({"return", "else", "do"});
+    if (!name.isName() || tokens_[at + 1] != "(" || isDefinition ||
+        tokens_.partnerOf(at + 1) == tokens_.size())
       return;
-    if (name.isOneOf({"msad4", "noise", "abort", "errorf"}))
+    const std::vector<Range> arguments = tokens_.argumentsAt(at + 1);
+    refuseLostEffects(at, arguments);
+    if (before != ".") correctCall(at, arguments);
+  }
+
+  void refuseLostEffects(size_t at, const std::vector<Range>& arguments) const {
+    const auto typeAt = [&](size_t name) {
+      const auto found = symbols_.resources.find(tokens_[name].text);
+      return found == symbols_.resources.end() ? std::string() : found->second;
+    };
+    const bool loadsTexel =
+        tokens_[at] == "Load" && tokens_[at - 1] == "." &&
+        typeAt(operandBefore(tokens_, at - 1).first).find("Texture") != std::string::npos;
+    if (loadsTexel && hasEffects({at + 1, tokens_.partnerOf(at + 1)}))
+      throw Refusal(tokens_.placeOf(at),
+                    "glslang would evaluate this place twice; put it into a variable first");
+    for (auto [each, end] = symbols_.functions.equal_range(tokens_[at].text); each != end; ++each) {
+      for (const size_t i : each->second.inouts) {
+        const std::string type = i < arguments.size() && tokens_[arguments[i].end - 1] == "]"
+                                     ? typeAt(arguments[i].first)
+                                     : "";
+        if (type.starts_with("RWTexture") || type == "RWBuffer")
+          throw Refusal(tokens_.placeOf(at),
+                        "glslang would not store a texel that is an `inout` argument; pass a "
+                        "variable, and store that");
+      }
+    }
+  }
+
+  void correctCall(size_t at, const std::vector<Range>& arguments) {
+    const Token& name = tokens_[at];
+    const bool isUsers = symbols_.hasFunction(name.text);
+    if (!isUsers && name.isOneOf({"msad4", "noise", "abort", "errorf"}))
       throw Refusal(tokens_.placeOf(at), "glslang lacks " + name.text +
                                              "(); write it out, or give DXC as the `compiler`");
-    if (const std::string overloads = overloadsOf(name.text); !overloads.empty()) {
+    // To convert the only argument, glslang would take a call or a constructor for a list of
+    // several.
+    if (arguments.size() == 1 && convertsItsArgument(name) &&
+        tokens_.has(arguments[0], [](const Token& each) { return each == "("; }))
+      tokens_.wrap(arguments[0], "(", ") * 1");
+    if (const std::string overloads = overloadsOf(name.text);
+        !overloads.empty() && !isUsers && !mustStayConstant(at)) {
       helpers_.insert(overloads);
       return tokens_.replace(at, "pyro_" + name.text);
     }
-    const std::vector<Range> arguments = tokens_.argumentsAt(at + 1);
     const std::vector<std::string> parts = expansionOf(name.text, arguments.size());
-    if (parts.empty() || arguments.back().end == tokens_.size()) return;
+    // An expansion that still makes the call is right for an overload of the user's too.
+    if (parts.empty() || (isUsers && parts.front().find(name.text + "(") == std::string::npos))
+      return;
     if (parts.back().find("pyro_unused") != std::string::npos)
       helpers_.insert("static uint pyro_unused;");
     tokens_.replace(at, "");
@@ -109,20 +152,30 @@ class ExpressionCorrector {
       first = tokens_[first - 1] == ")" ? tokens_.partnerOf(first - 1)
                                         : operandBefore(tokens_, first - 1).first;
     }
-    if (hasFloat({first, right.end})) hideConstant(right);
+    const bool isCastToInteger = tokens_[first] == "(" &&
+                                 tokens_[first + 1].isOneOf({"int", "uint"}) &&
+                                 operandFrom(tokens_, first).end == at;
+    if (hasFloat({isCastToInteger ? at : first, right.end})) hideConstant(right);
   }
 
   // It would also fold a cast of a negative float to a uint as C does.
   void correctUnsignedCast(size_t at) {
-    if (tokens_[at - 1] != "(" || tokens_[at + 1] != ")") return;
-    const Range operand = operandFrom(tokens_, at + 2);
+    const bool isCast = tokens_[at - 1] == "(" && tokens_[at + 1] == ")";
+    if ((!isCast && tokens_[at + 1] != "(") || mustStayConstant(at)) return;
+    const Range operand = operandFrom(tokens_, at + (isCast ? 2 : 1));
+    if (!isCast) {
+      for (const Range each : tokens_.argumentsAt(at + 1)) {
+        if (tokens_[each.first] == "-" && hasFloat(each)) hideConstant(each);
+      }
+      return;
+    }
     if (hasFloat(operand) && tokens_.has(operand, [](const Token& each) { return each == "-"; }))
       hideConstant(operand);
   }
 
   // And it would compare only the first components of two constant vectors.
   void correctComparison(size_t at) {
-    if (!tokens_[at].isOneOf({"<", ">", "<=", ">="})) return;
+    if (!tokens_[at].isOneOf({"<", ">", "<=", ">="}) || symbols_.angleBrackets.contains(at)) return;
     const std::initializer_list<std::string_view> limits{"",  ";",  "{",  "}", "=", "?",
                                                          ":", "&&", "||", ",", "(", "["};
     size_t first = at;
@@ -130,14 +183,9 @@ class ExpressionCorrector {
       first = tokens_[first - 1].isOneOf({")", "]"}) ? tokens_.partnerOf(first - 1) : first - 1;
     for (const size_t end = tokens_.find(at, {";", "{", "=", "?", ":", "&&", "||", ","});
          first < end; ++first) {
-      const Token& each = tokens_[first];
-      // Angle brackets also hold types, and are followed by the name that is declared.
-      const bool isValue = numberTypeOf(each)
-                               ? tokens_[first + 1] == "("
-                               : !tokens_[first + 1].isOneOf({"=", ":", ";", ".", "["});
-      if (isValue && tokens_[first - 1] != "." && typeNamedBy(each).rows > 1)
-        return hideConstant(
-            {first, numberTypeOf(each) ? tokens_.partnerOf(first + 1) + 1 : first + 1});
+      const bool isComponent = tokens_[first + 1] == "." && tokens_[first + 2].text.size() == 1;
+      if (!isComponent && tokens_[first - 1] != "." && typeNamedBy(tokens_[first]).rows > 1)
+        return hideConstant(operandFrom(tokens_, at + 1));
     }
   }
 
@@ -146,9 +194,9 @@ class ExpressionCorrector {
 
   // The type that the token is, or that of the constant which it names. Otherwise it is int.
   NumberType typeNamedBy(const Token& token) const {
-    const auto constant = names_.constants.find(token.text);
-    return constant != names_.constants.end() ? constant->second
-                                              : numberTypeOf(token).value_or(NumberType{"int"});
+    const auto constant = symbols_.constants.find(token.text);
+    return constant != symbols_.constants.end() ? constant->second
+                                                : numberTypeOf(token).value_or(NumberType{"int"});
   }
 
   bool hasFloat(Range range) const {
@@ -167,8 +215,16 @@ class ExpressionCorrector {
       end = tokens_.find(end + 1, {";", ",", "?", ":"});
       open = tokens_[end] == "?" ? open + 1 : tokens_[end] == ":" ? open - 1 : -1;
     }
-    tokens_.replace(at, fmt::format("= {} {}", tokens_.textOf(target), tokens_[at].text[0]));
-    tokens_.wrap({at + 1, end}, "(", ")");
+    const char sign = tokens_[at].text[0];
+    if (!hasEffects({at + 1, end})) {
+      tokens_.replace(at, fmt::format("= {} {}", tokens_.textOf(target), sign));
+      tokens_.wrap({at + 1, end}, "(", ")");
+    } else if (sign != '/' && sign != '%') {
+      // The right side may change the target, so it must come first.
+      tokens_.replace(at, "=");
+      tokens_.wrap({at + 1, end}, sign == '-' ? "-(" : "(",
+                   fmt::format(") {} {}", sign == '-' ? '+' : sign, tokens_.textOf(target)));
+    }
   }
 
   // Each of these calls is a statement, which becomes a block.
@@ -176,9 +232,12 @@ class ExpressionCorrector {
     if (tokens_[at - 1] != "." || tokens_[at + 1] != "(") return;
     const Token& method = tokens_[at];
     const Range object = operandBefore(tokens_, at - 1);
-    const auto buffer = names_.buffers.find(tokens_[object.first].text);
+    const auto buffer = symbols_.resources.find(tokens_[object.first].text);
     const size_t end = tokens_.partnerOf(at + 1) + 1;
-    if (buffer == names_.buffers.end() || tokens_[end] != ";") return;
+    if (buffer == symbols_.resources.end() || tokens_[end] != ";" ||
+        !(buffer->second.ends_with("ByteAddressBuffer") ||
+          buffer->second.ends_with("StructuredBuffer")))
+      return;
     std::vector<std::string> arguments;
     for (const Range each : tokens_.argumentsAt(at + 1)) arguments.push_back(tokens_.textOf(each));
     const bool hasBytes = buffer->second.ends_with("ByteAddressBuffer");
@@ -203,14 +262,14 @@ class ExpressionCorrector {
   }
 
   Tokens& tokens_;
-  const Names& names_;
+  const Symbols& symbols_;
   std::set<std::string> helpers_;
 };
 
 }  // namespace
 
-std::string correctExpressions(Tokens& tokens, const Names& names) {
-  return ExpressionCorrector(tokens, names).correct();
+std::string correctExpressions(Tokens& tokens, const Symbols& symbols) {
+  return ExpressionCorrector(tokens, symbols).correct();
 }
 
 }  // namespace compiler

@@ -14,7 +14,8 @@ namespace {
 
 class InstructionCorrector {
  public:
-  explicit InstructionCorrector(Module& module) : module_(module) {}
+  InstructionCorrector(Module& module, const std::set<std::string>& byteBuffers)
+      : module_(module), byteBuffers_(byteBuffers) {}
 
   void correct() {
     for (at_ = module_.begin(); at_ != module_.end(); ++at_) unmarkProduct();
@@ -124,7 +125,8 @@ class InstructionCorrector {
       return module_[id] == OpCompositeExtract && module_[id].operands.size() == 2 &&
              module_.typeOf(module_[id].operands[0]) == OpTypeMatrix;
     });
-    if (comparesMatrices)
+    if (comparesMatrices &&
+        module_[at_->operands[0]].operands[1] == module_[at_->operands[1]].operands[1])
       throw Refusal(module_.placeOf(at_),
                     "glslang cannot compare matrices by component; compare their rows");
   }
@@ -174,7 +176,7 @@ class InstructionCorrector {
     if (at_->opcode < OpAtomicExchange || at_->opcode > OpAtomicXor) return;
     const Id type = module_.typeOf(at_->operands[0]).operands[1];
     if (module_[type] != OpTypeInt) return;
-    const bool isSigned = module_[type].has(1, 1);
+    const bool isSigned = module_[type].has(1, 1) || isSignedOnBytes();
     Instruction atomic = *at_;
     atomic.type = type;
     if (atomic == OpAtomicSMin || atomic == OpAtomicUMin)
@@ -189,6 +191,15 @@ class InstructionCorrector {
     if (module_[at_->type] == OpTypeVoid) at_->type = type;
     become(at_->type == type ? OpCopyObject : OpBitcast, {result});
     convertStoreOf(at_->id);
+  }
+
+  // A buffer of bytes has no type, so there the value decides, unless it is a plain literal.
+  bool isSignedOnBytes() {
+    const Instruction& pointer = module_[at_->operands[0]];
+    const Instruction& value = module_[at_->operands.back()];
+    return pointer == OpAccessChain &&
+           byteBuffers_.contains(module_.nameOf({pointer.operands[0]})) &&
+           module_[value.type].has(1, 1) && (value != OpConstant || value.operands[0] > INT32_MAX);
   }
 
   // From one 32-bit number to an integer or a float.
@@ -250,6 +261,7 @@ class InstructionCorrector {
   }
 
   Module& module_;
+  const std::set<std::string>& byteBuffers_;
   Module::Place at_;
   Id library_ = 0;
   std::set<Id> products_;  // of mul()
@@ -257,8 +269,8 @@ class InstructionCorrector {
 
 }  // namespace
 
-void correctInstructions(Module& module) {
-  InstructionCorrector(module).correct();
+void correctInstructions(Module& module, const std::set<std::string>& byteBuffers) {
+  InstructionCorrector(module, byteBuffers).correct();
 }
 
 }  // namespace compiler

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "compiler/spirv.hpp"
 
 namespace compiler {
@@ -9,6 +11,6 @@ inline constexpr std::string_view strideVariable = "pyro_stride";
 
 // Replaces the instructions that would compute something else than Direct3D does. The buffers must
 // be packed already.
-void correctInstructions(Module& module);
+void correctInstructions(Module& module, const std::set<std::string>& byteBuffers);
 
 }  // namespace compiler

@@ -58,6 +58,15 @@ std::vector<std::string> expansionOf(const std::string& function, size_t argumen
   return {};
 }
 
+bool convertsItsArgument(const Token& function) {
+  return function.isOneOf(
+      {"abs",       "acos",      "asin",    "atan",  "ceil",         "cos",         "cosh",
+       "countbits", "degrees",   "exp",     "exp2",  "firstbithigh", "firstbitlow", "floor",
+       "frac",      "isfinite",  "isinf",   "isnan", "length",       "log",         "log10",
+       "log2",      "normalize", "radians", "rcp",   "reversebits",  "round",       "rsqrt",
+       "saturate",  "sin",       "sinh",    "sqrt",  "tan",          "tanh",        "trunc"});
+}
+
 std::string overloadsOf(const std::string& function) {
   std::string text;
   for (const auto& [name, scalars, definition] : overloads()) {

@@ -9,6 +9,9 @@ namespace compiler {
 // that needs no such change.
 std::vector<std::string> expansionOf(const std::string& function, size_t arguments);
 
+// Whether it is a function of one argument that glslang may have to convert.
+bool convertsItsArgument(const Token& function);
+
 // The overloads of pyro_FUNCTION, which takes the place of the function. It is empty if there are
 // none.
 std::string overloadsOf(const std::string& function);

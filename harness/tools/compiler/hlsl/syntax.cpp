@@ -3,14 +3,12 @@
 #include <algorithm>
 
 namespace compiler {
-namespace {
 
 bool isQualifier(const Token& token) {
   return token.isOneOf({"static", "const", "uniform", "extern", "precise", "row_major",
                         "column_major", "unsigned", "groupshared", "volatile", "inline"});
 }
 
-// The token after a type's name and its arguments, as in Texture2D<vector<float, 2>>.
 size_t endOfType(const Tokens& tokens, size_t name) {
   size_t at = name + 1;
   for (int depth = 0; at < tokens.size() && (depth > 0 || tokens[at] == "<"); ++at)
@@ -35,28 +33,13 @@ std::optional<Declaration> declarationAt(const Tokens& tokens, size_t first, boo
   return declared;
 }
 
-void noteQualified(const Tokens& tokens, size_t first, bool isLocal, Names& names) {
-  const std::optional<Declaration> declared = declarationAt(tokens, first, isLocal);
-  if (!declared) return;
-  names.qualified.push_back(*declared);
-  const std::optional<NumberType> type = numberTypeOf(tokens[declared->type.end - 1]);
-  for (const Declaration::Variable& variable : declared->variables) {
-    // An integer may have to stay a constant, so it takes the place of any other of its name.
-    if (type && (!type->isFloat() || !names.constants.contains(tokens[variable.name].text)))
-      names.constants[tokens[variable.name].text] = *type;
-  }
+bool isIntegerConstant(const Tokens& tokens, const Declaration& declared) {
+  const auto has = [&](const char* word) {
+    return tokens.has(declared.type, [&](const Token& each) { return each == word; });
+  };
+  return has("const") && (has("static") || !declared.isLocal) &&
+         tokens[declared.type.end - 1].isOneOf({"int", "uint"});
 }
-
-void noteBuffers(const Tokens& tokens, size_t type, Names& names) {
-  for (size_t at = endOfType(tokens, type); tokens[at].isName();) {
-    names.buffers[tokens[at].text] = tokens[type].text;
-    at = tokens.find(at, {",", ";"});
-    // A comma may also lead to the next parameter of a function.
-    if (tokens[at++] != "," || !tokens[at + 1].isOneOf({",", ";", ":", "["})) break;
-  }
-}
-
-}  // namespace
 
 bool NumberType::isFloat() const {
   return !scalar.ends_with("int") && scalar != "bool" && scalar != "dword";
@@ -118,25 +101,6 @@ Range operandBefore(const Tokens& tokens, size_t end) {
     at -= 2;
   }
   return {std::min(at, end), end};
-}
-
-Names namesIn(const Tokens& tokens) {
-  Names names;
-  size_t endOfFunction = 0;
-  for (size_t at = 0; at < tokens.size(); ++at) {
-    const Token& token = tokens[at];
-    const bool isLocal = at < endOfFunction;
-    if (!isLocal && token.isName() && tokens[at + 1] == "(" &&
-        (tokens[at - 1].isName() || tokens[at - 1] == ">")) {
-      const size_t body = names.functions[token.text] = tokens.find(at, {"{", ";"});
-      endOfFunction = tokens[body] == "{" ? tokens.partnerOf(body) : body;
-    }
-    if (isQualifier(token) && tokens[at - 1].isOneOf({"", ";", "{", "}", "]", ":"}))
-      noteQualified(tokens, at, isLocal, names);
-    if (token.text.ends_with("StructuredBuffer") || token.text.ends_with("ByteAddressBuffer"))
-      noteBuffers(tokens, at, names);
-  }
-  return names;
 }
 
 }  // namespace compiler

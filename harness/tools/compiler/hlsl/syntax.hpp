@@ -39,14 +39,12 @@ struct Declaration {
   size_t end;  // its semicolon
   bool isLocal;
 };
+std::optional<Declaration> declarationAt(const Tokens& tokens, size_t first, bool isLocal);
+// Such a variable may be the length of an array, so its initializer must stay a constant.
+bool isIntegerConstant(const Tokens& tokens, const Declaration& declared);
 
-// What the text declares. Scopes are not told apart.
-struct Names {
-  std::vector<Declaration> qualified;       // Those that are `static` or `const`.
-  std::map<std::string, size_t> functions;  // with the brace that opens the body of each
-  std::map<std::string, NumberType> constants;
-  std::map<std::string, std::string> buffers;  // the name of each one's type
-};
-Names namesIn(const Tokens& tokens);
+bool isQualifier(const Token& token);
+// The token after a type's name and its arguments, as in Texture2D<vector<float, 2>>.
+size_t endOfType(const Tokens& tokens, size_t name);
 
 }  // namespace compiler

@@ -23,7 +23,10 @@ Capture verdictOf(const std::vector<Finding>& findings, const Observation& seen)
   std::optional<double> worstError;
   for (const Finding& each : findings) {
     capture.outputs.push_back(each.record);
-    if (capture.checkFault.empty()) capture.checkFault = each.fault;
+    if (capture.checkFault.empty() && !each.fault.empty())
+      capture.checkFault = each.fault + (seen.flow().mayBeInput(each.record.name)
+                                             ? "; if it is no result, give it \"scratch\": true"
+                                             : "");
     if (capture.reason.empty() && !(hasSoundCheck && mayStay(each.record.name)))
       capture.reason = each.whyUnchecked;
     worstError = std::max(worstError, each.error);

@@ -16,7 +16,13 @@ Dataflow::Dataflow(const Wiring& wiring) {
         if (isNew) entry->second = shader::accessOf(*wired.module, *each.declared);
         access = entry->second;
       }
-      uses_.push_back({step, wired.step->repeat, each.resource->name, access, each.isVague});
+      uses_.push_back({step,
+                       wired.step->repeat,
+                       each.resource->name,
+                       access,
+                       each.isVague,
+                       {each.offset, each.offset + each.bytes},
+                       each.resource->mips > 1});
     }
   }
 }
@@ -49,9 +55,20 @@ int Dataflow::timesWritten(const std::string& resource) const {
 }
 
 bool Dataflow::isResult(const std::string& resource) const {
-  const std::vector<size_t> readers = stepsThat(&Access::reads, resource);
-  const std::vector<size_t> writers = stepsThat(&Access::writes, resource);
-  return !writers.empty() && (readers.empty() || readers.back() <= writers.back());
+  // Going backwards, these are the ranges that later steps read or write.
+  std::set<std::pair<uint64_t, uint64_t>> later;
+  std::set<std::pair<uint64_t, uint64_t>> ofStep;
+  size_t step = SIZE_MAX;
+  for (auto use = uses_.rbegin(); use != uses_.rend(); ++use) {
+    if (use->resource != resource || (!use->access.reads && !use->access.writes)) continue;
+    if (std::exchange(step, use->step) != use->step) later.merge(std::exchange(ofStep, {}));
+    uint64_t covered = use->range.first;
+    for (const auto& [first, end] : later)
+      covered = first <= covered ? std::max(covered, end) : covered;
+    if (use->access.writes && (covered < use->range.second || use->isLevel)) return true;
+    ofStep.insert(use->range);
+  }
+  return false;
 }
 
 bool Dataflow::updatesInPlace(const std::string& resource) const {

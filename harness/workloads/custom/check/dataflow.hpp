@@ -17,7 +17,8 @@ class Dataflow {
   bool writes(const std::string& resource) const { return timesWritten(resource) > 0; }
   // The dispatches that write it, with their repeats.
   int timesWritten(const std::string& resource) const;
-  // Whether it is written, and no later dispatch reads what was written last.
+  // Whether some range of it is written, and no later step reads or overwrites all of that. Each
+  // level of a mip chain that is written is a result too, though the next is made from it.
   bool isResult(const std::string& resource) const;
   // Whether it is read no later than it is first written, so that its starting contents matter.
   bool updatesInPlace(const std::string& resource) const;
@@ -36,6 +37,8 @@ class Dataflow {
     std::string resource;
     shader::Access access;
     bool isVague;
+    std::pair<uint64_t, uint64_t> range;  // its first byte, and its end
+    bool isLevel;                         // of several mip levels
   };
 
   std::vector<size_t> stepsThat(bool shader::Access::*how, const std::string& resource) const;
