@@ -115,7 +115,8 @@ INTRINSICS = [
     ("mad(U(2), U(3), U(1))", 7), ("max(I(-1), 0.5)", 0.5), ("max(I(-1), U(1)) >> 31", 1), ("min(U(3), 2)", 2), ("min(I(-3), 2)", -3),
     ("max(asfloat(U(0x7FC00000)), 2)", 2), ("min(2, asfloat(U(0x7FC00000)))", 2), ("saturate(asfloat(U(0x7FC00000)))", 0),
     ("float whole; float rest = modf(F(-2.25), whole); 10 * whole + rest", -20.25), ("normalize(float2(F(3), 4)).y", 0.8),
-    ("pow(F(2), F(0.5))", 2 ** 0.5), ("pow(F(-3), 2)", 9), ("pow(float2(F(-2), 1), 3).x", -8), ("pow(I(2), I(3))", 8), ("radians(F(90))", math.pi / 2),
+    ("pow(F(2), F(0.5))", 2 ** 0.5), ("pow(F(-3), 2)", 9), ("pow(float2(F(-2), 1), 3).x", -8), ("pow(I(2), I(3))", 8),
+    ("radians(F(90))", math.pi / 2),
     ("rcp(F(4))", 0.25), ("rcp(float2(F(4), 2)).y", 0.5), ("reflect(float2(F(1), -1), float2(0, 1)).y", 1),
     ("refract(float2(F(0.6), -0.8), float2(0, 1), 0.5).x", 0.3), ("reversebits(U(1)) >> 28", 8), ("round(F(2.5))", 2), ("round(F(-3.5))", -4),
     ("rsqrt(F(4))", 0.5), ("saturate(F(1.5))", 1), ("saturate(I(-2))", 0), ("sign(F(-3)) / 2", 0), ("sign(I(-3))", -1), ("sign(U(4000000000))", 1),
@@ -128,12 +129,14 @@ INTRINSICS = [
 ]
 
 STORAGE = [
-    ("ten + twos[0][1]", 12), ("norm + rest", 27), ("total += F(2); total", 2), ("zeros[I(1)]", 0), ("runningSum(F(1)); runningSum(F(2))", 3), ("firstSeen(F(1)); firstSeen(F(2))", 1),
+    ("ten + twos[0][1]", 12), ("norm + rest", 27), ("total += F(2); total", 2), ("zeros[I(1)]", 0), ("runningSum(F(1)); runningSum(F(2))", 3),
+    ("firstSeen(F(1)); firstSeen(F(2))", 1),
     ("countFrom(I(10)); countFrom(I(0))", 14), ("tableAt(I(2))", 6), ("uint n, stride; points.GetDimensions(n, stride); 100 * n + stride", 412),
     ("lengthOf(points)", 48), ("uint size; bytes.GetDimensions(size); size", 40), ("points[I(1)].x", 3), ("bytes.Load(U(8))", 2),
     ("bytes.Load3(U(4)).z", 3), ("words.Store2(U(0), nextPair()); words.Load(0) + words.Load(4)", 2), ("words.Store(U(8), F(2.5)); words.Load(8)", 2),
     ("uint old; words.InterlockedAdd(12, 5, old); words.InterlockedAdd(12, I(1), old); old", 5), ("put(counts, U(0)); counts[0]", 41),
-    ("counts[1] = 5; InterlockedMax(counts[1], I(-1)); counts[1] >> 31", 1), ("signedCounts[0] = -5; InterlockedMax(signedCounts[0], U(1)); signedCounts[0]", 1),
+    ("counts[1] = 5; InterlockedMax(counts[1], I(-1)); counts[1] >> 31", 1),
+    ("signedCounts[0] = -5; InterlockedMax(signedCounts[0], U(1)); signedCounts[0]", 1),
     ("int old; counts[2] = 3; InterlockedAdd(counts[2], I(-1), old); 10 * old + counts[2]", 32), ("InterlockedAdd(counts[3], F(2.5)); counts[3]", 2),
     ("counts[4] = 3; InterlockedCompareStore(counts[4], U(3), 9); counts[4]", 9),
     ("signedCounts[1] = -3; InterlockedCompareStore(signedCounts[1], I(-3), 9); signedCounts[1]", 9),
@@ -144,7 +147,8 @@ STORAGE = [
 
 # What depends on the expression around it, or on the declarations.
 CONTEXTS = [
-    ("length(int2(I(3), 4))", 5), ("log2(max(U(8), 4))", 3), ("sqrt(product(I(3), 3))", 3), ("floor((int)F(2.5))", 2), ("countbits(int2(I(7), 1)).x", 3),
+    ("length(int2(I(3), 4))", 5), ("log2(max(U(8), 4))", 3), ("sqrt(product(I(3), 3))", 3), ("floor((int)F(2.5))", 2),
+    ("countbits(int2(I(7), 1)).x", 3),
     ("scaled(product(I(2), 2))", 12), ("sign(product(I(-2), 2))", -1), ("mul(float4(0, 0, 0, F(2)), float3(1, 2, 3)).z", 6),
     ("uint s = U(1); s ^= advance(s); s", 0), ("uint s = U(1); s -= advance(s); s", 0), ("int a[2] = {4, 6}; a[product(I(1), 1)] *= 0.5; a[1]", 3),
     ("(2 < limits).y", 1), ("(limits.xy > 2).y", 1), ("hidden(points)", 4), ("(upper * upper)[0][1]", 4), ("10 * firstDrawn + afterFirst", 12),
@@ -159,8 +163,10 @@ MEANINGS = CONTEXTS + OPERATORS + CONVERSIONS + MATRICES + INTRINSICS + STORAGE
 WAVES = [
     ("WavePrefixSum(lane + 2)", [0, 2, 5, 9]), ("WavePrefixProduct(lane + 2.0)", [1, 2, 6, 24]), ("WavePrefixCountBits(lane != 1)", [0, 1, 1, 2]),
     ("WaveActiveSum(lane)", 6), ("WaveActiveProduct(lane + 1)", 24), ("WaveActiveMin((int)lane - 2)", -2), ("WaveActiveMax(lane * 0.5)", 1.5),
-    ("WaveActiveCountBits(lane > 0)", 3), ("WaveActiveBallot(lane != 2).x", 11), ("WaveActiveBitOr(1u << lane)", 15), ("WaveActiveBitAnd(lane | 4)", 4),
+    ("WaveActiveCountBits(lane > 0)", 3), ("WaveActiveBallot(lane != 2).x", 11), ("WaveActiveBitOr(1u << lane)", 15),
+    ("WaveActiveBitAnd(lane | 4)", 4),
     ("WaveActiveBitXor(lane + 1)", 4), ("WaveActiveAllTrue(lane > 0)", 0), ("WaveActiveAnyTrue(lane > 2)", 1), ("WaveIsFirstLane()", [1, 0, 0, 0]),
-    ("WaveActiveAllEqual(uint2(lane, 7)).y", 1), ("WaveActiveAllEqual(lane)", 0), ("WaveActiveAllEqual(lane < 9)", 1), ("WaveGetLaneIndex()", [0, 1, 2, 3]),
+    ("WaveActiveAllEqual(uint2(lane, 7)).y", 1), ("WaveActiveAllEqual(lane)", 0), ("WaveActiveAllEqual(lane < 9)", 1),
+    ("WaveGetLaneIndex()", [0, 1, 2, 3]),
     ("WaveReadLaneFirst(lane + 5)", 5), ("WaveReadLaneAt(lane * 2, 3 - lane)", [6, 4, 2, 0]),
 ]

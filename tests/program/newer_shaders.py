@@ -9,7 +9,8 @@ import pytest
 from support import BUILD, SOURCE, pyrobench, summary
 from workloads import buffer, glsl, outputs, why_skipped
 
-NEW = {"VK_DRIVER_FILES": str(next(BUILD.glob("drivers/lavapipe/share/vulkan/icd.d/*.json"))), "PATH": f"{BUILD}/drivers/shaderc/bin:{os.environ['PATH']}"}
+NEW = {"VK_DRIVER_FILES": str(next(BUILD.glob("drivers/lavapipe/share/vulkan/icd.d/*.json"))),
+       "PATH": f"{BUILD}/drivers/shaderc/bin:{os.environ['PATH']}"}
 Y = {"y": buffer("uint32", 64)}
 OUT = "layout(binding = 0) writeonly buffer Y { uint y[]; };"
 MATRIX = {"s.comp": glsl("""#extension GL_KHR_cooperative_matrix : require
@@ -33,7 +34,8 @@ def test_a_cooperative_matrix_runs_or_is_skipped(tmp_path, target):
     floats = {"y": buffer("float32", 64)}
     assert set(run_new(tmp_path, MATRIX, floats, compiler=glslc(target))["y"]) == {2}
     assert "needs cooperativeMatrix," in why_skipped(tmp_path, MATRIX, floats, compiler=glslc(target), env={"PATH": NEW["PATH"]})
-    assert "of 4x4 float32 as the sum; the device has 8x8" in why_skipped(tmp_path, MATRIX, floats, compiler=glslc(target), values={"SIDE": 4}, env=NEW)
+    reason = why_skipped(tmp_path, MATRIX, floats, compiler=glslc(target), values={"SIDE": 4}, env=NEW)
+    assert "of 4x4 float32 as the sum; the device has 8x8" in reason
 
 
 def test_the_cooperative_product_matches_numpy(tmp_path):
@@ -62,6 +64,7 @@ def test_wgsl_runs_through_naga(tmp_path):
         @compute @workgroup_size(64) fn other(@builtin(global_invocation_id) id: vec3u) { z[id.x] = 1; }
         @compute @workgroup_size(64) fn count(@builtin(global_invocation_id) id: vec3u) { y[id.x] = id.x; }"""
     script = """const [fs, [, naga, source, output]] = [require('fs'), process.argv];
-        import(naga).then(({translate}) => fs.writeFileSync(output, translate({from: 'wgsl', to: 'spirv', source: fs.readFileSync(source, 'utf8')})))"""
+        import(naga).then(({translate}) => fs.writeFileSync(output,
+            translate({from: 'wgsl', to: 'spirv', source: fs.readFileSync(source, 'utf8')})))"""
     command = ["node", "-e", script, str(BUILD / "drivers/naga/node_modules/naga-wasm/dist/node.js"), "{source}", "{output}"]
     assert list(run_new(tmp_path, {"s.wgsl": source}, Y, entry="count", compiler=command, bind={"0": "y", "1": "y"})["y"]) == list(range(64))

@@ -32,9 +32,11 @@ def test_includes_defines_and_a_preamble(tmp_path):
           PUT(0, 0)
         #endif
         }"""
-    files = {"src/s.glsl": source, "inc/k.h": "#define K 7", "inc/lib/once.glsl": "#pragma once\nuint once() { return 9; }", "first.h": "#define FIRST 5"}
+    files = {"src/s.glsl": source, "inc/k.h": "#define K 7", "inc/lib/once.glsl": "#pragma once\nuint once() { return 9; }",
+             "first.h": "#define FIRST 5"}
     defines = {"twice(x)": "(2 * x)", "BIG": "uint(7.0)", "TILE": "{N / 4}", "N": None, "FAST": "{FAST ? 1 : null}", "PUT(at, v)": "{{ y[at] = v; }}"}
-    workload = {"parameters": {"N": 64, "FAST": False, "TYPE": "uint"}, "include": ["inc"], "defines": {"BIG": 1, "CAST": "{TYPE}"}, "preamble": "first.h"}
+    workload = {"parameters": {"N": 64, "FAST": False, "TYPE": "uint"}, "include": ["inc"], "defines": {"BIG": 1, "CAST": "{TYPE}"},
+                "preamble": "first.h"}
     got = outputs(tmp_path, files, Y, workload, threads=1, defines=defines)["y"]
     assert list(got[:9]) == [7, 8, 7, 16, 3, 5, 9, 13, 2]
     # The run's own copies are enough to go on with.
@@ -108,7 +110,8 @@ def test_what_the_device_lacks_skips_the_case(tmp_path):
 
 def test_glsl_can_be_robust_too(tmp_path):
     source = glsl(OUT + "layout(binding = 1) readonly buffer X { uint x[]; };\ny[i] = 1 + x[i];")
-    got = outputs(tmp_path, {"s.comp": source}, {**Y, "x": buffer("uint32", 64, fill=2)}, robust=True, bind={"y": "y", "x": {"resource": "x", "size": 12}})
+    bind = {"y": "y", "x": {"resource": "x", "size": 12}}
+    got = outputs(tmp_path, {"s.comp": source}, {**Y, "x": buffer("uint32", 64, fill=2)}, robust=True, bind=bind)
     assert list(got["y"][:5]) == [3, 3, 3, 1, 1]
 
 
@@ -138,7 +141,8 @@ def test_an_own_compiler_runs_again_only_if_something_that_it_read_has_changed(o
     (tmp_path / "early/k.h").write_text("#define K 9")
     edit(tmp_path / "cc", "1.0", "2.0")
     assert result("hidden")[0] == 18
-    assert "Own 1.0 -> cc: Own 2.0" in "".join(vars(pyrobench("compare", tmp_path / "first", tmp_path / "hidden", code=1))[key] for key in ("stdout", "stderr"))
+    comparison = pyrobench("compare", tmp_path / "first", tmp_path / "hidden", code=1)
+    assert "Own 1.0 -> cc: Own 2.0" in comparison.stdout + comparison.stderr
     (tmp_path / "early/k.h").unlink()
     assert result("shown")[0] == 16
     # A run goes on with what it kept, and runs no command.

@@ -13,7 +13,8 @@ OUT = "layout(binding = 0) writeonly buffer Y { uint y[]; };"
 FLOATS = "layout(binding = 0) writeonly buffer Y { float y[]; };"
 COUNT = list(range(256))
 TWINS = {"variants": [{"name": "default"}, {"name": "twin"}]}
-INCREMENT = {"s.comp": glsl(OUT + "layout(binding = 1) readonly buffer X { uint x[]; }; layout(push_constant) uniform P { uint by; };\ny[i] = x[i] + by;")}
+INCREMENT = {"s.comp": glsl(OUT + "layout(binding = 1) readonly buffer X { uint x[]; };"
+                            "layout(push_constant) uniform P { uint by; };\ny[i] = x[i] + by;")}
 
 
 def step(source="x", target="y", by=1, **keys):
@@ -50,7 +51,8 @@ def test_addresses_and_wide_values(tmp_path):
     x = np.arange(66, dtype=np.uint64) + 2 ** 60
     np.save(tmp_path / "x.npy", x)
     np.save(tmp_path / "y.npy", np.array([int(each) + big + 2 ** 60 - 2 for each in x[2:]], np.uint64))
-    values = {"target": {"address": "y"}, "source": {"address": {"resource": "x", "offset": 16}}, "big": big, "more": [0, {"address": "x"}], "small": -2}
+    values = {"target": {"address": "y"}, "source": {"address": {"resource": "x", "offset": 16}}, "big": big,
+              "more": [0, {"address": "x"}], "small": -2}
     resources = {"x": buffer("uint64", 66, **{"from": "x.npy"}), "y": buffer("uint64", 64)}
     workload = {"parameters": {"WRONG": 0}, "expect": {"y": {"file": "y.npy"}}}
     got = outputs(tmp_path, {"s.comp": source}, resources, workload, bind={}, values=values)["y"]
@@ -73,7 +75,8 @@ def test_mips_layers_and_cubes(tmp_path):
                   "layout(binding = 3) uniform samplerCube cube; layout(binding = 4, r32f) readonly uniform image1D row;\n"
                   "y[0] = textureQueryLevels(all); y[1] = texelFetch(all, ivec3(1, 0, 4), 2).x; y[2] = texelFetch(one, ivec2(3, 2), 0).x;"
                   "y[3] = textureLod(cube, vec3(0, -1, 0), 3).x; y[4] = imageLoad(row, 2).x;", 1)
-    resources = {"y": buffer("float32", 5), "t": image("r32f", 8, 8, layers=6, mips="all", **{"from": "t.npy"}), "row": image("r32f", 3, fill=[1, 2, 3])}
+    resources = {"y": buffer("float32", 5), "t": image("r32f", 8, 8, layers=6, mips="all", **{"from": "t.npy"}),
+                 "row": image("r32f", 3, fill=[1, 2, 3])}
     bind = {"y": "y", "all": "t", "one": {"resource": "t", "mip": 1, "layer": 5}, "cube": ["t", "point"], "row": "row"}
     got = outputs(tmp_path, {"s.comp": source}, resources, threads=1, bind=bind)["y"]
     assert got == pytest.approx([4, texels[4, :4, 4:].mean(), texels[5, 4:6, 6:].mean(), texels[3].mean(), 3], rel=1e-5)
@@ -112,7 +115,8 @@ def test_ways_to_sample(tmp_path):
 
 @pytest.mark.parametrize("turns", [4, 5])
 def test_the_last_result_of_a_loop_is_under_the_name_that_it_reads(tmp_path, turns):
-    loop = {"repeat": turns, "index": "i", "swap": [["x", "y"]], "dispatches": [{"repeat": 1, "index": "j", "dispatches": [step(by="10 * i + j + 1")]}]}
+    inner = {"repeat": 1, "index": "j", "dispatches": [step(by="10 * i + j + 1")]}
+    loop = {"repeat": turns, "index": "i", "swap": [["x", "y"]], "dispatches": [inner]}
     resources = {"x": buffer("uint32", 64, fill=COUNT), "y": buffer("uint32", 64, fill=999), "z": buffer("uint32", 64)}
     got = outputs(tmp_path, INCREMENT, resources, {"dispatches": [loop, step("x", "z")]}, TWINS)
     total = sum(10 * i + 1 for i in range(turns))

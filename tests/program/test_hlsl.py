@@ -82,6 +82,7 @@ def test_uniforms_registers_and_the_defines_of_a_unity_kernel(tmp_path):
 ])
 def test_what_cannot_be_made_right_is_refused_with_its_line_and_a_way_round(tmp_path, line, advice):
     files = {"s.hlsl": '#include "inner.hlsl"\n[numthreads(1, 1, 1)] void main() { f(); }',
-             "inner.hlsl": f"RWStructuredBuffer<float> y; RWTexture2D<float> t; Texture2D<float> u;\nvoid add(inout float x) {{ x++; }}\nvoid f() {{ {line} }}"}
+             "inner.hlsl": "RWStructuredBuffer<float> y; RWTexture2D<float> t; Texture2D<float> u;\n"
+                           f"void add(inout float x) {{ x++; }}\nvoid f() {{ {line} }}"}
     error = refusal(tmp_path, files, {"y": buffer("float32", 4)}, threads=1)
     assert "inner.hlsl:3:" in error and advice in error

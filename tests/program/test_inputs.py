@@ -34,7 +34,8 @@ def exr(pixels):
     attributes = [("channels", "chlist", channels), ("compression", "compression", b"\0"), ("dataWindow", "box2i", window),
                   ("displayWindow", "box2i", window), ("lineOrder", "lineOrder", b"\0"), ("pixelAspectRatio", "float", struct.pack("<f", 1)),
                   ("screenWindowCenter", "v2f", bytes(8)), ("screenWindowWidth", "float", struct.pack("<f", 1))]
-    head = b"v/1\x01\x02\0\0\0" + b"".join(f"{name}\0{kind}\0".encode() + struct.pack("<i", len(data)) + data for name, kind, data in attributes) + b"\0"
+    entries = b"".join(f"{name}\0{kind}\0".encode() + struct.pack("<i", len(data)) + data for name, kind, data in attributes)
+    head = b"v/1\x01\x02\0\0\0" + entries + b"\0"
     lines = [struct.pack("<2i", y, 12 * width) + pixels[y, :, ::-1].T.tobytes() for y in range(height)]
     return head + b"".join(struct.pack("<Q", len(head) + 8 * height + y * len(lines[0])) for y in range(height)) + b"".join(lines)
 

@@ -182,9 +182,7 @@ class Unroller {
 // it takes more of its path.
 void nameDispatches(std::vector<Step>& steps) {
   const auto nameOf = [](const shader::UserKernel& kernel, size_t detail) {
-    const std::string file = std::array{Path(kernel.source).stem(), Path(kernel.source).stem(),
-                                        Path(kernel.source)}[detail]
-                                 .string();
+    std::string file = detail < 2 ? Path(kernel.source).stem().string() : kernel.source;
     if (kernel.entry.empty() || kernel.entry == "main") return file;
     return detail == 0 ? kernel.entry : file + "." + kernel.entry;
   };

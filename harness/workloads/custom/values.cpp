@@ -104,8 +104,9 @@ bool UniformValues::assign(const std::string& key, std::span<const Value> values
   // What the key may mean, by its whole path, with the uniforms that are part of it.
   std::map<std::string, std::vector<const Uniform*>> meanings;
   for (const Uniform* each : all_) {
-    const auto run = std::ranges::search(each->path, names);
-    if (!run.empty()) meanings[join({each->path.begin(), run.end()}, ".")].push_back(each);
+    const auto run = std::search(each->path.begin(), each->path.end(), names.begin(), names.end());
+    if (run != each->path.end() && !names.empty())
+      meanings[join({each->path.begin(), run + std::ssize(names)}, ".")].push_back(each);
   }
   if (meanings.empty()) return false;
   if (meanings.contains(key))

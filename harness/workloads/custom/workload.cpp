@@ -96,7 +96,8 @@ class Custom : public Workload {
 
   bool isPath(const std::vector<std::string>& keys) const override {
     const auto isIn = [&](const char* part) {
-      return std::ranges::search(keys, std::array{sectionName, part}).size() == 2;
+      const std::array<std::string, 2> run{sectionName, part};
+      return std::search(keys.begin(), keys.end(), run.begin(), run.end()) != keys.end();
     };
     const std::string& last = keys.back();
     return (isOfCompiling(keys) && (last == "source" || last == "preamble" || last == "include")) ||

@@ -59,14 +59,15 @@ bool Dataflow::isResult(const std::string& resource) const {
   std::set<std::pair<uint64_t, uint64_t>> later;
   std::set<std::pair<uint64_t, uint64_t>> ofStep;
   size_t step = SIZE_MAX;
-  for (auto use = uses_.rbegin(); use != uses_.rend(); ++use) {
-    if (use->resource != resource || (!use->access.reads && !use->access.writes)) continue;
-    if (std::exchange(step, use->step) != use->step) later.merge(std::exchange(ofStep, {}));
-    uint64_t covered = use->range.first;
+  for (size_t i = uses_.size(); i-- > 0;) {
+    const StepUse& use = uses_[i];
+    if (use.resource != resource || (!use.access.reads && !use.access.writes)) continue;
+    if (std::exchange(step, use.step) != use.step) later.merge(std::exchange(ofStep, {}));
+    uint64_t covered = use.range.first;
     for (const auto& [first, end] : later)
       covered = first <= covered ? std::max(covered, end) : covered;
-    if (use->access.writes && (covered < use->range.second || use->isLevel)) return true;
-    ofStep.insert(use->range);
+    if (use.access.writes && (covered < use.range.second || use.isLevel)) return true;
+    ofStep.insert(use.range);
   }
   return false;
 }
