@@ -69,7 +69,6 @@ add_executable(pyrobench-compile ${sources})
 target_include_directories(pyrobench-compile PRIVATE tools)
 target_compile_definitions(pyrobench-compile PRIVATE SPV_ENABLE_UTILITY_CODE)
 target_link_libraries(pyrobench-compile PRIVATE fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
-set_target_properties(pyrobench-compile PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 # In the order of their dependencies. Later releases of glslang have fewer parts.
 foreach(part glslang-default-resource-limits SPIRV glslang MachineIndependent GenericCodeGen OGLCompiler OSDependent
              SPIRV-Tools-opt SPIRV-Tools)
@@ -90,7 +89,11 @@ if(openvdb)
   add_dependencies(pyrobench pyrobench-vdb)
 endif()
 
+# A last batch of a few files would cost as much as a full one.
+set_target_properties(pyro_base pyro_shader pyro_gpu pyro_analysis pyro_report pyrobench-compile PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(pyro_custom pyrobench PROPERTIES UNITY_BUILD_BATCH_SIZE 18)
+
 # These mostly read and write JSON, which takes twice as long to compile at -O2 and gains nothing.
-foreach(target pyro_scenario pyro_record pyro_bench pyro_tune pyro_analysis pyro_report pyrobench pyrobench-compile)
+foreach(target pyro_scenario pyro_shader pyro_record pyro_bench pyro_tune pyro_analysis pyro_report pyrobench pyrobench-compile)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()

@@ -68,7 +68,8 @@ Compiled resultOf(ChildProcess& compiler, const Compilation& compilation,
   const std::optional<std::string> line = compiler.readLine(compilerPatienceSeconds);
   if (!line)
     refuse(compilation, folder,
-           fmt::format("glslang {}; give another `compiler`", compiler.wait().description));
+           fmt::format("the compiler {}; a workload can give another `compiler`",
+                       compiler.wait().description));
   const Json reply = parseJson(*line, "pyrobench-compile");
   if (reply.contains("error")) refuse(compilation, folder, reply["error"].get<std::string>());
   return {spirvOf(reply["words"]), reply["warnings"].get<std::vector<std::string>>()};

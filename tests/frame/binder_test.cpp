@@ -71,15 +71,17 @@ TEST(Binder, HoldsAnImageToItsDimensionsAndFormat) {
 }
 
 TEST(Binder, WantsEveryElementOfEverySlotFilled) {
-  const shader::Module module{
-      .fileName = "s.spv",
-      .interface = {.declarations = {{.slot = {1, 2}, .kind = Kind::storageBuffer, .count = 2}},
-                    .pushBytes = 4}};
+  const shader::Module module{.fileName = "s.spv",
+                              .interface = {.declarations = {{.slot = {1, 2},
+                                                              .kind = Kind::storageBuffer,
+                                                              .isArray = true,
+                                                              .count = 3}},
+                                            .pushBytes = 4}};
   Dispatch dispatch{"s", &module};
   const auto refusal = [&] { return errorOf<DeviceError>([&] { requireComplete(dispatch); }); };
   EXPECT_THAT(refusal(), HasSubstr("needs 4 bytes of parameters, and is given 0"));
   dispatch.pushed = asBytes(1.0F);
-  dispatch.bindings[{1, 2, 0}] = Buffer{newResourceId(), 16};
+  dispatch.bindings[{1, 2, 0}] = dispatch.bindings[{1, 2, 2}] = Buffer{newResourceId(), 16};
   dispatch.bindings[{0, 2, 1}] = Buffer{newResourceId(), 16};
   EXPECT_THAT(refusal(), HasSubstr("at binding 18, where the kernel s has nothing"));
   dispatch.bindings[{1, 2, 1}] = Image{newResourceId()};

@@ -86,3 +86,12 @@ def test_what_cannot_be_made_right_is_refused_with_its_line_and_a_way_round(tmp_
                            f"void add(inout float x) {{ x++; }}\nvoid f() {{ {line} }}"}
     error = refusal(tmp_path, files, {"y": buffer("float32", 4)}, threads=1)
     assert "inner.hlsl:3:" in error and advice in error
+
+
+@pytest.mark.parametrize("fault", ["y[0] = nothing;", "y[0] = noise(1);"])
+@pytest.mark.parametrize("first", ["", '#include "inner.hlsl"'])
+def test_an_error_has_its_line_whatever_comes_before(tmp_path, first, fault):
+    source = f"{first}\nRWStructuredBuffer<float> y;\n[numthreads(A, B, 1)] void main() {{ y[0] *=\n  2;\n  {fault} }}"
+    files = {"s.hlsl": source, "inner.hlsl": "\n\n\n"}
+    workload = {"defines": {"A": 1, "B": 1}, "preamble": "inner.hlsl" if first else None}
+    assert "s.hlsl:5: error" in refusal(tmp_path, files, {"y": buffer("float32", 4)}, workload)

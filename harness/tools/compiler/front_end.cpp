@@ -162,7 +162,10 @@ Translation generate(Attempt& attempt, const Request& request) {
 
 }  // namespace
 
-std::string preprocess(const Request& request) {
+std::string preprocess(Request request) {
+  // The output starts with lines for the defines. GLSL allows nothing before its #version, and its
+  // output is never compiled.
+  if (request.isHlsl) request.files.at(request.main).text.insert(0, "#line 1\n");
   Attempt attempt(request);
   std::string text;
   if (!attempt.preprocess(text)) refuseWith(attempt.shader.getInfoLog());

@@ -8,7 +8,7 @@
 namespace compiler {
 
 // The text with its includes and macros resolved. Its #line directives name the original places.
-std::string preprocess(const Request& request);
+std::string preprocess(Request request);
 
 struct Translation {
   std::vector<uint32_t> words;  // They are not optimized, and for HLSL not yet valid.

@@ -108,9 +108,9 @@ Trial trialOf(Json scenario) {
   const TemporaryFolder trial;
   moveFilePaths(scenario, "", *workloadFor(scenario), ".", trial.path());
   writeFile(trial.path() / "trial.json", indented(scenario));
-  const CommandResult result =
-      runCommand({ownProgram(), "run", trial.path() / "trial.json", "--out", trial.path() / "run"},
-                 {.patienceSeconds = 60});
+  const CommandResult result = runCommand({ownProgram(), "run", trial.path() / "trial.json",
+                                           "--out", trial.path() / "run", "--hang-timeout", "10"},
+                                          {.patienceSeconds = 60});
   std::vector<std::string> findings;
   for (const std::string& each : constantOutputsIn(trial.path() / "run/fields/default"))
     findings.push_back(

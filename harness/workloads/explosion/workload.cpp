@@ -151,7 +151,8 @@ class Explosion : public Workload, public BuiltInKernels, public Results {
         return std::ranges::count(settingsOf(variant).use, pass.name) > 0;
       };
       if (std::ranges::any_of(scenario.variants, usesIt))
-        kernels.push_back({pass.name, pass.source, pass.entry.value_or("")});
+        kernels.push_back(
+            {pass.name, pass.source, pass.entry.value_or(""), "", {.robust = pass.robust}});
     }
     return kernels;
   }

@@ -85,6 +85,9 @@ const Codec<std::vector<OwnPass>>& ownPassesCodec() {
                        "The passes whose work it does, and against whose reference it is checked."),
                    key("after", &OwnPass::after, optional(oneNameOf(builtInPassNames())),
                        "The pass that it follows."),
+                   key("robust", &OwnPass::robust, optional(flag()),
+                       "Whether what is out of bounds reads as 0 and is not written. It does by "
+                       "default in HLSL."),
                }),
                checkPass),
            0, maxPasses),

@@ -16,6 +16,7 @@ struct OwnPass {
   std::vector<std::string> writes{};
   std::vector<std::string> replaces{};
   std::optional<std::string> after{};
+  std::optional<bool> robust{};
 };
 
 // All that decides what one simulation computes.
