@@ -36,16 +36,17 @@ std::string requestFor(const Compilation& compilation) {
 }
 
 // The compiler knows a file by its name in the sources, and the user by its path.
+std::string shown(const std::string& name, const SourceFolder& folder) {
+  return folder.has(name) ? folder.locate(name).string() : name;
+}
+
 std::string located(const std::string& message, const Compilation& compilation,
                     const SourceFolder& folder) {
-  const auto shown = [&](const std::string& name) {
-    return folder.has(name) ? folder.locate(name).string() : name;
-  };
   for (const auto& [name, file] : compilation.sources.files) {
-    if (message.starts_with(name + ":")) return shown(name) + message.substr(name.size());
+    if (message.starts_with(name + ":")) return shown(name, folder) + message.substr(name.size());
   }
   const bool lacksFile = message.starts_with("error:") || message.starts_with("warning:");
-  return lacksFile ? shown(compilation.sources.main) + ": " + message : message;
+  return lacksFile ? shown(compilation.sources.main, folder) + ": " + message : message;
 }
 
 [[noreturn]] void refuse(const Compilation& compilation, const SourceFolder& folder,
@@ -57,9 +58,7 @@ std::string located(const std::string& message, const Compilation& compilation,
   for (std::string& line : lines) line = located(line, compilation, folder);
   if (log.find("extension not supported") != std::string::npos)
     lines.emplace_back("a newer glslc may know that extension; give one as the `compiler`");
-  const std::string& name = compilation.sources.main;
-  throw InputError("{} does not compile{}:\n{}",
-                   folder.has(name) ? folder.locate(name).string() : name,
+  throw InputError("{} does not compile{}:\n{}", shown(compilation.sources.main, folder),
                    withDefines(compilation.defines), join(lines, "\n"));
 }
 

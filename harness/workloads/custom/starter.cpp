@@ -39,9 +39,9 @@ std::vector<std::string> hlslEntriesIn(const std::string& text) {
       std::regex::icase);
   std::vector<std::string> entries;
   for (const auto& kernel : shader::unityKernelsIn(text)) entries.push_back(kernel.first);
+  if (!entries.empty()) return entries;
   const std::string lines = "\n" + text;
-  for (std::sregex_iterator each(lines.begin(), lines.end(), function), end;
-       shader::unityKernelsIn(text).empty() && each != end; ++each) {
+  for (std::sregex_iterator each(lines.begin(), lines.end(), function), end; each != end; ++each) {
     if (std::ranges::count(entries, each->str(1)) == 0) entries.push_back(each->str(1));
   }
   return entries;

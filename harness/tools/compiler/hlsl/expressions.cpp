@@ -162,13 +162,13 @@ class ExpressionCorrector {
   void correctUnsignedCast(size_t at) {
     const bool isCast = tokens_[at - 1] == "(" && tokens_[at + 1] == ")";
     if ((!isCast && tokens_[at + 1] != "(") || mustStayConstant(at)) return;
-    const Range operand = operandFrom(tokens_, at + (isCast ? 2 : 1));
     if (!isCast) {
       for (const Range each : tokens_.argumentsAt(at + 1)) {
         if (tokens_[each.first] == "-" && hasFloat(each)) hideConstant(each);
       }
       return;
     }
+    const Range operand = operandFrom(tokens_, at + 2);
     if (hasFloat(operand) && tokens_.has(operand, [](const Token& each) { return each == "-"; }))
       hideConstant(operand);
   }
