@@ -1,4 +1,4 @@
-"""What HLSL means in Direct3D. The values are worked out from Microsoft's reference for the language and its intrinsics.
+"""What HLSL means in Direct3D. A model worked the values out from the language's rules. No compiler of Microsoft's has confirmed them.
 
 Each row is an expression, or statements that end with one, and its value. F, I and U give a float, an int and a uint. They are
 compiled once as constants and once as values from a buffer, since a compiler folds the first with code of its own.
