@@ -14,7 +14,7 @@ file(GLOB linux_sources CONFIGURE_DEPENDS system/*.cpp)
 target_sources(pyro_base PRIVATE ${linux_sources})
 add_part(scenario PUBLIC pyro_base)
 add_part(record PUBLIC pyro_scenario)
-add_part(shader PUBLIC pyro_base PRIVATE spirv-cross-core ${SPIRV_TOOLS_LIBRARY})
+add_part(shader PUBLIC pyro_base PRIVATE spirv-cross-glsl spirv-cross-core ${SPIRV_TOOLS_LIBRARY})
 add_part(frame PUBLIC pyro_shader)
 add_part(gpu PUBLIC pyro_frame)
 add_part(workload PUBLIC pyro_gpu pyro_record)
@@ -23,6 +23,9 @@ add_part(tune PUBLIC pyro_bench)
 add_part(analysis PUBLIC pyro_record)
 add_part(report PUBLIC pyro_analysis)
 add_part(workloads/custom PUBLIC pyro_bench PRIVATE muparser::muparser)
+add_part(capture PUBLIC pyro_base)
+add_part(lift PUBLIC pyro_capture pyro_custom)
+add_part(workloads/application PUBLIC pyro_capture pyro_workload)
 add_part(workloads/explosion PUBLIC pyro_workload pyro_analysis PRIVATE ${tinygltf_LIBRARY} ${tinyobjloader_LIBRARY} ${GLU_LIBRARY})
 
 # A JSON value becomes another type only where the code says so.
@@ -62,7 +65,7 @@ add_dependencies(pyro_base pyro_version)
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(pyrobench ${commands})
-target_link_libraries(pyrobench PRIVATE pyro_custom pyro_explosion pyro_tune pyro_report CLI11::CLI11)
+target_link_libraries(pyrobench PRIVATE pyro_application pyro_lift pyro_explosion pyro_tune pyro_report CLI11::CLI11)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS tools/compiler/*.cpp)
 add_executable(pyrobench-compile ${sources})
@@ -77,6 +80,18 @@ foreach(part glslang-default-resource-limits SPIRV glslang MachineIndependent Ge
 endforeach()
 add_dependencies(pyrobench pyrobench-compile)
 
+# The layer is loaded into other people's programs, so it brings its own C++ library, shows them
+# none of its symbols, and stays loaded until they end.
+file(GLOB sources CONFIGURE_DEPENDS tools/layer/*.cpp)
+add_library(pyrobench-layer MODULE ${sources})
+target_include_directories(pyrobench-layer PRIVATE . tools)
+target_link_libraries(pyrobench-layer PRIVATE nlohmann_json::nlohmann_json glm::glm)
+target_link_options(pyrobench-layer PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,nodelete,-z,defs
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/tools/layer/exports.map)
+set_target_properties(pyrobench-layer PROPERTIES CXX_VISIBILITY_PRESET hidden
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(pyrobench pyrobench-layer)
+
 # Only where OpenVDB is installed. The glob notices when that changes.
 file(GLOB openvdb CONFIGURE_DEPENDS /usr/include/openvdb/openvdb.h /usr/local/include/openvdb/openvdb.h)
 if(openvdb)
@@ -90,10 +105,12 @@ if(openvdb)
 endif()
 
 # A last batch of a few files would cost as much as a full one.
-set_target_properties(pyro_base pyro_shader pyro_gpu pyro_analysis pyro_report pyrobench-compile PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(pyro_base pyro_shader pyro_gpu pyro_analysis pyro_report pyrobench-compile pyrobench-layer
+  PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 set_target_properties(pyro_custom pyrobench PROPERTIES UNITY_BUILD_BATCH_SIZE 18)
 
 # These mostly read and write JSON, which takes twice as long to compile at -O2 and gains nothing.
-foreach(target pyro_scenario pyro_shader pyro_record pyro_bench pyro_tune pyro_analysis pyro_report pyrobench pyrobench-compile)
+foreach(target pyro_scenario pyro_shader pyro_record pyro_bench pyro_tune pyro_analysis pyro_report pyro_capture
+               pyro_lift pyro_application pyrobench pyrobench-compile pyrobench-layer)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()

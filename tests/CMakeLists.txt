@@ -52,6 +52,21 @@ find_path(DRM_INCLUDE i915_drm.h PATH_SUFFIXES libdrm REQUIRED)
 add_library(fake_i915 SHARED program/fake_i915.cpp)
 target_include_directories(fake_i915 SYSTEM PRIVATE ${DRM_INCLUDE})
 
+# A Vulkan program for `capture` to watch. Its shaders lie beside it.
+file(GLOB sources CONFIGURE_DEPENDS guest/*.cpp)
+file(GLOB shaders CONFIGURE_DEPENDS guest/shaders/*.comp)
+set(guest_folder ${PROJECT_BINARY_DIR}/guest)
+foreach(shader IN LISTS shaders)
+  get_filename_component(name ${shader} NAME_WE)
+  add_custom_command(OUTPUT ${guest_folder}/${name}.spv DEPENDS ${shader} guest/shaders/common.glsl VERBATIM
+    COMMAND ${GLSLC} --target-env=vulkan1.2 ${shader} -o ${guest_folder}/${name}.spv)
+  list(APPEND sources ${guest_folder}/${name}.spv)
+endforeach()
+add_executable(guest ${sources})
+target_compile_options(guest PRIVATE -O0)
+target_link_libraries(guest PRIVATE ${VULKAN_LOADER} Threads::Threads)
+set_target_properties(guest PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${guest_folder})
+
 file(GLOB suites CONFIGURE_DEPENDS program/test_*.py)
 foreach(suite IN LISTS suites)
   get_filename_component(name ${suite} NAME_WE)

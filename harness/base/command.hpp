@@ -1,6 +1,7 @@
 // Running another program to its end. system/ implements this.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 
@@ -8,15 +9,23 @@
 
 namespace pyro {
 
+// Variables that a program gets in addition to those of this one, or in their place.
+using Environment = std::map<std::string, std::string>;
+
 struct CommandOptions {
   Path folder{};  // It runs there, if that is not empty.
   double patienceSeconds = 300;
   bool watchesFiles = false;
+  Environment environment{};
+  bool dropsStandardOutput = false;
+  // It is called several times a second, for as long as the program runs.
+  std::function<void()> meanwhile = [] {};
 };
 
 struct CommandResult {
-  std::string failure;  // such as "ended with exit code 1", or empty after a success
-  std::string output;   // the start of what it wrote to both of its streams
+  std::string failure;   // such as "ended with exit code 1", or empty after a success
+  std::string output;    // the start of what it wrote to both of its streams
+  std::string lastLine;  // of that
   // Each path that it or a process under it opened or looked for, from the root. A folder
   // that was listed has a * at its end. It is missing if
   // they were not watched, which a system may forbid.
@@ -25,5 +34,9 @@ struct CommandResult {
 
 // The first word is the program. No shell reads the words. Several threads may call this at once.
 CommandResult runCommand(const std::vector<std::string>& words, const CommandOptions& options);
+
+// Runs a program as a shell would: with this one's streams, and with each signal that is sent to
+// this one. It returns the exit code, or 128 plus the signal that ended the program.
+int runInForeground(const std::vector<std::string>& words, const Environment& environment);
 
 }  // namespace pyro

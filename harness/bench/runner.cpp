@@ -174,9 +174,10 @@ class CaseMeasurer {
     } else if (job_.round == captureRound) {
       const WriteWatch recording = files_.record();
       entry.capture = session_->capture(subject, job_.folder, alone);
-      if (!entry.capture->memoryMib) entry.capture->memoryMib = toMib(fit.engineBytes);
+      if (!entry.capture->memoryMib && fit.engineBytes > 0)
+        entry.capture->memoryMib = toMib(fit.engineBytes);
     } else {
-      entry.round = timer_.time(*session_->build(subject), job_.round);
+      entry.round = timer_.time(*session_, subject, job_.round);
     }
     return entryCodec_.write(entry);
   }

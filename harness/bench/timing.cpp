@@ -108,13 +108,15 @@ Round RoundTimer::timeOnce(Instance& instance) {
   return round;
 }
 
-Round RoundTimer::time(Instance& instance, int number) {
+Round RoundTimer::time(Session& session, const Case& subject, int number) {
+  auto* program = dynamic_cast<ProgramSession*>(&session);
+  const auto instance = program ? nullptr : dynamic_cast<FrameSession&>(session).build(subject);
   const int allowed = lastingDisturbances_ < lastingDisturbanceLimit ? retriesAfterDisturbance : 0;
   for (int retries = 0;; ++retries) {
     if (sensors_) sensors_->prepare();
     device_.wake();
     const DisturbanceWatch watch(sensors_.get(), device_.info().isSoftware());
-    Round round = timeOnce(instance);
+    Round round = program ? program->timeRun(subject) : timeOnce(*instance);
     round.telemetry = watch.finish();
     if (round.disturbed() && retries < allowed) continue;
     lastingDisturbances_ = round.disturbed() ? lastingDisturbances_ + 1 : 0;

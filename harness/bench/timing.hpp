@@ -21,7 +21,7 @@ class RoundTimer {
       : device_(device), scenario_(scenario), sensors_(gpu::sensorsOf(device.info())) {}
 
   // It is timed again if the GPU was disturbed meanwhile.
-  Round time(Instance& instance, int number);
+  Round time(Session& session, const Case& subject, int number);
 
  private:
   std::vector<TimedFrame> runFrames(Instance& instance, int count, gpu::Granularity granularity);

@@ -11,9 +11,9 @@
 
 namespace pyro::bench {
 
-enum class WorkerKind { cases, trials, checks };
+enum class WorkerKind { cases, trials, checks, replays };
 constexpr auto choicesOf(WorkerKind /*tag*/) {
-  return std::array{"cases", "trials", "checks"};
+  return std::array{"cases", "trials", "checks", "replays"};
 }
 
 struct Batch {

@@ -65,6 +65,7 @@ class Command {
 };
 
 std::unique_ptr<Command> makeRun();
+std::unique_ptr<Command> makeCapture();
 std::unique_ptr<Command> makeDevices();
 std::unique_ptr<Command> makeVerify();
 std::unique_ptr<Command> makeSolve();

@@ -31,9 +31,13 @@ void printLine(std::string_view text) {
   print(std::string(text) + "\n");
 }
 
-void warn(std::string_view message) {
+void printToErrorStream(std::string_view text) {
   std::fflush(stdout);
-  write(stderr, fmt::format("pyrobench: {}\n", message));
+  write(stderr, text);
+}
+
+void warn(std::string_view message) {
+  printToErrorStream(fmt::format("pyrobench: {}\n", message));
 }
 
 void warnOfEach(const std::vector<std::string>& warnings) {

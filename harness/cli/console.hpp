@@ -12,6 +12,7 @@ namespace pyro::cli {
 
 void print(std::string_view text);
 void printLine(std::string_view text);
+void printToErrorStream(std::string_view text);
 void warn(std::string_view message);
 void warnOfEach(const std::vector<std::string>& warnings);
 // Fails if anything that was printed could not be written.

@@ -7,9 +7,9 @@ namespace {
 
 ExitCode runCommandLine(const std::vector<std::string>& words) {
   std::vector<std::unique_ptr<Command>> commands;
-  for (const auto make :
-       {makeRun, makeDevices, makeVerify, makeSolve, makeMicro, makeCompare, makeAb, makeNightly,
-        makeHistory, makeTune, makeMerge, makeReport, makeScenario, makeShaders, makeWorker}) {
+  for (const auto make : {makeRun, makeCapture, makeDevices, makeVerify, makeSolve, makeMicro,
+                          makeCompare, makeAb, makeNightly, makeHistory, makeTune, makeMerge,
+                          makeReport, makeScenario, makeShaders, makeWorker}) {
     commands.push_back(make());
   }
   Command* command = parseCommandLine(commands, words);

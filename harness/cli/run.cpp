@@ -140,10 +140,10 @@ class RunCommand : public Command {
   static void noteInputs(RunHeader& plan) {
     const Scenario& scenario = plan.scenario;
     plan.inputHashes.clear();
-    for (const std::string& file : workloadOf(scenario).inputFilesOf(scenario)) {
+    for (const std::string& file : workloadOf(scenario).inputFilesOf(scenario))
       plan.inputHashes[file] = hashText(readFile(scenario.folder / file));
+    if (!plan.inputHashes.empty() || workloadOf(scenario).runsInItsFolder)
       plan.inputFolder = validUtf8((std::filesystem::current_path() / scenario.folder).string());
-    }
   }
 
   void chooseDefaultScenario() {

@@ -3,7 +3,6 @@
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
 #include "cli/tune_settings.hpp"
-#include "custom/plan.hpp"
 #include "tune/folder.hpp"
 #include "tune/header.hpp"
 #include "tune/kernel_search.hpp"
@@ -131,8 +130,9 @@ class TuneCommand : public Command {
              tuned.name + "/" + each.name != tuning.winner->baseline;
     });
     folder().writeScenario(tuned);
-    writeFile(folder().headerPath(), tune::headerOf(profile, tuning.winner->variant,
-                                                    custom::planOf(*tuning.winner, tuned).defines));
+    writeFile(folder().headerPath(),
+              tune::headerOf(profile, tuning.winner->variant,
+                             workloadOf(tuned).definesOf(*tuning.winner, tuned)));
     print(fmt::format("Tried {} of {}.\n{}\nScenario: {}\nDefines: {}\n", tuning.tried,
                       counted(cases.size(), "variant"), tuning.finalists.text(),
                       folder().scenarioPath().string(), folder().headerPath().string()));

@@ -1,5 +1,6 @@
 #include "cli/workloads.hpp"
 
+#include "application/workload.hpp"
 #include "base/error.hpp"
 #include "custom/workload.hpp"
 #include "explosion/cases/field_files.hpp"
@@ -8,6 +9,7 @@
 namespace pyro::cli {
 
 std::shared_ptr<const Workload> findWorkload(const Json& document) {
+  if (application::isApplication(document)) return application::workloadFor(document);
   return custom::isCustom(document) ? custom::workloadFor(document) : explosion::workload();
 }
 

@@ -45,6 +45,10 @@ Device::~Device() {
   if (context_->abandoned) static_cast<void>(context_.release());
 }
 
+const DeviceOptions& Device::options() const {
+  return context_->options;
+}
+
 const DeviceInfo& Device::info() const {
   return context_->info;
 }

@@ -21,6 +21,7 @@ class Device {
   ~Device();
 
   const DeviceInfo& info() const;
+  const DeviceOptions& options() const;
   Stream& stream() { return *stream_; }
   const shader::Library& shaders() const { return shaders_; }
   const StoreRounding& storeRounding() const { return rounding_; }

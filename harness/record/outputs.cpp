@@ -90,7 +90,9 @@ std::string valueText(double value) {
 }
 
 std::map<std::string, std::string> doubtsOnReferences(
-    const codec::Named<std::vector<OutputRecord>>& outputsByVariant) {
+    const codec::Named<std::vector<OutputRecord>>& outputsByVariant, const WorkloadInfo& workload) {
+  const std::string otherCure =
+      workload.otherReference.empty() ? "" : ", or give " + workload.otherReference;
   std::map<std::pair<std::string, std::string>, Poll> polls;
   for (const auto& [variant, outputs] : outputsByVariant) {
     for (const OutputRecord& output : outputs) {
@@ -104,8 +106,8 @@ std::map<std::string, std::string> doubtsOnReferences(
     };
     if (!outputs.empty() && std::ranges::all_of(outputs, isAlone))
       doubts[variant] =
-          "no other variant solved the same problem, so it was only held to itself; add one, or "
-          "give a `file` in workload.expect";
+          "no other variant solved the same problem, so it was only held to itself; add one" +
+          otherCure;
   }
   for (const auto& [question, poll] : polls) {
     const auto& [reference, output] = question;
@@ -113,8 +115,8 @@ std::map<std::string, std::string> doubtsOnReferences(
     if (involved.empty()) continue;
     const std::string dispute = fmt::format(
         "{} agree with one another on {}, and disagree with {}, which may be the wrong one; put a "
-        "right variant first, or give a `file` in workload.expect",
-        someOf(involved), output, reference);
+        "right variant first{}",
+        someOf(involved), output, reference, otherCure);
     involved.push_back(reference);
     involved.insert(involved.end(), poll.supporters().begin(), poll.supporters().end());
     for (const std::string& variant : involved) doubts[variant] = dispute;

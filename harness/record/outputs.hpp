@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "base/codec.hpp"
+#include "scenario/workload_info.hpp"
 
 namespace pyro {
 
@@ -43,6 +43,6 @@ std::string valueText(double value);
 // variant, why a pass proves nothing: the variant was held to nothing but itself, or more variants
 // agree on another result than on its own. Those that agree on the other result are told so too.
 std::map<std::string, std::string> doubtsOnReferences(
-    const codec::Named<std::vector<OutputRecord>>& outputsByVariant);
+    const codec::Named<std::vector<OutputRecord>>& outputsByVariant, const WorkloadInfo& workload);
 
 }  // namespace pyro

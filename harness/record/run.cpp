@@ -246,7 +246,7 @@ void weighReferences(Run& run) {
   for (const CaseRecord& record : run.cases) {
     if (record.capture) outputs.emplace_back(record.subject.variant, record.capture->outputs);
   }
-  std::map<std::string, std::string> doubts = doubtsOnReferences(outputs);
+  std::map<std::string, std::string> doubts = doubtsOnReferences(outputs, run.workload());
   for (CaseRecord& record : run.cases) record.doubtOnReference = doubts[record.subject.variant];
 }
 

@@ -53,7 +53,7 @@ Json summaryValues(const CaseRecord& record, const Run& run, const CaseIndex& in
 }  // namespace
 
 Bandwidth bandwidthOf(const PassTime& pass, const RunHeader& header) {
-  if (pass.ms <= 0 || header.copyGbPerS <= 0) return {};
+  if (pass.ms <= 0 || pass.bytes <= 0 || header.copyGbPerS <= 0) return {};
   const double gbPerS = pass.bytes / pass.ms / 1e6;
   return {gbPerS, 100 * gbPerS / header.copyGbPerS};
 }

@@ -99,12 +99,16 @@ class WorkloadInfo {
   bool takesGrids = false;
   // Whether the gate expects each case to have fingerprints of its outputs.
   bool keepsOutputs = false;
+  // Whether a run needs the scenario's folder again when it is resumed, even with no input files.
+  bool runsInItsFolder = false;
   // The digits that a number in the matrix gives to the name of a variant.
   int digitsInNames = 6;
   // The metric that stands beside each rung of a ladder.
   std::string mainError;
   // What is known of a case that passes its check, as a clause.
   std::string whatPassingShows;
+  // What outputs can be held to in place of another variant's, if anything.
+  std::string otherReference;
   // Values in the sections, by dotted path, that are columns too. The last part is the name.
   std::vector<std::string> shownPaths;
   // The order of the columns that scripts know. Any that is declared above and not here goes last.

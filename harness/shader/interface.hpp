@@ -48,6 +48,8 @@ struct Uniform {
   // They are in the order of its constructor. The address of a buffer is a uint64.
   std::vector<Number> numbers{};
   bool isAddress = false;
+  std::optional<NumberType>
+      addressedType{};  // of all that an address leads to, unless that differs
 
   const std::string& name() const { return path.back(); }
 };

@@ -249,7 +249,10 @@ class Reflector : spirv_cross::Compiler {
                   Uniform& uniform) const {
     const SPIRType& type = get_type(typeId);
     if (isAddress(type)) {
+      std::set<std::optional<NumberType>> types;
+      collectTypes(get_type(type.parent_type), types);
       uniform.isAddress = true;
+      uniform.addressedType = types.size() == 1 ? *types.begin() : std::nullopt;
       return uniform.numbers.push_back({offset, NumberType::uint64});
     }
     if (isArray(type)) {

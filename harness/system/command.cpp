@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -15,7 +14,10 @@
 #include <future>
 
 #include "base/error.hpp"
+#include "base/scope_exit.hpp"
 #include "base/system.hpp"
+#include "base/text.hpp"
+#include "system/spawn.hpp"
 
 namespace pyro {
 namespace {
@@ -95,51 +97,69 @@ class Tracer {
   bool isComplete_ = true;
 };
 
-pid_t startCommand(std::vector<std::string> words, const CommandOptions& options, int output) {
-  std::vector<char*> pointers(words.size() + 1);
-  for (size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
-  const pid_t child = fork();
-  if (child != 0) return child;
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-  dup2(output, STDOUT_FILENO);
-  dup2(output, STDERR_FILENO);
-  if (options.watchesFiles && ptrace(PTRACE_TRACEME, 0, 0, 0) == 0) raise(SIGSTOP);
-  if (options.folder.empty() || chdir(options.folder.c_str()) == 0)
-    execvp(pointers.front(), pointers.data());
-  _exit(127);
+pid_t startCommand(const std::vector<std::string>& words, const CommandOptions& options,
+                   int output) {
+  const auto prepare = [&] {
+    const int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    dup2(nothing, STDIN_FILENO);
+    dup2(options.dropsStandardOutput ? nothing : output, STDOUT_FILENO);
+    dup2(output, STDERR_FILENO);
+    if (options.watchesFiles && ptrace(PTRACE_TRACEME, 0, 0, 0) == 0) raise(SIGSTOP);
+    return options.folder.empty() || chdir(options.folder.c_str()) == 0;
+  };
+  return spawn({words.front(), words, options.environment, prepare});
 }
 
 std::string failureOf(int status) {
-  if (WIFSIGNALED(status)) return fmt::format("crashed ({})", strsignal(WTERMSIG(status)));
-  if (WEXITSTATUS(status) == 127) return "was not found, or cannot be started";
-  return WEXITSTATUS(status) == 0 ? ""
-                                  : fmt::format("ended with exit code {}", WEXITSTATUS(status));
+  if (WIFEXITED(status) && WEXITSTATUS(status) == 127) return "was not found, or cannot be started";
+  return status == 0 ? "" : describeExit(status);
+}
+
+std::string textFrom(const Descriptor& file, off_t start, size_t mostBytes) {
+  std::string text(mostBytes, '\0');
+  text.resize(static_cast<size_t>(
+      std::max<ssize_t>(pread(file.number(), text.data(), mostBytes, start), 0)));
+  return text;
+}
+
+std::string lastLineIn(const Descriptor& file) {
+  constexpr off_t longest = 300;
+  const std::string end(trimmed(
+      textFrom(file, std::max<off_t>(lseek(file.number(), 0, SEEK_END) - longest, 0), longest)));
+  return validUtf8(end.substr(end.find_last_of("\r\n") + 1));
 }
 
 }  // namespace
 
 CommandResult runCommand(const std::vector<std::string>& words, const CommandOptions& options) {
   const Descriptor output(memfd_create("output", MFD_CLOEXEC));
-  std::promise<pid_t> started;
+  std::atomic<pid_t> child = 0;
   Tracer tracer;
   // A thread of its own waits only for this command's processes, which end when the thread does.
   std::future<int> status = std::async(std::launch::async, [&] {
-    const pid_t child = startCommand(words, options, output.number());
-    started.set_value(child);
-    return child < 0 ? 0 : tracer.follow(child);
+    child = startCommand(words, options, output.number());
+    return tracer.follow(child);
   });
-  const pid_t child = started.get_future().get();
-  if (child < 0) throw DeviceError("cannot start {}: there are too many processes", words.front());
-  const bool hangs = status.wait_for(std::chrono::duration<double>(options.patienceSeconds)) ==
-                     std::future_status::timeout;
-  if (hangs) kill(child, SIGKILL);
-  CommandResult result{failureOf(status.get()), std::string(size_t{1} << 16U, '\0'),
-                       tracer.paths()};
+  const auto isRunning = [&](std::chrono::milliseconds patience) {
+    return status.wait_for(patience) == std::future_status::timeout;
+  };
+  bool hangs = false;
+  {
+    const ScopeExit stop([&] {
+      while (isRunning(std::chrono::milliseconds(1))) {
+        if (child > 0) return killWithDescendants(child);
+      }
+    });
+    for (const Stopwatch elapsed; !hangs && isRunning(std::chrono::milliseconds(100));) {
+      throwIfInterrupted();
+      options.meanwhile();
+      hangs = elapsed.seconds() > options.patienceSeconds;
+    }
+  }
+  CommandResult result{failureOf(status.get()), textFrom(output, 0, size_t{1} << 16U),
+                       lastLineIn(output), tracer.paths()};
   throwIfInterrupted();
   if (hangs) result.failure = fmt::format("ran for {} s and was stopped", options.patienceSeconds);
-  result.output.resize(static_cast<size_t>(
-      std::max<ssize_t>(pread(output.number(), result.output.data(), result.output.size(), 0), 0)));
   return result;
 }
 

@@ -1,5 +1,6 @@
 #include "base/host.hpp"
 
+#include <sys/times.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -112,6 +113,10 @@ double processorSecondsOfOthers() {
     line >> column;
     if (busy) ticks += column;
   }
+  // The programs that this one has run and waited for count as its own.
+  tms own{};
+  times(&own);
+  ticks -= static_cast<double>(own.tms_cutime + own.tms_cstime);
   return ticks / static_cast<double>(sysconf(_SC_CLK_TCK)) -
          static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
 }

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -15,6 +14,7 @@
 #include <ctime>
 
 #include "base/error.hpp"
+#include "system/spawn.hpp"
 
 namespace pyro {
 namespace {
@@ -45,10 +45,12 @@ void handleSignals(int exitCode) {
   action.sa_handler = noteInterrupt;
   // The handler is used once: a second Ctrl-C ends the process at once.
   action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
-  sigaction(SIGINT, &action, nullptr);
-  sigaction(SIGTERM, &action, nullptr);
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
+  setHandler(SIGINT, action);
+  setHandler(SIGTERM, action);
+  struct sigaction ignore {};
+  ignore.sa_handler = SIG_IGN;
+  setHandler(SIGPIPE, ignore);
+  setHandler(SIGXFSZ, ignore);
 }
 
 void throwIfInterrupted() {
@@ -125,24 +127,15 @@ ChildProcess::ChildProcess(const Path& program, const std::vector<std::string>& 
 
   std::vector<std::string> words{program == ownProgram() ? "pyrobench" : program.string()};
   words.insert(words.end(), arguments.begin(), arguments.end());
-  std::vector<char*> pointers(words.size() + 1);
-  for (size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
-
-  const pid_t parent = getpid();
-  id_ = fork();
-  if (id_ < 0) failStart(program);
-  if (id_ > 0) return;
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (getppid() == parent && dup2(inputFile.number(), STDIN_FILENO) >= 0 &&
-      dup2(childOutput.number(), STDOUT_FILENO) >= 0) {
-    execvp(program.c_str(), pointers.data());
-  }
-  _exit(127);
+  id_ = spawn({program, words, {}, [&] {
+                 return dup2(inputFile.number(), STDIN_FILENO) >= 0 &&
+                        dup2(childOutput.number(), STDOUT_FILENO) >= 0;
+               }});
 }
 
 ChildProcess::~ChildProcess() {
   if (id_ <= 0) return;
-  kill(id_, SIGKILL);
+  killWithDescendants(id_);
   waitpid(id_, nullptr, 0);
 }
 
@@ -153,7 +146,7 @@ std::optional<std::string> ChildProcess::readLine(double patienceSeconds) {
     throwIfInterrupted();
     if (silentPolls * 1e-3 * pollMilliseconds > patienceSeconds) {
       hungAfter_ = patienceSeconds;
-      kill(id_, SIGKILL);
+      killWithDescendants(id_);
       return std::nullopt;
     }
     pollfd request{output_.number(), POLLIN, 0};
@@ -176,10 +169,8 @@ ChildProcess::Exit ChildProcess::wait() {
   waitpid(std::exchange(id_, -1), &status, 0);
   throwIfInterrupted();
   if (hungAfter_) return {{}, true, fmt::format("hung for {} s and was stopped", *hungAfter_)};
-  if (WIFSIGNALED(status)) {
-    return {{}, false, fmt::format("crashed ({})", strsignal(WTERMSIG(status)))};
-  }
-  return {WEXITSTATUS(status), false, fmt::format("ended with exit code {}", WEXITSTATUS(status))};
+  return {WIFEXITED(status) ? std::optional(WEXITSTATUS(status)) : std::nullopt, false,
+          describeExit(status)};
 }
 
 ChildProcess::Exit runToEnd(const Path& program, const std::vector<std::string>& arguments,

@@ -77,11 +77,11 @@ void searchVariants(TrialRunner& runner, std::vector<TriedVariant>& variants) {
 }
 
 // Takes out those whose pass proves nothing, and returns the reason for one of them.
-std::string dropDoubtful(std::vector<TriedVariant>& variants) {
+std::string dropDoubtful(std::vector<TriedVariant>& variants, const WorkloadInfo& workload) {
   codec::Named<std::vector<OutputRecord>> outputs;
   for (const TriedVariant& each : variants)
     outputs.emplace_back(each.subject->variant, each.outputs);
-  const std::map<std::string, std::string> doubts = doubtsOnReferences(outputs);
+  const std::map<std::string, std::string> doubts = doubtsOnReferences(outputs, workload);
   std::string reason;
   for (TriedVariant& each : variants) {
     const auto doubt = doubts.find(each.subject->variant);
@@ -116,7 +116,7 @@ MatrixTuning tuneMatrix(TrialRunner& runner, const std::vector<Case>& cases, int
   searchVariants(runner, variants);
   MatrixTuning tuning{
       .tried = static_cast<size_t>(std::ranges::count(variants, true, &TriedVariant::isTried)),
-      .doubt = dropDoubtful(variants)};
+      .doubt = dropDoubtful(variants, *runner.scenario().workload)};
 
   std::vector<TriedVariant*> finalists = ranked(variants);
   if (finalists.empty()) return tuning;

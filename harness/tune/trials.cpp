@@ -13,7 +13,7 @@ using namespace codec;
 // Times candidates for the kernels of one case, against what its default tuning computes.
 class KernelBench {
  public:
-  KernelBench(gpu::Device& device, Session& session, const Case& subject)
+  KernelBench(gpu::Device& device, FrameSession& session, const Case& subject)
       : device_(device), name_(subject.name), built_(session.build(subject)) {
     firstFrame();
     instance_->keepResults();
@@ -76,14 +76,15 @@ class TrialWorker {
     if (const auto whyNot = fitOf(subject, scenario_, device_.info(), device_.shaders()).whyNot)
       return {Outcome::skipped, *whyNot};
     if (trial.kind == TrialKind::kernel) {
-      if (!kernelBench_) kernelBench_.emplace(device_, *session_, subject);
+      if (!kernelBench_)
+        kernelBench_.emplace(device_, dynamic_cast<FrameSession&>(*session_), subject);
       return kernelBench_->measure(trial);
     }
     offerProfile(*session_, Profile{.kernels = trial.choices});
     TrialResult result =
         trial.kind == TrialKind::frame ? TrialResult{} : assess(subject, trial.kind, own.grid);
     if (result.outcome == Outcome::ok && trial.kind != TrialKind::fullRun)
-      result.ms = median(timer_.time(*session_->build(subject), 0).times(frameTimer));
+      result.ms = median(timer_.time(*session_, subject, 0).times(frameTimer));
     offerProfile(*session_, std::nullopt);
     return result;
   }

@@ -25,7 +25,7 @@ struct KernelUse {
 };
 
 // A session whose kernels take their shapes from a profile. Its build() gives a TunableInstance.
-class TunableSession : public Session {
+class TunableSession : public FrameSession {
  public:
   // The profile holds for all that is built from now on.
   virtual void useProfile(std::optional<Profile> profile) = 0;

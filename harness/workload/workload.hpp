@@ -37,19 +37,31 @@ struct Assessment {
 };
 
 // A workload on one open device. It keeps what cases share, so those with one stateKey should come
-// together.
+// together. Each is a FrameSession or a ProgramSession.
 class Session {
  public:
   virtual ~Session() = default;
 
   // Why a case that fits the device cannot run just now.
-  virtual std::optional<std::string> whyBusy(const Case& subject) = 0;
-  virtual std::unique_ptr<Instance> build(const Case& subject) = 0;
+  virtual std::optional<std::string> whyBusy(const Case& /*subject*/) { return std::nullopt; }
   // All that is measured once for a case. Its frames and arrays go into the run's folder.
   // `alone` leaves out what would run the shaders of another case.
   virtual Capture capture(const Case& subject, const Path& folder, bool alone) = 0;
   // Measures part of that, and writes no files.
   virtual Capture assess(const Case& subject, Assessment depth) = 0;
+};
+
+// The harness runs the frames of its cases, and times them.
+class FrameSession : public Session {
+ public:
+  virtual std::unique_ptr<Instance> build(const Case& subject) = 0;
+};
+
+// Its cases are other programs, which run their own frames.
+class ProgramSession : public Session {
+ public:
+  // Runs the program once, and returns its times.
+  virtual Round timeRun(const Case& subject) = 0;
 };
 
 // What bench/ and tune/ measure.
@@ -61,6 +73,10 @@ class Workload : public WorkloadInfo {
   virtual std::unique_ptr<Session> open(gpu::Device& device, const Scenario& scenario,
                                         const std::string& filter = "") const = 0;
 
+  // The settings of a case, as the defines that `tune` writes for its winner.
+  virtual shader::Defines definesOf(const Case& /*subject*/, const Scenario& /*scenario*/) const {
+    return {};
+  }
   // The folders whose shaders replace built-in ones in some of its variants.
   virtual std::vector<std::string> shaderFoldersOf(const Scenario& /*scenario*/) const {
     return {};

@@ -38,6 +38,25 @@ Codec<Named<Json>> definesCodec() {
 
 }  // namespace
 
+std::vector<std::string> bufferTypes() {
+  std::vector<std::string> types = choiceNames<NumberType>();
+  std::erase_if(types,
+                [](const std::string& name) { return name.find("norm") != std::string::npos; });
+  return types;
+}
+
+std::vector<std::string> imageFormatNames() {
+  std::vector<std::string> names;
+  for (const shader::NamedFormat& format : shader::imageFormats()) names.push_back(format.glsl);
+  return names;
+}
+
+shader::Format formatNamed(const std::string& name) {
+  const auto found = std::ranges::find(shader::imageFormats(), name, &shader::NamedFormat::glsl);
+  if (found != shader::imageFormats().end()) return found->format;
+  return {1, choice<NumberType>().decode(Node(name, name))};
+}
+
 Codec<Json> expressionCodec() {
   Codec<Json> codec = checked(anything(), [](const Node& node, const Json& value) {
     constexpr size_t longest = 1000;

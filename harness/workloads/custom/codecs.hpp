@@ -2,10 +2,16 @@
 #pragma once
 
 #include "base/codec.hpp"
+#include "shader/formats.hpp"
 
 namespace pyro::custom {
 
 inline constexpr size_t maxValues = 256;
+
+std::vector<std::string> bufferTypes();
+std::vector<std::string> imageFormatNames();
+// Of one of those names. The type of a buffer has one channel.
+shader::Format formatNamed(const std::string& name);
 
 // A number, a flag or an expression.
 Codec<Json> expressionCodec();

@@ -52,9 +52,9 @@ bool startsAsZeros(const Resource& resource) {
 Numbers initialContents(const Resource& resource, const Plan& plan) {
   const Contents& contents = resource.contents;
   if (contents.file) {
-    const Resource& first = *(&resource - resource.mip);
-    Numbers data = readData(*contents.file, first, plan.folder, first.format.type);
-    return resource.mip == 0 ? std::move(data) : shrunkTo(resource, first, data);
+    const Resource& source = *(&resource - (contents.isShrunk ? resource.mip : 0));
+    Numbers data = readData(*contents.file, source, plan.folder, source.format.type);
+    return contents.isShrunk ? shrunkTo(resource, source, data) : std::move(data);
   }
   Numbers numbers(resource.type(), resource.bytes() / traitsOf(resource.type()).bytes);
   if (contents.seed) {

@@ -7,6 +7,7 @@
 #include "custom/codecs.hpp"
 #include "custom/expression.hpp"
 #include "scenario/codecs.hpp"
+#include "scenario/parameters.hpp"
 #include "shader/formats.hpp"
 
 namespace pyro::custom {
@@ -14,8 +15,7 @@ namespace {
 
 using namespace codec;
 
-constexpr size_t maxParameters = 32;
-constexpr size_t maxResources = 64;
+constexpr size_t maxResources = 512;
 
 struct ResourceEntry {
   std::optional<std::string> buffer;
@@ -23,7 +23,7 @@ struct ResourceEntry {
   std::vector<Json> shape;
   std::optional<Json> mips;
   std::optional<Json> layers;
-  std::optional<std::string> from;
+  std::optional<Json> from;
   std::optional<std::string> array;
   std::optional<Json> fill;
   std::optional<Json> random;
@@ -38,6 +38,7 @@ struct ExpectEntry {
   std::optional<Json> rtol;
   std::optional<Json> atol;
   std::optional<std::string> order;
+  std::optional<bool> mayStay;
 };
 
 struct Definition : CompileEntry {
@@ -64,23 +65,27 @@ void checkResource(const Node& node, const ResourceEntry& resource) {
   if (resource.range && !resource.random) node.member("range").fail(R"(it is for "random")");
 }
 
+Codec<Json> filesCodec() {
+  const auto read = [](const Node& node, Json& value) {
+    value = node.value().is_array() ? Json(list(pathCodec(), 1).decode(node))
+                                    : Json(pathCodec().decode(node));
+  };
+  return {read, anything().write, eitherSchema(pathCodec().schema, list(pathCodec(), 1).schema)};
+}
+
 Codec<ResourceEntry> resourceCodec() {
-  std::vector<std::string> types = choiceNames<NumberType>();
-  std::erase_if(types,
-                [](const std::string& name) { return name.find("norm") != std::string::npos; });
-  std::vector<std::string> formats;
-  for (const shader::NamedFormat& format : shader::imageFormats()) formats.push_back(format.glsl);
   constexpr size_t mostAxes = 8;
   return checked(object<ResourceEntry>({
-                     key("buffer", &ResourceEntry::buffer, optional(oneNameOf(types))),
-                     key("image", &ResourceEntry::image, optional(oneNameOf(formats))),
+                     key("buffer", &ResourceEntry::buffer, optional(oneNameOf(bufferTypes()))),
+                     key("image", &ResourceEntry::image, optional(oneNameOf(imageFormatNames()))),
                      required(key("shape", &ResourceEntry::shape, sidesCodec(mostAxes),
                                   "As in NumPy: the last axis varies fastest.")),
                      key("mips", &ResourceEntry::mips, optional(expressionCodec()),
                          "The count of its mip levels, or all."),
                      key("layers", &ResourceEntry::layers, optional(expressionCodec())),
-                     key("from", &ResourceEntry::from, optional(pathCodec()),
-                         "A file: .npy, .npz, .png, .exr, or raw bytes in .bin or .raw."),
+                     key("from", &ResourceEntry::from, optional(filesCodec()),
+                         "A file: .npy, .npz, .png, .exr, or raw bytes in .bin or .raw. A list has "
+                         "one for each mip level."),
                      key("array", &ResourceEntry::array, optional(text()),
                          "Its name in an .npz. By default that of the resource."),
                      key("fill", &ResourceEntry::fill, optional(expressionsCodec()),
@@ -107,30 +112,12 @@ Codec<ExpectEntry> expectCodec() {
       key("atol", &ExpectEntry::atol, optional(expressionCodec()), "See rtol."),
       key("order", &ExpectEntry::order, optional(oneNameOf({"exact", "any"})),
           "Whether the items may come in any order. They may by default in an append buffer."),
+      key("may_stay", &ExpectEntry::mayStay, optional(flag()),
+          "Whether it is enough that another output shows the frame to work."),
   });
 }
 
-// A parameter is a key of a variant and a column, and must not be taken for another.
-bool canNameAParameter(const std::string& name) {
-  static const std::vector<std::string> taken = split(
-      "name workload grids grid precision case scenario variant status reason speedup speedup_low "
-      "speedup_high frame_ms frame_ms_low "
-      "frame_ms_high wall_ms wall_ms_low wall_ms_high memory_mib output_error check check_fault "
-      "rounds disturbed_rounds "
-      "look look_error look_floor look_error_finest stop iterations_used",
-      ' ');
-  return isIdentifier(name) && std::ranges::count(taken, name) == 0;
-}
-
 void checkNames(const Node& node, const Definition& definition) {
-  for (const auto& [name, value] : definition.parameters) {
-    if (!canNameAParameter(name))
-      node.member("parameters")
-          .member(name)
-          .fail(
-              "a parameter needs a name as in C, of up to 64 letters, that is no key of a variant "
-              "and no column");
-  }
   for (const auto& [name, resource] : definition.resources) {
     if (!isIdentifier(replaceAll(name, "-", "_")))
       node.member("resources")
@@ -144,34 +131,22 @@ void checkNames(const Node& node, const Definition& definition) {
 }  // namespace
 
 SectionOption definitionOption() {
-  static const Codec<Definition> definition = checked(
-      object(withCompileKeys<Definition>({
-          key("parameters", &Definition::parameters, named(expressionCodec(), maxParameters),
-              "Each is a #define, which variants and the matrix can set."),
-          key("require", &Definition::require, list(expressionCodec(), 0, maxValues),
-              "Combinations that fail one of these are left out."),
-          key("resources", &Definition::resources, named(resourceCodec(), maxResources)),
-          key("dispatches", &Definition::dispatches, stepsCodec(), "A frame, in order."),
-          key("expect", &Definition::expect, named(expectCodec(), maxResources),
-              "How outputs are checked. Every result of the frame is, named here or not."),
-          key("cache", &Definition::cache, oneNameOf({"warm", "cold"})),
-      })),
-      checkNames);
+  static const Codec<Definition> definition =
+      checked(object(withCompileKeys<Definition>({
+                  key("parameters", &Definition::parameters, parametersCodec(expressionCodec()),
+                      "Each is a #define, which variants and the matrix can set."),
+                  key("require", &Definition::require, list(expressionCodec(), 0, maxValues),
+                      "Combinations that fail one of these are left out."),
+                  key("resources", &Definition::resources, named(resourceCodec(), maxResources)),
+                  key("dispatches", &Definition::dispatches, stepsCodec(), "A frame, in order."),
+                  key("expect", &Definition::expect, named(expectCodec(), maxResources),
+                      "How outputs are checked. Every result of the frame is, named here or not."),
+                  key("cache", &Definition::cache, oneNameOf({"warm", "cold"})),
+              })),
+              checkNames);
   return {optionOf(sectionName, definition), SectionOption::Override::keepsState,
           // A part of a resource would replace all of it.
           [](const Json& value, const Json& /*before*/) { return value; }};
-}
-
-std::vector<Option> parameterOptions(const Json& workload) {
-  std::vector<Option> options;
-  // What is wrong with them is reported when the `workload` itself is read.
-  const auto* declared = memberOf(workload, "parameters").get_ptr<const JsonObject*>();
-  for (size_t i = 0; declared && i < std::min(declared->size(), maxParameters); ++i) {
-    const auto& [name, value] = *(declared->begin() + static_cast<std::ptrdiff_t>(i));
-    options.push_back(optionOf(name, expressionCodec()));
-    options.back().standard = value;
-  }
-  return options;
 }
 
 }  // namespace pyro::custom

@@ -59,15 +59,6 @@ bool chainsComparisons(std::string_view text) {
 
 }  // namespace
 
-bool isIdentifier(std::string_view text) {
-  const auto isLetter = [](unsigned char each) {
-    return each < 0x80 && (std::isalnum(each) != 0 || each == '_');
-  };
-  constexpr size_t longest = 64;
-  return !text.empty() && text.size() <= longest && std::ranges::all_of(text, isLetter) &&
-         (text[0] < '0' || text[0] > '9');
-}
-
 Parameters::Parameters(const Node& values) : parser_(std::make_unique<Parser>()) {
   for (const auto& [name, value] : values.object()) {
     const auto* text = value.get_ptr<const std::string*>();

@@ -3,12 +3,9 @@
 #include <map>
 #include <memory>
 
-#include "base/codec.hpp"
+#include "scenario/parameters.hpp"
 
 namespace pyro::custom {
-
-// As in C, which is also what a shader can name.
-bool isIdentifier(std::string_view text);
 
 // The parameters of one variant, and the expressions over them.
 class Parameters {

@@ -12,9 +12,9 @@ std::span<const Resource> Part::levels() const {
 
 Part partOf(const Target& target, const Plan& plan, const std::string& place, Levels levels) {
   const Resource& whole = plan.resource(target.name, place);
-  if (whole.isImage ? target.offset || target.size : target.mip || target.layer)
+  if (whole.isImage ? target.offset || target.size || target.as : target.mip || target.layer)
     throw InputError("{}: {} is {}, so a view of it has {}", place, whole.name, whole.kind(),
-                     whole.isImage ? "`mip` and `layer`" : "`offset` and `size`");
+                     whole.isImage ? "`mip` and `layer`" : "`offset`, `size` and `as`");
   if (!whole.isImage) {
     auto range = std::get<frame::Buffer>(whole.view());
     range.offset = target.offset.value_or(0);
@@ -22,6 +22,7 @@ Part partOf(const Target& target, const Plan& plan, const std::string& place, Le
       throw InputError("{}: the view ends after the {} bytes of {}", place, whole.bytes(),
                        whole.name);
     range.bytes = target.size.value_or(whole.bytes() - range.offset);
+    range.format = target.as.value_or(range.format);
     return {&whole, range};
   }
   if (whole.mip + target.mip.value_or(0) >= whole.mips ||

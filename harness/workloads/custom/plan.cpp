@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "custom/codecs.hpp"
 #include "custom/definition.hpp"
 #include "custom/expression.hpp"
 #include "custom/steps.hpp"
@@ -55,15 +56,28 @@ class Planner {
       resources.push_back(level);
       level.name = fmt::format("{}.mip{}", name, ++level.mip);
       for (size_t& side : level.shape) side = std::max<size_t>(side / 2, 1);
-      if (level.contents.seed) *level.contents.seed += uint64_t{1} << 52U;
+      Contents& contents = level.contents;
+      if (contents.seed) *contents.seed += uint64_t{1} << 52U;
+      contents.isShrunk = contents.furtherFiles.size() < level.mip;
+      if (!contents.isShrunk) contents.file = contents.furtherFiles[level.mip - 1];
     }
   }
 
-  static std::optional<DataFile> fileAt(const Node& node, std::string_view key,
-                                        const Resource& resource) {
-    const std::optional<std::string> path = textAt(node, key);
-    if (!path) return std::nullopt;
-    return DataFile{*path, textAt(node, "array").value_or(resource.name), node.member(key).place()};
+  static DataFile fileAt(const Node& path, const Node& owner, const Resource& resource) {
+    return {path.value().get<std::string>(), textAt(owner, "array").value_or(resource.name),
+            path.place()};
+  }
+
+  static Contents filesAt(const Node& node, const Resource& resource) {
+    const Node from = node.member("from");
+    if (!from.value().is_array()) return {fileAt(from, node, resource)};
+    if (from.array().size() != resource.mips)
+      from.refuse(
+          fmt::format("a file, or one for each of its {}", counted(resource.mips, "mip level")));
+    Contents contents{fileAt(from.item(0), node, resource)};
+    for (size_t level = 1; level < resource.mips; ++level)
+      contents.furtherFiles.push_back(fileAt(from.item(level), node, resource));
+    return contents;
   }
 
   std::vector<double> flattened(const Node& node) const {
@@ -79,7 +93,7 @@ class Planner {
       if (!holds(resource.type(), value))
         where.fail(fmt::format("{} cannot hold {}", resource.kind(), oneLine(value)));
     };
-    Contents contents{fileAt(node, "from", resource)};
+    Contents contents = node.has("from") ? filesAt(node, resource) : Contents();
     if (node.has("fill")) contents.fill = flattened(node.member("fill"));
     for (const double value : contents.fill) require(node.member("fill"), value);
     if (node.has("random")) contents.seed = parameters_.whole(node.member("random"), 0, 1e15);
@@ -97,13 +111,7 @@ class Planner {
 
   Resource resourceAt(const Node& node, const std::string& name) const {
     Resource resource{.name = name, .isImage = node.has("image")};
-    if (resource.isImage) {
-      resource.format = std::ranges::find(shader::imageFormats(), textAt(node, "image"),
-                                          &shader::NamedFormat::glsl)
-                            ->format;
-    } else {
-      resource.format.type = codec::choice<NumberType>().decode(node.member("buffer"));
-    }
+    resource.format = formatNamed(textAt(node, resource.isImage ? "image" : "buffer").value_or(""));
     if (resource.type() == NumberType::int64 || resource.type() == NumberType::uint64)
       resource.wideType = std::exchange(resource.format, {2, NumberType::uint32}).type;
     if (node.has("layers"))
@@ -137,11 +145,13 @@ class Planner {
     };
     return {resource.name,
             node.place(),
-            fileAt(node, "file", resource),
+            node.has("file") ? std::optional(fileAt(node.member("file"), node, resource))
+                             : std::nullopt,
             boundAt("tolerance", 1e9),
             boundAt("rtol", 1e30),
             boundAt("atol", 1e30),
-            node.has("order") ? std::optional(textAt(node, "order") == "any") : std::nullopt};
+            node.has("order") ? std::optional(textAt(node, "order") == "any") : std::nullopt,
+            node.member("may_stay").value() == true};
   }
 
   std::string source_;

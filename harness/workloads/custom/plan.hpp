@@ -23,6 +23,9 @@ struct Contents {
   std::vector<double> fill{};
   std::optional<uint64_t> seed{};
   glm::dvec2 range{0, 1};
+  // The files of the further mip levels. Without them, a level is a smaller copy of the first.
+  std::vector<DataFile> furtherFiles{};
+  bool isShrunk = false;
 };
 
 // A buffer, or one mip level of an image. The levels of an image t follow each other in a plan,
@@ -63,6 +66,7 @@ struct Target {
   std::optional<uint64_t> size{};
   std::optional<uint32_t> mip{};
   std::optional<uint32_t> layer{};
+  std::optional<shader::Format> as{};
   std::vector<Target> items{};
 };
 
@@ -108,6 +112,7 @@ struct Expectation {
   std::optional<double> rtol{};
   std::optional<double> atol{};
   std::optional<bool> anyOrder{};
+  bool mayStay = false;
 };
 
 struct Plan {

@@ -40,7 +40,7 @@ std::vector<const Resource*> picturedIn(const Wiring& wiring,
   return images;
 }
 
-class CustomSession : public Session {
+class CustomSession : public FrameSession {
  public:
   CustomSession(gpu::Device& device, const Scenario& scenario)
       : device_(device), scenario_(scenario), checker_(device, scenario) {}

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "custom/codecs.hpp"
 #include "custom/compile_options.hpp"
 
 namespace pyro::custom {
@@ -94,6 +95,7 @@ class Unroller {
       target.mip = static_cast<uint32_t>(parameters_.whole(node.member("mip"), 0, 16));
     if (node.has("layer"))
       target.layer = static_cast<uint32_t>(parameters_.whole(node.member("layer"), 0, 65535));
+    if (const auto type = textAt(node, "as")) target.as = formatNamed(*type);
     return target;
   }
 
@@ -103,6 +105,8 @@ class Unroller {
       for (size_t i = 0; i < value.size(); ++i) addNumbers(node.item(i), values);
     } else if (value.is_object()) {
       values.push_back({.address = targetAt(node.member("address"))});
+    } else if (value == "inf" || value == "-inf" || value == "nan") {
+      values.push_back({std::stod(value.get<std::string>())});
     } else {
       values.push_back({parameters_.valueOf(node)});
       if (value.is_number_integer() && std::abs(values.back().number) >= 0x1p53)

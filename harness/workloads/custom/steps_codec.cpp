@@ -16,6 +16,7 @@ struct ViewEntry {
   std::optional<Json> size;
   std::optional<Json> mip;
   std::optional<Json> layer;
+  std::optional<std::string> as;
 };
 
 struct DispatchEntry : CompileEntry {
@@ -65,15 +66,23 @@ Codec<Json> oneFormOf(const std::vector<Codec<Json>>& forms, size_t (*choose)(co
           [](const Json& value) { return value; }, JsonObject{{"anyOf", schemas}}};
 }
 
+std::vector<std::string> viewTypes() {
+  std::vector<std::string> types = bufferTypes();
+  std::ranges::copy(imageFormatNames(), std::back_inserter(types));
+  return types;
+}
+
 Codec<Json> viewCodec() {
   const auto number = optional(expressionCodec());
   static const Codec<Json> view =
       oneFormOf({asJson(text()),
-                 asJson(object<ViewEntry>({required(key("resource", &ViewEntry::resource, text())),
-                                           key("offset", &ViewEntry::offset, number, "In bytes."),
-                                           key("size", &ViewEntry::size, number, "In bytes."),
-                                           key("mip", &ViewEntry::mip, number),
-                                           key("layer", &ViewEntry::layer, number)}))},
+                 asJson(object<ViewEntry>(
+                     {required(key("resource", &ViewEntry::resource, text())),
+                      key("offset", &ViewEntry::offset, number, "In bytes."),
+                      key("size", &ViewEntry::size, number, "In bytes."),
+                      key("mip", &ViewEntry::mip, number), key("layer", &ViewEntry::layer, number),
+                      key("as", &ViewEntry::as, optional(oneNameOf(viewTypes())),
+                          "Another type for the bytes of a buffer.")}))},
                 [](const Json& value) -> size_t { return value.is_object() ? 1 : 0; });
   return view;
 }

@@ -74,7 +74,7 @@ shader::Constants constantsOf(const shader::Interface& interface, const Step& st
 
 UniformValues::UniformValues(const shader::Module& module, const shader::Interface& interface,
                              const Step& step, const Plan& plan)
-    : step_(step), plan_(plan) {
+    : step_(step), plan_(plan), pushed_(interface.pushed) {
   for (const Uniform& each : interface.pushed) all_.push_back(&each);
   for (const shader::Declaration& declared : interface.declarations) {
     for (const Uniform& each : declared.uniforms) all_.push_back(&each);
@@ -107,6 +107,11 @@ bool UniformValues::assign(const std::string& key, std::span<const Value> values
     const auto run = std::search(each->path.begin(), each->path.end(), names.begin(), names.end());
     if (run != each->path.end() && !names.empty())
       meanings[join({each->path.begin(), run + std::ssize(names)}, ".")].push_back(each);
+  }
+  // An offset is first of all one in the push constants, whether or not those have names.
+  for (const Uniform& each : pushed_) {
+    if (!each.numbers.empty() && key == fmt::format("offset {}", each.numbers.front().offset))
+      meanings = {{key, {&each}}};
   }
   if (meanings.empty()) return false;
   if (meanings.contains(key))

@@ -37,6 +37,7 @@ class UniformValues {
 
   const Step& step_;
   const Plan& plan_;
+  const std::vector<shader::Uniform>& pushed_;
   std::vector<const shader::Uniform*> all_;
   std::map<const shader::Uniform*, Share> shares_;
 };

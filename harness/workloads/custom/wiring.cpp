@@ -133,7 +133,7 @@ class DispatchWirer {
   Part countsOf(Target target, const std::string& place) const {
     target.size = 3 * sizeof(uint32_t);
     const Part counts = rangeOf(target, plan_, place);
-    const NumberTraits& traits = traitsOf(counts.resource->type());
+    const NumberTraits& traits = traitsOf(std::get<frame::Buffer>(counts.view).format.type);
     if (target.offset.value_or(0) % 4 != 0 || !traits.isInteger() || traits.bytes != 4)
       throw InputError("{}: the counts are three of uint32, at an offset that is a multiple of 4",
                        place);
@@ -174,7 +174,7 @@ Wiring::Wiring(Plan plan, const shader::Library& shaders) : plan_(std::move(plan
   }
   // A level that the frame makes must not start with the right answer.
   for (Resource& each : plan_.resources) {
-    if (each.mip > 0 && writes(each)) each.contents.file.reset();
+    if (each.contents.isShrunk && writes(each)) each.contents.file.reset();
   }
 }
 

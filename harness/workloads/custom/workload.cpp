@@ -5,11 +5,13 @@
 #include "base/error.hpp"
 #include "base/npy.hpp"
 #include "base/text.hpp"
+#include "custom/codecs.hpp"
 #include "custom/contents.hpp"
 #include "custom/data_files.hpp"
 #include "custom/definition.hpp"
 #include "custom/fit.hpp"
 #include "custom/session.hpp"
+#include "scenario/parameters.hpp"
 
 namespace pyro::custom {
 namespace {
@@ -49,7 +51,7 @@ void checkFiles(const Plan& plan, std::set<std::string>& read) {
   };
   for (const Resource& resource : plan.resources) {
     const std::optional<DataFile>& file = resource.contents.file;
-    if (file && resource.mip == 0 && isNew("from", *file, resource))
+    if (file && !resource.contents.isShrunk && isNew("from", *file, resource))
       initialContents(resource, plan);
   }
   for (const Expectation& output : plan.expected) {
@@ -77,13 +79,14 @@ class Custom : public Workload {
   explicit Custom(const Json& definition) {
     digitsInNames = 12;  // Its sizes are settings, and they need all their digits.
     keepsOutputs = true;
-    settings = parameterOptions(definition);
+    settings = parameterOptions(definition, expressionCodec());
     sections = {definitionOption()};
     timers = {{std::string(frameTimer), "All the dispatches."}};
     metrics = {{"output_error", "share", Metric::Better::lower,
                 "The largest relative L2 error of an output.", "output error"}};
     mainError = "output_error";
     whatPassingShows = "every output is as expected, or agrees with that of another variant";
+    otherReference = "a `file` in workload.expect";
     summaryColumns = split("case scenario variant", ' ');
     std::ranges::copy(settingNames(), std::back_inserter(summaryColumns));
     std::ranges::copy(split("status reason frame_ms frame_ms_low frame_ms_high speedup speedup_low "
@@ -132,15 +135,8 @@ class Custom : public Workload {
     const Node definition = document.member(sectionName);
     if (scenario.variants.empty())
       definition.member("require").fail("no combination of the parameters meets all of these");
-    for (const Variant& variant : scenario.variants) {
-      if (sectionOf(variant, scenario, sectionName)["parameters"] !=
-          scenario.sections[sectionName]["parameters"])
-        document.fail(
-            fmt::format("the variant {} changes workload.parameters; a variant or the matrix sets "
-                        "a parameter by its own name",
-                        variant.name));
-      planOf(variant, scenario, document.place());
-    }
+    requireSameParameters(document, scenario, sectionName);
+    for (const Variant& variant : scenario.variants) planOf(variant, scenario, document.place());
   }
 
   std::vector<std::string> warningsOn(const Scenario& scenario) const override {
@@ -159,6 +155,10 @@ class Custom : public Workload {
   std::unique_ptr<Session> open(gpu::Device& device, const Scenario& scenario,
                                 const std::string& /*filter*/) const override {
     return openSession(device, scenario);
+  }
+
+  shader::Defines definesOf(const Case& subject, const Scenario& scenario) const override {
+    return planOf(subject, scenario).defines;
   }
 
   std::vector<shader::UserKernel> userKernelsOf(const Scenario& scenario) const override {

@@ -12,9 +12,9 @@ Capture verdictOf(const std::vector<Finding>& findings, const Observation& seen)
   const Plan& plan = seen.wiring().plan();
   // These are right to stay as they were, so long as another output shows that the frame works.
   const auto mayStay = [&](const std::string& name) {
+    const auto stated = std::ranges::find(plan.expected, name, &Expectation::resource);
     return isFlag(plan.resource(name)) ||
-           (seen.flow().mayBeInput(name) &&
-            std::ranges::count(plan.expected, name, &Expectation::resource) == 0);
+           (stated == plan.expected.end() ? seen.flow().mayBeInput(name) : stated->mayStay);
   };
   Capture capture;
   const bool hasSoundCheck =
