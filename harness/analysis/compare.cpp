@@ -2,7 +2,10 @@
 
 #include <set>
 
+#include <list>
+
 #include "analysis/case_checks.hpp"
+#include "analysis/edited_passes.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "record/compatibility.hpp"
@@ -103,7 +106,18 @@ struct Pairing {
   Measured after;
   Measured latest{};               // the last baseline that has it, and was ok if any was
   std::vector<Measured> before{};  // the ok ones that ran the same scene and settings
+  std::map<std::string, std::string> editedPasses{};
+  std::list<CaseRecord> renamedRecords{};  // `before` points to these in place of the stored ones
 };
+
+void followEditedPasses(Pairing& pairing) {
+  for (Measured& old : pairing.before) {
+    std::map<std::string, std::string> names = editedPasses(*old.record, *pairing.after.record);
+    if (names.empty()) continue;
+    old.record = &pairing.renamedRecords.emplace_back(withPassesRenamed(*old.record, names));
+    pairing.editedPasses.merge(names);
+  }
+}
 
 std::vector<Pairing> pairCases(const std::vector<Run>& baselines, const Run& fresh) {
   std::vector<Pairing> pairings;
@@ -124,6 +138,7 @@ std::vector<Pairing> pairCases(const std::vector<Run>& baselines, const Run& fre
         pairing.before.push_back(old);
     }
   }
+  if (fresh.workload().hashesPasses) std::ranges::for_each(pairings, followEditedPasses);
   return pairings;
 }
 
@@ -148,7 +163,7 @@ void refuseEmptyComparison(const std::vector<Pairing>& pairings, const Run& base
 
 CaseComparison compareCase(const Pairing& pairing, const CompareOptions& options,
                            const Family& family) {
-  const auto& [name, after, latest, before] = pairing;
+  const auto& [name, after, latest, before, edited, renamed] = pairing;
   if (!latest.record) {
     const CaseRecord& added = *after.record;
     const bool broke = added.transientFailure || isBroken(added);
@@ -176,6 +191,8 @@ CaseComparison compareCase(const Pairing& pairing, const CompareOptions& options
       compareOutputs(trusted, after, options, result);
     }
     compareTimes(before, after, options, family, result);
+    for (const auto& [old, now] : edited)
+      result.add(Verdict::unchanged, fmt::format("{} is taken to be an edit of {}", now, old));
   } else if (!options.crossDevice) {
     compareChanged(latest, after, options, result);
     compareOutputs({latest}, after, options, result);

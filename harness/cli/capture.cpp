@@ -109,6 +109,11 @@ class CaptureCommand : public Command {
   }
 
   ExitCode run() override {
+    // The parser would take a word such as [a,b] for a list.
+    const auto dashes = std::ranges::find(commandLine, "--");
+    if (dashes == commandLine.end() || dashes + 1 == commandLine.end())
+      throw InputError("put -- before the program, as in: pyrobench capture -- ./game --fast");
+    words_.assign(dashes + 1, commandLine.end());
     parseFilter(filter_);
     if (top_ && frame_)
       throw InputError("--top lifts single kernels and --frame a frame; give one");

@@ -118,6 +118,10 @@ class StepWriter {
                             interface_)) {
       view["as"] = nameOf(*declared.type);
     }
+    // Drivers go by the format of the view, so programs get away with stating another.
+    if (declared.kind == shader::Kind::storageImage && declared.format.channels > 0 &&
+        shader::namesOf(declared.format).glsl != dispatch_.parts[*element.part].format)
+      view["as"] = shader::namesOf(declared.format).glsl;
     if (declared.kind != shader::Kind::sampledImage) return shortened(view);
     return JsonArray{shortened(view), element.sampler};
   }

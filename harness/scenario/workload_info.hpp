@@ -99,6 +99,8 @@ class WorkloadInfo {
   bool takesGrids = false;
   // Whether the gate expects each case to have fingerprints of its outputs.
   bool keepsOutputs = false;
+  // Whether the name of a pass may end in a hyphen and a hash of its shader.
+  bool hashesPasses = false;
   // Whether a run needs the scenario's folder again when it is resumed, even with no input files.
   bool runsInItsFolder = false;
   // The digits that a number in the matrix gives to the name of a variant.

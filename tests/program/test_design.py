@@ -8,7 +8,8 @@ HARNESS = SOURCE / "harness"
 # The folders that each may include, with those that they may.
 USES = {"base": "", "system": "base", "compiler": "", "vdb": "base", "scenario": "base", "record": "scenario", "shader": "base",
         "frame": "shader", "gpu": "frame", "workload": "gpu record", "bench": "workload", "tune": "bench", "analysis": "record",
-        "report": "analysis", "explosion": "workload analysis", "custom": "bench", "cli": "explosion custom tune report"}
+        "report": "analysis", "explosion": "workload analysis", "custom": "bench", "capture": "base", "layer": "capture shader",
+        "lift": "capture custom", "application": "capture workload", "cli": "explosion lift application tune report"}
 PLACES = {path.name: path for parent in (HARNESS, HARNESS / "workloads", HARNESS / "tools") for path in parent.iterdir()
           if path.is_dir() and path.name not in ("workloads", "tools")}
 GENERAL = USES.keys() - {"explosion", "cli"}
@@ -38,9 +39,9 @@ def test_the_look_and_the_iterations_are_only_stored_outside_the_explosion():
                                                                                "report/assets/frames.js", "report/assets/report.js"]
 
 
-def test_only_gpu_includes_vulkan_and_only_shader_and_the_compiler_read_spirv():
-    assert files_with(r'#include (<volk|<vulkan|"gpu/vulkan)', USES.keys() - {"gpu"}) == []
-    assert files_with(r'#include (<spirv|"shader/instructions)', USES.keys() - {"shader", "compiler"}) == []
+def test_only_gpu_and_the_layer_include_vulkan_and_only_shader_and_the_tools_read_spirv():
+    assert files_with(r'#include (<volk|<vulkan|"gpu/vulkan)', USES.keys() - {"gpu", "layer"}) == []
+    assert files_with(r'#include (<spirv|"shader/instructions)', USES.keys() - {"shader", "compiler", "layer"}) == []
 
 
 def test_gpu_knows_no_constant_of_the_kernels():
@@ -62,4 +63,5 @@ def test_the_explosions_folders_have_one_order():
 
 def test_only_system_includes_the_headers_of_linux():
     # The compiler is a program of its own, which moves its standard output before glslang can print there.
-    assert files_with(r"#include <(unistd|fcntl|dlfcn|poll|csignal|clocale|sys/)", USES.keys() - {"system", "compiler"}) == []
+    # The layer runs within other programs, and asks for their process's id.
+    assert files_with(r"#include <(unistd|fcntl|dlfcn|poll|csignal|clocale|sys/)", USES.keys() - {"system", "compiler", "layer"}) == []

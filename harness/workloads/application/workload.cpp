@@ -14,6 +14,7 @@ class Application : public Workload {
   explicit Application(const Json& definition) {
     digitsInNames = 12;
     keepsOutputs = true;
+    hashesPasses = true;
     runsInItsFolder = true;
     settings = parameterOptions(definition, parameterCodec());
     sections = {definitionOption()};

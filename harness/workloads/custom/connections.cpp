@@ -144,11 +144,25 @@ class Connector {
     if (isPair || declared.kind == Kind::sampler)
       connection.sampling = samplingIn(isPair ? target.items.back() : target, place);
     if (declared.kind != Kind::sampler) {
-      connection.part = partOf(isPair ? target.items.front() : target, plan_, place,
+      const Target& view = isPair ? target.items.front() : target;
+      connection.part = partOf(view, plan_, place,
                                declared.kind == Kind::storageImage ? Levels::first : Levels::all);
-      requireFit(connection.part, declared, place);
+      requireFit(connection.part, asDeclared(declared, view, connection.part, place), place);
     }
     wired_.connections.push_back(std::move(connection));
+  }
+
+  // With `as`, a shader may state another format than its storage image has. The pipeline then gets
+  // the image's.
+  Declaration asDeclared(Declaration declared, const Target& view, const Part& part,
+                         const std::string& place) const {
+    if (!view.as || !part.resource->isImage) return declared;
+    if (declared.kind != Kind::storageImage || declared.format != *view.as)
+      throw InputError(
+          "{}.as: for an image it is the format that the shader states, but {} declares {}", place,
+          source(), frame::describe(declared));
+    declared.format = part.resource->format;
+    return declared;
   }
 
   void requireFit(const Part& part, const Declaration& declared, const std::string& place) const {

@@ -12,9 +12,9 @@ std::span<const Resource> Part::levels() const {
 
 Part partOf(const Target& target, const Plan& plan, const std::string& place, Levels levels) {
   const Resource& whole = plan.resource(target.name, place);
-  if (whole.isImage ? target.offset || target.size || target.as : target.mip || target.layer)
+  if (whole.isImage ? target.offset || target.size : target.mip || target.layer)
     throw InputError("{}: {} is {}, so a view of it has {}", place, whole.name, whole.kind(),
-                     whole.isImage ? "`mip` and `layer`" : "`offset`, `size` and `as`");
+                     whole.isImage ? "`mip` and `layer`" : "`offset` and `size`");
   if (!whole.isImage) {
     auto range = std::get<frame::Buffer>(whole.view());
     range.offset = target.offset.value_or(0);

@@ -82,7 +82,8 @@ Codec<Json> viewCodec() {
                       key("size", &ViewEntry::size, number, "In bytes."),
                       key("mip", &ViewEntry::mip, number), key("layer", &ViewEntry::layer, number),
                       key("as", &ViewEntry::as, optional(oneNameOf(viewTypes())),
-                          "Another type for the bytes of a buffer.")}))},
+                          "The type or the format that the shader declares, if it is not that of "
+                          "the resource.")}))},
                 [](const Json& value) -> size_t { return value.is_object() ? 1 : 0; });
   return view;
 }
