@@ -138,7 +138,7 @@ std::vector<Pairing> pairCases(const std::vector<Run>& baselines, const Run& fre
         pairing.before.push_back(old);
     }
   }
-  if (fresh.workload().hashesPasses) std::ranges::for_each(pairings, followEditedPasses);
+  if (fresh.workload().runsPrograms) std::ranges::for_each(pairings, followEditedPasses);
   return pairings;
 }
 

@@ -142,7 +142,7 @@ class RunCommand : public Command {
     plan.inputHashes.clear();
     for (const std::string& file : workloadOf(scenario).inputFilesOf(scenario))
       plan.inputHashes[file] = hashText(readFile(scenario.folder / file));
-    if (!plan.inputHashes.empty() || workloadOf(scenario).runsInItsFolder)
+    if (!plan.inputHashes.empty() || workloadOf(scenario).runsPrograms)
       plan.inputFolder = validUtf8((std::filesystem::current_path() / scenario.folder).string());
   }
 

@@ -93,6 +93,8 @@ Dispatch dispatchOf(const capture::Snapshot& snapshot, const capture::Kernel& ke
   const std::string code = readFile(data / line["code"].get<std::string>());
   shader::validate("its SPIR-V", shader::wordsIn("its SPIR-V", code));
   Dispatch dispatch{kernel.name, shader::parseModule("its SPIR-V", code, kernel.entry)};
+  if (shader::followsStoredAddresses(dispatch.module))
+    throw InputError("one of its buffers holds the address of another");
   line["robust"].get_to(dispatch.module.isRobust);
   for (const Json& constant : line["constants"])
     dispatch.constants.set(constant[0].get<uint32_t>(), constant[1].get<uint64_t>());

@@ -51,8 +51,9 @@ Section passSection(const Run& run, const CaseRecord& record, std::string_view r
     section.table.rows.push_back(
         {pass.stage == frameTimer ? "" : pass.stage, pass.pass,
          describeTime(run, timeOfPass(record, pass.pass)), rounded(bandwidth.gbPerS),
-         fmt::format("{:.0f}%", bandwidth.percentOfCopy.value_or(0)), pass.registers,
-         pass.sharedBytes, pass.spills, bandwidth.beatsTheMemory() ? "cached or compressed" : ""});
+         bandwidth.percentOfCopy ? fmt::format("{:.0f}%", *bandwidth.percentOfCopy) : "",
+         pass.registers, pass.sharedBytes, pass.spills,
+         bandwidth.beatsTheMemory() ? "cached or compressed" : ""});
   }
   explainColumns(section, {{"GB/s", "The bytes that the pass must read and write, over its time."},
                            {"of copy", "That rate, as a share of a plain buffer copy's."},
@@ -122,7 +123,9 @@ std::vector<std::string> describeRun(const Run& run) {
       fmt::format("{} on {}; driver {}; buffer copy {} GB/s.", header.scenario.name,
                   header.device.name, header.driver, rounded(header.copyGbPerS)),
       fmt::format("{} of {}{}. {}", counted(static_cast<size_t>(measure.rounds), "round"),
-                  counted(static_cast<size_t>(measure.steps), "frame"),
+                  run.workload().runsPrograms
+                      ? "one run of the program"
+                      : counted(static_cast<size_t>(measure.steps), "frame"),
                   run.workload().hasSteps() ? fmt::format(" from step {}", measure.startStep) : "",
                   header.device.isSoftware() ? "Times are in ms."
                   : measure.rounds > 1       ? "Times are in ms, with their 95% interval."

@@ -99,10 +99,9 @@ class WorkloadInfo {
   bool takesGrids = false;
   // Whether the gate expects each case to have fingerprints of its outputs.
   bool keepsOutputs = false;
-  // Whether the name of a pass may end in a hyphen and a hash of its shader.
-  bool hashesPasses = false;
-  // Whether a run needs the scenario's folder again when it is resumed, even with no input files.
-  bool runsInItsFolder = false;
+  // Whether its cases are other programs. A round is then one run of the program in the scenario's
+  // folder, and the name of a pass may end in a hash of its shader.
+  bool runsPrograms = false;
   // The digits that a number in the matrix gives to the name of a variant.
   int digitsInNames = 6;
   // The metric that stands beside each rung of a ladder.

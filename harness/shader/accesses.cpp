@@ -183,4 +183,17 @@ Access accessOf(const Module& module, const Declaration& declared) {
   return AccessFinder(module.code).accessOf(declared);
 }
 
+bool followsStoredAddresses(const Module& module) {
+  const auto pointers = instructionsOf(std::span(module.code), spv::OpTypePointer);
+  std::set<uint32_t> references;
+  for (const auto each : pointers) {
+    if (each[2] == spv::StorageClassPhysicalStorageBuffer) references.insert(each[1]);
+  }
+  return std::ranges::any_of(pointers, [&](const auto& each) {
+    return references.contains(each[3]) &&
+           (each[2] == spv::StorageClassUniform || each[2] == spv::StorageClassStorageBuffer ||
+            each[2] == spv::StorageClassPhysicalStorageBuffer);
+  });
+}
+
 }  // namespace pyro::shader

@@ -17,4 +17,7 @@ struct Access {
 // it.
 Access accessOf(const Module& module, const Declaration& declared);
 
+// Whether it follows a buffer reference that it has read from a buffer or from a uniform block.
+bool followsStoredAddresses(const Module& module);
+
 }  // namespace pyro::shader

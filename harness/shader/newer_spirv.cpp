@@ -27,6 +27,10 @@ Words disguised(const Words& code) {
   const std::set<uint32_t> newTypes{typeCooperativeMatrix, spv::OpTypeCooperativeMatrixNV,
                                     typeCooperativeVector, typeTensorLayout, typeTensorView};
   Words copy(code.begin(), code.begin() + headerWords);
+  std::set<uint32_t> functions;
+  for (const auto each : instructionsOf(std::span(code), spv::OpFunction)) {
+    if (each.size() > 2) functions.insert(each[2]);
+  }
   std::set<uint32_t> emptied;
   for (const std::span<const uint32_t> each : instructionsOf(std::span(code))) {
     const uint32_t opcode = each[0] & spv::OpCodeMask;
@@ -41,6 +45,8 @@ Words disguised(const Words& code) {
                (opcode == constantCompositeReplicate || opcode == specConstantCompositeReplicate ||
                 opcode == extInstWithForwardRefs || (isComposite && emptied.contains(each[1])))) {
       words = instruction(spv::OpUndef, {each[1], each[2]});
+    } else if (callbackOf(each) != 0 && functions.contains(callbackOf(each))) {
+      words = instruction(spv::OpFunctionCall, {each[1], each[2], callbackOf(each)});
     } else if (opcode == spv::OpTypeFloat && each.size() == 4) {
       // The fourth word says that it is a bfloat16 or a float of 8 bits.
       words = instruction(spv::OpTypeInt, {each[1], each[2], 0});

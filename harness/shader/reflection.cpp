@@ -122,11 +122,14 @@ class Reflector : spirv_cross::Compiler {
                        : get_execution_mode_argument(spv::ExecutionModeLocalSize, axis));
       if (sides[axis].id != 0) interface.groupIds[axis] = sides[axis].constant_id;
     }
-    update_active_builtins();
     constexpr std::array revealing{spv::BuiltInLocalInvocationId, spv::BuiltInLocalInvocationIndex,
                                    spv::BuiltInWorkgroupId, spv::BuiltInNumWorkgroups};
+    const auto active = get_active_interface_variables();
     const auto isRead = [&](spv::BuiltIn each) {
-      return has_active_builtin(each, spv::StorageClassInput);
+      return std::ranges::any_of(active, [&](uint32_t id) {
+        return has_decoration(id, spv::DecorationBuiltIn) &&
+               get_decoration(id, spv::DecorationBuiltIn) == each;
+      });
     };
     interface.ignoresGroups =
         std::ranges::none_of(revealing, isRead) && !has(spv::OpControlBarrier) &&

@@ -68,21 +68,21 @@ def test_a_program_that_hangs_is_ended_with_its_children(tmp_path):
 
 @pytest.mark.parametrize("names", [1, 0])
 def test_the_nightly_blames_the_slower_kernel_even_if_its_hash_has_changed(tmp_path, names):
-    scenario = application(tmp_path, {"measure": {"rounds": 3}})
+    scenario = application(tmp_path, {"measure": {"rounds": 5}})
 
     def night(settings, *flags, code):
-        (tmp_path / "settings").write_text(f"NAMES={names}\n{settings}")
-        pyrobench("nightly", tmp_path / "store", tmp_path / settings, scenario, *flags, code=code)
+        (tmp_path / "settings").write_text(f"NAMES={names}\nDISPATCHES=6\n{settings}")
+        pyrobench("nightly", tmp_path / "store", tmp_path / settings, scenario, "--until", 0, *flags, code=code)
         return tmp_path / settings
 
     first = night("A=1", "--accept", code=0)
-    slow = night("EXTRA=6000", code=1)
+    slow = night("EXTRA=4000", code=1)
     [case] = compare(first, slow, code=1)["cases"]
     slowest = max(rows(slow / "passes.csv"), key=lambda row: float(row["ms"]))["pass"]
     assert case["blamed_pass"] == slowest and any(reason.startswith(slowest + " +") for reason in case["reasons"])
     assert slowest == "pass2" if names else any("is taken to be an edit of" in reason for reason in case["reasons"])
     assert not any("output" in reason for reason in case["reasons"])
-    assert "app/default" in pyrobench("history", tmp_path / "store", code=None).stdout
+    assert "app/default" in pyrobench("history", first, slow, code=None).stdout
 
 
 def test_the_gate_compares_the_outputs(tmp_path):

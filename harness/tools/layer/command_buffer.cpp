@@ -75,12 +75,13 @@ VkResult begin(VkCommandBuffer handle, const VkCommandBufferBeginInfo* info) {
   commands.kernel = nullptr;
   commands.state = {};
   commands.openPage.reset();
-  commands.lastEnd.reset();
+  commands.hasOpenCall = false;
   return result;
 }
 
 VkResult end(VkCommandBuffer handle) {
   CommandBuffer& commands = commandsOf(handle);
+  commands.endCall();
   return onBoth(commands, commands.next.vkEndCommandBuffer);
 }
 

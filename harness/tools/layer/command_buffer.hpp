@@ -1,6 +1,7 @@
 // A command buffer of the program, and what the layer adds to it.
 //
-// The layer puts timestamps around each dispatch. If it also copies data, it records a second
+// The layer puts timestamps around each dispatch and the barriers after it, which is how pyrobench
+// times its own. If it also copies data, it records a second
 // command buffer beside the program's, the twin, which has the same commands and also the copies.
 // The twin is submitted in place of the original only when its copies are wanted, so a command
 // buffer that is submitted a thousand times pays for them twice.
@@ -67,8 +68,9 @@ struct CommandBuffer {
     if (twin) (next.*function)(twin, arguments...);
   }
 
-  // For a command that takes time of its own, and must not count as a part of the next dispatch.
-  void noteWork() { lastEnd.reset(); }
+  // This comes before any command that takes time of its own. It ends the time of the last
+  // dispatch, if that is still open, and returns the timestamp that it has written for that.
+  Stamp endCall();
 
   Device& device;
   const Next& next;
@@ -82,7 +84,7 @@ struct CommandBuffer {
   Kernel* kernel = nullptr;  // of that pipeline, once it has been dispatched
   ComputeState state{};
   std::optional<size_t> openPage{};
-  Stamp lastEnd{};  // of the last dispatch, if no other work has followed it
+  bool hasOpenCall = false;
 };
 
 // A command buffer that the layer has not seen being allocated does not exist.

@@ -33,22 +33,22 @@ Label labelIn(const Recording& recording) {
 template <class Function, class... Arguments>
 void timeDispatch(CommandBuffer& commands, const Launch& launch, Function function,
                   Arguments... arguments) {
+  const Stamp lastEnd = commands.endCall();
   if (!commands.pipeline) return commands.record(function, arguments...);
   if (!commands.kernel) commands.kernel = &commands.device.kernels.kernelOf(*commands.pipeline);
   Recording& recording = *commands.recording;
-  Call call{commands.kernel, labelIn(recording), commands.lastEnd};
+  Call call{commands.kernel, labelIn(recording), lastEnd};
   const auto snapshot =
       commands.twin ? commands.device.copier.snapshotFor(commands, call, launch) : nullptr;
   if (snapshot) snapshot->recordCopies(commands.twin, Moment::before);
   if (snapshot || !call.start) call.start = writeTimestamp(commands);
   commands.record(function, arguments...);
-  commands.lastEnd = call.end = writeTimestamp(commands);
-  if (snapshot) {
-    snapshot->recordCopies(commands.twin, Moment::after);
-    recording.snapshots.emplace_back(recording.calls.size(), snapshot);
-    commands.noteWork();
-  }
   recording.calls.push_back(call);
+  commands.hasOpenCall = true;
+  if (!snapshot) return;
+  commands.endCall();
+  snapshot->recordCopies(commands.twin, Moment::after);
+  recording.snapshots.emplace_back(recording.calls.size() - 1, snapshot);
 }
 
 void dispatch(VkCommandBuffer handle, uint32_t x, uint32_t y, uint32_t z) {
@@ -97,7 +97,7 @@ template <class Barrier>
 void noteTransitions(CommandBuffer& commands, const Barrier* barriers, uint32_t count) {
   if (std::any_of(barriers, barriers + count,
                   [](const Barrier& each) { return each.oldLayout != each.newLayout; }))
-    commands.noteWork();
+    commands.endCall();
 }
 
 void barrier(VkCommandBuffer handle, VkPipelineStageFlags from, VkPipelineStageFlags to,
@@ -165,6 +165,7 @@ void adopt(CommandBuffer& commands, const Recording& inner) {
 
 void executeCommands(VkCommandBuffer handle, uint32_t count, const VkCommandBuffer* buffers) {
   CommandBuffer& commands = commandsOf(handle);
+  commands.endCall();
   for (VkCommandBuffer each : std::span(buffers, count)) {
     const CommandBuffer& inner = commandsOf(each);
     commands.next.vkCmdExecuteCommands(handle, 1, &each);
@@ -172,10 +173,14 @@ void executeCommands(VkCommandBuffer handle, uint32_t count, const VkCommandBuff
     if (commands.twin) commands.next.vkCmdExecuteCommands(commands.twin, 1, &inner.twin);
     adopt(commands, *inner.recording);
   }
-  commands.noteWork();
 }
 
 }  // namespace
+
+Stamp CommandBuffer::endCall() {
+  if (!std::exchange(hasOpenCall, false)) return std::nullopt;
+  return recording->calls.back().end = writeTimestamp(*this);
+}
 
 void recordCopyOf(const Page& page, const PageCopy& copy, const Next& next,
                   VkCommandBuffer commands) {

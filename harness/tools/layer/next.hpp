@@ -20,7 +20,9 @@ struct Next {
     for (const char* ending : {"", "KHR", "EXT"}) {
       if (const auto found = deviceLookup(device, (name + ending).c_str())) return found;
     }
-    return instanceLookup(instance, name.c_str());
+    // Some loaders crash if the instance is asked for any other while a device is being made.
+    return name.find("DebugUtils") == std::string::npos ? nullptr
+                                                        : instanceLookup(instance, name.c_str());
   }
 
 #define OF_TYPE(Type, name) Type name = reinterpret_cast<Type>(find(#name));

@@ -218,7 +218,6 @@ Parts partsOf(const Device& device, const Kernel& kernel, const ComputeState& st
                               {"addresses", Json::array()}};
   const Reach reach = reachOf(shader.module->code, shader.entry);
   for (const auto& [set, binding] : reach.slots) finder.addBinding(state, set, binding);
-  finder.parts.takesAddresses = reach.takesAddresses;
   if (reach.takesAddresses) finder.addAddressesIn(state.pushed);
   if (launch.counts) finder.parts.description["counts"] = finder.addRange(*launch.counts, false);
   return std::move(finder.parts);

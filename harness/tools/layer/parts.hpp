@@ -45,7 +45,6 @@ struct Parts {
   // The rest of the snapshot's line in the log, which names the parts by their places.
   Json description;
   std::vector<BindingVersion> bindings;
-  bool takesAddresses = false;
 };
 
 // Throws a Refusal.

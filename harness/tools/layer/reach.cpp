@@ -3,6 +3,7 @@
 #include <map>
 
 #include "shader/instructions.hpp"
+#include "shader/newer_spirv.hpp"
 
 namespace pyro::layer {
 namespace {
@@ -55,6 +56,7 @@ Reach reachOf(std::span<const uint32_t> module, std::string_view entry) {
       bindings[words[1]] = words[3];
     if (opcode == spv::OpFunction) function = words[2];
     for (const uint32_t id : namedBy(words)) namedInFunction[function].insert(id);
+    if (const uint32_t id = shader::newer::callbackOf(words)) namedInFunction[function].insert(id);
   }
   while (!open.empty()) {
     const uint32_t id = open.back();

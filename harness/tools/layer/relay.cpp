@@ -51,7 +51,7 @@ struct Relays {
     std::atomic<PFN_vkVoidFunction>& known = commands.device.relayed[place];
     if (!known) known = commands.next.find(command.name);
     const auto function = reinterpret_cast<Function>(known.load());
-    if (command.isWork) commands.noteWork();
+    if (command.isWork) commands.endCall();
     if (commands.twin) function(commands.twin, a, b, c, d, words...);
     return function(handle, a, b, c, d, words...);
   }

@@ -1,7 +1,5 @@
 #include "layer/snapshot.hpp"
 
-#include <cstring>
-
 #include "layer/device.hpp"
 
 namespace pyro::layer {
@@ -108,25 +106,6 @@ void Snapshot::noteSubmission(bool isWanted, bool runs) {
   }
 }
 
-// A workload's buffers lie elsewhere, so an address in the data would lead nowhere.
-void Snapshot::refuseAddressesIn(std::string_view bytes) const {
-  std::map<VkDeviceAddress, VkDeviceAddress> startsByEnd;
-  VkDeviceAddress lowest = UINT64_MAX;
-  device_.resources.buffers.forEach([&](const std::shared_ptr<Buffer>& each) {
-    if (each->address == 0) return;
-    startsByEnd[each->address + each->bytes] = each->address;
-    lowest = std::min<VkDeviceAddress>(lowest, each->address);
-  });
-  if (startsByEnd.empty()) return;
-  const VkDeviceAddress highest = startsByEnd.rbegin()->first;
-  for (size_t at = 0; at + sizeof(VkDeviceAddress) <= bytes.size(); at += sizeof(VkDeviceAddress)) {
-    VkDeviceAddress word = 0;
-    std::memcpy(&word, &bytes[at], sizeof(word));
-    if (word >= lowest && word < highest && startsByEnd.upper_bound(word)->second <= word)
-      throw Refusal("one of its buffers holds the address of another");
-  }
-}
-
 Json Snapshot::storeParts() const {
   const Spool& spool = device_.spool;
   if (spool.storedBytes() + bytes_ > spool.copying().limitBytes) throw Refusal(overLimit);
@@ -146,7 +125,6 @@ Json Snapshot::storeParts() const {
       char* data = buffer_->data() + offsets_[i][moment];
       for (size_t at = 0; part.startsWithBlue && at < part.bytes; at += 4)
         std::swap(data[at], data[at + 2]);
-      if (parts_.takesAddresses && part.buffer) refuseAddressesIn({data, part.bytes});
       description[moment == 0 ? "before" : "after"] = store({data, part.bytes});
     }
     line["parts"].push_back(description);

@@ -33,7 +33,6 @@ class Snapshot {
  private:
   void recordCopy(VkCommandBuffer twin, const Part& part, VkDeviceSize offset) const;
   Json storeParts() const;
-  void refuseAddressesIn(std::string_view bytes) const;
 
   Device& device_;
   const Kernel& kernel_;

@@ -14,8 +14,7 @@ class Application : public Workload {
   explicit Application(const Json& definition) {
     digitsInNames = 12;
     keepsOutputs = true;
-    hashesPasses = true;
-    runsInItsFolder = true;
+    runsPrograms = true;
     settings = parameterOptions(definition, parameterCodec());
     sections = {definitionOption()};
     timers = {{std::string(frameTimer), "All the dispatches of one run of the program."}};
