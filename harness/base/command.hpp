@@ -35,8 +35,13 @@ struct CommandResult {
 // The first word is the program. No shell reads the words. Several threads may call this at once.
 CommandResult runCommand(const std::vector<std::string>& words, const CommandOptions& options);
 
+struct ProgramEnd {
+  int code;            // the program's own, or 128 plus the signal that ended it
+  std::string signal;  // the name of that
+};
+
 // Runs a program as a shell would: with this one's streams, and with each signal that is sent to
-// this one. It returns the exit code, or 128 plus the signal that ended the program.
-int runInForeground(const std::vector<std::string>& words, const Environment& environment);
+// this one.
+ProgramEnd runInForeground(const std::vector<std::string>& words, const Environment& environment);
 
 }  // namespace pyro

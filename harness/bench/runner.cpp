@@ -91,7 +91,11 @@ class Runner {
       if (!needs(run_.cases[index], round)) continue;
       records.push_back(&run_.cases[index]);
       batch.items.emplace_back(JsonObject{{"case", records.back()->subject.name}});
+      if (const auto& capture = records.back()->capture; capture && run_.workload().runsPrograms)
+        batch.items.back()["outputs"] = list(outputRecordCodec()).write(capture->outputs);
     }
+    // A program that fails only now and then must not pass.
+    if (run_.workload().runsPrograms) batch.attempts = 1;
     // What ended the first attempt may have been a shader of the case that it is compared with.
     batch.changeForRetry = [](Json& item) { item["alone"] = true; };
     std::string phase =
@@ -160,7 +164,11 @@ class CaseMeasurer {
     offerProfile(*session_, job_.profile);
   }
 
-  Json measure(const std::string& name, bool alone) {
+  Json measure(const Node& item) {
+    const std::string name = text().decode(item.member("case"));
+    if (item.has("outputs"))
+      dynamic_cast<ProgramSession&>(*session_).expectOutputs(
+          list(outputRecordCodec()).decode(item.member("outputs")), job_.folder);
     const Case& subject = *std::ranges::find(cases_, name, &Case::name);
     const Fit fit = fitOf(subject, job_.scenario, device_.info(), device_.shaders());
     Entry entry{name};
@@ -173,7 +181,7 @@ class CaseMeasurer {
       entry.transientFailure = {Status::skipped, *busy};
     } else if (job_.round == captureRound) {
       const WriteWatch recording = files_.record();
-      entry.capture = session_->capture(subject, job_.folder, alone);
+      entry.capture = session_->capture(subject, job_.folder, item.has("alone"));
       if (!entry.capture->memoryMib && fit.engineBytes > 0)
         entry.capture->memoryMib = toMib(fit.engineBytes);
     } else {
@@ -258,7 +266,7 @@ ItemHandler makeCaseHandler(gpu::Device& device, const Json& job, const FindWork
   const auto measurer =
       std::make_shared<CaseMeasurer>(device, jobCodec(find).decode(Node(job, "job")));
   return [measurer](const Json& item, const SendNote& /*send*/) {
-    return measurer->measure(item.at("case").get<std::string>(), item.contains("alone"));
+    return measurer->measure(Node(item, "item"));
   };
 }
 

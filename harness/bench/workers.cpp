@@ -44,6 +44,7 @@ const Codec<DeviceOptions>& optionsCodec() {
       key("selector", &DeviceOptions::selector, text()),
       key("validate", &DeviceOptions::validate, flag()),
       key("minimal_limits", &DeviceOptions::minimalLimits, flag()),
+      key("launches_as_on_gpu", &DeviceOptions::launchesAsOnGpu, flag()),
       key("memory_limit_mib", &DeviceOptions::memoryLimitMib, optional(integer())),
       key("planned_memory", &DeviceOptions::plannedMemory, optional(memoryRoomCodec())),
       key("shaders", &DeviceOptions::shaders, Codec<shader::UserFiles>{readShaders, writeShaders}),

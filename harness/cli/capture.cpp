@@ -128,7 +128,8 @@ class CaptureCommand : public Command {
       std::error_code notEmpty;
       if (isNew) std::filesystem::remove(folder_, notEmpty);
     });
-    const int code = runInForeground(words_, spool.environmentWith({}));
+    const auto [code, signal] = runInForeground(words_, spool.environmentWith({}));
+    if (!signal.empty()) warn(fmt::format("{} was ended by a signal: {}", words_.front(), signal));
     const capture::Log log = spool.read();
     if (log.calls.empty()) {
       warn(fmt::format("nothing was captured: {} {}", words_.front(), capture::whyEmpty(log)));
@@ -144,7 +145,7 @@ class CaptureCommand : public Command {
   void refuseToOverwrite() const {
     const Ledger files = ledger();
     for (const char* name : {"kernels.csv", "trace.json"}) files.refuseIfForeign(folder_ / name);
-    if (!force_ && pathExists(folder_ / "kernels.csv"))
+    if (!force_ && std::ranges::any_of(files.files(), pathExists))
       throw InputError("{} already holds a capture; give --force to replace it", folder_.string());
     if (!files.isOnDisk() && pathExists(folder_ / "workloads"))
       throw InputError("{}", describeForeignFile(folder_ / "workloads"));

@@ -56,6 +56,7 @@ class VerifyCommand : public Command {
   }
 
   ExitCode run() override {
+    device_.options.launchesAsOnGpu = true;
     const auto loaded =
         source_.empty() ? std::nullopt : std::optional(loadScenario(source_, findWorkload));
     const Scenario* scenario = loaded ? &*loaded : nullptr;

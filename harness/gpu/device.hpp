@@ -22,6 +22,8 @@ class Device {
 
   const DeviceInfo& info() const;
   const DeviceOptions& options() const;
+  // A software device runs one group after the other, and pays for each barrier of each.
+  bool prefersFewGroups() const { return info().isSoftware() && !options().launchesAsOnGpu; }
   Stream& stream() { return *stream_; }
   const shader::Library& shaders() const { return shaders_; }
   const StoreRounding& storeRounding() const { return rounding_; }

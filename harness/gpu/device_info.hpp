@@ -128,6 +128,9 @@ struct DeviceOptions {
   bool validate = false;
   // Use no more than Vulkan guarantees.
   bool minimalLimits = false;
+  // Even a software device gets as many groups as would fill a GPU, so that those paths are
+  // checked.
+  bool launchesAsOnGpu = false;
   std::optional<int> memoryLimitMib{};
   // In place of the room that there is now, so that all the processes of a run make the same plans.
   std::optional<MemoryRoom> plannedMemory{};

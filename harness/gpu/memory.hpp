@@ -41,6 +41,8 @@ class Arena {
   // Frees one image before the rest, and waits for the device.
   void release(const frame::Image& image);
 
+  // Null if it only counts.
+  const Device* device() const { return device_; }
   const Footprint& footprint() const { return footprint_; }
 
  private:

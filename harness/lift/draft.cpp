@@ -60,8 +60,8 @@ void Draft::addContents(const Memory& memory, Start start, Json& definition) {
   Json expect = Json::object();
   for (const Region& region : memory.regions) {
     const auto isCleared = [&](const Region::Level& level) {
-      return start == Start::zeros && flow.writes(level.name) && !flow.updatesInPlace(level.name) &&
-             !isZeros(level.before);
+      return start != Start::asFound && flow.writes(level.name) &&
+             !flow.updatesInPlace(level.name) && !isZeros(level.before);
     };
     const bool hasContents = std::ranges::any_of(region.levels, [&](const Region::Level& each) {
       return !isCleared(each) && !isZeros(each.before);
@@ -74,8 +74,9 @@ void Draft::addContents(const Memory& memory, Start start, Json& definition) {
         files.emplace_back(
             write(name + ".bin", isCleared(level) ? std::string(before.size(), '\0') : before));
       if (!flow.isResult(name) && !flow.modifies(name)) continue;
-      const bool isKept = hasContents && !isCleared(level) && before == after;
-      expect[name]["file"] = isKept ? name + ".bin" : write(name + ".expected.bin", after);
+      expect[name]["file"] = write(name + ".expected.bin", after);
+      isProbed_ =
+          isProbed_ || (start == Start::probed && flow.updatesInPlace(name) && !isZeros(before));
       if (!isCleared(level)) continue;
       clearedOutputs_[name] = (folder_.path() / (name + ".found")).string();
       writeFile(clearedOutputs_[name], before);

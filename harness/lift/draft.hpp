@@ -7,9 +7,13 @@
 
 namespace pyro::lift {
 
-// What a resource starts with if the dispatches write it before they read it. In a program it often
-// holds the same results already, from the last frame, and a variant that did nothing would pass.
-enum class Start { zeros, asFound };
+// In a program, an output often holds its results already, from the last frame, and a variant that
+// did nothing would pass. These are the ways to start the outputs, from the best to the safest.
+enum class Start {
+  probed,  // As with `zeros`, and the replay also finds what else can start as zeros.
+  zeros,   // A resource that the dispatches write before they read it starts as zeros.
+  asFound
+};
 
 // A lifted workload in a temporary folder, until its replay has shown that it is right.
 class Draft {
@@ -20,6 +24,8 @@ class Draft {
 
   const Scenario& scenario() const { return scenario_; }
   const shader::UserFiles& shaders() const { return shaders_; }
+  // Whether its replay is to probe some output.
+  bool isProbed() const { return isProbed_; }
   // Whether Start::zeros has changed anything.
   bool hasCleared() const { return hasCleared_; }
   // For each output that it has cleared, the file with what the program had there before.
@@ -37,6 +43,7 @@ class Draft {
   std::set<std::string> files_;
   Scenario scenario_;
   shader::UserFiles shaders_;
+  bool isProbed_ = false;
   bool hasCleared_ = false;
   std::map<std::string, std::string> clearedOutputs_;
 };

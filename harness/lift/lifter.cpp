@@ -1,16 +1,34 @@
 #include "lift/lifter.hpp"
 
+#include <cstring>
+
 #include "base/error.hpp"
 
 namespace pyro::lift {
 namespace {
 
-// Of a kernel's snapshots, those with the most groups are tried first, and of those the latest.
-auto meritOf(const capture::Snapshot* snapshot) {
+// The words of 4 bytes that a call has changed.
+size_t changedWordsOf(const capture::Snapshot& snapshot, const Path& data) {
+  size_t count = 0;
+  for (const Json& part : memberOf(snapshot.line, "parts")) {
+    if (!part.contains("after") || part["after"] == part["before"]) continue;
+    const std::string before = readFile(data / part["before"].get<std::string>());
+    const std::string after = readFile(data / part["after"].get<std::string>());
+    for (size_t at = 0; at + 4 <= before.size(); at += 4)
+      count += std::memcmp(&before[at], &after[at], 4) != 0 ? 1U : 0U;
+  }
+  return count;
+}
+
+// Of a kernel's snapshots, those with the most groups are tried first. A check can only see what a
+// call changes, so that counts next, and then being late.
+using Merit = std::tuple<double, size_t, std::optional<size_t>>;
+
+Merit meritOf(const capture::Snapshot& snapshot, const Path& data) {
   double groups = 0;
-  if (const Json& sides = memberOf(snapshot->line, "groups"); sides.is_array())
+  if (const Json& sides = memberOf(snapshot.line, "groups"); sides.is_array())
     groups = sides[0].get<double>() * sides[1].get<double>() * sides[2].get<double>();
-  return std::pair(groups, snapshot->call);
+  return {groups, changedWordsOf(snapshot, data), snapshot.call};
 }
 
 }  // namespace
@@ -46,10 +64,12 @@ Lifter::Attempt Lifter::attempt(const std::string& name, const Snapshots& snapsh
     for (const capture::Snapshot* each : snapshots)
       dispatches.push_back(dispatchOf(*each, log_.kernels[each->kernel], data_));
     const Memory memory = memoryOf(dispatches);
-    for (const Start start : {Start::zeros, Start::asFound}) {
+    for (const Start start : {Start::probed, Start::zeros, Start::asFound}) {
+      if (start == Start::zeros && !made.draft->isProbed()) continue;
+      if (start == Start::asFound && !made.draft->hasCleared()) break;
       made.draft = std::make_unique<Draft>(name, dispatches, memory, start, progress_);
       made.replay = replay(*made.draft, options_, deviceOf(*snapshots.front()));
-      if (made.replay.check != CheckVerdict::fail || !made.draft->hasCleared()) break;
+      if (made.replay.check != CheckVerdict::fail) break;
     }
   } catch (const InputError& error) {
     return {{.reason = error.what()}};
@@ -60,14 +80,17 @@ Lifter::Attempt Lifter::attempt(const std::string& name, const Snapshots& snapsh
 }
 
 Replay Lifter::liftKernel(size_t kernel, const Path& folder) const {
-  Snapshots candidates;
+  std::multimap<Merit, const capture::Snapshot*, std::greater<>> ranked;
   for (const capture::Snapshot& each : log_.snapshots) {
-    if (each.kernel == kernel) candidates.push_back(&each);
+    if (each.kernel == kernel) ranked.emplace(meritOf(each, data_), &each);
   }
-  std::ranges::stable_sort(candidates, std::greater(), meritOf);
   constexpr size_t mostAttempts = 4;
-  candidates.resize(std::min(candidates.size(), mostAttempts));
-  Attempt best{{.reason = "none of its calls was copied"}};
+  Snapshots candidates;
+  for (const auto& [merit, snapshot] : ranked) {
+    if (candidates.size() < mostAttempts) candidates.push_back(snapshot);
+  }
+  Attempt best{{.reason = "none of its calls was copied; --skip may be too large, or --filter may "
+                          "match only its joined labels"}};
   for (const capture::Snapshot* each : candidates) {
     Attempt made = attempt(log_.kernels[kernel].name, {each});
     if (each == candidates.front() || made.replay.check == CheckVerdict::pass ||
@@ -80,7 +103,8 @@ Replay Lifter::liftKernel(size_t kernel, const Path& folder) const {
 }
 
 Replay Lifter::liftFrame(const Path& folder) const {
-  if (log_.snapshots.empty()) return {.reason = "no dispatch was copied"};
+  if (log_.snapshots.empty())
+    return {.reason = "no dispatch that --filter matches was recorded after those of --skip"};
   // Each process has copied a frame of its own.
   Snapshots frame;
   const auto deviceOfCall = [&](const capture::Snapshot& each) {

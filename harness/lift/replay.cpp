@@ -4,6 +4,7 @@
 #include "bench/timing.hpp"
 #include "custom/check/checker.hpp"
 #include "custom/instance.hpp"
+#include "lift/stale_values.hpp"
 #include "record/statistics.hpp"
 #include "scenario/document.hpp"
 
@@ -15,26 +16,6 @@ Codec<Replay> replayCodec() {
   return object<Replay>({key("check", &Replay::check, choice<CheckVerdict>()),
                          key("reason", &Replay::reason, text()),
                          key("ms", &Replay::ms, optional(number()))});
-}
-
-// An output that starts as zeros keeps them wherever the dispatches write nothing, where the
-// program had stale bytes. Those are expected to be zeros, if the program did not change them
-// either.
-void dropStaleBytes(gpu::Device& device, const custom::Plan& plan, const Json& clearedOutputs) {
-  if (clearedOutputs.empty()) return;
-  const custom::Observation seen(device, plan);
-  for (const custom::Expectation& expected : plan.expected) {
-    if (!clearedOutputs.contains(expected.resource) || !expected.file) continue;
-    const custom::Output& output = seen.outputs().at(expected.resource);
-    const std::string before = readFile(clearedOutputs[expected.resource].get<std::string>());
-    std::string after = readFile(plan.folder / expected.file->path);
-    const size_t size = traitsOf(output.values.type()).bytes;
-    for (size_t i = 0; i < output.unwritten.size(); ++i) {
-      if (output.unwritten[i] && before.compare(i * size, size, after, i * size, size) == 0)
-        after.replace(i * size, size, size, '\0');
-    }
-    writeFile(plan.folder / expected.file->path, after);
-  }
 }
 
 double medianMs(gpu::Device& device, const custom::Plan& plan) {
@@ -58,6 +39,7 @@ Replay replayHere(gpu::Device& device, const Json& item) {
     return {.reason = "it cannot be replayed: " + *whyNot};
   const custom::Plan plan = custom::planOf(subject, scenario);
   dropStaleBytes(device, plan, item["cleared"]);
+  if (item["probed"] == true) clearRewrittenValues(device, plan);
   const Capture capture = custom::Checker(device, scenario).check(subject, false).capture;
   if (capture.check == CheckVerdict::fail)
     return {.reason = "its replay differs from the program's result: " + capture.checkFault};
@@ -77,7 +59,8 @@ Replay replay(const Draft& draft, gpu::DeviceOptions options, const gpu::DeviceI
   bench::Batch batch{.kind = bench::WorkerKind::replays, .attempts = 1};
   batch.items.emplace_back(
       JsonObject{{"scenario", scenarioWithFolderCodec({}).write(draft.scenario())},
-                 {"cleared", draft.clearedOutputs()}});
+                 {"cleared", draft.clearedOutputs()},
+                 {"probed", draft.isProbed()}});
   batch.finished = [&](size_t /*item*/, const Json& answer) {
     result = replayCodec().decode(Node(answer, "worker"));
   };

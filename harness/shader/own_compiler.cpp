@@ -99,8 +99,7 @@ class OwnCompiler {
 
  private:
   Path outputOf(const OwnCompilation& compilation) const {
-    return outputs_.value().path() /
-           (keyOf(compilation) + ".spv");  // NOLINT(bugprone-unchecked-optional-access)
+    return outputs_.value().path() / (keyOf(compilation) + ".spv");
   }
 
   bool isInput(const std::string& path) const {

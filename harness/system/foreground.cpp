@@ -12,7 +12,7 @@
 
 namespace pyro {
 
-int runInForeground(const std::vector<std::string>& words, const Environment& environment) {
+ProgramEnd runInForeground(const std::vector<std::string>& words, const Environment& environment) {
   sigset_t taken;
   sigemptyset(&taken);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, SIGCHLD})
@@ -45,7 +45,8 @@ int runInForeground(const std::vector<std::string>& words, const Environment& en
   for (const timespec now{}; sigtimedwait(&taken, nullptr, &now) > 0;) {
   }
   constexpr int firstSignalCode = 128;
-  return WIFSIGNALED(status) ? firstSignalCode + WTERMSIG(status) : WEXITSTATUS(status);
+  if (WIFEXITED(status)) return {WEXITSTATUS(status), ""};
+  return {firstSignalCode + WTERMSIG(status), strsignal(WTERMSIG(status))};
 }
 
 }  // namespace pyro

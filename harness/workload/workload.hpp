@@ -60,6 +60,8 @@ class FrameSession : public Session {
 // Its cases are other programs, which run their own frames.
 class ProgramSession : public Session {
  public:
+  // From now on, each run must have the outputs that a capture into this folder has recorded.
+  virtual void expectOutputs(std::vector<OutputRecord> outputs, const Path& folder) = 0;
   // Runs the program once, and returns its times.
   virtual Round timeRun(const Case& subject) = 0;
 };

@@ -254,6 +254,36 @@ Buffer steadyOutput(Gpu& gpu) {
   return y;
 }
 
+// From the second call on, one member of each struct is stored again with what it holds already.
+Buffer steadyMember(Gpu& gpu) {
+  const Kernel kernel = gpu.kernel("steady_member", {"members"});
+  const Buffer bodies = gpu.buffer(3 * size_t{length});
+  VkDescriptorSet set = gpu.set(kernel, {bodies.whole(), bodies.whole()});
+  for (int turn = 0; turn < 10; ++turn) runOnce(gpu, kernel, set, bodies);
+  return bodies;
+}
+
+// The push constants also have the address of a buffer that the shader never reaches. The program
+// frees that while the work waits for a semaphore.
+Buffer freedInFlight(Gpu& gpu) {
+  const Kernel kernel = gpu.kernel("freed_in_flight", {"addresses", {}});
+  const Buffer y = gpu.buffer(length);
+  const Buffer x = gpu.buffer(length);
+  VkSemaphore semaphore = gpu.timeline();
+  VkCommandBuffer commands = gpu.commands();
+  const std::array addresses{gpu.addressOf(x), gpu.addressOf(y),
+                             gpu.addressOf(gpu.buffer(1 << 20))};
+  begin(commands);
+  vkCmdPushConstants(commands, kernel.layout, VK_SHADER_STAGE_COMPUTE_BIT, sizeof(Pushed),
+                     sizeof(addresses), addresses.data());
+  dispatch(commands, kernel, nullptr);
+  check(vkEndCommandBuffer(commands));
+  gpu.submitAfter(commands, semaphore, 1);
+  gpu.destroyLast(2);
+  gpu.signalAndWait(semaphore, 1, 2);
+  return y;
+}
+
 // The shader stores an address, which no replay can get again.
 Buffer unrepeatable(Gpu& gpu) {
   throughAddresses(gpu, "unrepeatable", gpu.addressOf(gpu.buffer(length)));
@@ -333,6 +363,8 @@ Scenes bindingScenes() {
           {"srgb", [](Gpu& gpu) { return withImages(gpu, "srgb", VK_FORMAT_R8G8B8A8_SRGB); }},
           {"stale_descriptor", staleDescriptor},
           {"steady_output", steadyOutput},
+          {"steady_member", steadyMember},
+          {"freed_in_flight", freedInFlight},
           {"unrepeatable", unrepeatable},
           {"shader_object", shaderObject}};
 }

@@ -66,9 +66,14 @@ void Gpu::openDevice() {
 }
 
 Gpu::~Gpu() {
-  for (; !endings_.empty(); endings_.pop_back()) endings_.back()();
+  vkDeviceWaitIdle(device);
+  destroyLast(endings_.size());
   vkDestroyDevice(device, nullptr);
   vkDestroyInstance(instance, nullptr);
+}
+
+void Gpu::destroyLast(size_t count) {
+  for (; count > 0; --count, endings_.pop_back()) endings_.back()();
 }
 
 void Gpu::atEnd(std::function<void()> action) {
@@ -243,6 +248,36 @@ void Gpu::submit(const std::vector<VkCommandBuffer>& buffers, size_t queue) {
   }
   check(vkWaitForFences(device, 1, &fence, VK_TRUE, UINT64_MAX));
   vkDestroyFence(device, fence, nullptr);
+}
+
+VkSemaphore Gpu::timeline() {
+  const VkSemaphoreTypeCreateInfo type{VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO, nullptr,
+                                       VK_SEMAPHORE_TYPE_TIMELINE};
+  return make(vkCreateSemaphore, vkDestroySemaphore,
+              {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &type});
+}
+
+void Gpu::submitAfter(VkCommandBuffer commands, VkSemaphore semaphore, uint64_t value) {
+  const auto at = [&](uint64_t each) {
+    return VkSemaphoreSubmitInfo{VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO, nullptr, semaphore, each,
+                                 VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT};
+  };
+  const VkCommandBufferSubmitInfo work{VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, nullptr,
+                                       commands};
+  const VkSemaphoreSubmitInfo wait = at(value);
+  const VkSemaphoreSubmitInfo signal = at(value + 1);
+  const VkSubmitInfo2 batch{
+      VK_STRUCTURE_TYPE_SUBMIT_INFO_2, nullptr, 0, 1, &wait, 1, &work, 1, &signal};
+  check(vkQueueSubmit2(queues[value % queues.size()], 1, &batch, VK_NULL_HANDLE));
+}
+
+void Gpu::signalAndWait(VkSemaphore semaphore, uint64_t signalled, uint64_t awaited) {
+  const VkSemaphoreSignalInfo start{VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO, nullptr, semaphore,
+                                    signalled};
+  check(vkSignalSemaphore(device, &start));
+  const VkSemaphoreWaitInfo end{
+      VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, nullptr, 0, 1, &semaphore, &awaited};
+  check(vkWaitSemaphores(device, &end, UINT64_MAX));
 }
 
 void Gpu::run(const std::function<void(VkCommandBuffer)>& record) {

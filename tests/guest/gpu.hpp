@@ -74,6 +74,11 @@ class Gpu {
   void submit(const std::vector<VkCommandBuffer>& buffers, size_t queue = 0);
   void run(const std::function<void(VkCommandBuffer)>& record);
 
+  VkSemaphore timeline();
+  // The work waits for the value, and then signals the next. This returns at once.
+  void submitAfter(VkCommandBuffer commands, VkSemaphore semaphore, uint64_t value);
+  void signalAndWait(VkSemaphore semaphore, uint64_t signalled, uint64_t awaited);
+
   // The object is destroyed with this.
   template <class Info, class Handle>
   Handle make(VkResult (*create)(VkDevice, const Info*, const VkAllocationCallbacks*, Handle*),
@@ -84,6 +89,8 @@ class Gpu {
     return handle;
   }
   void atEnd(std::function<void()> action);
+  // Destroys the objects that were made last, already now.
+  void destroyLast(size_t count);
 
   VkInstance instance = VK_NULL_HANDLE;
   VkPhysicalDevice physical = VK_NULL_HANDLE;

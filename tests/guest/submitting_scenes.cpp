@@ -88,31 +88,11 @@ Buffer threads(Gpu& gpu) {
 // The work waits for a value that the host signals only after the submission has returned.
 Buffer timeline(Gpu& gpu) {
   const Job job(gpu, "timeline");
-  const VkSemaphoreTypeCreateInfo type{VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO, nullptr,
-                                       VK_SEMAPHORE_TYPE_TIMELINE};
-  VkSemaphore semaphore = gpu.make(vkCreateSemaphore, vkDestroySemaphore,
-                                   {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &type});
-  const auto at = [&](uint64_t value) {
-    return VkSemaphoreSubmitInfo{VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO, nullptr, semaphore, value,
-                                 VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT};
-  };
-  for (uint64_t value = 1; value <= 2; ++value) {
-    const VkCommandBufferSubmitInfo commands{VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, nullptr,
-                                             job.recorded(gpu)};
-    const VkSemaphoreSubmitInfo wait = at(value);
-    const VkSemaphoreSubmitInfo signal = at(value + 1);
-    const VkSubmitInfo2 batch{
-        VK_STRUCTURE_TYPE_SUBMIT_INFO_2, nullptr, 0, 1, &wait, 1, &commands, 1, &signal};
-    check(vkQueueSubmit2(gpu.queues[value % gpu.queues.size()], 1, &batch, VK_NULL_HANDLE));
-  }
+  VkSemaphore semaphore = gpu.timeline();
+  for (uint64_t value = 1; value <= 2; ++value)
+    gpu.submitAfter(job.recorded(gpu), semaphore, value);
   std::ranges::fill(job.x.values, 7.0F);
-  const VkSemaphoreSignalInfo start{VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO, nullptr, semaphore, 1};
-  check(vkSignalSemaphore(gpu.device, &start));
-  const uint64_t last = 3;
-  const VkSemaphoreWaitInfo end{
-      VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, nullptr, 0, 1, &semaphore, &last};
-  check(vkWaitSemaphores(gpu.device, &end, UINT64_MAX));
-  check(vkDeviceWaitIdle(gpu.device));
+  gpu.signalAndWait(semaphore, 1, 3);
   return job.y;
 }
 

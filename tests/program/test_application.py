@@ -43,7 +43,7 @@ def test_only_a_variant_with_the_first_ones_outputs_gets_a_speed_up(tmp_path):
 
 
 def test_floats_in_an_npy_may_differ_by_rounding(tmp_path):
-    script = f"import numpy, os; os.system('{GUEST} discarded'); numpy.save('y.npy', numpy.linspace(1, 2, 99) * {{SCALE}})"
+    script = f"import numpy, os; os.system('{GUEST} discarded'); numpy.save('y.npy', [[1, {{SCALE}}, 1, 1, 1e5]] * 9000)"
     found = run(tmp_path, command=[sys.executable, "-c", script], parameters={"SCALE": 1}, outputs=["y.npy"],
                 members={"matrix": {"SCALE": [1, 1.000001, 1.001]}})
     assert [row["check"] for row in found.values()] == ["pass", "pass", "unchecked"]
@@ -52,11 +52,14 @@ def test_floats_in_an_npy_may_differ_by_rounding(tmp_path):
 def test_a_program_that_fails_fails_only_its_case(tmp_path):
     (tmp_path / "out.bin").write_text("from an earlier run")
     scripts = {"right": f'"{GUEST}" discarded', "exit": f'"{GUEST}" discarded; echo no luck >&2; exit 5', "crash": f'exec "{GUEST}" crash',
-               "idle": "true", "stale": f'OUTPUT=elsewhere "{GUEST}" discarded'}
+               "idle": "true", "stale": f'OUTPUT=elsewhere "{GUEST}" discarded',
+               "fickle": f'"{GUEST}" discarded; echo $$ >> out.bin',
+               "seldom": f'"{GUEST}" discarded; echo >> runs; [ $(wc -l < runs) != 2 ]'}
     found = run(tmp_path, command=["sh", "-c", "{SCRIPT}"], parameters={"SCRIPT": ""}, code=3,
                 members={"variants": [{"name": name, "SCRIPT": script} for name, script in scripts.items()]})
-    assert [row["status"] for row in found.values()] == ["ok", "failed", "failed", "failed", "failed"]
-    for name, reason in {"exit": "exit code 5: no luck", "crash": "crashed", "idle": "opened no Vulkan", "stale": "did not write out.bin"}.items():
+    assert [row["status"] for row in found.values()] == ["ok"] + ["failed"] * 6
+    for name, reason in {"exit": "exit code 5: no luck", "crash": "crashed", "idle": "opened no Vulkan", "stale": "did not write out.bin",
+                         "fickle": "differs from run to run", "seldom": "exit code 1"}.items():
         assert reason in found[name]["reason"]
 
 

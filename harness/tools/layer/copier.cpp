@@ -20,9 +20,18 @@ bool Copier::matches(const Call& call, bool hasLabels, History& history) const {
   return known->second;
 }
 
-bool Copier::wants(History& history, uint64_t groups, bool isReusable) const {
+bool Copier::wants(History& history, const Call& call, uint64_t groups,
+                   const Recording& recording) const {
   // A command buffer that is recorded now may still be submitted once copying has begun.
-  if (!hasBegun()) return isReusable && !std::exchange(history.hasEarlyCopy, true);
+  if (!hasBegun()) {
+    constexpr uint64_t mostEarlyCopies = 16;
+    const auto isOfKernel = [&](const auto& each) {
+      return recording.calls[each.first].kernel == call.kernel;
+    };
+    return (recording.flags & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT) == 0 &&
+           std::ranges::none_of(recording.snapshots, isOfKernel) &&
+           ++history.earlyCopies <= mostEarlyCopies;
+  }
   const bool isLater =
       ++history.calls >= laterTurn && !history.hasLaterCopy && groups >= history.mostGroups;
   if (groups == 0 || (!isLater && groups <= 2 * history.mostGroups)) return false;
@@ -44,9 +53,8 @@ std::shared_ptr<Snapshot> Copier::snapshotFor(const CommandBuffer& commands, con
       return nullptr;
     ++callsInFrame_;
   } else if (!matches(call, hasLabels, history) ||
-             !wants(
-                 history, uint64_t{launch.groups[0]} * launch.groups[1] * launch.groups[2],
-                 (commands.recording->flags & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT) == 0)) {
+             !wants(history, call, uint64_t{launch.groups[0]} * launch.groups[1] * launch.groups[2],
+                    *commands.recording)) {
     return nullptr;
   }
   lock.unlock();
@@ -60,6 +68,7 @@ std::shared_ptr<Snapshot> Copier::snapshotFor(const CommandBuffer& commands, con
 void Copier::takeAnother(const Kernel& kernel) {
   const std::scoped_lock lock(mutex_);
   histories_[&kernel].mostGroups = 0;
+  if (takesFrame()) --callsInFrame_;
 }
 
 }  // namespace pyro::layer

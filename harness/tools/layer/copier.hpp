@@ -38,12 +38,12 @@ class Copier {
     uint64_t calls = 0;
     uint64_t mostGroups = 0;  // of a call that was copied
     bool hasLaterCopy = false;
-    bool hasEarlyCopy = false;  // from before copying began
+    uint64_t earlyCopies = 0;  // from before copying began
     std::map<Label, bool> matches{};
   };
 
   bool matches(const Call& call, bool hasLabels, History& history) const;
-  bool wants(History& history, uint64_t groups, bool isReusable) const;
+  bool wants(History& history, const Call& call, uint64_t groups, const Recording& recording) const;
 
   capture::Copying settings_;
   std::regex filter_;

@@ -14,6 +14,7 @@ struct Device {
   VkPhysicalDevice physical;
   std::vector<VkQueueFamilyProperties> families;
   bool isRobust;
+  bool hasImagelessFramebuffers;
 
   Spool spool{};
   Kernels kernels{spool};

@@ -65,6 +65,14 @@ bool asksForRobustness(const VkDeviceCreateInfo& info) {
   return features && features->robustBufferAccess;
 }
 
+bool asksForImagelessFramebuffers(const VkDeviceCreateInfo& info) {
+  const auto* all = findInChain<VkPhysicalDeviceVulkan12Features>(
+      info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
+  const auto* alone = findInChain<VkPhysicalDeviceImagelessFramebufferFeatures>(
+      info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_IMAGELESS_FRAMEBUFFER_FEATURES);
+  return (all && all->imagelessFramebuffer) || (alone && alone->imagelessFramebuffer);
+}
+
 void logDevice(Device& device, const Instance& instance) {
   VkPhysicalDeviceIDProperties ids{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES};
   VkPhysicalDeviceProperties2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &ids};
@@ -92,8 +100,9 @@ VkResult createDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo* info,
   next.vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, nullptr);
   std::vector<VkQueueFamilyProperties> families(count);
   next.vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, families.data());
-  const std::shared_ptr<Device> device(
-      new Device{next, physical, std::move(families), asksForRobustness(*info)});
+  const std::shared_ptr<Device> device(new Device{next, physical, std::move(families),
+                                                  asksForRobustness(*info),
+                                                  asksForImagelessFramebuffers(*info)});
   logDevice(*device, *instance);
   all<Device>().put(keyOf(*handle), device);
   return result;

@@ -40,6 +40,8 @@ struct Next {
   FUNCTION(vkBeginCommandBuffer)
   FUNCTION(vkBindBufferMemory)
   FUNCTION(vkBindBufferMemory2)
+  FUNCTION(vkBindImageMemory)
+  FUNCTION(vkBindImageMemory2)
   FUNCTION(vkCmdBeginDebugUtilsLabelEXT)
   FUNCTION(vkCmdBindDescriptorSets)
   FUNCTION(vkCmdBindPipeline)

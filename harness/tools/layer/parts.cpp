@@ -27,7 +27,9 @@ bool keepsChannels(const VkComponentMapping& mapping) {
 
 void requirePlain(const VkImageCreateInfo& image, const VkImageViewCreateInfo& view) {
   if ((image.usage & VK_IMAGE_USAGE_TRANSFER_SRC_BIT) == 0)
-    throw Refusal("it binds an image that cannot be copied, such as one that is shared");
+    throw Refusal(
+        "it binds an image that cannot be copied: one that is shared, or an attachment of an "
+        "imageless framebuffer");
   if (image.samples != VK_SAMPLE_COUNT_1_BIT) throw Refusal("it binds a multisampled image");
   if ((image.flags & VK_IMAGE_CREATE_BLOCK_TEXEL_VIEW_COMPATIBLE_BIT) != 0)
     throw Refusal("it binds a compressed image");
@@ -134,6 +136,7 @@ class PartFinder {
       std::shared_ptr<Buffer> longest;
       device_.resources.buffers.forEach([&](const std::shared_ptr<Buffer>& each) {
         if (each->address != 0 && address - each->address < each->bytes &&
+            !withMemory(each).empty() &&
             (!longest || each->address + each->bytes > longest->address + longest->bytes))
           longest = each;
       });
@@ -145,7 +148,7 @@ class PartFinder {
 
   Json addRange(const BufferRange& range, bool mayBeWritten) {
     const auto buffer = range.buffer.lock();
-    if (!buffer) return nullptr;
+    if (withMemory(buffer).empty()) return nullptr;
     VkDeviceSize bytes = std::min(range.bytes, buffer->bytes - range.offset);
     if (range.format != VK_FORMAT_UNDEFINED) bytes -= bytes % requireFormat(range.format).bytes;
     return add(bufferPart(buffer, range.offset, bytes), mayBeWritten);
@@ -167,7 +170,7 @@ class PartFinder {
     if (!view) return nullptr;
     const auto image = view->image.lock();
     if (!image && !declared.mayBePartial) throw Refusal("it binds an image of a swapchain");
-    if (!image) return nullptr;
+    if (withMemory(image).empty()) return nullptr;
     // A stale element may be in another layout, and a wrong transition would destroy its texels.
     if (declared.mayBePartial && descriptor.layout != VK_IMAGE_LAYOUT_GENERAL)
       throw Refusal("it binds images that may be stale, in a partially bound array");
@@ -201,6 +204,15 @@ class PartFinder {
 };
 
 }  // namespace
+
+std::vector<std::shared_ptr<Copyable>> withMemory(const std::weak_ptr<Copyable>& object) {
+  std::vector all{ifAlive(object)};
+  if (!all.front()) return {};
+  for (const std::weak_ptr<Copyable>& memory : std::vector(all.front()->memories)) {
+    if (!all.emplace_back(ifAlive(memory))) return {};
+  }
+  return all;
+}
 
 Parts partsOf(const Device& device, const Kernel& kernel, const ComputeState& state,
               const Launch& launch) {

@@ -21,7 +21,7 @@ struct Part {
   Json description;  // for the log
   VkDeviceSize bytes = 0;
   bool mayBeWritten = false;
-  std::weak_ptr<void> owner{};  // It expires when the program destroys the buffer or the image.
+  std::weak_ptr<Copyable> owner{};
 
   VkBuffer buffer = VK_NULL_HANDLE;
   VkDeviceSize offset = 0;
@@ -46,6 +46,9 @@ struct Parts {
   Json description;
   std::vector<BindingVersion> bindings;
 };
+
+// The object and its memory. It is empty if the program has destroyed any of them.
+std::vector<std::shared_ptr<Copyable>> withMemory(const std::weak_ptr<Copyable>& object);
 
 // Throws a Refusal.
 Parts partsOf(const Device& device, const Kernel& kernel, const ComputeState& state,

@@ -19,6 +19,7 @@ static_assert(sizeof(void*) == sizeof(uint64_t));
 struct Relayed {
   std::string name;
   bool isWork;
+  bool replacesSets;  // with descriptor buffers or heaps
 };
 
 struct RelayedCommands {
@@ -52,6 +53,7 @@ struct Relays {
     if (!known) known = commands.next.find(command.name);
     const auto function = reinterpret_cast<Function>(known.load());
     if (command.isWork) commands.endCall();
+    if (command.replacesSets) commands.state.sets.clear();
     if (commands.twin) function(commands.twin, a, b, c, d, words...);
     return function(handle, a, b, c, d, words...);
   }
@@ -79,7 +81,10 @@ PFN_vkVoidFunction relayFor(const std::string& name) {
   size_t place = 0;
   while (place < commands.count && commands.all[place].name != name) ++place;
   if (place == mostRelays) return nullptr;
-  if (place == commands.count) commands.all[commands.count++] = {name, isWork(name)};
+  if (place == commands.count)
+    commands.all[commands.count++] = {
+        name, isWork(name),
+        name.starts_with("vkCmdSetDescriptorBuffer") || name.ends_with("HeapEXT")};
   return reinterpret_cast<PFN_vkVoidFunction>(relays[place]);
 }
 

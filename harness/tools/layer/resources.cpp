@@ -32,13 +32,18 @@ class CopyableBuffer {
 };
 
 // The same image, which can also be the source of a copy if a shader can bind it. One that is
-// shared with another process must stay as that process makes it.
+// shared with another process must stay as that process makes it, and so must an attachment whose
+// usage a framebuffer may state.
 VkImageCreateInfo copyable(const VkImageCreateInfo& info, const Device& device) {
   VkImageCreateInfo changed = info;
   changed.usage |= VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
   const auto isIn = [&](VkStructureType type) { return findInChain<void>(info.pNext, type); };
   VkImageFormatProperties limits{};
+  constexpr VkFlags attachment = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT |
+                                 VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT |
+                                 VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT;
   const bool canChange =
+      !(device.hasImagelessFramebuffers && (info.usage & attachment) != 0) &&
       (info.usage & (VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT)) != 0 &&
       info.tiling <= VK_IMAGE_TILING_LINEAR &&
       !isIn(VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMAGE_CREATE_INFO) &&
@@ -53,7 +58,7 @@ VkResult allocateMemory(VkDevice handle, const VkMemoryAllocateInfo* info,
                         const VkAllocationCallbacks* host, VkDeviceMemory* memory) {
   Device& device = deviceOf(handle);
   const VkResult result = device.next.vkAllocateMemory(handle, info, host, memory);
-  if (result == VK_SUCCESS) device.resources.memories.put(*memory, std::make_shared<Memory>());
+  if (result == VK_SUCCESS) device.resources.memories.put(*memory, std::make_shared<Copyable>());
   return result;
 }
 
@@ -62,9 +67,12 @@ VkResult createBuffer(VkDevice handle, const VkBufferCreateInfo* info,
   Device& device = deviceOf(handle);
   const CopyableBuffer changed(*info);
   const VkResult result = device.next.vkCreateBuffer(handle, &changed.info, memory, buffer);
-  if (result == VK_SUCCESS)
-    device.resources.buffers.put(
-        *buffer, std::shared_ptr<Buffer>(new Buffer{*buffer, info->size, changed.canBeCopied}));
+  if (result != VK_SUCCESS) return result;
+  const auto made = std::make_shared<Buffer>();
+  made->handle = *buffer;
+  made->bytes = info->size;
+  made->canBeCopied = changed.canBeCopied;
+  device.resources.buffers.put(*buffer, made);
   return result;
 }
 
@@ -79,6 +87,7 @@ void noteBinding(Resources& resources, VkBuffer handle, VkDeviceMemory where, Vk
   const auto buffer = resources.buffers.find(handle);
   const auto memory = resources.memories.find(where);
   if (!buffer || !memory) return;
+  buffer->memories = {memory};
   buffer->memory = memory->id;
   buffer->memoryOffset = offset;
 }
@@ -120,9 +129,32 @@ VkResult createImage(VkDevice handle, const VkImageCreateInfo* info,
   Device& device = deviceOf(handle);
   const VkImageCreateInfo changed = copyable(*info, device);
   const VkResult result = device.next.vkCreateImage(handle, &changed, memory, image);
-  if (result == VK_SUCCESS)
-    device.resources.images.put(*image, std::make_shared<Image>(Image{*image, changed}));
+  if (result != VK_SUCCESS) return result;
+  const auto made = std::make_shared<Image>();
+  made->handle = *image;
+  made->info = changed;
+  device.resources.images.put(*image, made);
   return result;
+}
+
+void noteBinding(Resources& resources, VkImage handle, VkDeviceMemory where) {
+  const auto image = resources.images.find(handle);
+  if (const auto memory = resources.memories.find(where); image && memory)
+    image->memories.push_back(memory);
+}
+
+VkResult bindImageMemory(VkDevice handle, VkImage image, VkDeviceMemory memory,
+                         VkDeviceSize offset) {
+  Device& device = deviceOf(handle);
+  noteBinding(device.resources, image, memory);
+  return device.next.vkBindImageMemory(handle, image, memory, offset);
+}
+
+VkResult bindImageMemory2(VkDevice handle, uint32_t count, const VkBindImageMemoryInfo* infos) {
+  Device& device = deviceOf(handle);
+  for (const VkBindImageMemoryInfo& each : std::span(infos, count))
+    noteBinding(device.resources, each.image, each.memory);
+  return device.next.vkBindImageMemory2(handle, count, infos);
 }
 
 void getImageRequirements(VkDevice handle, const VkDeviceImageMemoryRequirements* info,
@@ -154,6 +186,19 @@ VkResult createSampler(VkDevice handle, const VkSamplerCreateInfo* info,
 }
 
 template <auto Table, auto Destroy, class Handle>
+void destroyWithLastOwner(VkDevice handle, Handle object, const VkAllocationCallbacks* given) {
+  Device& device = deviceOf(handle);
+  const auto destroy = [handle, object, function = device.next.*Destroy,
+                        memory = given ? std::optional(*given) : std::nullopt] {
+    function(handle, object, memory ? &*memory : nullptr);
+  };
+  const auto known = (device.resources.*Table).take(object);
+  if (!known) return destroy();
+  known->destroy = destroy;
+  known->isGone = true;
+}
+
+template <auto Table, auto Destroy, class Handle>
 Hooks::value_type forgettingResource(const char* name) {
   return forgetting<&Device::resources, Table, Destroy, Handle>(name);
 }
@@ -176,13 +221,18 @@ Hooks resourceHooks() {
       hook("vkCreateBufferView", createBufferView),
       hook("vkCreateImage", createImage),
       hook("vkGetDeviceImageMemoryRequirements", getImageRequirements),
+      hook("vkBindImageMemory", bindImageMemory),
+      hook("vkBindImageMemory2", bindImageMemory2),
       hook("vkCreateImageView", createImageView),
       hook("vkCreateSampler", createSampler),
-      forgettingResource<&Resources::memories, &Next::vkFreeMemory, VkDeviceMemory>("vkFreeMemory"),
-      forgettingResource<&Resources::buffers, &Next::vkDestroyBuffer, VkBuffer>("vkDestroyBuffer"),
+      hook("vkFreeMemory",
+           destroyWithLastOwner<&Resources::memories, &Next::vkFreeMemory, VkDeviceMemory>),
+      hook("vkDestroyBuffer",
+           destroyWithLastOwner<&Resources::buffers, &Next::vkDestroyBuffer, VkBuffer>),
       forgettingResource<&Resources::bufferViews, &Next::vkDestroyBufferView, VkBufferView>(
           "vkDestroyBufferView"),
-      forgettingResource<&Resources::images, &Next::vkDestroyImage, VkImage>("vkDestroyImage"),
+      hook("vkDestroyImage",
+           destroyWithLastOwner<&Resources::images, &Next::vkDestroyImage, VkImage>),
       forgettingResource<&Resources::imageViews, &Next::vkDestroyImageView, VkImageView>(
           "vkDestroyImageView"),
       forgettingResource<&Resources::samplers, &Next::vkDestroySampler, VkSampler>(

@@ -1,9 +1,10 @@
-// The program's buffers, images and samplers. Each table holds the only lasting reference to its
-// entries, so a weak_ptr tells whether the program has destroyed an object.
+// The program's memory, buffers, images and samplers.
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <map>
+#include <vector>
 
 #include "layer/next.hpp"
 #include "layer/table.hpp"
@@ -13,24 +14,43 @@ namespace pyro::layer {
 // No two objects of a process get the same one, as they may get the same handle.
 uint64_t newId();
 
-struct Memory {
+// A program may destroy what its shader never reaches, such as a stale element of an array, while
+// the layer is still copying from it. So such an object is really destroyed by its last owner,
+// which is its table unless a snapshot is running.
+struct Copyable {
+  Copyable() = default;
+  Copyable(const Copyable&) = delete;
+  Copyable& operator=(const Copyable&) = delete;
+  ~Copyable() {
+    if (destroy) destroy();
+  }
+
   uint64_t id = newId();
+  std::atomic<bool> isGone = false;  // as far as the program knows
+  std::function<void()> destroy;
+  std::vector<std::weak_ptr<Copyable>> memories;  // to which it is bound
 };
 
-struct Buffer {
-  VkBuffer handle;
-  VkDeviceSize bytes;
-  bool canBeCopied;
+// Null if the program has destroyed it.
+template <class T>
+std::shared_ptr<T> ifAlive(const std::weak_ptr<T>& object) {
+  std::shared_ptr<T> held = object.lock();
+  return held && !held->isGone ? held : nullptr;
+}
+
+struct Buffer : Copyable {
+  VkBuffer handle = VK_NULL_HANDLE;
+  VkDeviceSize bytes = 0;
+  bool canBeCopied = false;
   // Buffers that lie in one memory may overlap. A sparse buffer counts as a memory of its own.
-  uint64_t memory = newId();
+  uint64_t memory = id;
   VkDeviceSize memoryOffset = 0;
   std::atomic<VkDeviceAddress> address = 0;
 };
 
-struct Image {
-  VkImage handle;
-  VkImageCreateInfo info;  // without its pointers
-  uint64_t id = newId();
+struct Image : Copyable {
+  VkImage handle = VK_NULL_HANDLE;
+  VkImageCreateInfo info{};  // without its pointers
 };
 
 struct ImageView {
@@ -50,7 +70,7 @@ struct Sampler {
 };
 
 struct Resources {
-  Table<VkDeviceMemory, Memory> memories;
+  Table<VkDeviceMemory, Copyable> memories;
   Table<VkBuffer, Buffer> buffers;
   Table<VkBufferView, BufferRange> bufferViews;
   Table<VkImage, Image> images;

@@ -87,8 +87,9 @@ bool Snapshot::isDue() {
 }
 
 bool Snapshot::canRun() const {
-  return !isRunning_ &&
-         std::ranges::none_of(parts_.all, [](const Part& each) { return each.owner.expired(); });
+  return !isRunning_ && std::ranges::none_of(parts_.all, [](const Part& each) {
+    return withMemory(each.owner).empty();
+  });
 }
 
 void Snapshot::noteSubmission(bool isWanted, bool runs) {
@@ -99,6 +100,8 @@ void Snapshot::noteSubmission(bool isWanted, bool runs) {
     refusal_ = "its descriptors were updated after the dispatch was recorded";
   if (runs) {
     isRunning_ = true;
+    for (const Part& part : parts_.all)
+      std::ranges::move(withMemory(part.owner), std::back_inserter(inUse_));
     isWanted_ = isWanted;
   } else if (isWanted) {
     device_.spool.log({{"snapshot", kernel_.number},
@@ -134,6 +137,7 @@ Json Snapshot::storeParts() const {
 
 void Snapshot::finish(uint64_t call) {
   isRunning_ = false;
+  inUse_.clear();
   if (!isWanted_) return;
   Json line;
   try {

@@ -41,6 +41,7 @@ class Snapshot {
   std::vector<std::array<VkDeviceSize, 2>> offsets_;
   VkDeviceSize bytes_ = 0;
   std::unique_ptr<HostBuffer> buffer_;
+  std::vector<std::shared_ptr<Copyable>> inUse_;  // while it runs
   std::string refusal_;
   uint64_t submissions_ = 0;
   bool isRunning_ = false;

@@ -21,10 +21,12 @@ void getQueue2(VkDevice handle, const VkDeviceQueueInfo2* info, VkQueue* queue) 
 // `list` keeps the new command buffers until the batch has been submitted.
 void rewrite(VkQueue queue, VkSubmitInfo& batch, std::vector<VkCommandBuffer>& list,
              Flight& flight) {
-  // Each of these structures holds for all the command buffers, or has an entry for each.
+  const auto* secret =
+      findInChain<VkProtectedSubmitInfo>(batch.pNext, VK_STRUCTURE_TYPE_PROTECTED_SUBMIT_INFO);
+  // A device group has a list with an entry for each command buffer.
   const bool canGrow =
       !findInChain<void>(batch.pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO) &&
-      !findInChain<void>(batch.pNext, VK_STRUCTURE_TYPE_PROTECTED_SUBMIT_INFO);
+      !(secret && secret->protectedSubmit);
   for (const Queues::Entry& entry : deviceOf(queue).queues.rewrite(
            queue, {batch.pCommandBuffers, batch.pCommandBuffers + batch.commandBufferCount},
            canGrow, flight))

@@ -9,9 +9,13 @@ namespace pyro::application {
 struct OutputFile {
   OutputRecord record;
   Fingerprint fingerprint;
+  // Those of a .npy file of floats, and the size that each counts as having at the least.
+  std::vector<double> floats{};
+  double usualSize = 0;
 
-  // Where `other` differs from this by more than rounding, if it does.
+  // Both say where the two differ by more than rounding, if they do.
   std::optional<std::string> changeTo(const OutputFile& other) const;
+  std::optional<std::string> changeFrom(const OutputRecord& recorded, const Path& run) const;
 };
 
 // Notes the outputs as they are before a run, so that an old file cannot pass for a new one.

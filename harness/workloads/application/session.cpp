@@ -13,6 +13,7 @@ namespace {
 struct ProgramRun {
   capture::Log log;
   double wallMs;
+  std::vector<OutputFile> outputs{};
 };
 
 // A run must not put one GPU's name on the times of another.
@@ -46,13 +47,23 @@ class ApplicationSession : public ProgramSession {
   ApplicationSession(gpu::Device& device, const Scenario& scenario)
       : device_(device), scenario_(scenario) {}
 
-  Round timeRun(const Case& subject) override {
-    return roundOf(runProgram(invocationOf(subject, scenario_)));
+  void expectOutputs(std::vector<OutputRecord> outputs, const Path& folder) override {
+    expected_ = std::move(outputs);
+    runFolder_ = folder;
   }
 
-  Capture capture(const Case& subject, const Path& folder, bool alone) override {
-    Capture capture = check(subject, alone);
-    const std::vector<OutputFile>& outputs = outputsOf(subject);
+  Round timeRun(const Case& subject) override {
+    const ProgramRun run = runProgram(subject);
+    for (size_t i = 0; i < expected_.size(); ++i) {
+      if (const auto change = run.outputs.at(i).changeFrom(expected_[i], runFolder_))
+        throw DeviceError("its output {} differs from run to run: {}", expected_[i].name, *change);
+    }
+    return roundOf(run);
+  }
+
+  Capture capture(const Case& subject, const Path& folder, bool /*alone*/) override {
+    const std::vector<OutputFile> outputs = runProgram(subject).outputs;
+    Capture capture = check(subject, outputs);
     for (size_t i = 0; i < outputs.size(); ++i) {
       const std::string bytes = outputs[i].fingerprint.encode();
       capture.outputs[i].fingerprint = hashText(bytes);
@@ -62,11 +73,13 @@ class ApplicationSession : public ProgramSession {
   }
 
   Capture assess(const Case& subject, Assessment /*depth*/) override {
-    return check(subject, false);
+    return check(subject, runProgram(subject).outputs);
   }
 
  private:
-  ProgramRun runProgram(const Invocation& invocation) const {
+  ProgramRun runProgram(const Case& subject) const {
+    const Invocation invocation = invocationOf(subject, scenario_);
+    const OutputWatch watch(invocation);
     const capture::Spool spool;
     const gpu::DeviceOptions& options = device_.options();
     CommandOptions how{.folder = invocation.folder,
@@ -86,31 +99,33 @@ class ApplicationSession : public ProgramSession {
     if (const size_t untimed = run.log.untimedCalls(); untimed > 0)
       throw DeviceError("{} of {} could not be timed", counted(untimed, "call"), program);
     requireOnlyOn(device_.info(), run.log);
+    run.outputs = watch.read();
     return run;
   }
 
-  const std::vector<OutputFile>& outputsOf(const Case& subject) {
-    if (outputs_.contains(subject.name)) return outputs_.at(subject.name);
-    const Invocation invocation = invocationOf(subject, scenario_);
-    const OutputWatch watch(invocation);
-    runProgram(invocation);
-    return outputs_[subject.name] = watch.read();
+  // Those of the first variant are kept. Nothing if it fails.
+  const std::optional<std::vector<OutputFile>>& outputsOfFirst(const Case& first) {
+    if (firstOutputs_.contains(first.name)) return firstOutputs_.at(first.name);
+    auto& kept = firstOutputs_[first.name];
+    try {
+      kept = runProgram(first).outputs;
+    } catch (const DeviceError&) {
+      kept.reset();
+    }
+    return kept;
   }
 
   // A parameter may be meant to change the outputs, so a variant that differs is not called wrong.
   // It only gets no speed-up.
-  Capture check(const Case& subject, bool alone) {
-    const std::vector<OutputFile>& outputs = outputsOf(subject);
+  Capture check(const Case& subject, const std::vector<OutputFile>& outputs) {
     const std::vector<Case> cases = expandCases(scenario_);
     const Case& first = *findNamed(cases, subject.baseline);
+    if (first.name == subject.name) firstOutputs_[first.name] = outputs;
     Capture capture;
-    if (outputs.empty()) {
-      capture.reason = "it has no `outputs`, so nothing shows that the program's results are right";
-    } else if (alone && first.name != subject.name) {
-      capture.reason = fmt::format("its outputs are not checked, because {} failed", first.variant);
-    } else {
-      capture.reason = differenceFrom(first, outputs);
-    }
+    capture.reason =
+        outputs.empty()
+            ? "it has no `outputs`, so nothing shows that the program's results are right"
+            : differenceFrom(first, outputs);
     capture.check = capture.reason.empty() ? CheckVerdict::pass : CheckVerdict::unchecked;
     for (const OutputFile& each : outputs)
       capture.outputs.emplace_back(each.record).reference =
@@ -119,7 +134,9 @@ class ApplicationSession : public ProgramSession {
   }
 
   std::string differenceFrom(const Case& first, const std::vector<OutputFile>& outputs) {
-    const std::vector<OutputFile>& expected = outputsOf(first);
+    const auto& kept = outputsOfFirst(first);
+    if (!kept) return fmt::format("its outputs are not checked, because {} failed", first.variant);
+    const std::vector<OutputFile>& expected = *kept;
     if (expected.size() != outputs.size())
       return fmt::format("it has other outputs than {}", first.variant);
     for (size_t i = 0; i < outputs.size(); ++i) {
@@ -132,7 +149,9 @@ class ApplicationSession : public ProgramSession {
 
   gpu::Device& device_;
   const Scenario& scenario_;
-  std::map<std::string, std::vector<OutputFile>> outputs_;  // by case
+  std::map<std::string, std::optional<std::vector<OutputFile>>> firstOutputs_;  // by case
+  std::vector<OutputRecord> expected_;
+  Path runFolder_;
 };
 
 }  // namespace

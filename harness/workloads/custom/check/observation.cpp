@@ -120,7 +120,7 @@ Observation::Observation(gpu::Device& device, const Plan& plan,
 
 const std::vector<float>& Observation::sensitivityOf(const std::string& resource) {
   if (!sensitivities_) measureSensitivities();
-  return sensitivities_.value()[resource];  // NOLINT(bugprone-unchecked-optional-access)
+  return sensitivities_.value()[resource];
 }
 
 void Observation::measureSensitivities() {

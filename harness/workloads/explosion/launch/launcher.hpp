@@ -30,6 +30,7 @@ class Launcher {
 
   // The profile's tuning, where it has one that is right for the kernel and fits the device.
   Tuning tuningOf(const Kernel& kernel) const;
+  bool prefersFewGroups() const { return device_->prefersFewGroups(); }
   int processors() const { return device_->info().processors; }
 
   // The solver's kernels know only the pressure's precision.

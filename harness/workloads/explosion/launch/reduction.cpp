@@ -9,7 +9,12 @@ namespace pyro::explosion {
 
 Reduction::Reduction(gpu::Arena& arena, Grid grid)
     : groups_(1, std::min((grid.y + 3) / 4, 64), std::min(grid.z, 64)),
-      partials_(arena.buffer(static_cast<size_t>(partialCount()) * sizeof(kernels::Partial))) {}
+      partials_(arena.buffer(static_cast<size_t>(partialCount()) * sizeof(kernels::Partial))) {
+  // On a larger grid, a thread would come near lavapipe's limit on the turns of its loops.
+  if (arena.device() && arena.device()->prefersFewGroups() &&
+      cellCount(grid) <= cellCount(Grid(64)))
+    groups_ = glm::min(groups_, {1, 2, 3});
+}
 
 Reduction::Result Reduction::read(gpu::Stream& stream) const {
   Result result;

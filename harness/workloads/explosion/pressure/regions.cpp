@@ -75,7 +75,7 @@ void SealedRegions::removeMeans(const Launcher& launch, const Array& values) con
   if (sealedCells_ == 0 && !solidsMove_) return;
   // Enough to fill a large GPU, and few enough to end at once when nothing is sealed.
   constexpr int mostRowGroups = 2048;
-  constexpr int regionGroups = 128;
+  const int regionGroups = launch.prefersFewGroups() ? 2 : 128;
   const glm::ivec3 group = removeMean.fp32.group;
   const int rowGroups = std::min(groupsFor(rows(), group.y), mostRowGroups);
   const uint64_t bytes = values.bytes() / cellCount(values.size()) * sealedCells_;
