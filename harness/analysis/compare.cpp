@@ -1,8 +1,7 @@
 #include "analysis/compare.hpp"
 
-#include <set>
-
 #include <list>
+#include <set>
 
 #include "analysis/case_checks.hpp"
 #include "analysis/edited_passes.hpp"

@@ -66,7 +66,7 @@ struct Volume {
   std::vector<T> values;
 
   Volume() = default;
-  explicit Volume(Grid size, T fill = T{}) : grid(size), values(cellCount(size), fill) {}
+  explicit Volume(Grid size, const T& fill = T{}) : grid(size), values(cellCount(size), fill) {}
 
   template <class Function>
   static Volume from(Grid size, const Function& valueAt) {

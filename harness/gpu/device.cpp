@@ -42,7 +42,7 @@ Device::Device(const DeviceOptions& options)
 Device::~Device() {
   clock_.reset();
   // Shutting a driver down while its device hangs could block for ever.
-  if (context_->abandoned) static_cast<void>(context_.release());
+  if (context_->abandoned) std::ignore = context_.release();
 }
 
 const DeviceOptions& Device::options() const {

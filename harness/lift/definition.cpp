@@ -135,7 +135,7 @@ class StepWriter {
   Json valueOf(const shader::SpecializationConstant& constant, Json* parameters) const {
     const std::optional<uint64_t> bits = dispatch_.constants.find(constant.id);
     Json value = bits ? numberOf(*bits, constant.type) : Json(constant.firstDefault);
-    const std::string name = parameterFor(constant);
+    std::string name = parameterFor(constant);
     if (!parameters || parameters->size() == maxParameters || parameters->contains(name) ||
         !value.is_number_float())
       return value;

@@ -38,7 +38,7 @@ std::string Gallery::halvedPng(const Path& file) {
 Json Gallery::add(const Path& file) {
   if (!pathExists(file)) return {};
   std::string png = readFile(file);
-  const std::string id = hashText(png) + (halved_ ? "-half" : "");
+  std::string id = hashText(png) + (halved_ ? "-half" : "");
   if (!pictures_.contains(id)) {
     if (halved_) png = halvedPng(file);
     used_ += png.size();

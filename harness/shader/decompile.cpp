@@ -15,10 +15,11 @@ std::optional<std::string> decompile(const Module& module) {
     compiler.set_common_options(options);
     std::string source = compiler.compile();
     // The library leaves this comment in place of an instruction that it does not know.
-    if (source.find("// unimplemented") == std::string::npos) return source;
+    if (source.find("// unimplemented") != std::string::npos) return std::nullopt;
+    return source;
   } catch (const spirv_cross::CompilerError&) {
+    return std::nullopt;
   }
-  return std::nullopt;
 }
 
 }  // namespace pyro::shader

@@ -71,7 +71,7 @@ class Gatherer {
   // Each returns the name of the file, if there is one.
   std::optional<std::string> addUserFile(const Path& typed) {
     // Only its name is tidied, because ".." after a symbolic link does not undo that.
-    const Path path = typed.lexically_normal();
+    Path path = typed.lexically_normal();
     if (!folder_.has(typed)) return std::nullopt;
     if (sources.files.contains(path)) return path;
     const std::string text =

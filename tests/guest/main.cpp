@@ -26,7 +26,7 @@ int main(int count, char** words) try {
   const std::string bytes(reinterpret_cast<const char*>(result.values.data()),
                           result.values.size_bytes());
   if (const char* file = std::getenv("OUTPUT")) std::ofstream(file, std::ios::binary) << bytes;
-  std::cout << std::hash<std::string>()(bytes) << std::endl;
+  std::cout << std::hash<std::string>()(bytes) << '\n';
   return static_cast<int>(guest::setting("EXIT", 0));
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

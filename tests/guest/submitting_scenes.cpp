@@ -159,7 +159,7 @@ Buffer crash(Gpu& gpu) {
 
 Buffer endless(Gpu& gpu) {
   gpu.run(Job(gpu, "endless"));
-  std::cout << "waiting" << std::endl;
+  std::cout << "waiting\n" << std::flush;
   for (;;) std::this_thread::sleep_for(std::chrono::seconds(1));
 }
 

@@ -100,6 +100,7 @@ VkResult createDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo* info,
   next.vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, nullptr);
   std::vector<VkQueueFamilyProperties> families(count);
   next.vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, families.data());
+  // NOLINTNEXTLINE(modernize-make-shared): its members refer to each other, so it cannot be moved.
   const std::shared_ptr<Device> device(new Device{next, physical, std::move(families),
                                                   asksForRobustness(*info),
                                                   asksForImagelessFramebuffers(*info)});

@@ -83,7 +83,8 @@ void Snapshot::recordCopies(VkCommandBuffer twin, Moment moment) const {
 
 bool Snapshot::isDue() {
   if (!device_.copier.hasBegun()) return false;
-  return ++submissions_ == 1 || (submissions_ == laterTurn && !device_.copier.takesFrame());
+  ++submissions_;
+  return submissions_ == 1 || (submissions_ == laterTurn && !device_.copier.takesFrame());
 }
 
 bool Snapshot::canRun() const {

@@ -55,7 +55,7 @@ std::optional<std::string> Spool::store(std::string_view bytes) const {
   // Another process may be storing the same bytes.
   const fs::path partial = path.string() + "." + id_;
   std::ofstream file(partial, std::ios::binary);
-  file.write(bytes.data(), std::ssize(bytes));
+  file << bytes;
   file.close();
   if (file) fs::rename(partial, path, error);
   if (file && !error) return name;

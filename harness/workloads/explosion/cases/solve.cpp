@@ -78,8 +78,8 @@ Solution solveProblem(gpu::Device& device, Problem problem, Settings settings, i
   std::vector<double> times{run()};
   if (timedRuns > 0) device.wake();
   constexpr double enoughMs = 500;
-  for (double spent = 0; std::ssize(times) <= timedRuns && spent < enoughMs; spent += times.back())
-    times.push_back(run());
+  double spent = 0;
+  while (std::ssize(times) <= timedRuns && spent < enoughMs) spent += times.emplace_back(run());
   solution.ms = median({times.begin() + (timedRuns > 0 ? 1 : 0), times.end()});
   solution.residual = solver.norms(launch).relativeResidual();
   solution.pressure = solver.pressure().download(device.stream()).as<double>();
