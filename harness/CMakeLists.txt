@@ -34,8 +34,6 @@ target_include_directories(pyro_base PUBLIC . workloads)
 target_include_directories(pyro_base SYSTEM PRIVATE ${BOOST_MATH_INCLUDE} ${IMATH_INCLUDE} ${STB_INCLUDE} ${UTFCPP_INCLUDE})
 target_include_directories(pyro_report SYSTEM PRIVATE ${STB_INCLUDE})
 target_include_directories(pyro_record SYSTEM PRIVATE ${BOOST_MATH_INCLUDE})
-# The headers behind that are slow to compile, and current versions of Clang refuse those of Boost 1.74.
-target_compile_definitions(pyro_record PRIVATE BOOST_MATH_NO_LEXICAL_CAST)
 target_compile_definitions(pyro_shader PRIVATE SPV_ENABLE_UTILITY_CODE)
 target_include_directories(pyro_gpu SYSTEM PRIVATE ${VOLK_INCLUDE})
 target_include_directories(pyro_gpu PUBLIC ${PROJECT_SOURCE_DIR}/kernels)

@@ -28,7 +28,7 @@ using openvdb::FloatGrid, openvdb::Vec3d, openvdb::Vec3SGrid;
 
 template <class VdbGrid>
 openvdb::GridBase::Ptr gridOf(const NpyArray& array) {
-  using Value = VdbGrid::ValueType;
+  using Value = typename VdbGrid::ValueType;
   const auto grid = VdbGrid::create();
   auto voxels = grid->getAccessor();
   const double* next = array.values.data();
@@ -112,7 +112,7 @@ class VdbReader {
 
   // The first of the names that the file has.
   template <class VdbGrid>
-  VdbGrid::Ptr find(const std::vector<std::string>& names) const {
+  typename VdbGrid::Ptr find(const std::vector<std::string>& names) const {
     for (const std::string& name : names) {
       for (const auto& grid : grids_) {
         if (lowercase(grid->getName()) != name) continue;
