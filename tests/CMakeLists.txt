@@ -22,7 +22,7 @@ set_tests_properties(unit PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1;LP_NUM_THREAD
 set(harness ${PROJECT_SOURCE_DIR}/harness)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${harness}/shader/*.cpp ${harness}/frame/*.cpp ${harness}/workloads/custom/*.cpp)
 add_library(sanitized_code OBJECT ${sources})
-set_target_properties(sanitized_code PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(sanitized_code PROPERTIES UNITY_BUILD_BATCH_SIZE 24)
 target_compile_definitions(sanitized_code PRIVATE SPV_ENABLE_UTILITY_CODE)
 target_compile_options(sanitized_code PUBLIC -O0 -fsanitize=address,undefined -fno-sanitize-recover=all)
 target_link_options(sanitized_code PUBLIC -fsanitize=address,undefined)
