@@ -62,6 +62,8 @@ void compareOutputs(const std::vector<Measured>& before, const Measured& after,
       before, [](const Measured& each) { return !keptOutputsOf(each).empty(); });
   // A case without outputs is from a run that kept none, or writes nothing and is unchecked.
   const bool keepsNone = keptOutputsOf(after).empty() && !after.record->isUnchecked();
+  if (baseline == before.end() && keptOutputsOf(after).empty() && !keepsNone)
+    return result.add(Verdict::unchanged, "it has no outputs to judge");
   if (baseline == before.end() || keepsNone) {
     return result.add(Verdict::unchanged,
                       fmt::format("its outputs were not judged, because {} kept nothing of them",

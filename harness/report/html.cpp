@@ -62,6 +62,7 @@ Json runData(const Run& run) {
                     {"passes", passesTable(run).json()},
                     {"findings", std::move(findings)},
                     {"cases", sectionJson(casesSection(run))},
+                    {"checks", sectionJson(checksSection(run))},
                     {"variants", sectionJson(variantsSection(run))}};
 }
 

@@ -1,3 +1,5 @@
+#include <map>
+
 #include "base/text.hpp"
 #include "record/compatibility.hpp"
 #include "record/own_results.hpp"
@@ -11,7 +13,32 @@ std::string spelled(const Json& value) {
   return value.is_string() ? value.get<std::string>() : oneLine(value);
 }
 
+std::string referenceOf(const OutputRecord& output, const CaseRecord& record, const Run& run) {
+  if (output.reference.empty())
+    return run.workload().runsPrograms ? "nothing" : "the expected file";
+  return output.reference == record.subject.variant ? "nothing: it is the reference"
+                                                    : "the variant " + output.reference;
+}
+
 }  // namespace
+
+Section checksSection(const Run& run) {
+  Table table{{"variant", "verdict", "outputs", "held to", "reason"}};
+  for (const CaseRecord& record : run.cases) {
+    const std::optional<CheckVerdict> check = record.check();
+    if (!record.capture || !check) continue;
+    std::map<std::string, std::vector<std::string>> outputsByReference;
+    for (const OutputRecord& output : record.capture->outputs)
+      outputsByReference[referenceOf(output, record, run)].push_back(output.name);
+    for (const auto& [reference, outputs] : outputsByReference) {
+      table.rows.push_back({record.subject.variant, nameOf(*check), someOf(outputs), reference,
+                            record.failedCheck() ? record.capture->checkFault : record.reason()});
+    }
+  }
+  table.dropEmptyColumns();
+  return {"Checks", "A variant passes if " + run.workload().whatPassingShows + ".",
+          std::move(table)};
+}
 
 Section variantsSection(const Run& run) {
   std::vector<const Case*> variants;

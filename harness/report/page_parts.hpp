@@ -17,6 +17,8 @@ Json framesData(const Run& run, size_t runsWithFrames, Json& pictures);
 
 // The settings in which the run's variants differ.
 Section variantsSection(const Run& run);
+// What the outputs of each variant were held to, and with what verdict.
+Section checksSection(const Run& run);
 // What the columns of the page's tables mean, by their headings.
 Json meaningsOf(const Run& run);
 

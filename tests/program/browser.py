@@ -65,6 +65,15 @@ class Browser:
     def pixel(self, selector, x, y):
         return self.evaluate(f"[...document.querySelector({selector!r}).getContext('2d').getImageData({x}, {y}, 1, 1).data].slice(0, 3)")
 
+    def swipe(self, selector, start, end):
+        """Draws a finger across an element, between two shares of its width."""
+        self.evaluate(f"document.querySelector({selector!r}).scrollIntoView()")
+        box = self.evaluate(f"document.querySelector({selector!r}).getBoundingClientRect()")
+        for step, kind in enumerate(["touchStart", *["touchMove"] * 4]):
+            point = {"x": box["left"] + box["width"] * (start + (end - start) * step / 4), "y": box["top"] + box["height"] / 2}
+            self.driver.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+        self.driver.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
     def wait_for_frames(self):
         wait_until(lambda: self.evaluate("[...document.querySelectorAll('figure canvas')].every((canvas) => canvas.hasAttribute('width'))"))
 

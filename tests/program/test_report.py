@@ -1,5 +1,6 @@
 """The pages of `run`, `report` and `compare`, in a browser."""
 
+import json
 import re
 import shutil
 
@@ -207,6 +208,102 @@ def test_a_view_survives_back_and_can_be_shared(browser, measured):
     assert view_of(browser) == chosen and browser.evaluate("scrollY") > 1000
 
 
+def test_a_link_opens_at_the_last_choice_and_back_undoes_it(browser, measured):
+    browser.open(measured / "report.html")
+    browser.choose("time-by-pass", "Grid", "8x8x8")
+    browser.find("#cases input").send_keys("zebra")
+    fragment = browser.evaluate("location.hash")
+    browser.driver.back()
+    wait_until(lambda: len(browser.rows("cases")) == 18)
+    assert browser.chosen("time-by-pass", "Grid") == "8x8x8"
+    browser.driver.back()
+    wait_until(lambda: browser.chosen("time-by-pass", "Grid") == "16x16x16")
+    browser.open(measured / "report.html", fragment)
+    assert abs(browser.evaluate("document.querySelector('#cases').getBoundingClientRect().top")) < 2
+
+
+def test_the_filter_takes_a_number_whole(browser, measured):
+    for word, cases in (("8", {("cycles-8", "16x16x16"), *((name, "8x8x8") for name in (HOSTILE, "zebra", LONG))}), ("cycles-1", set()),
+                        ("{{data}}", {("{{data}}", "2048x2048x2048")})):
+        browser.open(measured / "report.html")
+        browser.find("#cases input").send_keys(word)
+        assert {(row["variant"], row["grid"]) for row in browser.rows("cases")} == cases
+
+
+def test_the_headline_tells_a_gain_from_a_tie(browser, measured, tmp_path):
+    steady = retimed(measured, tmp_path / "steady", 0, lambda case, _: 0.5 if case == ZEBRA else 1)
+    browser.open(report(tmp_path, steady))
+    assert re.search(r"is zebra: .* a frame, [\d.]+× the baseline's speed \([\d.]+ to [\d.]+\)\.", browser.text("#findings .verdict"))
+    entries = journal(steady)
+    for entry in entries:
+        if entry["case"] == ZEBRA and "round" in entry:
+            entry["round"]["frame_ms"] = [entry["round"]["frame_ms"][0] * (0.4, 1, 2.5)[entry["round"]["number"] - 1]]
+    write_journal(steady, entries)
+    browser.open(report(tmp_path, steady))
+    assert re.search(r"is zebra: .* \(0\.\d+ to [\d.]+\), that is a tie\.", browser.text("#findings .verdict"))
+
+
+def test_each_pass_has_its_own_colour_and_the_slowest_is_named(browser, measured, tmp_path):
+    browser.open(report(tmp_path, retimed(measured, tmp_path / "night", 0, slower_gradient)))
+    colours = [each["backgroundColor"] for each in browser.chart("time-by-pass")]
+    assert len(set(colours)) == len(colours) > 17
+    row = next(row for row in browser.rows("time-by-pass") if row["variant"] == "zebra")
+    assert (row["slowest pass"], row["share"]) == ("gradient", "18.2%")
+
+
+def test_a_workload_says_what_each_variant_was_held_to(browser, tmp_path):
+    (tmp_path / "scale.comp").write_text("""#version 450
+        layout(local_size_x = 64) in;
+        layout(binding = 0) buffer X { float x[]; };
+        layout(binding = 1) buffer Y { float y[]; };
+        void main() { y[gl_GlobalInvocationID.x] = FACTOR * x[gl_GlobalInvocationID.x]; }""")
+    (tmp_path / "scale.json").write_text(json.dumps({"name": "scale", "workload": {
+        "parameters": {"FACTOR": 2}, "resources": {"x": {"buffer": "float32", "shape": 64, "random": 1}, "y": {"buffer": "float32", "shape": 64}},
+        "dispatches": [{"source": "scale.comp", "threads": 64, "bind": {"X": "x", "Y": "y"}}]},
+        "variants": [{"name": "plain"}, {"name": "same"}, {"name": "off", "FACTOR": 3}]}))
+    pyrobench("run", tmp_path / "scale.json", "--rounds", 1, "--out", tmp_path / "run", code=1)
+    browser.open(tmp_path / "run/report.html")
+    assert [(row["verdict"], row["outputs"], row["held to"]) for row in browser.rows("checks")] == [
+        ("pass", "y", "nothing: it is the reference"), ("pass", "y", "the variant plain"), ("fail", "y", "the variant plain")]
+    assert browser.rows("checks")[2]["reason"].startswith("y[")
+
+
+def test_a_wrong_a_skipped_and_a_diverged_case_say_so_and_cannot_win(browser, measured, tmp_path):
+    night = retimed(measured, tmp_path / "night", 0, lambda case, _: 0.1 if case == ZEBRA else 1)
+    entries = [entry for entry in journal(night) if entry["case"] != "t/zebra/8x8x8"]
+    next(entry for entry in entries if "capture" in entry and entry["case"] == ZEBRA)["capture"].update(check="fail", check_fault="planted")
+    write_journal(night, [*entries, {"case": "t/zebra/8x8x8", "capture": {"status": "diverged", "reason": "NaN at step 2"}}])
+    browser.open(report(tmp_path, night))
+    assert browser.text("#findings .wrong") == f"WRONG: {ZEBRA} fails its check: planted" and "zebra" not in browser.text("#findings .verdict")
+    notes = {f"t/{row['variant']}/{row['grid']}": row["note"] for row in browser.rows("cases")}
+    assert notes[ZEBRA].startswith("WRONG") and notes["t/zebra/8x8x8"] == "diverged: NaN at step 2"
+    assert notes["t/{{data}}/2048x2048x2048"].startswith("skipped: ")
+
+
+def test_a_trend_leads_with_the_total_of_its_steps(browser, measured, tmp_path):
+    nights = [retimed(measured, tmp_path / f"n{day}", day, lambda case, _: (1, 1.2, 1.32)[day // 5] if case == ZEBRA else 1) for day in range(15)]
+    browser.open(report(tmp_path, *nights))
+    total, largest = re.search(rf"{ZEBRA}: \+([\d.]+)% in all, from 2 changes. The largest is \+([\d.]+)% on", browser.text("#trend")).groups()
+    assert [float(total), float(largest)] == pytest.approx([32, 20], abs=0.3)
+
+
+def test_the_look_fits_a_laptop_and_a_verdict_fits_a_phone(browser, tmp_path):
+    browser.resize(1280)
+    browser.open(report(tmp_path, SOURCE / "results/reference"))
+    right_of = "[...document.querySelectorAll('#{} th')].find((cell) => cell.textContent === '{}').getBoundingClientRect().right".format
+    assert browser.evaluate(right_of("cases", "look")) <= browser.evaluate("document.querySelector('#cases').getBoundingClientRect().right")
+    browser.resize(375)
+    assert browser.evaluate(right_of("findings", "verdict")) <= 375
+
+
+def test_a_finger_drags_the_wipe(browser, measured):
+    browser.resize(375)
+    browser.open(measured / "report.html")
+    browser.wait_for_frames()
+    browser.swipe("canvas.wipe", 0.5, 0.9)
+    wait_until(lambda: "frames.wipe=90" in browser.evaluate("location.hash"))
+
+
 def test_the_keyboard_reaches_and_works_everything(browser, measured):
     browser.open(measured / "report.html")
     browser.wait_for_frames()
@@ -289,7 +386,7 @@ def test_a_comparison_has_a_page(browser, measured, tmp_path):
     browser.open(tmp_path / "gate/compare.html")
     assert browser.text(".verdict") == "Verdict: regressed (2 regressed, 16 unchanged, at a threshold of 5%)"
     assert [row["case"] for row in browser.rows("cases-that-moved")] == ["t/zebra/8x8x8", ZEBRA]
-    browser.choose("passes-before-and-after", "Case", ZEBRA)
+    assert browser.chosen("passes-before-and-after", "Case") == ZEBRA
     worst = browser.rows("passes-before-and-after")[0]
     assert worst["pass"] == "gradient" and [float(worst[key]) for key in ("before ms", "after ms")] == pytest.approx([2, 7.1], rel=0.01)
     browser.wait_for_frames()

@@ -32,23 +32,46 @@ function shade(colour, share) {
   return `rgb(${channels.map((value) => value + share * (share > 0 ? 255 - value : value)).join(" ")})`;
 }
 
+const slowestOf = (passes) => passes.reduce((slowest, pass) => (pass.ms > slowest.ms ? pass : slowest), passes[0]);
+
+// Outlines one bar in each row: that of the dataset which `names` has for the row.
+function outlines(names) {
+  return {
+    id: "outlines",
+    afterDatasetsDraw(drawn) {
+      Object.assign(drawn.ctx, { strokeStyle: Chart.defaults.color, lineWidth: 2 });
+      for (const { label, data } of drawn.getSortedVisibleDatasetMetas()) {
+        data.forEach(({ x, y, base, height }, row) => names[row] === label && drawn.ctx.strokeRect(base, y - height / 2, x - base, height));
+      }
+    },
+  };
+}
+
 function showPassTimes(run) {
-  const parent = section("Time by pass", "The median frame of each variant. A stage has one hue, and its passes are in the legend's order.");
+  const parent = section("Time by pass", "The median frame of each variant, with its passes in the legend's order. The slowest is outlined.");
   controls(parent, [gridList(run)], (body, grid) => {
     const records = firstOf(body, run.timed.filter((record) => record.grid === grid), MOST_ROWS, "variants");
     const passes = records.map((record) => run.passesOf(record.case));
-    const datasets = distinct(passes.flat().map((pass) => pass.stage)).flatMap((stage, s) =>
-      mergedOrder(passes.map((list) => list.filter((pass) => pass.stage === stage).map((pass) => pass.pass))).map((name, i) => ({
-        label: name,
-        data: passes.map((list) => list.find((pass) => pass.pass === name)?.ms ?? 0),
-        backgroundColor: shade(palette()[s % 6], [0, 0.55, -0.35, 0.28, 0.78][i % 5]),
-        borderColor: themeColour("paper"),
-        borderWidth: { right: 1 },
-      })));
+    const names = distinct(passes.flat().map((pass) => pass.stage)).flatMap((stage) =>
+      mergedOrder(passes.map((list) => list.filter((pass) => pass.stage === stage).map((pass) => pass.pass))));
+    const datasets = names.map((name, i) => ({
+      label: name,
+      data: passes.map((list) => list.find((pass) => pass.pass === name)?.ms ?? 0),
+      // Steps of the golden ratio never come back to a shade.
+      backgroundColor: shade(palette()[i % 6], 1.4 * ((3 / 7 + 0.382 * Math.floor(i / 6)) % 1) - 0.6),
+      borderColor: themeColour("paper"),
+      borderWidth: { right: 1 },
+    }));
     const labels = records.map((record) => record.variant);
+    const slowest = passes.map(slowestOf);
     const { height, y } = rowsOf(labels, 24, { stacked: true });
     chart(body, { title: "Time by pass", type: "bar", height, labels, datasets, scales: { x: axis("ms", { stacked: true }), y },
-      describe: (ms, name) => `${name}: ${rounded(ms)} ms` });
+      describe: (ms, name) => `${name}: ${rounded(ms)} ms`, plugins: [outlines(slowest.map((pass) => pass?.pass))] });
+    const shareOf = (row) => `${rounded((100 * slowest[row].ms) / passes[row].reduce((sum, pass) => sum + pass.ms, 0))}%`;
+    table(body, "Slowest passes", {
+      columns: ["variant", "slowest pass", "ms", "share"],
+      rows: slowest.flatMap((pass, row) => (pass?.ms > 0 ? [[labels[row], pass.pass, rounded(pass.ms), shareOf(row)]] : [])),
+    }, { hints: run.hints });
   });
 }
 

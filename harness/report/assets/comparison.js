@@ -10,7 +10,7 @@ const COMPARISON_MEANINGS = {
 };
 
 function showPassChanges(passesByCase, names) {
-  const parent = section("Passes before and after", "Means over the rounds. The cases are in the order of their verdicts, the worst first.");
+  const parent = section("Passes before and after", "Means over the rounds. The cases are in the order of their verdicts and then of their changes, the worst first.");
   controls(parent, [["Case", names]], (body, name) => {
     const passes = passesByCase[name];
     const labels = passes.map(({ pass }) => pass);
@@ -47,7 +47,10 @@ function showComparison(comparison) {
     rows.length > 0 && table(section(title, explanation), "Cases", { ...cases, rows }, { meanings: COMPARISON_MEANINGS });
   if (crossDevice) showCases("Cases", "", cases.rows);
   else showCases("Cases that moved", "With those that are new, or that may have moved.", cases.rows.filter(hasMoved));
-const timed = cases.rows.map((row) => row[0]).filter((name) => passes[name].length > 0);
+  const verdicts = cases.rows.map((row) => row[cases.columns.indexOf("verdict")]);
+  const frameOf = (name, side) => passes[name].reduce((sum, pass) => sum + pass[side], 0);
+  const timed = cases.rows.map(([name], i) => ({ name, rank: verdicts.indexOf(verdicts[i]), growth: frameOf(name, "after") / frameOf(name, "before") }))
+    .filter(({ name }) => passes[name].length > 0).sort((a, b) => a.rank - b.rank || b.growth - a.growth).map(({ name }) => name);
   if (timed.length > 0) showPassChanges(passes, timed);
   if (frames.length > 0) showChangedFrames(comparison);
   showCases("Unchanged cases", "A slowdown of the threshold is ruled out. A gain stays here until it is as sure as an alarm would have to be.",

@@ -45,7 +45,7 @@ function wipeFigure(parent, left, right) {
       context.fillRect(edge, 0, Math.ceil(canvas.width / 400), canvas.height);
     };
     slider.oninput = draw;
-    slider.onchange = canvas.onpointerup = () => choices.set(key, slider.value);
+    slider.onchange = canvas.onpointerup = () => choices.set(key, slider.value, true);
     canvas.onpointerdown = canvas.onpointermove = (event) => {
       if (event.buttons === 0) return;
       slider.value = (100 * event.offsetX) / canvas.clientWidth;

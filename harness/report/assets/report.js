@@ -30,12 +30,19 @@ function prepare(run) {
   };
 }
 
+// An interval that reaches 1 makes it a tie, however large the ratio.
+function describeSpeedup({ speedup, speedup_low: low, speedup_high: high }) {
+  if (!(speedup > 1)) return ".";
+  if (low == null) return `, ${rounded(speedup)}× the baseline's speed. One round cannot tell that from a tie.`;
+  const figure = `${rounded(speedup)}× the baseline's speed (${rounded(low)} to ${rounded(high)})`;
+  return low > 1 ? `, ${figure}.` : `. At ${figure}, that is a tie.`;
+}
+
 function describeFastest(best) {
   const known = (value, text) => (value == null ? "" : text);
     const time = withInterval([best.frame_ms, best.frame_ms_low, best.frame_ms_high]);
   return `${best.grid ? `At ${best.grid} the` : "The"} fastest variant is ${best.variant}: ${time.replace(/ |$/, " ms$&")} a frame` +
-    (best.speedup > 1 ? `, ${rounded(best.speedup)}× the baseline's speed` : "") +
-    "." +
+    describeSpeedup(best) +
     known(best.look, ` It looks ${best.look === "same" ? "the same as" : "different from"} the reference: ` +
       `${rounded(best.look_error)} levels of 255 away, where rounding alone gives ${rounded(best.look_floor)}.`);
 }
@@ -60,6 +67,7 @@ function showRun(run, runs) {
   showFindings(run);
   if (run.timed.length > 0) [showPassTimes, showScaling, showErrors, showBandwidth].forEach((show) => show(run));
   table(section("Cases", `Times are in ms. A heading sorts its column.`), "Table", run.cases.table, run);
+  if (run.checks.table.rows.length > 0) table(section("Checks", run.checks.explanation), "Table", run.checks.table, run);
   table(section("Variants", run.variants.explanation), "Table", run.variants.table, run);
   if (run.frames.places.length > 0) showFrames(run);
 }

@@ -2,6 +2,7 @@
 // Tables that sort, filter and explain their columns.
 
 const ROWS_WITHOUT_FILTER = 8;
+const NAME_COLUMNS = ["case", "variant", "grid"];
 
 function recordsOf({ columns, rows }) {
   return rows.map((row) => Object.fromEntries(columns.map((column, i) => [column, row[i]])));
@@ -19,17 +20,25 @@ function tableRow(row, columns, numeric, hints) {
   return element("tr", { className: row[columns.indexOf("note")]?.startsWith("WRONG") ? "wrong" : "" }, ...cells);
 }
 
+// A number counts only whole, so "64" finds neither 164 nor 0.64. If some row has it in its names, the figures are not searched.
+function wordTest(word, columns, lines) {
+  const literal = word.replace(/[^\w]/g, "\\$&");
+  const pattern = new RegExp(`${/^\d/.test(word) ? "(?<!\\d\\.?)" : ""}${literal}${/\d$/.test(word) ? "(?!\\.?\\d)" : ""}`, "i");
+  const isInNames = (row) => row.some((text, i) => NAME_COLUMNS.includes(columns[i]) && pattern.test(text));
+  return /^\d+$/.test(word) && lines.some(({ row }) => isInNames(row)) ? isInNames : (row) => row.some((text) => pattern.test(text));
+}
+
 // A row stays if it has every word.
-function rowFilter(key, lines) {
+function rowFilter(key, columns, lines) {
   const input = element("input", { type: "search", name: "Filter", autocomplete: "off", value: choices.get(key) ?? "" });
   const count = element("span", { className: "faint", role: "status" });
   const apply = () => {
-    const words = input.value.toLowerCase().split(/\s+/);
-    for (const { row, node } of lines) node.hidden = !words.every((word) => row.some((text) => text.toLowerCase().includes(word)));
+    const tests = input.value.split(/\s+/).map((word) => wordTest(word, columns, lines));
+    for (const { row, node } of lines) node.hidden = !tests.every((test) => test(row));
     count.textContent = `${lines.filter(({ node }) => !node.hidden).length} of ${lines.length} rows`;
   };
   input.oninput = () => {
-    choices.set(key, input.value);
+    choices.set(key, input.value, true);
     keepingPlace(apply);
   };
   apply();
@@ -62,14 +71,22 @@ function sortingHeadings(key, columns, numeric, lines, body) {
   return headings;
 }
 
+// On a narrow screen, only the first columns are seen together.
+function withVerdictSecond({ columns, rows }) {
+  const place = columns.indexOf("verdict");
+  const moved = (row) => (place > 1 ? [row[0], row[place], ...row.slice(1, place), ...row.slice(place + 1)] : row);
+  return { columns: moved(columns), rows: rows.map(moved) };
+}
+
 // `meanings` explains columns by their headings, and `hints` variants by their names.
-function table(parent, title, { columns, rows }, { meanings = {}, hints } = {}) {
+function table(parent, title, data, { meanings = {}, hints } = {}) {
+  const { columns, rows } = withVerdictSecond(data);
   const texts = rows.map((row) => row.map((cell) => String(cell ?? "")));
   const numeric = columns.map((_, i) => texts.every((row) => /^([\d.e+x%±<>() -]| to )*(same|different)?$/.test(row[i])));
   const lines = texts.map((row) => ({ row, node: tableRow(row, columns, numeric, hints) }));
   const body = element("tbody", {}, ...lines.map((line) => line.node));
   const key = choices.keyIn(parent, title);
-  if (rows.length > ROWS_WITHOUT_FILTER) parent.append(rowFilter(`${key}.filter`, lines));
+  if (rows.length > ROWS_WITHOUT_FILTER) parent.append(rowFilter(`${key}.filter`, columns, lines));
   const headings = sortingHeadings(`${key}.sort`, columns, numeric, lines, body);
   parent.append(element("div", { className: rows.length > 100 ? "scroll long" : "scroll", tabIndex: 0, role: "region", "aria-label": title },
     element("table", {}, element("thead", {}, element("tr", {}, ...headings)), body)));

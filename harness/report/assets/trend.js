@@ -28,7 +28,7 @@ function describeChange(trend, change) {
     (change.pass ? `, and most in ${change.pass}` : "") + ({ undone: ". It has come back since", outlier: ". It lasted only that night" }[change.outcome] ?? "");
 }
 
-// What all the changes of a case add up to, as each one's `outcome`. They are sorted by it, and then by size.
+// What all the changes of a case add up to, as each one's `total` and `outcome`. They are sorted by it, and then by size.
 function withOutcomes({ changes, threshold }) {
   const net = new Map();
   for (const change of changes.filter(isLasting)) {
@@ -36,8 +36,9 @@ function withOutcomes({ changes, threshold }) {
   }
   const outcomeOf = (percent) => (percent > threshold ? "slower" : percent < -threshold ? "faster" : "undone");
   const rank = (change) => 2 * Object.keys(OUTCOMES).indexOf(change.outcome) + (change.verdict !== change.outcome);
-  return changes.map((change) => ({ ...change, outcome: isLasting(change) ? outcomeOf(100 * (net.get(change.case) - 1)) : change.verdict }))
-    .sort((a, b) => rank(a) - rank(b) || Math.abs(b.percent) - Math.abs(a.percent));
+  return changes.map((change) => ({ ...change, total: isLasting(change) ? 100 * (net.get(change.case) - 1) : change.percent }))
+    .map((change) => ({ ...change, outcome: isLasting(change) ? outcomeOf(change.total) : change.verdict }))
+    .sort((a, b) => rank(a) - rank(b) || Math.abs(b.total) - Math.abs(a.total) || Math.abs(b.percent) - Math.abs(a.percent));
 }
 
 function trendVerdict({ cases, changes, nights, threshold }) {
@@ -63,7 +64,10 @@ function lossesOf(trend) {
 
 function showChanges(parent, trend) {
   const { changes } = trend;
-  parent.append(element("p", {}, `${describeChange(trend, changes[0])}${changes.length > 1 ? `. The table has ${changes.length - 1} more` : ""}.`));
+  const [first] = changes;
+  const steps = changes.filter((change) => change.case === first.case && isLasting(change)).length;
+  const total = steps > 1 && first.outcome === first.verdict ? `${first.case}: ${signed(first.total)}% in all, from ${steps} changes. The largest is ` : "";
+  parent.append(element("p", {}, `${total}${describeChange(trend, first).slice(total ? first.case.length + 2 : 0)}${changes.length > 1 ? `. The table has ${changes.length - 1} more` : ""}.`));
   const rows = changes.map((change) => [
     change.case, (change.outcome === "undone" ? "undone: " : "") + change.verdict + (change.creep ? ", a creep" : ""), `${signed(change.percent)}%`,
     spanOf(trend, change, dateOf), spanOf(trend, change, commitOf), change.pass, change.cause, change.differences.join("; ")]);

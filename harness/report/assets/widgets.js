@@ -36,13 +36,15 @@ function withInterval([value, low, high]) {
 const choices = {
   all: () => new URLSearchParams(location.hash.slice(1)),
   get: (key) => choices.all().get(key),
-    set(key, value) {
+  // A link opens at the section of the last choice. Back undoes one choice, or all the strokes of one that is `gradual`.
+  set(key, value, gradual = false) {
     const all = choices.all();
     if (value === "") all.delete(key);
     else all.set(key, value);
-    history.replaceState(null, "", `#${all}`);
+    if (key !== "at") all.set("at", key.split(".")[0]);
+    if (`#${all}` !== location.hash) history[gradual && history.state === key ? "replaceState" : "pushState"](key, "", `#${all}`);
   },
-keyIn: (parent, name) => `${parent.closest("[id]").id}.${slug(name)}`,
+  keyIn: (parent, name) => `${parent.closest("[id]").id}.${slug(name)}`,
 };
 
 function section(title, explanation) {
