@@ -20,10 +20,10 @@ function spanOf(trend, { since, until }, name) {
 }
 
 function describeChange(trend, change) {
-  if (change.verdict === "bimodal") return `${change.case}: two times, ${change.percent.toFixed(1)}% apart, from ${spanOf(trend, change, dateOf)}`;
+  if (change.verdict === "bimodal") return `two times, ${change.percent.toFixed(1)}% apart, from ${spanOf(trend, change, dateOf)}`;
   const isOneNight = change.since + 1 === change.until;
   const commits = spanOf(trend, change, commitOf);
-  return `${change.case}: ${signed(change.percent)}% ${isOneNight ? "on" : change.creep ? "in a creep from" : "in one of the runs from"} ` +
+  return `${signed(change.percent)}% ${isOneNight ? "on" : change.creep ? "in a creep from" : "in one of the runs from"} ` +
     spanOf(trend, change, dateOf) + (commits ? `, ${isOneNight ? "at commit" : "within the commits"} ${commits}` : "") +
     (change.pass ? `, and most in ${change.pass}` : "") + ({ undone: ". It has come back since", outlier: ". It lasted only that night" }[change.outcome] ?? "");
 }
@@ -66,8 +66,8 @@ function showChanges(parent, trend) {
   const { changes } = trend;
   const [first] = changes;
   const steps = changes.filter((change) => change.case === first.case && isLasting(change)).length;
-  const total = steps > 1 && first.outcome === first.verdict ? `${first.case}: ${signed(first.total)}% in all, from ${steps} changes. The largest is ` : "";
-  parent.append(element("p", {}, `${total}${describeChange(trend, first).slice(total ? first.case.length + 2 : 0)}${changes.length > 1 ? `. The table has ${changes.length - 1} more` : ""}.`));
+  const total = steps > 1 && first.outcome === first.verdict ? `${signed(first.total)}% in all, from ${steps} changes. The largest is ` : "";
+  parent.append(element("p", {}, `${first.case}: ${total}${describeChange(trend, first)}${changes.length > 1 ? `. The table has ${changes.length - 1} more` : ""}.`));
   const rows = changes.map((change) => [
     change.case, (change.outcome === "undone" ? "undone: " : "") + change.verdict + (change.creep ? ", a creep" : ""), `${signed(change.percent)}%`,
     spanOf(trend, change, dateOf), spanOf(trend, change, commitOf), change.pass, change.cause, change.differences.join("; ")]);
