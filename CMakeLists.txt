@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 project(pyrobench VERSION 2.0.0 LANGUAGES C CXX
-  DESCRIPTION "Benchmarking and profiling harness for a real-time GPU explosion simulator")
+  DESCRIPTION "Benchmarks, checks, tunes and gates Vulkan compute shaders")
 
 option(PYROBENCH_TESTS "Build the tests" OFF)
 option(PYROBENCH_WERROR "Treat compiler warnings as errors" OFF)

@@ -12,9 +12,27 @@ foreach(program pyrobench pyrobench-compile pyrobench-vdb)
 endforeach()
 install(TARGETS pyrobench-layer DESTINATION lib/pyrobench COMPONENT program)
 install(PROGRAMS scripts/slurm-sweep TYPE BIN RENAME pyrobench-slurm-sweep COMPONENT program)
-install(DIRECTORY scenarios examples DESTINATION ${CMAKE_INSTALL_DATADIR}/pyrobench COMPONENT program)
+install(PROGRAMS scripts/comment TYPE BIN RENAME pyrobench-comment COMPONENT program)
+install(DIRECTORY scenarios examples ci DESTINATION ${CMAKE_INSTALL_DATADIR}/pyrobench COMPONENT program)
 install(DIRECTORY docs TYPE DOC COMPONENT program)
 install(FILES README.md CHANGELOG.md TYPE DOC COMPONENT program)
+# The manual links to these as they lie in the source.
+install(FILES results/reference/claims.md DESTINATION ${CMAKE_INSTALL_DOCDIR}/results/reference COMPONENT program)
+set(manual ${PROJECT_BINARY_DIR}/manual)
+file(MAKE_DIRECTORY ${manual})
+foreach(folder examples ci)
+  file(CREATE_LINK ../../pyrobench/${folder} ${manual}/${folder} SYMBOLIC)
+  install(FILES ${manual}/${folder} TYPE DOC COMPONENT program)
+endforeach()
+
+# The program writes its man page and completions from the declarations of its flags.
+add_custom_command(OUTPUT ${manual}/pyrobench.1 ${manual}/pyrobench.bash ${manual}/_pyrobench
+  COMMAND pyrobench manual ${manual} DEPENDS pyrobench VERBATIM)
+add_custom_target(pyro_manual ALL DEPENDS ${manual}/pyrobench.1)
+install(FILES ${manual}/pyrobench.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT program)
+install(FILES ${manual}/pyrobench.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
+  RENAME pyrobench COMPONENT program)
+install(FILES ${manual}/_pyrobench DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions COMPONENT program)
 
 # The tarball brings the libraries that a bare machine lacks. The C and C++
 # runtimes stay the host's, because its Vulkan driver may need newer ones.
@@ -51,6 +69,6 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS libvulkan1)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "mesa-vulkan-drivers | vulkan-icd")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS vulkan-validationlayers)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "curl, git, jq, vulkan-validationlayers")
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 include(CPack)

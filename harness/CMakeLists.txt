@@ -23,6 +23,7 @@ add_part(tune PUBLIC pyro_bench)
 add_part(analysis PUBLIC pyro_record)
 add_part(report PUBLIC pyro_analysis)
 add_part(workloads/custom PUBLIC pyro_bench PRIVATE muparser::muparser)
+add_part(git PUBLIC pyro_base)
 add_part(capture PUBLIC pyro_base)
 add_part(lift PUBLIC pyro_capture pyro_custom)
 add_part(workloads/application PUBLIC pyro_capture pyro_workload)
@@ -65,7 +66,7 @@ add_dependencies(pyro_base pyro_version)
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(pyrobench ${commands})
-target_link_libraries(pyrobench PRIVATE pyro_application pyro_lift pyro_explosion pyro_tune pyro_report CLI11::CLI11)
+target_link_libraries(pyrobench PRIVATE pyro_application pyro_lift pyro_explosion pyro_tune pyro_report pyro_git CLI11::CLI11)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS tools/compiler/*.cpp)
 add_executable(pyrobench-compile ${sources})
@@ -111,6 +112,6 @@ set_target_properties(pyro_custom pyro_explosion pyrobench PROPERTIES UNITY_BUIL
 
 # These mostly read and write JSON, which takes twice as long to compile at -O2 and gains nothing.
 foreach(target pyro_scenario pyro_shader pyro_record pyro_bench pyro_tune pyro_analysis pyro_report pyro_capture
-               pyro_lift pyro_application pyrobench pyrobench-compile pyrobench-layer)
+               pyro_git pyro_lift pyro_application pyrobench pyrobench-compile pyrobench-layer)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()

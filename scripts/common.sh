@@ -56,6 +56,6 @@ build_program() {
 configure_tests() {
   need_packages "${build_packages[@]}" mesa-vulkan-drivers vulkan-validationlayers libgtest-dev \
     libgmock-dev librapidcheck-dev libbenchmark-tools libdrm-dev python3-numpy python3-scipy python3-pil \
-    python3-jsonschema python3-pytest libopenvdb-dev python3-openvdb "$@"
+    git python3-jsonschema python3-pytest libopenvdb-dev python3-openvdb "$@"
   configure -DPYROBENCH_TESTS=ON
 }

@@ -19,17 +19,33 @@ Json describe(const Measured& measured) {
   return describeCase(measured.record->subject, scenario, scenario.measure);
 }
 
-std::vector<std::string> noticesOn(const std::vector<Run>& baselines, const Run& fresh,
-                                   bool crossDevice) {
+void requireSameModel(const Run& baseline, const Run& fresh) {
+  if (baseline.header.device.model().isSameAs(fresh.header.device.model())) return;
+  throw InputError(
+      "{} ran on {} and {} on {}; times of different GPU models give no verdict. --cross-device "
+      "shows their ratios",
+      baseline.folder.string(), baseline.header.device.name, fresh.folder.string(),
+      fresh.header.device.name);
+}
+
+std::vector<const Run*> baselinesOf(const Run& fresh, const std::vector<Run>& baselines) {
+  std::vector<const Run*> own = pointersTo(baselines);
+  std::erase_if(own, [&](const Run* each) {
+    return each->header.scenario.name != fresh.header.scenario.name;
+  });
+  return own;
+}
+
+std::set<std::string> noticesOn(const std::vector<const Run*>& baselines, const Run& fresh) {
   std::set<std::string> notices;
   std::set<std::string> ids;
   const RunHeader& now = fresh.header;
-  for (const Run& baseline : baselines) {
+  for (const Run* each : baselines) {
+    const Run& baseline = *each;
     const RunHeader& old = baseline.header;
     if (!ids.insert(old.id).second)
       throw InputError("{} is given twice as a baseline", baseline.folder.string());
     const bool sameModel = old.device.model().isSameAs(now.device.model());
-    if (!crossDevice) requireSameModel(baseline, now.device.model(), fresh.folder.string());
     if (old.id == now.id) notices.insert("a baseline and the new run are the same run");
     if (old.time > now.time)
       notices.insert(
@@ -54,7 +70,7 @@ std::vector<std::string> noticesOn(const std::vector<Run>& baselines, const Run&
   }
   if (now.device.isSoftware())
     notices.insert("these are not GPU timings: the device is a software one");
-  return {notices.begin(), notices.end()};
+  return notices;
 }
 
 bool isBroken(const CaseRecord& record) {
@@ -118,12 +134,14 @@ void followEditedPasses(Pairing& pairing) {
   }
 }
 
-std::vector<Pairing> pairCases(const std::vector<Run>& baselines, const Run& fresh) {
+std::vector<Pairing> pairCases(const std::vector<Run>& baselines, std::span<const Run> fresh) {
   std::vector<Pairing> pairings;
   std::unordered_map<std::string, size_t> slots;
-  for (const CaseRecord& record : fresh.cases) {
-    slots[record.subject.name] = pairings.size();
-    pairings.push_back({record.subject.name, {&fresh, &record}});
+  for (const Run& run : fresh) {
+    for (const CaseRecord& record : run.cases) {
+      slots[record.subject.name] = pairings.size();
+      pairings.push_back({record.subject.name, {&run, &record}});
+    }
   }
   for (const Run& baseline : baselines) {
     for (const CaseRecord& record : baseline.cases) {
@@ -137,7 +155,10 @@ std::vector<Pairing> pairCases(const std::vector<Run>& baselines, const Run& fre
         pairing.before.push_back(old);
     }
   }
-  if (fresh.workload().runsPrograms) std::ranges::for_each(pairings, followEditedPasses);
+  for (Pairing& pairing : pairings) {
+    if (pairing.after.run && pairing.after.run->workload().runsPrograms)
+      followEditedPasses(pairing);
+  }
   return pairings;
 }
 
@@ -158,6 +179,28 @@ void refuseEmptyComparison(const std::vector<Pairing>& pairings, const Run& base
   throw InputError("no case of {} is ok, so nothing was compared; {} is {}: {}",
                    baseline.folder.string(), common->name, nameOf(example.status()),
                    example.reason());
+}
+
+// Each scenario has its own noise, and all share the risk of a false alarm.
+std::map<const Run*, Family> familiesOf(const std::vector<Pairing>& pairings) {
+  std::map<const Run*, std::vector<std::vector<Measured>>> timed;
+  for (const Pairing& pairing : pairings) {
+    if (!pairing.before.empty() && pairing.after.record->isTimed())
+      timed[pairing.after.run].emplace_back(pairing.before).push_back(pairing.after);
+  }
+  std::map<const Run*, Family> families;
+  size_t cases = 0;
+  size_t comparisons = 0;
+  for (const auto& [run, ofRun] : timed) {
+    const Family& family = families[run] = familyOf(ofRun, run->workload());
+    cases += family.cases;
+    comparisons += family.comparisons;
+  }
+  for (auto& [run, family] : families) {
+    family.cases = cases;
+    family.comparisons = comparisons;
+  }
+  return families;
 }
 
 CaseComparison compareCase(const Pairing& pairing, const CompareOptions& options,
@@ -205,8 +248,12 @@ CaseComparison compareCase(const Pairing& pairing, const CompareOptions& options
   return result;
 }
 
-std::vector<ClaimComparison> compareClaims(const Run& baseline, const Run& fresh) {
-  const std::vector<ClaimResult> earlier = testClaims(baseline);
+std::vector<ClaimComparison> compareClaims(const std::vector<const Run*>& baselines,
+                                           const Run& fresh) {
+  // A night that counts for only a few cases cannot test most claims.
+  const auto fullest = std::ranges::max_element(baselines.rbegin(), baselines.rend(), {},
+                                                [](const Run* run) { return run->cases.size(); });
+  const auto earlier = baselines.empty() ? std::vector<ClaimResult>() : testClaims(**fullest);
   std::vector<ClaimComparison> claims;
   for (ClaimResult& now : testClaims(fresh)) {
     const auto old = std::ranges::find(earlier, now.claim.text,
@@ -220,14 +267,6 @@ std::vector<ClaimComparison> compareClaims(const Run& baseline, const Run& fresh
 
 }  // namespace
 
-void requireSameModel(const Run& baseline, const GpuModel& model, const std::string& other) {
-  if (baseline.header.device.model().isSameAs(model)) return;
-  throw InputError(
-      "{} ran on {} and {} on {}; times of different GPU models give no verdict. --cross-device "
-      "shows their ratios",
-      baseline.folder.string(), baseline.header.device.name, other, model.name);
-}
-
 std::vector<std::string> Comparison::casesToRetime() const {
   std::vector<std::string> names;
   for (const CaseComparison& each : cases) {
@@ -237,30 +276,34 @@ std::vector<std::string> Comparison::casesToRetime() const {
   return names;
 }
 
-Comparison compareRuns(const std::vector<Run>& baselines, const Run& fresh,
+Comparison compareRuns(const std::vector<Run>& baselines, std::span<const Run> fresh,
                        const CompareOptions& options) {
-  Comparison comparison{.options = options,
-                        .notices = noticesOn(baselines, fresh, options.crossDevice)};
-  const std::vector<Pairing> pairings = pairCases(baselines, fresh);
-  refuseEmptyComparison(pairings, baselines.back(), fresh);
-  std::vector<std::vector<Measured>> timed;
-  for (const Pairing& pairing : pairings) {
-    if (!pairing.before.empty() && pairing.after.record->isTimed())
-      timed.emplace_back(pairing.before).push_back(pairing.after);
+  Comparison comparison{
+      .options = options, .baselines = pointersTo(baselines), .fresh = pointersTo(fresh)};
+  for (const Run& baseline : baselines) {
+    if (!options.crossDevice) requireSameModel(baseline, fresh.front());
   }
-  const Family family = familyOf(timed, fresh.workload());
+  std::set<std::string> notices;
+  for (const Run& run : fresh) notices.merge(noticesOn(baselinesOf(run, baselines), run));
+  comparison.notices.assign(notices.begin(), notices.end());
+
+  const std::vector<Pairing> pairings = pairCases(baselines, fresh);
+  refuseEmptyComparison(pairings, baselines.back(), fresh.front());
+  std::map<const Run*, Family> families = familiesOf(pairings);
   for (const Pairing& pairing : pairings) {
-    CaseComparison& result = comparison.cases.emplace_back(compareCase(pairing, options, family));
+    CaseComparison& result =
+        comparison.cases.emplace_back(compareCase(pairing, options, families[pairing.after.run]));
     if (pairing.after.record && !options.crossDevice)
       compareChecks(pairing.latest.record, *pairing.after.record, result);
     comparison.verdict = std::min(comparison.verdict, result.verdict);
   }
-  if (!options.crossDevice) comparison.claims = compareClaims(baselines.back(), fresh);
+  if (options.crossDevice) return comparison;
+  for (const Run& run : fresh)
+    std::ranges::move(compareClaims(baselinesOf(run, baselines), run),
+                      std::back_inserter(comparison.claims));
   for (const ClaimComparison& claim : comparison.claims) {
     if (claim.now.breaksBudget()) comparison.verdict = Verdict::regressed;
   }
-  for (const Run& baseline : baselines) comparison.baselines.push_back(&baseline);
-  comparison.fresh = &fresh;
   return comparison;
 }
 

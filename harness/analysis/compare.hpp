@@ -23,6 +23,14 @@ struct ChangedFrame {
   int step = 0;
 };
 
+// The frame, a stage or a dispatch.
+struct JudgedTime {
+  double logRatio = 0;
+  bool isSurelySlower = false;
+  bool isProbablySlower = false;
+  std::string description;
+};
+
 struct CaseComparison {
   std::string name;
   Verdict verdict = Verdict::unchanged;
@@ -37,8 +45,10 @@ struct CaseComparison {
   std::vector<std::string> reasons{};
   std::vector<ChangedFrame> changedFrames{};
   std::vector<PassChange> passes{};
-  bool judged = false;       // its time was set against a baseline's
-  bool redefined = false;    // its scene or settings changed
+  std::map<GatedTime, JudgedTime> times{};
+  bool hasOtherRegression = false;  // than a slower time
+  bool judged = false;              // its time was set against a baseline's
+  bool redefined = false;           // its scene or settings changed
   bool isSuspect = false;    // something about it is probably wrong, whether or not that is proven
   bool wantsRounds = false;  // that is a time, so more rounds may settle it
 
@@ -46,6 +56,11 @@ struct CaseComparison {
   bool isUnsettled() const { return isSuspect && verdict == Verdict::inconclusive; }
 
   void add(Verdict finding, std::string reason) {
+    hasOtherRegression = hasOtherRegression || finding == Verdict::regressed;
+    addOnTime(finding, std::move(reason));
+  }
+
+  void addOnTime(Verdict finding, std::string reason) {
     verdict = std::min(verdict, finding);
     reasons.push_back(std::move(reason));
   }
@@ -69,7 +84,7 @@ struct Comparison {
   std::vector<CaseComparison> cases;
   std::vector<ClaimComparison> claims;
   std::vector<const Run*> baselines;
-  const Run* fresh = nullptr;
+  std::vector<const Run*> fresh;  // one for each scenario
 
   size_t judged() const {
     return static_cast<size_t>(std::ranges::count(cases, true, &CaseComparison::judged));
@@ -81,12 +96,13 @@ struct Comparison {
   std::vector<std::string> casesToRetime() const;
 };
 
-// Fails, naming both, unless the baseline ran on this GPU model. `other` names what ran on it.
-void requireSameModel(const Run& baseline, const GpuModel& model, const std::string& other);
-
 // Times are compared with all the baselines, and all else with the first in which the case was ok.
-// The result points to the runs.
-Comparison compareRuns(const std::vector<Run>& baselines, const Run& fresh,
+// `fresh` has a run for each scenario of a suite. The result points to the runs.
+Comparison compareRuns(const std::vector<Run>& baselines, std::span<const Run> fresh,
                        const CompareOptions& options);
+inline Comparison compareRuns(const std::vector<Run>& baselines, const Run& fresh,
+                              const CompareOptions& options) {
+  return compareRuns(baselines, std::span(&fresh, 1), options);
+}
 
 }  // namespace pyro

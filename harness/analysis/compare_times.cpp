@@ -63,6 +63,7 @@ struct TimeChange {
   bool isDecided() const { return judgement.verdict != Verdict::inconclusive; }
   bool hasMoved() const { return isDecided() && judgement.verdict != Verdict::unchanged; }
   bool isExcused() const { return std::abs(judgement.change) - excuse.logRatio <= gate.threshold; }
+  bool isSurelySlower() const { return judgement.verdict == Verdict::regressed && !isExcused(); }
 };
 
 class TimeJudge {
@@ -178,20 +179,29 @@ void noteHardest(const std::vector<Undecided>& undecided, bool oneBaseline,
 }  // namespace
 
 Family familyOf(const std::vector<std::vector<Measured>>& cases, const WorkloadInfo& workload) {
-  std::map<GatedTime, std::vector<std::vector<RoundTimes>>> series;
+  using Cases = std::vector<std::vector<RoundTimes>>;
+  std::map<GatedTime, std::map<std::vector<const Run*>, Cases>> byNights;
   size_t comparisons = 0;
   for (const std::vector<Measured>& runs : cases) {
     const Records records = recordsOf(runs);
+    std::vector<const Run*> nights(runs.size());
+    std::ranges::transform(runs, nights.begin(), &Measured::run);
     for (const GatedTime& time : gatedTimesOf(records, workload)) {
-      series[time].push_back(timesOf(records, time));
+      byNights[time][nights].push_back(timesOf(records, time));
       ++comparisons;
     }
   }
   Family family{std::max<size_t>(cases.size(), 1), std::max<size_t>(comparisons, 1)};
-  for (auto& [time, ofCases] : series) {
-    family.shifts[time] = shiftOfLastNight(ofCases);
-    for (std::vector<RoundTimes>& nights : ofCases) nights.pop_back();
-    family.nightNoise[time] = nightNoiseOf(ofCases);
+  for (const auto& [time, groups] : byNights) {
+    Cases all;
+    for (const auto& [nights, group] : groups) all.insert(all.end(), group.begin(), group.end());
+    family.shifts[time] = shiftOfLastNight(all);
+    // Only cases that were accepted together show how a night moves them all.
+    Cases together = std::ranges::max_element(groups, {}, [](const auto& group) {
+                       return std::pair(group.first.size(), group.second.size());
+                     })->second;
+    for (std::vector<RoundTimes>& nights : together) nights.pop_back();
+    family.nightNoise[time] = nightNoiseOf(together);
   }
   return family;
 }
@@ -214,6 +224,7 @@ void compareTimes(const std::vector<Measured>& before, const Measured& after,
     const bool isSuspect = judge.isSuspect(change);
     result.isSuspect = result.isSuspect || isSuspect;
     result.wantsRounds = result.wantsRounds || isSuspect;
+    result.times[time] = {change.judgement.change, change.isSurelySlower(), isSuspect, text};
     if (!change.isDecided()) {
       undecided.push_back(
           {text, roundsToSettle(change.after, change.before, change.gate), isSuspect});
@@ -221,7 +232,7 @@ void compareTimes(const std::vector<Measured>& before, const Measured& after,
       result.add(Verdict::inconclusive,
                  fmt::format("{}, which {} may explain", text, change.excuse.cause));
     } else if (change.hasMoved()) {
-      result.add(change.judgement.verdict, text);
+      result.addOnTime(change.judgement.verdict, text);
       if (change.judgement.change > 0 && !result.blamedPass)
         result.blamedPass =
             time.isPass ? time.name : blamePass(old, {after.record}, time.name, workload);
@@ -241,8 +252,11 @@ void compareTimesOfRedefined(const Measured& before, const Measured& after,
   const TimeJudge judge({before}, after, options, family);
   const GatedTime frame{std::string(frameTimer)};
   const TimeChange change = judge.judge(frame);
+  const std::string text = describe(frame, change.judgement);
+  result.times[frame] = {change.judgement.change, change.isSurelySlower(), judge.isSuspect(change),
+                         text};
   if (!judge.isSuspect(change)) return;
-  result.suspect(describe(frame, change.judgement) + ", which that change may explain");
+  result.suspect(text + ", which that change may explain");
   result.wantsRounds = !change.isDecided() || change.isExcused();
 }
 

@@ -7,6 +7,7 @@
 
 #include "analysis/blame.hpp"
 #include "record/compatibility.hpp"
+#include "record/series.hpp"
 #include "scenario/document.hpp"
 
 namespace pyro {
@@ -108,7 +109,9 @@ std::map<std::string, std::vector<Measured>> timedCasesOf(const std::vector<cons
 }
 
 std::vector<Change> findHistory(const std::vector<const Run*>& runs, double smallestPercent) {
-  const auto cases = timedCasesOf(runs);
+  std::vector<std::pair<std::string, std::vector<Measured>>> cases;
+  for (const std::vector<const Run*>& series : seriesIn(runs))
+    std::ranges::move(timedCasesOf(series), std::back_inserter(cases));
   std::vector<Change> changes;
   for (const auto& [name, nights] : cases) {
     std::vector<RoundTimes> times;

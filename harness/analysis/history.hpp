@@ -41,7 +41,7 @@ inline constexpr double defaultSmallestChangePercent = 0.5;
 // Each case that was timed, with the runs in which it was.
 std::map<std::string, std::vector<Measured>> timedCasesOf(const std::vector<const Run*>& runs);
 
-// The runs are in order of time, and so are the changes.
+// The runs are in order of time, and so are the changes. Each series is searched by itself.
 std::vector<Change> findHistory(const std::vector<const Run*>& runs,
                                 double smallestPercent = defaultSmallestChangePercent);
 

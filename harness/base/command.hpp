@@ -1,23 +1,23 @@
 // Running another program to its end. system/ implements this.
 #pragma once
 
-#include <map>
 #include <optional>
 #include <set>
 
-#include "base/files.hpp"
+#include "base/system.hpp"
 
 namespace pyro {
 
-// Variables that a program gets in addition to those of this one, or in their place.
-using Environment = std::map<std::string, std::string>;
+// What becomes of a program's standard output. If it is `shown`, both of its streams go to this
+// program's error stream.
+enum class StandardOutput { mixedWithErrors, dropped, keptApart, shown };
 
 struct CommandOptions {
   Path folder{};  // It runs there, if that is not empty.
   double patienceSeconds = 300;
   bool watchesFiles = false;
   Environment environment{};
-  bool dropsStandardOutput = false;
+  StandardOutput standardOutput = StandardOutput::mixedWithErrors;
   // It is called several times a second, for as long as the program runs.
   std::function<void()> meanwhile = [] {};
 };
@@ -30,6 +30,7 @@ struct CommandResult {
   // that was listed has a * at its end. It is missing if
   // they were not watched, which a system may forbid.
   std::optional<std::set<Path>> paths{};
+  std::string standardOutput{};  // all of it, if it was kept apart
 };
 
 // The first word is the program. No shell reads the words. Several threads may call this at once.

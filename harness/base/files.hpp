@@ -33,6 +33,9 @@ bool pathExists(const Path& path);
 bool isFolder(const Path& path);
 bool isSameFile(const Path& first, const Path& second);
 
+// Whether `path` is the folder or lies below it, once links are followed.
+bool liesWithin(const Path& path, const Path& folder);
+
 std::string readFile(const Path& path, size_t maxBytes = std::numeric_limits<size_t>::max());
 
 // For a file that something else is to read.
@@ -45,6 +48,8 @@ void removeFile(const Path& path);
 void removeFolder(const Path& path);
 // In one step. Missing folders are created.
 void moveFolder(const Path& from, const Path& to);
+// It keeps its permissions, and a link stays a link. Missing folders are created.
+void copyFile(const Path& from, const Path& to);
 // The folders in `path`, in the order of their names, without hidden ones.
 std::vector<Path> foldersIn(const Path& path);
 
@@ -88,7 +93,8 @@ class TemporaryFolder {
 // Keeps other pyrobench processes out of a folder, which is created if it is missing.
 class FolderLock {
  public:
-  explicit FolderLock(const Path& folder);
+  // It waits so long for a process that is at work there, and then fails.
+  explicit FolderLock(const Path& folder, double patienceSeconds = 0);
 
  private:
   Descriptor folder_;

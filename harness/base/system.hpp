@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -47,11 +48,14 @@ class Stopwatch {
   Clock::time_point start_ = Clock::now();
 };
 
+// Variables that a program gets in addition to those of this one, or in their place.
+using Environment = std::map<std::string, std::string>;
+
 // A process that reads `input`, writes lines, and never outlives this object or this process.
 class ChildProcess {
  public:
   ChildProcess(const Path& program, const std::vector<std::string>& arguments,
-               std::string_view input = {});
+               std::string_view input = {}, const Environment& environment = {});
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess();
@@ -76,6 +80,7 @@ class ChildProcess {
 
 // Runs a program that watches its own workers, for as long as it takes.
 ChildProcess::Exit runToEnd(const Path& program, const std::vector<std::string>& arguments,
-                            const std::function<void(const std::string& line)>& takeOutput);
+                            const std::function<void(const std::string& line)>& takeOutput,
+                            const Environment& environment = {});
 
 }  // namespace pyro

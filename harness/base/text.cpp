@@ -192,6 +192,8 @@ std::string escapeMarkdown(std::string_view text) {
     }
     if (std::string_view("\\`*_[]|~#$").find(letter) != std::string_view::npos) escaped += '\\';
     escaped += letter == '\n' ? ' ' : letter;
+    // A word joiner keeps @name from notifying that person.
+    if (letter == '@') escaped += "&#8288;";
   }
   return escaped;
 }

@@ -210,10 +210,10 @@ class CaseMeasurer {
 
 }  // namespace
 
-void describeMachine(const gpu::DeviceOptions& options, RunHeader& header) {
+RunHeader describeMachine(const gpu::DeviceOptions& options) {
   gpu::Device device(options);
   const gpu::DeviceInfo& info = device.info();
-  header.id = newRunId();
+  RunHeader header;
   header.time = utcNow();
   header.host = hostName();
   header.device = {info.name,
@@ -227,9 +227,6 @@ void describeMachine(const gpu::DeviceOptions& options, RunHeader& header) {
   header.driver = info.driver;
   header.build = {std::string(programVersion()), std::string(programCommit()),
                   hashText(readFile(ownProgram()))};
-  header.shaderHash = device.shaders().hash();
-  header.kernelHashes = device.shaders().kernelHashes();
-  header.compilers.assign(device.shaders().compilers().begin(), device.shaders().compilers().end());
   const Ceilings ceilings = measureCeilings(device);
   header.copyGbPerS = ceilings.copyGbPerS;
   header.fp32Gflops = ceilings.fp32Gflops;
@@ -239,6 +236,7 @@ void describeMachine(const gpu::DeviceOptions& options, RunHeader& header) {
     header.fp16Rounding = {describe(device.storeRounding().imagesToNearest),
                            describe(device.storeRounding().buffersToNearest)};
   }
+  return header;
 }
 
 std::vector<size_t> roundOrder(const std::vector<CaseRecord>& cases, int round) {

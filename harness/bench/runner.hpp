@@ -6,8 +6,8 @@
 
 namespace pyro::bench {
 
-// Opens the device to fill in what a header says about the machine and the build.
-void describeMachine(const gpu::DeviceOptions& options, RunHeader& header);
+// Opens the device, and gives a header that has only the time, the machine and the build.
+RunHeader describeMachine(const gpu::DeviceOptions& options);
 
 // Takes the measurements that the run still lacks, appending each to its journal. The cases that
 // are named in `retimed` get further rounds.

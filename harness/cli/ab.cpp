@@ -1,8 +1,11 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "cli/console.hpp"
-#include "cli/flags.hpp"
+#include "cli/case_flags.hpp"
+#include "cli/ci.hpp"
 #include "cli/gate.hpp"
+#include "cli/old_program.hpp"
+#include "cli/revision.hpp"
+#include "cli/run_folder.hpp"
 #include "cli/runs.hpp"
 #include "cli/workloads.hpp"
 #include "record/folder.hpp"
@@ -11,72 +14,159 @@
 namespace pyro::cli {
 namespace {
 
-ChildProcess::Exit runQuietly(const Path& program, const std::vector<std::string>& arguments) {
-  return runToEnd(program, arguments, [](const std::string& /*line*/) {});
-}
-
 class AbCommand : public Command {
  public:
   Manual manual() const override {
-    return {"ab", "Alternate rounds of an older build and this one on one device, then compare",
+    return {"ab", "Alternate rounds of a commit or an older build with this one, then compare",
+            "  pyrobench ab --base origin/main bench/*.json --out results/pull\n"
+            "  pyrobench ab --base main game.json --build 'make -j8' --out results/pull\n"
             "  pyrobench ab ../main/build/pyrobench fire\n"
-            "  pyrobench ab /usr/bin/pyrobench matrix --grid 256 --filter fp16 --rounds 10 --out "
-            "results/ab"};
+            "  pyrobench ab /usr/bin/pyrobench matrix --grid 256 --filter fp16 --rounds 10"};
   }
 
   void declare(Arguments& arguments) override {
-    arguments.text({"OLD_PROGRAM", "", "The pyrobench to compare with", true}, oldProgram_);
-    scenario_.declare(arguments, true);
-    extras_.declare(arguments);
+    arguments.texts({"SCENARIO", "",
+                     "Files, or names of embedded scenarios. Without --base, the pyrobench to "
+                     "compare with comes first",
+                     true},
+                    flags_.suite.sources);
+    arguments.text(
+        {"--base", "REV", "Compare the working tree with the merge base of REV and HEAD"}, base_);
     arguments.text({"--out", "DIR",
                     "Gets old/, new/ and the comparison. Default: a new folder under results/"},
                    out_);
     arguments.flag("--force", force_, "Replace the runs in --out");
+    edits_.declare(arguments);
+    flags_.extras.declare(arguments);
     gate_.declare(arguments);
-    device_.declare(arguments);
+    flags_.declare(arguments);
+  }
+
+  // An earlier comment must not be posted for a comparison that could not start.
+  void removeOldVerdict() const override {
+    if (!force_ || base_.empty() || !isFolder(out_)) return;
+    const FolderLock lock(out_);
+    Ledger(out_, "ab").remove(Path(out_) / "comment.md");
+    removeComparison(out_);
   }
 
   ExitCode run() override {
-    Scenario scenario = scenario_.load();
-    extras_.applyTo(scenario.measure);
-    extras_.labels();
-    filterCases(expandCases(scenario), scenario_.filter);
-    if (const auto exit = runQuietly(oldProgram_, {"--version"}); exit.code != 0) {
-      throw InputError("cannot run {} as a pyrobench program: with --version it {}", oldProgram_,
-                       exit.description);
-    }
-    folder_ = out_.empty() ? newResultsFolder("ab-" + scenario.name) : Path(out_);
-    const Path resolved = folder_ / "scenario.json";
-    scenario_.refuseToOverwrite(resolved);
-    refuseToOverwrite();
-    const gpu::DeviceInfo device = device_.choose(&scenario);
-    const FolderLock lock(folder_);
-    clearFolder();
-    const MeasureSettings& measure = scenario.measure;
-    ownScenario().claim(resolved);
-    writeFile(resolved, indented(writeMinimalScenario(scenario, folder_)));
+    if (base_.empty()) takeOldProgram();
+    const codec::Named<Scenario> scenarios = flags_.suite.loadAll();
+    std::vector<Scenario> present;
+    for (const auto& [source, scenario] : scenarios) present.push_back(scenario);
+    edits_.fitTo(present);
+    folder_ =
+        out_.empty()
+            ? newResultsFolder("ab-" + (flags_.suite.isSuite() ? "suite" : present.front().name))
+            : Path(out_);
+    refuseToOverwrite(present);
+    base_.empty() ? planAgainstProgram(scenarios) : planAgainstCommit(scenarios);
 
-    for (int round = 1; round <= measure.rounds || wantsMore(measure); ++round) {
-      takeRoundOfBoth(round, flagsOfRound(round, measure), device);
-      if (round == 1) requireBaseline();
-      if (round == maxRounds) break;
-    }
-    settle(measure, device);
-    const ExitCode verdict = gate_.judge({folder_ / "old"}, folder_ / "new", folder_);
-    return verdict == success ? outcomeOf(loadRun(folder_ / "new", findWorkload)) : verdict;
+    const Machine machine(versions_.front().fresh.flags(), commandLine);
+    const FolderLock lock(folder_);
+    const std::array sides{sideFolder("old"), sideFolder("new")};
+    clearFolder(sides);
+    Alternation alternation;
+    for (Versions& each : versions_) addSides(each, machine, sides, alternation);
+    alternation.takePlannedRounds(
+        [&](const Run& old, const Run& fresh) { requireBaseline(old, fresh); });
+    settle(alternation);
+    alternation.report();
+    sides[0].finish(alternation.oldRuns());
+    sides[1].finish(alternation.freshRuns());
+    return judge(alternation);
   }
 
  private:
-  // The list that holds the folder's scenario.json. Version 1 kept none, and left its runs beside
-  // it.
-  Ledger ownScenario() const {
+  // One scenario. Its old job is missing if another program runs it, or if the commit lacks it.
+  struct Versions {
+    std::optional<RunJob> old;
+    RunJob fresh;
+  };
+
+  void takeOldProgram() {
+    std::vector<std::string>& sources = flags_.suite.sources;
+    if (sources.size() < 2)
+      throw InputError("ab needs --base REV and a scenario, or an older pyrobench and a scenario");
+    if (!flags_.build.empty()) throw InputError("--build needs --base");
+    oldProgram_ = sources.front();
+    sources.erase(sources.begin());
+    requirePyrobench(oldProgram_);
+  }
+
+  RunJob jobInPlace(const Scenario& scenario) const {
+    return {flags_.planOf(scenario).value_or(RunHeader()), flags_.device};
+  }
+
+  void planAgainstProgram(const codec::Named<Scenario>& scenarios) {
+    for (const auto& [source, scenario] : scenarios)
+      versions_.emplace_back(Versions{{}, jobInPlace(scenario)})
+          .fresh.setLabels(flags_.extras.labelsWithCi());
+  }
+
+  void planAgainstCommit(const codec::Named<Scenario>& scenarios) {
+    const git::Repository& repository = repository_.emplace(flags_.findRepository());
+    const git::Commit base = repository.mergeBaseWithHead(base_);
+    const git::Commit head = repository.resolve("HEAD");
+    const bool isDirty = repository.isDirty();
+    subject_ = fmt::format("{}{} against the merge base {}", git::shortName(head),
+                           isDirty ? " with uncommitted changes" : "", git::shortName(base));
+    warn("comparing " + subject_);
+    if (isDirty)
+      notices_.emplace_back("the working tree has uncommitted changes, which are measured with it");
+    if (base == head && !isDirty)
+      notices_.emplace_back("HEAD is the merge base, so both sides are the same commit");
+    Labels labels = flags_.extras.labelsWithCi();
+    if (!flags_.extras.labels().contains("commit"))
+      labels["commit"] = head + (isDirty ? "-dirty" : "");
+
+    // A build or a program would write into the user's checkout.
+    const auto runsPrograms = [](const auto& each) { return each.second.workload->runsPrograms; };
+    if (!flags_.build.empty() || std::ranges::any_of(scenarios, runsPrograms))
+      workingCopy_.emplace(repository, flags_).copyWorkingTree();
+    Revision& old = baseCopy_.emplace(repository, flags_);
+    old.switchTo(base);
+    for (const auto& [source, scenario] : scenarios) {
+      if (!old.has(source) && repository.ignores(std::filesystem::absolute(source)))
+        throw InputError("git ignores {}, so no commit has it", source);
+      std::optional<RunJob> fresh =
+          workingCopy_ ? workingCopy_->jobOf(source) : jobInPlace(scenario);
+      if (!fresh) continue;
+      Versions& both = versions_.emplace_back(
+          Versions{old.has(source) ? old.jobOf(source) : std::nullopt, std::move(*fresh)});
+      both.fresh.setLabels(labels);
+      if (both.old) both.old->setLabels({{"commit", base}});
+    }
+    if (std::ranges::none_of(versions_, [](const Versions& each) { return each.old.has_value(); }))
+      throw InputError(
+          "the merge base {} has none of these cases, so there is nothing to compare with",
+          git::shortName(base));
+  }
+
+  // The scenario that another program gets.
+  Path resolvedPath(const std::string& scenario) const {
+    return flags_.suite.isSuite() ? folder_ / "scenarios" / (safeFileName(scenario) + ".json")
+                                  : folder_ / "scenario.json";
+  }
+
+  // Version 1 kept no list of them, and left its runs beside its scenario.json.
+  Ledger ownFiles() const {
     Ledger ledger(folder_, "ab");
     if (!ledger.isOnDisk() && holdsRun(folder_ / "old")) ledger.adopt(folder_ / "scenario.json");
     return ledger;
   }
 
-  void refuseToOverwrite() const {
-    ownScenario().refuseIfForeign(folder_ / "scenario.json");
+  void refuseToOverwrite(const std::vector<Scenario>& scenarios) const {
+    const Ledger own = ownFiles();
+    for (const std::string& source : flags_.suite.sources) {
+      if (std::ranges::any_of(own.files(),
+                              [&](const Path& file) { return isSameFile(file, source); }))
+        throw InputError("{} is the scenario, and would be overwritten; choose another --out",
+                         source);
+    }
+    for (const Scenario& scenario : scenarios)
+      own.refuseIfForeign(base_.empty() ? resolvedPath(scenario.name) : folder_ / "comment.md");
     refuseForeignComparison(folder_);
     for (const char* side : {"old", "new"}) {
       const Ledger files = filesOfRun(folder_ / side);
@@ -84,107 +174,124 @@ class AbCommand : public Command {
     }
   }
 
-  // Nothing is removed unless both sides are free.
-  void clearFolder() const {
-    const std::array locks{FolderLock(folder_ / "old"), FolderLock(folder_ / "new")};
-    removeComparison(folder_);
-    for (const char* side : {"old", "new"}) {
-      Ledger files = filesOfRun(folder_ / side);
-      removeRun(files);
+  RunFolder sideFolder(const std::string& side) const {
+    std::vector<std::string> names;
+    for (const auto& [old, fresh] : versions_) {
+      if (side == "new" || base_.empty())
+        names.push_back(fresh.scenario().name);
+      else if (old)
+        names.push_back(old->scenario().name);
     }
+    if (!flags_.suite.isSuite()) names.clear();
+    return {folder_ / side, names, OldRun::replace};
   }
 
-  bool wantsMore(const MeasureSettings& measure) const {
-    return std::ranges::any_of(loadRuns({folder_ / "old", folder_ / "new"}), [&](const Run& side) {
-      return std::ranges::any_of(
-          side.cases, [&](const CaseRecord& each) { return wantsAnotherRound(each, measure); });
-    });
+  // Nothing is removed unless both sides are free.
+  void clearFolder(const std::array<RunFolder, 2>& sides) const {
+    for (const RunFolder& side : sides) side.refuseToOverwrite();
+    const std::array locks{sides[0].lock(), sides[1].lock()};
+    removeComparison(folder_);
+    ownFiles().removeAll();
+    for (const RunFolder& side : sides) side.begin();
   }
 
-  // Every case is timed until it has so many rounds, and none is timed more often.
-  static std::vector<std::string> flagsOfWholeRound(int round) {
-    return {"--rounds", std::to_string(round), "--until", "0"};
+  void addSides(Versions& versions, const Machine& machine, const std::array<RunFolder, 2>& sides,
+                Alternation& alternation) const {
+    const Scenario scenario = versions.fresh.scenario();
+    std::unique_ptr<Side> old;
+    if (base_.empty()) {
+      const Path resolved = resolvedPath(scenario.name);
+      Ledger(folder_, "ab").claim(resolved);
+      writeFile(resolved, indented(writeMinimalScenario(scenario, resolved.parent_path())));
+      old = sideOfProgram(oldProgram_, resolved, versions.fresh, machine.device,
+                          sides[0].placeOf(scenario.name));
+    } else if (versions.old) {
+      versions.old->prepare(machine);
+      const Path place = sides[0].placeOf(versions.old->scenario().name);
+      old = sideOf(std::move(*versions.old), place);
+    }
+    versions.fresh.prepare(machine);
+    alternation.add(std::move(old),
+                    sideOf(std::move(versions.fresh), sides[1].placeOf(scenario.name)),
+                    scenario.measure);
   }
 
-  static std::vector<std::string> flagsOfRound(int round, const MeasureSettings& measure) {
-    if (round <= measure.rounds) return flagsOfWholeRound(round);
-    return {"--rounds",     std::to_string(measure.rounds),
-            "--until",      fmt::format("{}", measure.until.value_or(0)),
-            "--max-rounds", std::to_string(round)};
+  void requireBaseline(const Run& old, const Run& fresh) const {
+    const auto isTimed = [](const Run& run) {
+      return std::ranges::any_of(run.cases, &CaseRecord::isTimed);
+    };
+    const CaseRecord& first = old.cases.at(0);
+    // One scenario of a suite may well be too much for the device.
+    if (isTimed(old) ||
+        (flags_.suite.isSuite() && !isTimed(fresh) && first.status() == Status::skipped))
+      return;
+    const bool mayNeedBuild = !base_.empty() && flags_.build.empty() && old.workload().runsPrograms;
+    throw DeviceError("{} could time no case, so there is nothing to compare with; {} is {}: {}{}",
+                      base_.empty() ? oldProgram_ : "the merge base", first.subject.name,
+                      nameOf(first.status()), first.reason(),
+                      mayNeedBuild ? ". If the program must be built, give --build" : "");
   }
 
-  // While a case has probably regressed, both sides double their rounds. They take whole rounds,
-  // which can be compared in pairs.
-  void settle(const MeasureSettings& measure, const gpu::DeviceInfo& device) const {
-    for (int taken = measure.rounds; taken < roundsAfterRetiming(taken, measure);) {
-      std::vector<Run> old = loadRuns({folder_ / "old"});
-      const Run fresh = loadFinishedRun(folder_ / "new", findWorkload);
+  // With --rename and --drop.
+  std::vector<Run> baselinesOf(const Alternation& alternation) const {
+    const std::vector<Run> recorded = alternation.oldRuns();
+    std::vector<CaseList> lists;
+    for (const Run& run : recorded)
+      lists.push_back(listOfCases(run.header.scenario.name, run.header.caseNames));
+    std::vector<CaseList*> editable;
+    for (CaseList& list : lists) editable.push_back(&list);
+    edits_.editBaseline(editable);
+    std::vector<Run> runs;
+    for (size_t i = 0; i < recorded.size(); ++i)
+      std::ranges::move(withListedCases(recorded[i], lists[i]), std::back_inserter(runs));
+    if (runs.empty()) throw InputError("--drop leaves no case to compare with");
+    return runs;
+  }
+
+  void settle(Alternation& alternation) const {
+    for (bool mayGoOn = true; mayGoOn;) {
+      std::vector<Run> old = baselinesOf(alternation);
+      const std::vector<Run> fresh = alternation.freshRuns();
       const std::vector<std::string> suspects = gate_.compare(old, fresh).casesToRetime();
       if (suspects.empty()) return;
       warn(fmt::format("timing {} again, to settle a probable regression", someOf(suspects)));
-      for (const int target = roundsAfterRetiming(taken, measure); taken < target;) {
-        ++taken;
-        takeRoundOfBoth(taken, flagsOfWholeRound(taken), device);
-      }
+      mayGoOn = alternation.addRounds(suspects);
     }
   }
 
-  // Old, new, new, old, ...: a steady drift then favours neither.
-  void takeRoundOfBoth(int round, const std::vector<std::string>& flags,
-                       const gpu::DeviceInfo& device) const {
-    takeRound(round % 2 == 1, round, flags, device);
-    takeRound(round % 2 == 0, round, flags, device);
+  ExitCode judge(const Alternation& alternation) const {
+    std::vector<Run> old = baselinesOf(alternation);
+    const std::vector<Run> fresh = alternation.freshRuns();
+    // Another program starts a moment later, and must not seem to be the newer side.
+    for (Run& run : old) run.header.time = fresh.front().header.time;
+    Comparison comparison = gate_.compare(old, fresh);
+    std::ranges::copy(notices_, std::back_inserter(comparison.notices));
+    gate_.publish(comparison, folder_, nameOf(comparison.verdict));
+    if (!base_.empty()) {
+      const std::string comment = comparisonComment(comparison, subject_);
+      Ledger(folder_, "ab").claim(folder_ / "comment.md");
+      writeFile(folder_ / "comment.md", comment);
+      if (hasJobSummary()) summarize(comment);
+    }
+    const ExitCode verdict = gate_.exitCodeOf(comparison);
+    return verdict == success ? outcomeOf(fresh) : verdict;
   }
 
-  void requireBaseline() const {
-    const Run old = loadRun(folder_ / "old", findWorkload);
-    if (std::ranges::any_of(old.cases, &CaseRecord::isTimed)) return;
-    const CaseRecord& first = old.cases.at(0);
-    throw DeviceError("{} could time no case, so there is nothing to compare with; {} is {}: {}",
-                      oldProgram_, first.subject.name, nameOf(first.status()), first.reason());
-  }
-
-  void takeRound(bool old, int round, const std::vector<std::string>& rounds,
-                 const gpu::DeviceInfo& device) const {
-    const Path side = folder_ / (old ? "old" : "new");
-    std::vector<std::string> words{"run",      folder_ / "scenario.json",    "--out",   side,
-                                   "--device", std::to_string(device.index), "--resume"};
-    words.insert(words.end(), rounds.begin(), rounds.end());
-    const gpu::DeviceOptions& options = device_.options;
-    const auto pass = [&](const char* flag, const std::string& value) {
-      if (!value.empty()) words.push_back(fmt::format("{}={}", flag, value));
-    };
-    pass("--filter", scenario_.filter);
-    pass("--profile", device_.profile);
-    // The shaders and the labels belong to this build.
-    for (const std::string& label : extras_.labelTexts) pass("--label", old ? "" : label);
-    pass("--shaders", old ? "" : device_.shaderFolder);
-    pass("--memory-limit", options.memoryLimitMib ? std::to_string(*options.memoryLimitMib) : "");
-    pass("--hang-timeout", options.hangSeconds ? std::to_string(*options.hangSeconds) : "");
-    if (options.validate) words.emplace_back("--validate");
-    if (options.minimalLimits) words.emplace_back("--minimal-limits");
-
-    const Path program = old ? Path(oldProgram_) : ownProgram();
-    markUnreported(filesOfRun(side));
-    const ChildProcess::Exit exit = runQuietly(program, words);
-    const int code = exit.code.value_or(interrupted);
-    // Failed cases and broken budgets are for the comparison to judge.
-    if (code == success || ((code == couldNotRun || code == checkFailed) && hasReports(side)))
-      return;
-    const std::string who = old ? oldProgram_ : "this build";
-    if (exit.code == badInput)
-      throw InputError("{} refused the scenario or a flag; its message is above", who);
-    throw DeviceError("{} {} in round {}", who, exit.description, round);
-  }
+  SideFlags flags_;
+  CaseFlags edits_;
+  Gate gate_;
+  std::string base_;
+  std::string out_;
+  bool force_ = false;
 
   std::string oldProgram_;
-  ScenarioFlags scenario_;
-  RunFlags extras_;
-  DeviceFlags device_;
-  Gate gate_;
-  std::string out_;
   Path folder_;
-  bool force_ = false;
+  std::optional<git::Repository> repository_;
+  std::optional<Revision> baseCopy_;
+  std::optional<Revision> workingCopy_;
+  std::vector<Versions> versions_;
+  std::string subject_;
+  std::vector<std::string> notices_;
 };
 
 }  // namespace

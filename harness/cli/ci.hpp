@@ -2,13 +2,17 @@
 
 // What a CI service tells a job, and how the job answers.
 
+#include "base/system.hpp"
 #include "record/run.hpp"
 
 namespace pyro::cli {
 
-// `commit` and `branch`, from the variables of the usual services.
+// `commit`, `branch` and `pull_request`, from the variables of the usual services.
 Labels labelsFromCi();
+// For a pyrobench that is not of the job's commit.
+Environment withoutCiLabels();
 
+bool hasJobSummary();
 // Adds a paragraph of Markdown to the job's summary, or prints it where there is none.
 void summarize(const std::string& markdown);
 

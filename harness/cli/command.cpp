@@ -13,14 +13,10 @@
 namespace pyro::cli {
 namespace {
 
-CLI::Option* describe(CLI::Option* option, const Arguments::Help& help) {
-  return option->type_name(help.value)->required(help.required);
-}
-
 // Stricter than CLI11, which reads 010 as 8 and takes nan for a number.
 template <class T>
-void addNumeric(CLI::App& app, const Arguments::Help& help, std::optional<T>& target, T lowest,
-                T highest) {
+CLI::Option* addNumeric(CLI::App& app, const Arguments::Help& help, std::optional<T>& target,
+                        T lowest, T highest) {
   const auto read = [=, &target](const std::string& typed) {
     const std::string_view digits = trimmed(typed);
     T value{};
@@ -31,13 +27,19 @@ void addNumeric(CLI::App& app, const Arguments::Help& help, std::optional<T>& ta
     }
     target = value;
   };
-  describe(app.add_option_function<std::string>(help.name, read, help.text), help);
+  return app.add_option_function<std::string>(help.name, read);
 }
 
 }  // namespace
 
+void Arguments::note(CLI::Option* option, const Help& help) {
+  option->type_name(help.value)->required(help.required);
+  help.text ? option->description(help.text) : option->group("");
+  if (help.text) declared_.push_back(help);
+}
+
 void Arguments::flag(const char* name, bool& target, const char* text) {
-  app_.add_flag(name, target, text);
+  note(app_.add_flag(name, target), {name, "", text});
 }
 
 void Arguments::text(const Help& help, std::string& target) {
@@ -46,34 +48,47 @@ void Arguments::text(const Help& help, std::string& target) {
     if (typed.empty()) throw InputError("{}: the value is empty", help.name);
     target = typed;
   };
-  describe(app_.add_option_function<std::string>(help.name, read, help.text), help);
+  note(app_.add_option_function<std::string>(help.name, read), help);
 }
 
 void Arguments::texts(const Help& help, std::vector<std::string>& target) {
-  CLI::Option* option = describe(app_.add_option(help.name, target, help.text), help);
+  CLI::Option* option = app_.add_option(help.name, target);
+  note(option, help);
   if (help.name[0] == '-') option->allow_extra_args(false);
 }
 
 void Arguments::integer(const Help& help, std::optional<int>& target, int lowest, int highest) {
-  addNumeric(app_, help, target, lowest, highest);
+  note(addNumeric(app_, help, target, lowest, highest), help);
 }
 
 void Arguments::number(const Help& help, std::optional<double>& target, double lowest,
                        double highest) {
-  addNumeric(app_, help, target, lowest, highest);
+  note(addNumeric(app_, help, target, lowest, highest), help);
 }
 
 void Arguments::rest(std::vector<std::string>& target) {
   app_.allow_extras()->callback([app = &app_, &target] { target = app->remaining(); });
 }
 
+std::vector<Arguments::Help> argumentsOf(Command& command) {
+  CLI::App unused;
+  Arguments arguments(unused);
+  command.declare(arguments);
+  return arguments.declared();
+}
+
 Command* parseCommandLine(const std::vector<std::unique_ptr<Command>>& commands,
                           const std::vector<std::string>& words) {
-  CLI::App app("Benchmarks and profiles a real-time explosion simulator on a Vulkan device.",
-               "pyrobench");
+  CLI::App app(programSummary, "pyrobench");
   const std::string version = fmt::format("pyrobench {} ({})", programVersion(), programCommit());
   app.set_version_flag("--version", version);
-  app.footer("Start with `pyrobench run`. `pyrobench COMMAND --help` has examples.");
+  std::string footer = "Exit codes:\n";
+  for (const auto& [code, meaning] : exitCodeMeanings)
+    footer += fmt::format("  {:<4}{}\n", static_cast<int>(code), meaning);
+  app.footer(
+      footer +
+      "\nTo start, try `pyrobench scenario --from SHADER`, `pyrobench capture -- PROGRAM` or "
+      "`pyrobench run`.\n`pyrobench COMMAND --help` has examples.");
   app.require_subcommand(0, 1);
   std::vector<std::string> names;
   for (const auto& command : commands) {

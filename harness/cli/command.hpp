@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -8,7 +9,8 @@
 
 namespace CLI {
 class App;
-}
+class Option;
+}  // namespace CLI
 
 namespace pyro::cli {
 
@@ -27,9 +29,9 @@ class Arguments {
   explicit Arguments(CLI::App& app) : app_(app) {}
 
   struct Help {
-    const char* name;  // "--out", or "SCENARIO" for a positional argument
-    const char* value;
-    const char* text;
+    const char* name;   // "--out", or "SCENARIO" for a positional argument
+    const char* value;  // empty for a flag that takes none
+    const char* text;   // null hides it
     bool required = false;
   };
 
@@ -41,8 +43,14 @@ class Arguments {
   // Collects what no other declaration takes.
   void rest(std::vector<std::string>& target);
 
+  // Those that are not hidden.
+  const std::vector<Help>& declared() const { return declared_; }
+
  private:
+  void note(CLI::Option* option, const Help& help);
+
   CLI::App& app_;
+  std::vector<Help> declared_;
 };
 
 class Command {
@@ -72,6 +80,7 @@ std::unique_ptr<Command> makeSolve();
 std::unique_ptr<Command> makeMicro();
 std::unique_ptr<Command> makeCompare();
 std::unique_ptr<Command> makeAb();
+std::unique_ptr<Command> makeBisect();
 std::unique_ptr<Command> makeNightly();
 std::unique_ptr<Command> makeHistory();
 std::unique_ptr<Command> makeTune();
@@ -80,6 +89,25 @@ std::unique_ptr<Command> makeReport();
 std::unique_ptr<Command> makeScenario();
 std::unique_ptr<Command> makeShaders();
 std::unique_ptr<Command> makeWorker();
+std::unique_ptr<Command> makeManual();
+
+// In the order of --help.
+std::vector<std::unique_ptr<Command>> makeCommands();
+
+// What --help and the man page say about the program as a whole.
+inline constexpr const char* programSummary =
+    "Times, checks, tunes and gates Vulkan compute work: your own shaders, any Vulkan program, or "
+    "the built-in explosion simulator.";
+inline constexpr std::array<std::pair<ExitCode, const char*>, 6> exitCodeMeanings{{
+    {success, "Success"},
+    {checkFailed, "A wrong result, a regression, or a budget that does not hold"},
+    {badInput, "Bad usage or input"},
+    {couldNotRun, "No usable device, a case that failed, or a write error"},
+    {inconclusive, "A probable regression that could not be settled, or no sure answer"},
+    {interrupted, "Interrupted"},
+}};
+
+std::vector<Arguments::Help> argumentsOf(Command& command);
 
 // The command that the arguments choose. Null if they ask for help or the version, which is
 // printed.

@@ -1,5 +1,6 @@
 #include "base/error.hpp"
 #include "cli/gate.hpp"
+#include "cli/runs.hpp"
 #include "report/comparison.hpp"
 
 namespace pyro::cli {
@@ -29,7 +30,13 @@ class CompareCommand : public Command {
       throw InputError(
           "compare needs two run folders or more: the baselines, and then the new one");
     if (!out_.empty()) refuseForeignComparison(out_);
-    return gate_.judge({runs_.begin(), runs_.end() - 1}, runs_.back(), out_);
+    std::vector<Run> baselines = loadRuns({runs_.begin(), runs_.end() - 1});
+    const std::vector<Run> fresh = loadRuns({runs_.back()});
+    if (baselines.empty() || fresh.empty())
+      throw InputError("one side has no case, so nothing was compared");
+    const Comparison comparison = gate_.compare(baselines, fresh);
+    gate_.publish(comparison, out_, nameOf(comparison.verdict));
+    return gate_.exitCodeOf(comparison);
   }
 
  private:

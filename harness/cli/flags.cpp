@@ -1,7 +1,9 @@
 #include "cli/flags.hpp"
 
 #include "base/error.hpp"
+#include "base/filter.hpp"
 #include "base/text.hpp"
+#include "cli/ci.hpp"
 #include "cli/console.hpp"
 #include "cli/workloads.hpp"
 #include "shader/library.hpp"
@@ -30,10 +32,18 @@ void DeviceFlags::declare(Arguments& arguments) {
       options.hangSeconds, 0.1, 1e6);
 }
 
-gpu::DeviceInfo DeviceFlags::choose(const Scenario* scenario) {
+void DeviceFlags::loadShaders(const Scenario* scenario) {
   options.shaders = shaders.load(shaderFolder, scenario);
   if (!profile.empty()) loadProfile(profile, {});
+}
+
+gpu::DeviceInfo DeviceFlags::findDevice() const {
   return gpu::chooseDevice(gpu::listDevices(), options);
+}
+
+gpu::DeviceInfo DeviceFlags::choose(const Scenario* scenario) {
+  loadShaders(scenario);
+  return findDevice();
 }
 
 std::optional<Profile> DeviceFlags::profileFor(const gpu::DeviceInfo& device) const {
@@ -56,6 +66,10 @@ std::optional<Profile> DeviceFlags::profileFor(const gpu::DeviceInfo& device) co
 
 void ScenarioFlags::declare(Arguments& arguments, bool required) {
   arguments.text({"SCENARIO", "", "A file, or the name of an embedded scenario", required}, source);
+  declareChanges(arguments);
+}
+
+void ScenarioFlags::declareChanges(Arguments& arguments) {
   declareGrids(arguments, grids);
   arguments.texts({"--set", "KEY=VALUE", "A variant setting, or a dotted path in the scenario"},
                   assignments);
@@ -75,6 +89,44 @@ Scenario ScenarioFlags::load() const {
 void ScenarioFlags::refuseToOverwrite(const Path& output) const {
   if (isSameFile(source, output))
     throw InputError("{} is the scenario, and would be overwritten; choose another --out", source);
+}
+
+void SuiteFlags::declare(Arguments& arguments, bool required) {
+  arguments.texts(
+      {"SCENARIO", "", "Files, or names of embedded scenarios. Several make a suite", required},
+      sources);
+  changes.declareChanges(arguments);
+}
+
+Scenario SuiteFlags::load(const std::string& source) const {
+  if (source.empty()) throw InputError("SCENARIO: the value is empty");
+  Overrides overrides = changes.overrides();
+  overrides.mayLackGrids = isSuite();
+  return loadScenario(source, findWorkload, overrides);
+}
+
+codec::Named<Scenario> SuiteFlags::loadAll() const {
+  codec::Named<Scenario> all;
+  std::map<std::u32string, std::string> owners;
+  for (const std::string& source : sources) {
+    const std::string& name = all.emplace_back(source, load(source)).second.name;
+    if (const auto [owner, isNew] = owners.try_emplace(foldedCase(name), source); !isNew) {
+      throw InputError("{} and {} are both named {}; each scenario of a suite needs its own name",
+                       owner->second, source, name);
+    }
+  }
+  const auto takesGrids = [](const auto& each) { return each.second.workload->takesGrids; };
+  if (!changes.grids.empty() && std::ranges::none_of(all, takesGrids))
+    throw InputError("--grid: none of the scenarios has grids; give their sizes with --set");
+  const auto isLeftOut = [&](const auto& each) { return !selectsCasesOf(each.second); };
+  if (!all.empty() && std::ranges::all_of(all, isLeftOut))
+    filterCases(expandCases(all.front().second), changes.filter);
+  std::erase_if(all, isLeftOut);
+  return all;
+}
+
+bool SuiteFlags::selectsCasesOf(const Scenario& scenario) const {
+  return std::ranges::any_of(expandCases(scenario), parseFilter(changes.filter), &Case::name);
 }
 
 void RunFlags::declare(Arguments& arguments) {
@@ -102,6 +154,15 @@ Labels RunFlags::labels() const {
     labels[text.substr(0, equals)] = text.substr(equals + 1);
   }
   return labels;
+}
+
+Labels RunFlags::labelsWithCi() const {
+  Labels all = labels();
+  Labels ofCi = labelsFromCi();
+  // Whoever names the branch also says whether the run is a pull request's.
+  if (all.contains("branch")) ofCi.erase("pull_request");
+  all.merge(ofCi);
+  return all;
 }
 
 void RunFlags::applyTo(MeasureSettings& measure) const {

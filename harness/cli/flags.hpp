@@ -13,6 +13,8 @@ namespace pyro::cli {
 struct DeviceFlags {
   void declare(Arguments& arguments);
 
+  void loadShaders(const Scenario* scenario);
+  gpu::DeviceInfo findDevice() const;
   // Loads the user's shaders into the options before it looks for the device, so that bad input is
   // reported first.
   gpu::DeviceInfo choose(const Scenario* scenario = nullptr);
@@ -27,6 +29,8 @@ struct DeviceFlags {
 
 struct ScenarioFlags {
   void declare(Arguments& arguments, bool required);
+  // All but the scenario itself.
+  void declareChanges(Arguments& arguments);
 
   Scenario load() const;
   Overrides overrides() const;
@@ -40,11 +44,27 @@ struct ScenarioFlags {
   std::string filter;
 };
 
+// One scenario, or the several that make a suite.
+struct SuiteFlags {
+  void declare(Arguments& arguments, bool required);
+
+  bool isSuite() const { return sources.size() > 1; }
+  // `source` may be another copy of one of the sources.
+  Scenario load(const std::string& source) const;
+  // By their sources. Those in which the filter finds no case are left out, but not all of them.
+  codec::Named<Scenario> loadAll() const;
+  bool selectsCasesOf(const Scenario& scenario) const;
+
+  std::vector<std::string> sources;
+  ScenarioFlags changes;
+};
+
 // What `run` shares with the commands that call it.
 struct RunFlags {
   void declare(Arguments& arguments);
 
-  // Fails on a malformed one.
+  // Fails on a malformed one. A CI service's labels are added to those that were typed.
+  Labels labelsWithCi() const;
   Labels labels() const;
   void applyTo(MeasureSettings& measure) const;
 

@@ -2,9 +2,6 @@
 
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
-#include "cli/runs.hpp"
-#include "cli/workloads.hpp"
-#include "record/folder.hpp"
 #include "report/comparison.hpp"
 
 namespace pyro::cli {
@@ -15,6 +12,11 @@ void Gate::declare(Arguments& arguments) {
 }
 
 void Gate::declareLimits(Arguments& arguments) {
+  declareTolerances(arguments);
+  arguments.flag("--strict", strict_, "Exit with 4 if any case is inconclusive");
+}
+
+void Gate::declareTolerances(Arguments& arguments) {
   arguments.number({"--threshold", "PERCENT", "The smallest slowdown that fails. Default: 1"},
                    threshold_, 0, 1e6);
   arguments.number(
@@ -24,28 +26,11 @@ void Gate::declareLimits(Arguments& arguments) {
       {"--frame-tolerance", "LEVELS", "The change allowed in any 4x4 block of pixels. Default: 4"},
       frameTolerance_, 0, 2048);
   arguments.flag("--no-frames", noFrames_, "Do not compare the frames");
-  arguments.flag("--strict", strict_, "Exit with 4 if any case is inconclusive");
 }
 
 void Gate::declareCrossDevice(Arguments& arguments) {
   arguments.flag("--cross-device", crossDevice_,
                  "Give ratios between different GPU models, without a verdict");
-}
-
-std::vector<std::string> Gate::withoutItsFlags(const std::vector<std::string>& words) {
-  const std::map<std::string, bool> takesValue{
-      {"--threshold", true},  {"--floor", true},   {"--frame-tolerance", true},
-      {"--no-frames", false}, {"--strict", false}, {"--cross-device", false}};
-  std::vector<std::string> rest;
-  for (size_t i = 0; i < words.size(); ++i) {
-    const auto flag = takesValue.find(words[i].substr(0, words[i].find('=')));
-    if (flag == takesValue.end()) {
-      rest.push_back(words[i]);
-    } else if (flag->second && flag->first == words[i]) {
-      ++i;
-    }
-  }
-  return rest;
 }
 
 CompareOptions Gate::options() const {
@@ -54,14 +39,18 @@ CompareOptions Gate::options() const {
           frameTolerance_.value_or(defaults.frameTolerance), !noFrames_};
 }
 
-Comparison Gate::compare(std::vector<Run>& baselines, const Run& fresh) const {
-  const auto isFresh = [&](const Run& run) { return run.header.id == fresh.header.id; };
+Comparison Gate::compare(std::vector<Run>& baselines, const std::vector<Run>& fresh) const {
+  const auto isFresh = [&](const Run& run) {
+    return std::ranges::any_of(fresh,
+                               [&](const Run& each) { return each.header.id == run.header.id; });
+  };
   const bool dropped =
       !std::ranges::all_of(baselines, isFresh) && std::erase_if(baselines, isFresh) > 0;
   CompareOptions chosen = options();
-  chosen.crossDevice = crossDevice_ && std::ranges::any_of(baselines, [&](const Run& run) {
-                         return !run.header.device.model().isSameAs(fresh.header.device.model());
-                       });
+  chosen.crossDevice =
+      crossDevice_ && std::ranges::any_of(baselines, [&](const Run& run) {
+        return !run.header.device.model().isSameAs(fresh.front().header.device.model());
+      });
   Comparison comparison = compareRuns(baselines, fresh, chosen);
   if (dropped)
     comparison.notices.emplace_back(
@@ -79,15 +68,6 @@ ExitCode Gate::exitCodeOf(const Comparison& comparison) const {
   if (comparison.verdict == Verdict::regressed) return checkFailed;
   const bool isInconclusive = comparison.verdict == Verdict::inconclusive;
   return comparison.unsettled() > 0 || (strict_ && isInconclusive) ? inconclusive : success;
-}
-
-ExitCode Gate::judge(const std::vector<std::string>& baselines, const Path& fresh,
-                     const Path& out) const {
-  std::vector<Run> before = loadRuns(baselines);
-  const Run after = loadFinishedRun(fresh, findWorkload);
-  const Comparison comparison = compare(before, after);
-  publish(comparison, out, nameOf(comparison.verdict));
-  return exitCodeOf(comparison);
 }
 
 }  // namespace pyro::cli

@@ -14,7 +14,8 @@ class HistoryCommand : public Command {
     return {"history",
             "List each case over many runs, and find when and why it changed. Needs no GPU",
             "  pyrobench history ~/store/nights/*\n"
-            "  pyrobench history ~/store/nights/* --csv > nights.csv"};
+            "  pyrobench history ~/store/nights/* --csv > nights.csv\n"
+            "  pyrobench history ~/store/nights/* --csv --passes > passes.csv"};
   }
 
   void declare(Arguments& arguments) override {
@@ -23,6 +24,7 @@ class HistoryCommand : public Command {
         {"--threshold", "PERCENT", "The smallest change that is reported. Default: 0.5"},
         threshold_, 0, 1e6);
     arguments.flag("--csv", csv_, "Print CSV in place of the table");
+    arguments.flag("--passes", passes_, "Give a row for each pass of each case");
     declareJson(arguments, json_);
   }
 
@@ -34,14 +36,16 @@ class HistoryCommand : public Command {
     const std::vector<Change> changes =
         findHistory(pointersTo(runs), threshold_.value_or(defaultSmallestChangePercent));
     if (json_) {
-      print(indented(historyJson(runs, changes)));
+      Json document = historyJson(runs, changes);
+      if (passes_) document["passes"] = passHistoryTable(runs).records();
+      print(indented(document));
     } else if (csv_) {
-      print(historyTable(runs, changes).csv());
+      print((passes_ ? passHistoryTable(runs) : historyTable(runs, changes)).csv());
     } else {
-      print(timesTable(runs).text());
+      print((passes_ ? passTimesTable(runs) : timesTable(runs)).text());
       printLine(fmt::format("\n{} in {}.", counted(changes.size(), "change"),
                             counted(runs.size(), "run")));
-      if (!changes.empty()) print("\n" + changesTable(changes).text());
+      if (!changes.empty()) print("\n" + changesTable(runs, changes).text());
     }
     return success;
   }
@@ -50,6 +54,7 @@ class HistoryCommand : public Command {
   std::vector<std::string> folders_;
   std::optional<double> threshold_;
   bool csv_ = false;
+  bool passes_ = false;
   bool json_ = false;
 };
 

@@ -6,12 +6,7 @@ namespace pyro::cli {
 namespace {
 
 ExitCode runCommandLine(const std::vector<std::string>& words) {
-  std::vector<std::unique_ptr<Command>> commands;
-  for (const auto make : {makeRun, makeCapture, makeDevices, makeVerify, makeSolve, makeMicro,
-                          makeCompare, makeAb, makeNightly, makeHistory, makeTune, makeMerge,
-                          makeReport, makeScenario, makeShaders, makeWorker}) {
-    commands.push_back(make());
-  }
+  const std::vector<std::unique_ptr<Command>> commands = makeCommands();
   Command* command = parseCommandLine(commands, words);
   const ExitCode code = command ? command->run() : success;
   flushOutput();
@@ -25,6 +20,17 @@ ExitCode fail(std::string_view message, ExitCode code) {
 }
 
 }  // namespace
+
+std::vector<std::unique_ptr<Command>> makeCommands() {
+  std::vector<std::unique_ptr<Command>> commands;
+  for (const auto make : {makeRun, makeScenario, makeCapture, makeTune, makeAb, makeNightly,
+                          makeBisect, makeCompare, makeHistory, makeReport, makeMerge, makeDevices,
+                          makeVerify, makeMicro, makeSolve, makeShaders, makeWorker, makeManual}) {
+    commands.push_back(make());
+  }
+  return commands;
+}
+
 }  // namespace pyro::cli
 
 int main(int count, char** words) {

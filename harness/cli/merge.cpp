@@ -3,9 +3,11 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/console.hpp"
+#include "cli/run_folder.hpp"
 #include "cli/runs.hpp"
 #include "cli/workloads.hpp"
 #include "record/folder.hpp"
+#include "record/suite.hpp"
 #include "report/exports.hpp"
 
 namespace pyro::cli {
@@ -26,25 +28,39 @@ class MergeCommand : public Command {
   }
 
   ExitCode run() override {
-    const std::vector<Run> runs = loadRuns(runs_);
-    for (const Run& each : runs) {
-      if (isSameFile(each.folder, out_))
-        throw InputError("--out {}: this is one of the runs to merge", out_);
+    std::vector<std::string> names;
+    std::map<std::string, std::vector<Run>> parts;  // by scenario, if they are suites
+    const bool isSuite = std::ranges::any_of(runs_, holdsSuite);
+    for (const std::string& given : runs_) {
+      for (const Path& place : runFoldersIn(given)) {
+        if (isSameFile(given, out_) || isSameFile(place, out_) ||
+            (holdsSuite(out_) && liesWithin(place, out_)))
+          throw InputError("--out {}: this is one of the runs to merge", out_);
+        Run run = loadFinishedRun(place, findWorkload);
+        const std::string name = isSuite ? run.header.scenario.name : "";
+        if (isSuite && !parts.contains(name)) names.push_back(name);
+        parts[name].push_back(std::move(run));
+      }
     }
-    force_ ? refuseForeignFiles(filesOfRun(out_)) : refuseToOverwriteRun(filesOfRun(out_));
+    const RunFolder folder(out_, names, force_ ? OldRun::replace : OldRun::refuse);
+    folder.refuseToOverwrite();
     ConsoleProgress progress;
-    checkMergeable(runs, progress);
+    for (const auto& [name, runs] : parts) checkMergeable(runs, progress);
 
-    const FolderLock lock(out_);
-    Ledger files = filesOfRun(out_);
-    removeRun(files);
-    const WriteWatch recording = beginRun(files);
-    const Run merged = mergeRuns(runs, out_, commandLine);
-    writeReports(merged);
-    printLine(
-        fmt::format("{} merged into {}: {}, {}", counted(runs.size(), "run"), out_,
-                    counted(merged.cases.size(), "case"),
-                    counted(static_cast<size_t>(merged.header.scenario.measure.rounds), "round")));
+    const std::vector<FolderLock> locks = folder.lock();
+    folder.begin();
+    std::vector<Run> merged;
+    for (const auto& [name, runs] : parts) {
+      Ledger files = filesOfRun(folder.placeOf(name));
+      const WriteWatch recording = beginRun(files);
+      const Run& run = merged.emplace_back(mergeRuns(runs, files.folder(), commandLine));
+      writeReports(run);
+      printLine(
+          fmt::format("{} merged into {}: {}, {}", counted(runs.size(), "run"), run.folder.string(),
+                      counted(run.cases.size(), "case"),
+                      counted(static_cast<size_t>(run.header.scenario.measure.rounds), "round")));
+    }
+    folder.finish(merged);
     return outcomeOf(merged);
   }
 

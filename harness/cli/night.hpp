@@ -1,36 +1,44 @@
 #pragma once
 
-#include "cli/gate.hpp"
-#include "record/store.hpp"
+#include "cli/baseline.hpp"
 
 namespace pyro::cli {
 
 // The files that a night adds to its run, beside gate/.
 inline constexpr std::array nightFiles{"trend.html", "history.csv"};
 
-// The nights of the store's baseline that are intact.
-std::vector<Run> loadBaseline(const Store& store, const Gate& gate);
-
-// A night that was measured, and what becomes of it.
+// A night that was measured, and what becomes of it. The store is locked while it lives.
 class Night {
  public:
-  // `outcome` is the exit code of its run.
-  Night(const Store& store, const Gate& gate, Run run, ExitCode outcome)
-      : store_(store), gate_(gate), run_(std::move(run)), outcome_(outcome) {}
+  // `folder` holds tonight's run or suite.
+  Night(const Path& store, const Path& folder, const Gate& gate, CaseFlags edits);
 
-  // Each keeps the night in the store, unless the comparison refuses it.
-  ExitCode accept(std::vector<Run>& baseline) const;
-  // A night that was timed again had something amiss, and stays out of the baseline.
-  ExitCode judge(std::vector<Run>& baseline, bool wasRetimed) const;
+  size_t rounds() const;
+  // Those that have probably regressed, and can have more rounds.
+  std::vector<std::string> casesToRetime();
+
+  // Each keeps the night in the store, unless the comparison refuses it. `outcome` is the exit code
+  // of its run.
+  ExitCode accept(ExitCode outcome);
+  // A night that was timed again had something amiss, and adds only new cases to the baseline.
+  ExitCode judge(ExitCode outcome, bool wasRetimed);
 
  private:
-  void keepAndWriteTrend() const;
-  bool isGateable(const CaseRecord& record) const;
+  Comparison compare();
+  void keepAndWriteTrend();
+  void replaceBaseline();
+  // Returns false if a new case may have had a baseline that is damaged.
+  bool growBaseline(const Comparison& comparison, bool isQuiet);
+  bool canAllBeGated() const;
 
-  const Store& store_;
+  std::vector<Run> runs_;
+  Store store_;
+  Path folder_;
   const Gate& gate_;
-  Run run_;
-  ExitCode outcome_;
+  CaseFlags edits_;
+  GpuModel model_ = runs_.front().header.device.model();
+  std::string branch_;
+  Baseline baseline_;
 };
 
 }  // namespace pyro::cli

@@ -4,9 +4,7 @@
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
 #include "cli/night.hpp"
-#include "cli/runs.hpp"
 #include "cli/workloads.hpp"
-#include "record/folder.hpp"
 #include "report/comparison.hpp"
 
 namespace pyro::cli {
@@ -15,20 +13,25 @@ namespace {
 class NightlyCommand : public Command {
  public:
   Manual manual() const override {
-    return {"nightly",
-            "One night of performance CI: run, compare with a stored baseline, keep the night",
-            "  pyrobench nightly --accept ~/store results/tonight matrix --grid 256 --require-gpu\n"
-            "  pyrobench nightly ~/store results/tonight matrix --grid 256 --require-gpu\n"
-            "  pyrobench nightly ~/store results/tonight fire --threshold 2 --strict"};
+    return {
+        "nightly",
+        "One night of performance CI: run, compare with a stored baseline, keep the night",
+        "  pyrobench nightly --accept ~/store results/tonight matrix --grid 256 --require-gpu\n"
+        "  pyrobench nightly ~/store results/tonight matrix --grid 256 --require-gpu\n"
+        "  pyrobench nightly ~/store results/tonight bench/*.json --threshold 2 --strict\n"
+        "  pyrobench nightly --accept --filter blur/wide ~/store results/tonight bench/*.json\n"
+        "  pyrobench nightly --rename blur/wide=blur/tiled ~/store results/tonight bench/*.json"};
   }
 
   // The flags of `run` are checked here, and then passed on as they were typed.
   void declare(Arguments& arguments) override {
-    arguments.flag("--accept", accept_, "Start a new baseline from this night");
+    arguments.flag("--accept", accept_,
+                   "Start a new baseline from this night, or with --filter from those cases");
+    edits_.declare(arguments);
     arguments.text({"STORE", "", "The folder that lasts from night to night", true}, store_);
     arguments.text({"OUT", "", "Gets tonight's run, gate/, trend.html and history.csv", true},
                    out_);
-    scenario_.declare(arguments, false);
+    suite_.declare(arguments, false);
     extras_.declare(arguments);
     arguments.text({"--shard", "I/N", "Run the I-th of N parts of equal cost"}, shard_);
     gate_.declareLimits(arguments);
@@ -62,31 +65,35 @@ class NightlyCommand : public Command {
   }
 
  private:
+  // The store is locked only between the runs, so that a team's runners can share it.
   ExitCode takeNight() {
-    const std::vector<std::string> words = wordsOfRun();
+    std::vector<Scenario> scenarios;
+    for (const auto& [source, scenario] : suite_.loadAll()) scenarios.push_back(scenario);
+    edits_.fitTo(scenarios);
+    const std::vector<std::string> words = wordsOfRun(scenarios);
     refuseToOverwrite();
-    const Store store(store_);
-    std::vector<Run> baseline = loadBaseline(store, gate_);
-    if (!accept_) refuseAnotherModel(baseline);
+    checkStore();
 
     const ChildProcess::Exit exit = measure(words, {"--force"});
     if (exit.code == badInput) throw InputError("the run was refused; its message is above");
     if (!hasReports(out_) || !exit.code) throw DeviceError("the run {}", exit.description);
     auto outcome = static_cast<ExitCode>(*exit.code);
-    Run run = loadFinishedRun(out_, findWorkload);
-    if (accept_) return Night(store, gate_, std::move(run), outcome).accept(baseline);
+    std::optional<Night> night(std::in_place, store_, out_, gate_, edits_);
+    if (accept_) return night->accept(outcome);
 
-    const size_t firstRounds = roundsIn(run);
+    const size_t firstRounds = night->rounds();
     // A case is timed again until it is settled, or gets no more rounds.
-    for (std::vector<std::string> flags; !(flags = flagsToRetime(baseline, run)).empty();) {
-      const size_t before = roundsIn(run);
+    for (std::vector<std::string> suspects; !(suspects = night->casesToRetime()).empty();) {
+      const size_t before = night->rounds();
+      night.reset();
+      warn(fmt::format("timing {} again, to settle a probable regression", someOf(suspects)));
+      std::vector<std::string> flags{"--resume"};
+      for (const std::string& name : suspects) flags.push_back("--retime=" + name);
       const int code = measure(words, flags).code.value_or(couldNotRun);
       if (code != badInput) outcome = static_cast<ExitCode>(code);
-      run = loadFinishedRun(out_, findWorkload);
-      if (roundsIn(run) <= before) break;
+      if (night.emplace(store_, out_, gate_, edits_).rounds() <= before) break;
     }
-    const bool wasRetimed = roundsIn(run) > firstRounds;
-    return Night(store, gate_, std::move(run), outcome).judge(baseline, wasRetimed);
+    return night->judge(outcome, night->rounds() > firstRounds);
   }
 
   void refuseToOverwrite() const {
@@ -97,12 +104,14 @@ class NightlyCommand : public Command {
   }
 
   // Before the night is spent on it. Another program may choose another device, and its run is
-  // refused by the comparison.
-  void refuseAnotherModel(const std::vector<Run>& baseline) const {
-    if (baseline.empty() || gate_.allowsOtherModels() || environmentVariable("PYROBENCH")) return;
-    requireSameModel(baseline.front(),
-                     gpu::chooseDevice(gpu::listDevices(), device_.options).model(),
-                     "tonight's run would be");
+  // refused afterwards.
+  void checkStore() const {
+    constexpr double patienceSeconds = 20;
+    Store store(store_, patienceSeconds);
+    if (accept_ || store.baseline().empty() || gate_.allowsOtherModels() ||
+        environmentVariable("PYROBENCH"))
+      return;
+    requireBaselineFor(store, device_.findDevice().model());
   }
 
   ChildProcess::Exit measure(std::vector<std::string> words,
@@ -112,48 +121,43 @@ class NightlyCommand : public Command {
     return runToEnd(environmentVariable("PYROBENCH").value_or(ownProgram()), words, printLine);
   }
 
-  static size_t roundsIn(const Run& run) {
-    size_t rounds = 0;
-    for (const CaseRecord& record : run.cases) rounds += record.rounds.size();
-    return rounds;
-  }
-
-  // None if no case that has probably regressed can have more rounds.
-  std::vector<std::string> flagsToRetime(std::vector<Run>& baseline, const Run& run) const {
-    if (baseline.empty()) return {};
-    std::vector<std::string> suspects = gate_.compare(baseline, run).casesToRetime();
-    const CaseIndex index(run);
-    std::erase_if(suspects, [&](const std::string& name) {
-      const auto rounds = static_cast<int>(index.find(name)->rounds.size());
-      return roundsAfterRetiming(rounds, run.header.scenario.measure) == rounds;
-    });
-    if (suspects.empty()) return {};
-    warn(fmt::format("timing {} again, to settle a probable regression", someOf(suspects)));
-    std::vector<std::string> flags{"--resume"};
-    for (const std::string& name : suspects) flags.push_back("--retime=" + name);
-    return flags;
-  }
-
-  std::vector<std::string> wordsOfRun() const {
-    std::vector<std::string> words =
-        Gate::withoutItsFlags({commandLine.begin() + 2, commandLine.end()});
-    for (const std::string& own : {std::string("--accept"), store_, out_}) {
+  // The command line without what only `nightly` knows.
+  std::vector<std::string> wordsOfRun(const std::vector<Scenario>& scenarios) const {
+    const std::map<std::string, bool> takesValue{
+        {"--accept", false},    {"--rename", true},  {"--drop", true},
+        {"--threshold", true},  {"--floor", true},   {"--frame-tolerance", true},
+        {"--no-frames", false}, {"--strict", false}, {"--cross-device", false}};
+    std::vector<std::string> words;
+    for (size_t i = 2; i < commandLine.size(); ++i) {
+      const std::string& word = commandLine[i];
+      const auto flag = takesValue.find(word.substr(0, word.find('=')));
+      if (flag == takesValue.end()) {
+        words.push_back(word);
+      } else if (flag->second && flag->first == word) {
+        ++i;
+      }
+    }
+    for (const std::string& own : {store_, out_}) {
       if (const auto word = std::ranges::find(words, own); word != words.end()) words.erase(word);
     }
     words.insert(words.begin(), "run");
-    for (const auto& [name, value] : labelsFromCi()) {
+    // The program of $PYROBENCH may be one that does not label itself.
+    for (const auto& [name, value] : extras_.labelsWithCi()) {
       if (!extras_.labels().contains(name))
         words.push_back(fmt::format("--label={}={}", name, value));
     }
-    if (!extras_.until && (scenario_.source.empty() || !scenario_.load().measure.until))
-      words.push_back(fmt::format("--until={}", gate_.options().thresholdPercent));
+    if (!extras_.until &&
+        (scenarios.empty() || suite_.isSuite() || !scenarios.front().measure.until))
+      words.push_back(fmt::format("--{}until={}", suite_.isSuite() ? "default-" : "",
+                                  gate_.options().thresholdPercent));
     return words;
   }
 
   bool accept_ = false;
   std::string store_;
   std::string out_;
-  ScenarioFlags scenario_;
+  CaseFlags edits_;
+  SuiteFlags suite_;
   RunFlags extras_;
   DeviceFlags device_;
   std::string shard_;

@@ -2,15 +2,15 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "bench/runner.hpp"
 #include "cli/console.hpp"
-#include "cli/flags.hpp"
+#include "cli/run_folder.hpp"
+#include "cli/run_job.hpp"
 #include "cli/runs.hpp"
 #include "cli/workloads.hpp"
-#include "record/compatibility.hpp"
 #include "record/folder.hpp"
-#include "report/exports.hpp"
+#include "record/suite.hpp"
 #include "report/sections.hpp"
+#include "report/suite.hpp"
 #include "report/tables.hpp"
 
 namespace pyro::cli {
@@ -19,8 +19,9 @@ namespace {
 class RunCommand : public Command {
  public:
   Manual manual() const override {
-    return {"run", "Time every variant of a scenario, and write its reports and frames",
+    return {"run", "Time every variant of one scenario or several, and write their reports",
             "  pyrobench run                      article on a GPU, quick on a software device\n"
+            "  pyrobench run bench/*.json --out results/suite\n"
             "  pyrobench run matrix --grid 128 --filter fp16 --out results/mine\n"
             "  pyrobench run fire --set precision=fp16 --set scene.forces.vorticity=5\n"
             "  pyrobench run matrix --until 1 --label commit=1a2b3c\n"
@@ -28,8 +29,9 @@ class RunCommand : public Command {
   }
 
   void declare(Arguments& arguments) override {
-    scenario_.declare(arguments, false);
+    suite_.declare(arguments, false);
     extras_.declare(arguments);
+    arguments.number({"--default-until", "PERCENT", nullptr}, defaultUntil_, 0, 1e6);
     arguments.text({"--out", "DIR", "Default: a new folder under results/"}, out_);
     arguments.flag("--dry-run", dryRun_, "List the cases and their memory, and run nothing");
     arguments.flag("--resume", resume_, "Finish the run in --out, or extend it to more --rounds");
@@ -48,193 +50,197 @@ class RunCommand : public Command {
       throw InputError("--resume keeps a run and --force replaces it; give one of them");
     if (resume_ && out_.empty()) throw InputError("--resume needs --out DIR, the run to finish");
     if (!retimed_.empty() && !resume_) throw InputError("--retime needs --resume");
-    const bool continuing = resume_ && holdsRun(out_);
-    if (resume_ && !continuing && scenario_.source.empty()) {
+    if (resume_ && !holdsRun(out_) && suite_.sources.empty())
       throw InputError("{} holds no run to resume; name a scenario to start one there", out_);
+
+    const bool takesStoredPlans = resume_ && suite_.sources.empty();
+    const RunFolder folder = takesStoredPlans ? planFromFolder() : planFromScenarios();
+    requireRetimedCases();
+    if (dryRun_) return listCases();
+
+    const Machine machine(jobs_.front().flags(), commandLine);
+    for (RunJob& job : jobs_) job.prepare(machine);
+    const std::vector<FolderLock> locks = folder.lock();
+    refuseToOverwrite(folder);
+    refuseToRemoveInputs(folder);
+    for (RunJob& job : jobs_) {
+      if (const Path place = folder.placeOf(job.scenario().name); resume_ && holdsRun(place))
+        job.continueFrom(place, suite_.changes.rounds || takesStoredPlans);
     }
-    if (!dryRun_) refuseToOverwrite();
-
-    RunHeader plan =
-        makePlan(continuing ? std::optional(loadRun(out_, findWorkload).header) : std::nullopt);
-    const gpu::DeviceInfo device = device_.choose(&plan.scenario);
-    if (!device_.profile.empty()) plan.profile = device_.profileFor(device);
-    if (dryRun_) return listCases(startRun({}, plan), device);
-
-    bench::describeMachine(device_.options, plan);
-    plan.commandLine = commandLine;
-    noteInputs(plan);
-    const Path folder = out_.empty() ? newResultsFolder(plan.scenario.name) : Path(out_);
-    const FolderLock lock(folder);
-    refuseToOverwrite();
-    Ledger files = filesOfRun(folder);
-    if (force_) refuseToRemoveInputs(plan, files);
-    if (force_) removeRun(files);
-    Run run = continuing ? resumed(folder, plan) : startRun(folder, plan);
-    const WriteWatch recording = beginRun(files);
-    writeHeader(run);
-    device_.shaders.keepCopiesIn(folder);
-    measure(run, device);
-    printResults(run);
-    warnOfEach(warningsOn(run));
-    return outcomeOf(run);
+    folder.begin();
+    // Each gets its header first, so that --resume needs no scenarios wherever it is cut short.
+    for (RunJob& job : jobs_) job.begin(folder.placeOf(job.scenario().name));
+    const std::vector<Run> runs = measure(folder, machine.device);
+    printResults(runs, folder);
+    for (const Run& run : runs) warnOfEach(warningsOn(run));
+    return outcomeOf(runs);
   }
 
  private:
-  void refuseToOverwrite() const {
-    if (out_.empty()) return;
-    const Ledger files = filesOfRun(out_);
-    if (force_ || (resume_ && holdsRun(out_))) return refuseForeignFiles(files);
-    refuseToOverwriteRun(files, "give --resume to finish it, or --force to replace it");
+  RunFolder folderFor(const std::vector<std::string>& scenarios, bool isSuite) const {
+    const Path path =
+        out_.empty() ? newResultsFolder(isSuite ? "suite" : scenarios.front()) : Path(out_);
+    RunFolder folder(path, isSuite ? scenarios : std::vector<std::string>(),
+                     force_    ? OldRun::replace
+                     : resume_ ? OldRun::resume
+                               : OldRun::refuse);
+    if (!dryRun_) refuseToOverwrite(folder);
+    return folder;
+  }
+
+  static void refuseToOverwrite(const RunFolder& folder) {
+    folder.refuseToOverwrite("give --resume to finish it, or --force to replace it");
   }
 
   // An earlier run's outputs are a natural thing to expect of a later one, and its copy of a shader
   // is a natural thing to edit.
-  void refuseToRemoveInputs(const RunHeader& plan, const Ledger& files) const {
-    std::vector<Path> inputs = device_.shaders.filesRead();
-    for (const auto& [file, hash] : plan.inputHashes) inputs.push_back(plan.scenario.folder / file);
+  void refuseToRemoveInputs(const RunFolder& folder) const {
     std::set<Path> doomed;
     std::error_code absent;
-    for (const Path& file : files.files())
+    for (const Path& file : folder.doomedFiles())
       doomed.insert(std::filesystem::weakly_canonical(file, absent));
-    for (const Path& input : inputs) {
-      if (doomed.contains(std::filesystem::weakly_canonical(input, absent)))
-        throw InputError(
-            "--force would remove {}, which the scenario reads; copy it elsewhere, or choose "
-            "another --out",
-            input.string());
+    for (const RunJob& job : jobs_) {
+      for (const Path& input : job.filesRead()) {
+        if (doomed.contains(std::filesystem::weakly_canonical(input, absent)))
+          throw InputError(
+              "--force would remove {}, which the scenario reads; copy it elsewhere, or choose "
+              "another --out",
+              input.string());
+      }
     }
   }
 
-  // What to run. A resumed run keeps whatever the command line does not state.
-  RunHeader makePlan(const std::optional<RunHeader>& stored) {
-    RunHeader plan;
-    if (stored) plan.profile = stored->profile;
-    if (stored && scenario_.source.empty()) {
-      plan = *stored;
-      device_.shaders.takeCopiesOf(out_);
-      plan.scenario = overridden(writeScenario(stored->scenario), headerPath(out_), findWorkload,
-                                 scenario_.overrides());
-      if (stored->inputFolder) plan.scenario.folder = *stored->inputFolder;
-    } else {
-      if (scenario_.source.empty()) chooseDefaultScenario();
-      plan.scenario = scenario_.load();
-      warnOfEach(warningsOn(plan.scenario));
+  RunFolder planFromScenarios() {
+    if (suite_.sources.empty()) chooseDefaultScenario();
+    const codec::Named<Scenario> scenarios = suite_.loadAll();
+    std::vector<std::string> names;
+    for (const auto& [source, scenario] : scenarios) names.push_back(scenario.name);
+    RunFolder folder = folderFor(names, suite_.isSuite());
+    for (const auto& [source, scenario] : scenarios) {
+      warnOfEach(warningsOn(scenario));
+      RunHeader plan{.scenario = scenario};
+      if (const Path place = folder.placeOf(scenario.name); resume_ && holdsRun(place)) {
+        plan.profile = loadRunWithoutJournal(place, findWorkload).header.profile;
+      } else {
+        plan.labels = extras_.labelsWithCi();
+      }
+      addJob(std::move(plan), device_);
     }
-    extras_.applyTo(plan.scenario.measure);
+    return folder;
+  }
+
+  // A resumed run keeps whatever the command line does not state.
+  RunFolder planFromFolder() {
+    std::vector<std::string> names;
+    for (const Path& place : runFoldersIn(out_)) {
+      RunHeader plan = loadRunWithoutJournal(place, findWorkload).header;
+      plan.scenario = overridden(writeScenario(plan.scenario), headerPath(place), findWorkload,
+                                 suite_.changes.overrides());
+      if (plan.inputFolder) plan.scenario.folder = *plan.inputFolder;
+      names.push_back(plan.scenario.name);
+      DeviceFlags flags = device_;
+      flags.shaders.takeCopiesOf(place);
+      addJob(std::move(plan), std::move(flags));
+    }
+    return folderFor(names, holdsSuite(out_));
+  }
+
+  void addJob(RunHeader plan, DeviceFlags flags) {
+    MeasureSettings& measure = plan.scenario.measure;
+    extras_.applyTo(measure);
+    if (!measure.until) measure.until = defaultUntil_;
     for (const auto& [name, value] : extras_.labels()) plan.labels[name] = value;
-    if (!scenario_.filter.empty()) plan.filter = scenario_.filter;
+    if (!suite_.changes.filter.empty()) plan.filter = suite_.changes.filter;
     if (!shard_.empty()) plan.shard = parseShard(shard_);
-    plan.caseNames.clear();
-    const std::vector<Case> cases = filterCases(expandCases(plan.scenario), plan.filter);
-    for (const Case& subject :
-         shardCases(cases, plan.shard.value_or(Shard{}), *plan.scenario.workload))
-      plan.caseNames.push_back(subject.name);
-    for (const std::string& name : retimed_) {
-      if (std::ranges::count(plan.caseNames, name) == 0)
-        throw InputError("--retime {}: the run has no such case{}", name,
-                         suggestion(name, plan.caseNames));
-    }
-    return plan;
+    plan.caseNames = chooseCases(plan);
+    jobs_.emplace_back(std::move(plan), std::move(flags));
   }
 
-  static void noteInputs(RunHeader& plan) {
-    const Scenario& scenario = plan.scenario;
-    plan.inputHashes.clear();
-    for (const std::string& file : workloadOf(scenario).inputFilesOf(scenario))
-      plan.inputHashes[file] = hashText(readFile(scenario.folder / file));
-    if (!plan.inputHashes.empty() || workloadOf(scenario).runsPrograms)
-      plan.inputFolder = validUtf8((std::filesystem::current_path() / scenario.folder).string());
+  void requireRetimedCases() const {
+    std::vector<std::string> names;
+    for (const RunJob& job : jobs_)
+      std::ranges::copy(job.run().header.caseNames, std::back_inserter(names));
+    for (const std::string& name : retimed_) {
+      if (std::ranges::count(names, name) == 0)
+        throw InputError("--retime {}: the run has no such case{}", name, suggestion(name, names));
+    }
   }
 
   void chooseDefaultScenario() {
     const bool software = device_.choose().isSoftware();
-    scenario_.source = software ? "quick" : "article";
-    warn(fmt::format("no scenario given: running `{}`, the default on a {}", scenario_.source,
+    suite_.sources = {software ? "quick" : "article"};
+    warn(fmt::format("no scenario given: running `{}`, the default on a {}", suite_.sources.front(),
                      software ? "software device" : "GPU"));
   }
 
-  Run resumed(const Path& folder, const RunHeader& plan) const {
-    Run run = loadRun(folder, findWorkload);
-    std::vector<std::string> changes = incompatibilities(run.header, plan);
-    if (run.header.caseNames != plan.caseNames)
-      changes.emplace_back("the choice of cases (--filter, --shard or --grid)");
-    if (!changes.empty()) {
-      throw InputError("cannot resume {}, because these differ from when it began: {}",
-                       folder.string(), join(changes, "; "));
-    }
-    if (run.header.device.uuid != plan.device.uuid)
-      warn("resuming on another card of the same model: " + plan.device.uuid);
-    for (const auto& [name, value] : plan.labels) run.header.labels[name] = value;
-    run.header.scenario.folder = plan.scenario.folder;
-    run.header.inputFolder = plan.inputFolder;
-    MeasureSettings& measure = run.header.scenario.measure;
-    const MeasureSettings& wanted = plan.scenario.measure;
-    // Only the command line lowers the target, and not below what every case has.
-    const bool stated = scenario_.rounds || scenario_.source.empty();
-    measure.rounds = std::max(wanted.rounds, stated ? wholeRoundsOf(run) : measure.rounds);
-    if (wanted.until) measure.until = wanted.until;
-    if (wanted.maxRounds) measure.maxRounds = wanted.maxRounds;
-    return run;
-  }
-
-  static int wholeRoundsOf(const Run& run) {
-    std::optional<int> fewest;
-    for (const CaseRecord& record : run.cases) {
-      if (record.capture && record.capture->status != Status::ok) continue;
-      fewest = std::min(fewest.value_or(maxRounds), static_cast<int>(record.rounds.size()));
-    }
-    return std::min(fewest.value_or(maxRounds), run.header.scenario.measure.rounds);
-  }
-
-  void measure(Run& run, const gpu::DeviceInfo& device) const {
-    warn(fmt::format("{} on {}, into {}", counted(run.cases.size(), "case"), device.name,
-                     run.folder.string()));
+  std::vector<Run> measure(const RunFolder& folder, const gpu::DeviceInfo& device) {
+    std::vector<Run> runs;
     try {
-      ConsoleProgress progress;
-      bench::completeRun(run, device_.options, device, progress, retimed_);
-      writeReports(run);
+      for (RunJob& job : jobs_) {
+        warn(fmt::format("{} on {}, into {}", counted(job.run().cases.size(), "case"), device.name,
+                         job.run().folder.string()));
+        ConsoleProgress progress;
+        job.measure(progress, retimed_);
+        job.report();
+        runs.push_back(job.run());
+      }
+      folder.finish(runs);
     } catch (const Error&) {
       warn(fmt::format("what was measured is kept; to go on, add --resume --out {}",
-                       run.folder.string()));
+                       folder.path().string()));
       throw;
     }
+    return runs;
   }
 
-  void printResults(const Run& run) const {
-    if (json_)
-      return print(indented(
-          JsonObject{{"folder", run.folder.string()}, {"cases", summaryTable(run).records()}}));
-    for (const auto describe : {describeChecks, describeWrongCases, describeRun}) {
-      for (const std::string& line : describe(run)) printLine(line);
+  void printResults(const std::vector<Run>& runs, const RunFolder& folder) const {
+    if (json_) {
+      JsonArray cases;
+      for (const Run& run : runs)
+        std::ranges::move(summaryTable(run).records(), std::back_inserter(cases));
+      return print(indented(JsonObject{{"folder", folder.path().string()}, {"cases", cases}}));
     }
-    print(asText({casesSection(run)}) + asText(passSections(run)) + asText(findingSections(run)));
-    printLine(fmt::format("\nReport: {}", (run.folder / "report.html").string()));
+    for (const Run& run : runs) {
+      if (&run != runs.data()) print("\n");
+      for (const auto describe : {describeChecks, describeWrongCases, describeRun}) {
+        for (const std::string& line : describe(run)) printLine(line);
+      }
+      print(asText({casesSection(run)}) + asText(passSections(run)) + asText(findingSections(run)));
+    }
+    if (folder.isSuite()) printLine("\n" + suiteSection(pointersTo(runs)).explanation);
+    printLine(fmt::format("\nReport: {}", (folder.path() / "report.html").string()));
   }
 
-  ExitCode listCases(const Run& run, const gpu::DeviceInfo& device) const {
+  ExitCode listCases() const {
+    const gpu::DeviceInfo device = device_.findDevice();
+    device_.profileFor(device);
     Table table{{"case", "memory_mib", "with_harness_mib", "status", "reason", "most_memory_mib"}};
-    const shader::Library shaders(device_.options.shaders);
-    for (const CaseRecord& record : run.cases) {
-      const Fit fit = fitOf(record.subject, run.header.scenario, device, shaders);
-      table.rows.push_back(
-          {record.subject.name, std::ceil(toMib(fit.engineBytes)),
-           std::ceil(toMib(fit.deviceBytes)), fit.whyNot ? "skipped" : "fits", fit.whyNot,
-           fit.mostEngineBytes ? std::optional(std::ceil(toMib(*fit.mostEngineBytes)))
-                               : std::nullopt});
+    for (const RunJob& job : jobs_) {
+      const shader::Library shaders(job.flags().options.shaders);
+      for (const CaseRecord& record : job.run().cases) {
+        const Fit fit = fitOf(record.subject, job.scenario(), device, shaders);
+        table.rows.push_back(
+            {record.subject.name, std::ceil(toMib(fit.engineBytes)),
+             std::ceil(toMib(fit.deviceBytes)), fit.whyNot ? "skipped" : "fits", fit.whyNot,
+             fit.mostEngineBytes ? std::optional(std::ceil(toMib(*fit.mostEngineBytes)))
+                                 : std::nullopt});
+      }
     }
     if (json_) {
       print(indented(JsonObject{{"cases", table.records()}}));
     } else {
       table.dropEmptyColumns();
-      print(fmt::format("{}{} on {}\n", table.text(), counted(run.cases.size(), "case"),
+      print(fmt::format("{}{} on {}\n", table.text(), counted(table.rows.size(), "case"),
                         device.name));
     }
     return success;
   }
 
-  ScenarioFlags scenario_;
+  SuiteFlags suite_;
   RunFlags extras_;
   DeviceFlags device_;
+  // `nightly` gives this, for those scenarios of a suite that state no `until` of their own.
+  std::optional<double> defaultUntil_;
   std::string out_;
   std::string shard_;
   std::vector<std::string> retimed_;
@@ -242,6 +248,7 @@ class RunCommand : public Command {
   bool resume_ = false;
   bool force_ = false;
   bool json_ = false;
+  std::vector<RunJob> jobs_;
 };
 
 }  // namespace

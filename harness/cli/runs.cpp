@@ -9,43 +9,15 @@
 #include "base/text.hpp"
 #include "cli/console.hpp"
 #include "cli/workloads.hpp"
+#include "record/case_list.hpp"
 #include "record/folder.hpp"
+#include "record/suite.hpp"
 #include "report/sections.hpp"
 
 namespace pyro::cli {
+namespace {
 
-std::vector<Run> loadRuns(const std::vector<std::string>& folders) {
-  std::vector<Run> runs;
-  runs.reserve(folders.size());
-  for (const std::string& folder : folders) runs.push_back(loadFinishedRun(folder, findWorkload));
-  return runs;
-}
-
-std::vector<Run> loadIntactRuns(const std::vector<Path>& folders) {
-  std::vector<Run> runs;
-  for (const Path& folder : folders) {
-    try {
-      runs.push_back(loadFinishedRun(folder, findWorkload));
-    } catch (const InputError& error) {
-      warn(fmt::format("warning: {} is skipped: {}", folder.string(), error.what()));
-    }
-  }
-  return runs;
-}
-
-void arrangeByTime(std::vector<Run>& runs) {
-  std::set<std::string> seen;
-  std::erase_if(runs, [&](const Run& run) {
-    const RunHeader& header = run.header;
-    if (seen.insert(header.id + header.time + header.device.name + header.driver).second)
-      return false;
-    warn(run.folder.string() + " is a run that was already given; it is shown once");
-    return true;
-  });
-  std::ranges::stable_sort(runs, {}, [](const Run& run) { return run.header.time; });
-}
-
-ExitCode outcomeOf(const Run& run) {
+ExitCode outcomeOfRun(const Run& run) {
   for (const std::string& line : describeWrongCases(run)) warn(line);
   const auto count = [&](Status status) {
     return static_cast<size_t>(std::ranges::count(run.cases, status, &CaseRecord::status));
@@ -68,6 +40,55 @@ ExitCode outcomeOf(const Run& run) {
     code = checkFailed;
   }
   return code;
+}
+
+}  // namespace
+
+std::vector<Run> loadRuns(const std::vector<std::string>& folders) {
+  std::vector<Run> runs;
+  for (const std::string& given : folders) {
+    for (const Path& folder : runFoldersIn(given)) {
+      Run run = loadFinishedRun(folder, findWorkload);
+      if (const std::optional<CaseList> listed = readCaseList(folder)) {
+        std::ranges::move(withListedCases(run, *listed), std::back_inserter(runs));
+      } else {
+        runs.push_back(std::move(run));
+      }
+    }
+  }
+  return runs;
+}
+
+std::vector<Run> loadIntactRuns(const std::vector<Path>& folders) {
+  std::vector<Run> runs;
+  for (const Path& folder : folders) {
+    try {
+      std::ranges::move(loadRuns({folder}), std::back_inserter(runs));
+    } catch (const InputError& error) {
+      warn(fmt::format("warning: {} is skipped: {}", folder.string(), error.what()));
+    }
+  }
+  return runs;
+}
+
+void arrangeByTime(std::vector<Run>& runs) {
+  std::set<std::string> seen;
+  std::erase_if(runs, [&](const Run& run) {
+    const RunHeader& header = run.header;
+    if (seen.insert(header.id + header.time + header.device.name + header.driver +
+                    header.scenario.name)
+            .second)
+      return false;
+    warn(run.folder.string() + " is a run that was already given; it is shown once");
+    return true;
+  });
+  std::ranges::stable_sort(runs, {}, [](const Run& run) { return run.header.time; });
+}
+
+ExitCode outcomeOf(std::span<const Run> runs) {
+  ExitCode worst = success;
+  for (const Run& run : runs) worst = std::max(worst, outcomeOfRun(run));
+  return worst;
 }
 
 }  // namespace pyro::cli

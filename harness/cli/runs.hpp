@@ -7,6 +7,7 @@
 
 namespace pyro::cli {
 
+// A suite gives a run for each scenario, and a stored night only the cases that still count.
 std::vector<Run> loadRuns(const std::vector<std::string>& folders);
 
 // Warns of each folder that is damaged or unfinished, and leaves it out.
@@ -17,6 +18,6 @@ void arrangeByTime(std::vector<Run>& runs);
 
 // Gives couldNotRun if a case failed or none could run, and checkFailed if a case is wrong or a
 // budget does not hold, each with a message.
-ExitCode outcomeOf(const Run& run);
+ExitCode outcomeOf(std::span<const Run> runs);
 
 }  // namespace pyro::cli

@@ -33,7 +33,7 @@ std::vector<double> roundTimes(const CaseRecord& record, const GatedTime& time) 
 }
 
 std::optional<Figure> timeOf(const CaseRecord& record, std::string_view timer) {
-  if (!record.isTimed()) return std::nullopt;
+  if (!record.isTimed() || !record.rounds.front().frames.contains(timer)) return std::nullopt;
   return figureOfLogarithm(meanOf(logMoments(record, timer)));
 }
 

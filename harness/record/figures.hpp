@@ -25,7 +25,7 @@ struct GatedTime {
 std::vector<GatedTime> gatedPassesOf(const CaseRecord& record);
 std::vector<double> roundTimes(const CaseRecord& record, const GatedTime& time);
 
-// The geometric mean over the rounds. Nothing unless the case is timed.
+// The geometric mean over the rounds. Nothing unless the case is timed, and has that timer.
 std::optional<Figure> timeOf(const CaseRecord& record, std::string_view timer);
 
 // The frame by the host's clock. A run of release 1.0 has none.

@@ -8,6 +8,7 @@
 #include "base/picture.hpp"
 #include "base/system.hpp"
 #include "base/text.hpp"
+#include "record/suite.hpp"
 
 namespace pyro {
 namespace {
@@ -111,7 +112,7 @@ Path sourcesPath(const Path& folder) {
 }
 
 bool holdsRun(const Path& folder) {
-  return pathExists(headerPath(folder)) || pathExists(journalPath(folder));
+  return pathExists(headerPath(folder)) || pathExists(journalPath(folder)) || holdsSuite(folder);
 }
 
 Run startRun(const Path& folder, RunHeader header) {

@@ -27,6 +27,7 @@ Path solvePath(const Path& folder, const Case& subject);
 // The copies of the user's shaders.
 Path sourcesPath(const Path& folder);
 
+// It is true of a suite too.
 bool holdsRun(const Path& folder);
 
 // A run without measurements.

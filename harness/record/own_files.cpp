@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "record/folder.hpp"
+#include "record/suite.hpp"
 
 namespace pyro {
 namespace {
@@ -80,7 +81,8 @@ Ledger ledgerOfRun(const Path& folder) {
 
 void removeRun(Ledger& ledger) {
   // A folder whose removal was cut short must still count as a run.
-  ledger.removeAll(journalPath(ledger.folder()));
+  const Path& folder = ledger.folder();
+  ledger.removeAll(holdsSuite(folder) ? suiteListPath(folder) : journalPath(folder));
 }
 
 WriteWatch beginRun(Ledger& ledger) {
@@ -93,6 +95,10 @@ void adoptUnlistedRun(Ledger& ledger, const FindWorkload& find,
                       const std::vector<std::string>& arrays) {
   const Path& folder = ledger.folder();
   if (ledger.isOnDisk()) return;
+  if (holdsSuite(folder)) {
+    ledger.adopt(suiteListPath(folder));
+    for (const char* name : outerReports) ledger.adopt(folder / name);
+  }
   const std::optional<Run> run = salvageRun(folder, find);
   if (!run) return;
   for (const std::string_view name : runFiles) {

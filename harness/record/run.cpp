@@ -139,7 +139,7 @@ Codec<Entry> entryCodec(const WorkloadInfo& workload) {
   });
 }
 
-Codec<RunHeader> headerCodec(const FindWorkload& find) {
+Codec<DeviceRecord> deviceRecordCodec() {
   static const Codec<DeviceRecord> device = record<DeviceRecord>({
       required(key("name", &DeviceRecord::name, text())),
       key("vendor_id", &DeviceRecord::vendorId, count()),
@@ -150,6 +150,10 @@ Codec<RunHeader> headerCodec(const FindWorkload& find) {
       key("minimal_limits", &DeviceRecord::minimalLimits, flag()),
       key("memory_limit_mib", &DeviceRecord::memoryLimitMib, count()),
   });
+  return device;
+}
+
+Codec<RunHeader> headerCodec(const FindWorkload& find) {
   static const Codec<BuildRecord> build = record<BuildRecord>({
       key("version", &BuildRecord::version, text()),
       key("commit", &BuildRecord::commit, text()),
@@ -171,7 +175,7 @@ Codec<RunHeader> headerCodec(const FindWorkload& find) {
       key("labels", &RunHeader::labels, dictionary()),
       key("host", &RunHeader::host, text()),
       key("command_line", &RunHeader::commandLine, list(text())),
-      required(key("device", &RunHeader::device, device)),
+      required(key("device", &RunHeader::device, deviceRecordCodec())),
       required(key("driver", &RunHeader::driver, text())),
       key("build", &RunHeader::build, build),
       key("shader_hash", &RunHeader::shaderHash, text()),

@@ -244,6 +244,7 @@ std::string describeLabels(const Labels& labels);
 // The folder, with the run's time and labels.
 std::string nameRun(const Run& run);
 
+Codec<DeviceRecord> deviceRecordCodec();
 Codec<RunHeader> headerCodec(const FindWorkload& find);
 Codec<Entry> entryCodec(const WorkloadInfo& workload);
 

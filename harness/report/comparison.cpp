@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "report/gallery.hpp"
 #include "report/page.hpp"
+#include "report/suite.hpp"
 
 namespace pyro {
 namespace {
@@ -36,13 +37,31 @@ std::optional<std::string> unjudgedWarning(const Comparison& comparison) {
                      comparison.cases.size(), why);
 }
 
+// The runs of a suite have one time and the same labels, so they are named together.
+void addNamesOf(const std::vector<const Run*>& runs, const char* side,
+                std::vector<std::string>& lines) {
+  std::map<std::string, std::vector<const Run*>> suites;
+  std::map<std::string, size_t> repeats;
+  std::vector<std::string> order;
+  for (const Run* run : runs) {
+    const RunHeader& header = run->header;
+    const std::string key = fmt::format("{} {} {}", header.time, describeLabels(header.labels),
+                                        repeats[header.time + header.scenario.name]++);
+    if (!suites.contains(key)) order.push_back(key);
+    suites[key].push_back(run);
+  }
+  for (const std::string& key : order) {
+    const size_t others = suites[key].size() - 1;
+    lines.push_back(fmt::format("{}: {}{}", side, nameRun(*suites[key].front()),
+                                others > 0 ? ", and " + counted(others, "other scenario") : ""));
+  }
+}
+
 // The runs, the claims and the notices.
 std::vector<std::string> closingLines(const Comparison& comparison) {
   std::vector<std::string> lines;
-  lines.reserve(comparison.baselines.size());
-  for (const Run* baseline : comparison.baselines)
-    lines.push_back("Baseline: " + nameRun(*baseline));
-  lines.push_back("New: " + nameRun(*comparison.fresh));
+  addNamesOf(comparison.baselines, "Baseline", lines);
+  addNamesOf(comparison.fresh, "New", lines);
   for (const auto& [now, before] : comparison.claims) {
     const bool flipped = before && before != now.verdict;
     lines.push_back(fmt::format("{}: {}: {}{}", now.isBudget ? "Budget" : "Claim", now.claim.text,
@@ -73,7 +92,7 @@ std::vector<const CaseComparison*> worstFirst(const Comparison& comparison) {
   sorted.reserve(comparison.cases.size());
   for (const CaseComparison& each : comparison.cases) sorted.push_back(&each);
   std::ranges::stable_sort(sorted, {}, [](const CaseComparison* each) {
-    return std::pair(each->verdict, !each->isUnsettled());
+    return std::tuple(each->verdict, !each->isUnsettled(), -each->changePercent.value_or(0));
   });
   return sorted;
 }
@@ -142,7 +161,7 @@ std::string comparisonPage(const Comparison& comparison) {
                                {"halved", gallery.isHalved()},
                                {"omitted", wanted.size() / 2 - frames.size()},
                                {"frames", frames}};
-  return htmlPage("Comparison of " + comparison.fresh->header.scenario.name,
+  return htmlPage("Comparison of " + nameScenarios(comparison.fresh),
                   JsonObject{{"comparison", data}}, gallery.pictures());
 }
 
@@ -183,6 +202,9 @@ std::string tally(const Comparison& comparison) {
 Json comparisonJson(const Comparison& comparison) {
   JsonArray baselines;
   for (const Run* baseline : comparison.baselines) baselines.push_back(runJson(*baseline));
+  Json fresh = runJson(*comparison.fresh.front());
+  if (comparison.fresh.size() > 1)
+    fresh["run"] = comparison.fresh.front()->folder.parent_path().string();
   JsonArray claims;
   for (const auto& [now, before] : comparison.claims) {
     claims.emplace_back(
@@ -213,7 +235,7 @@ Json comparisonJson(const Comparison& comparison) {
                     {"judged", comparison.judged()},
                     {"claims", std::move(claims)},
                     {"baselines", std::move(baselines)},
-                    {"new", runJson(*comparison.fresh)}};
+                    {"new", std::move(fresh)}};
 }
 
 std::string comparisonText(const Comparison& comparison) {
@@ -236,6 +258,38 @@ std::string comparisonMarkdown(const Comparison& comparison, const std::string& 
   const size_t omitted = table.rows.size() - mostRows;
   table.rows.resize(mostRows);
   return text + table.markdown() + fmt::format("\n{} more are in compare.json.\n", omitted);
+}
+
+std::string comparisonComment(const Comparison& comparison, const std::string& subject) {
+  constexpr size_t mostLines = 10;
+  constexpr size_t longestReason = 300;
+  std::vector<std::string> lines;
+  for (const auto& [now, before] : comparison.claims) {
+    if (now.breaksBudget())
+      lines.push_back("**budget** " + escapeMarkdown(now.claim.text + ": " + describeOutcome(now)));
+  }
+  for (const CaseComparison* each : worstFirst(comparison)) {
+    if (each->verdict == Verdict::unchanged) continue;
+    const std::string reasons =
+        reasonsOf(*each) + (each->blamedPass ? "; most in " + *each->blamedPass : "");
+    lines.push_back(fmt::format("**{}** {}: {}{}", nameOf(each->verdict),
+                                escapeMarkdown(each->name),
+                                escapeMarkdown(utf8Prefix(reasons, longestReason)),
+                                reasons.size() > longestReason ? "…" : ""));
+  }
+  if (const size_t count = lines.size(); count > mostLines) {
+    lines.resize(mostLines);
+    lines.push_back(fmt::format("{} more are in compare.html.", count - mostLines));
+  }
+  const DeviceRecord& device = comparison.fresh.front()->header.device;
+  const std::optional<std::string> warning = unjudgedWarning(comparison);
+  std::string text = fmt::format("### pyrobench: {}\n\n{}{}.\n\n", nameOf(comparison.verdict),
+                                 warning ? *warning + " " : "", tally(comparison));
+  if (!lines.empty()) text += "- " + join(lines, "\n- ") + "\n\n";
+  return text +
+         escapeMarkdown(fmt::format("{}, on {}.{}", subject, device.name,
+                                    device.isSoftware() ? " These are not GPU timings." : "")) +
+         "\n";
 }
 
 std::string comparisonJunit(const Comparison& comparison) {
@@ -276,7 +330,11 @@ void writeComparison(const Comparison& comparison, const Path& folder, const std
     for (const auto& [before, after, step] : each.changedFrames) {
       const Picture sheet = sideBySide(decodePng(readFile(before), before.string()),
                                        decodePng(readFile(after), after.string()));
-      writeFile(folder / "diff" / (after.stem().string() + ".diff.png"), encodePng(sheet));
+      // The scenarios of a suite may have variants of the same name.
+      const Path scenario =
+          comparison.fresh.size() > 1 ? after.parent_path().parent_path().filename() : "";
+      writeFile(folder / "diff" / scenario / (after.stem().string() + ".diff.png"),
+                encodePng(sheet));
     }
   }
   writeFile(folder / "compare.html", comparisonPage(comparison));

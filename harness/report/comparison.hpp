@@ -11,6 +11,8 @@ Json comparisonJson(const Comparison& comparison);
 std::string comparisonText(const Comparison& comparison);
 // Short enough for a CI job's summary, however many cases there are.
 std::string comparisonMarkdown(const Comparison& comparison, const std::string& heading);
+// A few lines for a pull request. `subject` says what was compared with what.
+std::string comparisonComment(const Comparison& comparison, const std::string& subject);
 std::string comparisonJunit(const Comparison& comparison);
 
 // compare.html, .json and .md, junit.xml, and each changed frame beside its baseline under diff/.

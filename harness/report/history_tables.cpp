@@ -19,14 +19,32 @@ std::string describeSize(const Change& change) {
                                           : size;
 }
 
+Json labelOf(const Run& run, const char* name) {
+  return run.header.labels.contains(name) ? Json(run.header.labels.at(name)) : Json();
+}
+
+// It is empty if all the runs are from one GPU model.
+std::string deviceAmong(const std::vector<Run>& runs, const Run& run) {
+  const auto isOther = [&](const Run& other) {
+    return !other.header.device.model().isSameAs(run.header.device.model());
+  };
+  return std::ranges::any_of(runs, isOther) ? run.header.device.name : "";
+}
+
 }  // namespace
 
 Table historyTable(const std::vector<Run>& runs, const std::vector<Change>& changes) {
   Table table{{"run", "time", "labels", "device", "driver", "case", "status", "rounds", "frame_ms",
                "frame_ms_low", "frame_ms_high"}};
-  const std::vector<Timer>& timers = runs.back().workload().timers;
+  std::vector<Timer> timers;
+  for (const Run& run : runs) {
+    for (const Timer& timer : run.workload().timers) {
+      if (std::ranges::count(timers, timer.name, &Timer::name) == 0) timers.push_back(timer);
+    }
+  }
   for (const Timer& stage : std::span(timers).subspan(1)) table.columns.push_back(stage.column());
-  table.columns.insert(table.columns.end(), {"change", "change_percent", "blamed_pass", "cause"});
+  table.columns.insert(table.columns.end(),
+                       {"change", "change_percent", "blamed_pass", "cause", "commit", "branch"});
   for (const Run& run : runs) {
     const RunHeader& header = run.header;
     for (const CaseRecord& record : run.cases) {
@@ -45,19 +63,40 @@ Table historyTable(const std::vector<Run>& runs, const std::vector<Change>& chan
       if (change != changes.end())
         row.insert(row.end(), {nameOf(change->kind), change->percent, change->blamedPass,
                                nameOf(change->cause)});
-      row.resize(table.columns.size());
+      row.resize(table.columns.size() - 2);
+      row.insert(row.end(), {labelOf(run, "commit"), labelOf(run, "branch")});
       table.rows.push_back(std::move(row));
     }
   }
   return table;
 }
 
-Table timesTable(const std::vector<Run>& runs) {
-  Table table{{"run", "case", "frame ms", "note"}};
+Table passHistoryTable(const std::vector<Run>& runs) {
+  Table table{{"run", "time", "commit", "branch", "device", "driver", "case", "stage", "pass", "ms",
+               "ms_low", "ms_high"}};
   for (const Run& run : runs) {
+    const RunHeader& header = run.header;
+    for (const CaseRecord& record : run.cases) {
+      if (!record.isTimed()) continue;
+      for (const PassTime& pass : passTimes(record)) {
+        const Figure time = timeOfPass(record, pass.pass);
+        table.rows.push_back({run.folder.string(), header.time, labelOf(run, "commit"),
+                              labelOf(run, "branch"), header.device.name, header.driver,
+                              record.subject.name, pass.stage, pass.pass, time.value, time.low,
+                              time.high});
+      }
+    }
+  }
+  return table;
+}
+
+Table timesTable(const std::vector<Run>& runs) {
+  Table table{{"run", "device", "case", "frame ms", "note"}};
+  for (const Run& run : runs) {
+    const std::string device = deviceAmong(runs, run);
     for (const CaseRecord& record : run.cases) {
       table.rows.push_back(
-          {nameRun(run), record.subject.name,
+          {nameRun(run), device, record.subject.name,
            record.isTimed() ? withError(timeOf(record, frameTimer)) : nameOf(record.status()),
            record.failedCheck() ? "WRONG: it fails its check" : ""});
     }
@@ -66,11 +105,27 @@ Table timesTable(const std::vector<Run>& runs) {
   return table;
 }
 
-Table changesTable(const std::vector<Change>& changes) {
-  Table table{{"run", "case", "change", "blamed pass", "cause", "what differs"}};
+Table passTimesTable(const std::vector<Run>& runs) {
+  Table table{{"run", "device", "case", "pass", "ms"}};
+  for (const Run& run : runs) {
+    const std::string device = deviceAmong(runs, run);
+    for (const CaseRecord& record : run.cases) {
+      if (!record.isTimed()) continue;
+      for (const PassTime& pass : passTimes(record))
+        table.rows.push_back({nameRun(run), device, record.subject.name, pass.pass,
+                              withError(timeOfPass(record, pass.pass))});
+    }
+  }
+  table.dropEmptyColumns();
+  return table;
+}
+
+Table changesTable(const std::vector<Run>& runs, const std::vector<Change>& changes) {
+  Table table{{"run", "device", "case", "change", "blamed pass", "cause", "what differs"}};
   for (const Change& change : changes) {
-    table.rows.push_back({nameRun(*change.run), change.caseName, describeSize(change),
-                          change.blamedPass, nameOf(change.cause), join(change.differences, "; ")});
+    table.rows.push_back({nameRun(*change.run), deviceAmong(runs, *change.run), change.caseName,
+                          describeSize(change), change.blamedPass, nameOf(change.cause),
+                          join(change.differences, "; ")});
   }
   table.dropEmptyColumns();
   return table;
@@ -88,7 +143,10 @@ Json historyJson(const std::vector<Run>& runs, const std::vector<Change>& change
                                  {"kind", nameOf(change.kind)},
                                  {"since", change.since->folder.string()},
                                  {"cause", nameOf(change.cause)},
-                                 {"differences", change.differences}});
+                                 {"differences", change.differences},
+                                 {"device", change.run->header.device.name},
+                                 {"commit", labelOf(*change.run, "commit")},
+                                 {"branch", labelOf(*change.run, "branch")}});
   }
   return JsonObject{{"changes", std::move(list)}, {"rows", historyTable(runs, changes).records()}};
 }

@@ -1,27 +1,14 @@
 #include "report/html.hpp"
 
+#include "record/series.hpp"
 #include "report/page.hpp"
 #include "report/page_parts.hpp"
 #include "report/sections.hpp"
+#include "report/suite.hpp"
 #include "report/tables.hpp"
 
 namespace pyro {
 namespace {
-
-// The runs of each scenario and GPU model. The series that ends last comes last.
-std::vector<std::vector<const Run*>> seriesIn(std::span<const Run> runs) {
-  std::vector<std::vector<const Run*>> all;
-  for (const Run& run : runs) {
-    const auto known = std::ranges::find_if(all, [&](const std::vector<const Run*>& series) {
-      const RunHeader& other = series.back()->header;
-      return other.device.model().isSameAs(run.header.device.model()) &&
-             other.scenario.name == run.header.scenario.name;
-    });
-    (known == all.end() ? all.emplace_back() : *known).push_back(&run);
-  }
-  std::ranges::sort(all, {}, [](const std::vector<const Run*>& series) { return series.back(); });
-  return all;
-}
 
 Json stagesOf(const WorkloadInfo& workload) {
   Json stages = Json::array();
@@ -49,6 +36,7 @@ Json runData(const Run& run) {
   return JsonObject{{"scenario", header.scenario.name},
                     {"description", header.scenario.description},
                     {"device", header.device.name},
+                    {"branch", branchOf(header.labels)},
                     {"time", header.time},
                     {"commit", header.build.commit},
                     {"version", header.build.version},
@@ -69,11 +57,18 @@ Json runData(const Run& run) {
 }  // namespace
 
 std::string htmlReport(std::span<const Run> runs, double thresholdPercent) {
-  const auto all = seriesIn(runs);
+  const auto all = seriesIn(pointersTo(runs));
+  // The latest runs of the scenarios on one GPU model and branch are a suite.
+  std::vector<std::vector<const Run*>> suites;
   Json pictures = Json::object();
   JsonArray latest;
   for (const std::vector<const Run*>& series : all) {
     Json data = runData(*series.back());
+    auto suite = std::ranges::find_if(suites, [&](const std::vector<const Run*>& each) {
+      return haveSameModelAndBranch(*each.front(), *series.back());
+    });
+    data["suite"] = suite - suites.begin();
+    (suite == suites.end() ? suites.emplace_back() : *suite).push_back(series.back());
     data["frames"] = framesData(*series.back(), all.size(), pictures);
     if (series.size() > 1) data["trend"] = trendData(series, thresholdPercent);
     data["against"] = Json::array();
@@ -82,7 +77,11 @@ std::string htmlReport(std::span<const Run> runs, double thresholdPercent) {
                                                   : devicesData(*series.back(), *other.back()));
     latest.push_back(std::move(data));
   }
-  return htmlPage(runs.back().header.scenario.name, JsonObject{{"runs", std::move(latest)}},
+  JsonArray overviews;
+  for (const std::vector<const Run*>& suite : suites)
+    overviews.push_back(suite.size() > 1 ? sectionJson(suiteSection(suite)) : Json());
+  return htmlPage(nameScenarios(pointersTo(runs)),
+                  JsonObject{{"runs", std::move(latest)}, {"suites", std::move(overviews)}},
                   pictures);
 }
 

@@ -29,10 +29,7 @@ Json seriesOf(const std::vector<Measured>& series, const Nights& nights, Marks& 
     times[column] = std::move(figures);
   };
   for (const Timer& timer : nights.back()->workload().timers) {
-    add(timer.column(), [&](const CaseRecord& record) {
-      return record.rounds.front().frames.contains(timer.name) ? timeOf(record, timer.name)
-                                                               : std::nullopt;
-    });
+    add(timer.column(), [&](const CaseRecord& record) { return timeOf(record, timer.name); });
   }
   add(std::string(common_metric::wallMs), wallTimeOf);
 

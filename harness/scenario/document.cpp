@@ -215,9 +215,9 @@ Scenario overridden(Json document, const std::string& source, const FindWorkload
     assign(document, assignment, *workload, folder);
   if (overrides.rounds)
     assign(document, fmt::format("measure.rounds={}", *overrides.rounds), *workload);
-  if (overrides.grids && !workload->takesGrids)
+  if (overrides.grids && !workload->takesGrids && !overrides.mayLackGrids)
     throw InputError("--grid: {} has no grids; give its sizes with --set", source);
-  if (overrides.grids) replaceGrids(document, parseGrids(*overrides.grids));
+  if (overrides.grids && workload->takesGrids) replaceGrids(document, parseGrids(*overrides.grids));
   const std::string name = overrides.assignments.empty() ? source : source + " with --set";
   Scenario scenario = readScenario(Node(document, name), find);
   scenario.folder = folder;

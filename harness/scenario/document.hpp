@@ -34,6 +34,7 @@ struct Overrides {
   std::vector<std::string> assignments;  // KEY=VALUE
   std::optional<std::string> grids{};    // 64,96x128x96
   std::optional<int> rounds{};
+  bool mayLackGrids = false;  // Then `grids` does nothing to a workload that has none.
 };
 
 Scenario overridden(Json document, const std::string& source, const FindWorkload& find,

@@ -97,13 +97,16 @@ class Tracer {
   bool isComplete_ = true;
 };
 
-pid_t startCommand(const std::vector<std::string>& words, const CommandOptions& options,
-                   int output) {
+pid_t startCommand(const std::vector<std::string>& words, const CommandOptions& options, int output,
+                   int errors) {
   const auto prepare = [&] {
     const int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
     dup2(nothing, STDIN_FILENO);
-    dup2(options.dropsStandardOutput ? nothing : output, STDOUT_FILENO);
-    dup2(output, STDERR_FILENO);
+    if (options.standardOutput != StandardOutput::shown) dup2(errors, STDERR_FILENO);
+    dup2(options.standardOutput == StandardOutput::dropped     ? nothing
+         : options.standardOutput == StandardOutput::keptApart ? output
+                                                               : STDERR_FILENO,
+         STDOUT_FILENO);
     if (options.watchesFiles && ptrace(PTRACE_TRACEME, 0, 0, 0) == 0) raise(SIGSTOP);
     return options.folder.empty() || chdir(options.folder.c_str()) == 0;
   };
@@ -133,11 +136,12 @@ std::string lastLineIn(const Descriptor& file) {
 
 CommandResult runCommand(const std::vector<std::string>& words, const CommandOptions& options) {
   const Descriptor output(memfd_create("output", MFD_CLOEXEC));
+  const Descriptor apart(memfd_create("apart", MFD_CLOEXEC));
   std::atomic<pid_t> child = 0;
   Tracer tracer;
   // A thread of its own waits only for this command's processes, which end when the thread does.
   std::future<int> status = std::async(std::launch::async, [&] {
-    child = startCommand(words, options, output.number());
+    child = startCommand(words, options, apart.number(), output.number());
     return tracer.follow(child);
   });
   const auto isRunning = [&](std::chrono::milliseconds patience) {
@@ -157,7 +161,8 @@ CommandResult runCommand(const std::vector<std::string>& words, const CommandOpt
     }
   }
   CommandResult result{failureOf(status.get()), textFrom(output, 0, size_t{1} << 16U),
-                       lastLineIn(output), tracer.paths()};
+                       lastLineIn(output), tracer.paths(),
+                       textFrom(apart, 0, static_cast<size_t>(lseek(apart.number(), 0, SEEK_END)))};
   throwIfInterrupted();
   if (hangs) result.failure = fmt::format("ran for {} s and was stopped", options.patienceSeconds);
   return result;

@@ -9,8 +9,10 @@
 #include <cerrno>
 #include <cstring>
 #include <mutex>
+#include <thread>
 
 #include "base/error.hpp"
+#include "base/system.hpp"
 
 namespace pyro {
 namespace {
@@ -79,6 +81,22 @@ void removeFolder(const Path& path) {
 void moveFolder(const Path& from, const Path& to) {
   createFolder(to.parent_path());
   if (rename(from.c_str(), to.c_str()) != 0) failWrite(to, errno);
+}
+
+void copyFile(const Path& from, const Path& to) {
+  createFolder(to.parent_path());
+  std::error_code error;
+  std::filesystem::copy(from, to, std::filesystem::copy_options::copy_symlinks, error);
+  if (error) throw WriteError("cannot copy {}: {}", from.string(), error.message());
+}
+
+bool liesWithin(const Path& path, const Path& folder) {
+  const auto real = [](const Path& each) {
+    std::error_code unreadable;
+    return std::filesystem::weakly_canonical(std::filesystem::current_path() / each, unreadable);
+  };
+  const Path relative = real(path).lexically_relative(real(folder));
+  return !relative.empty() && *relative.begin() != "..";
 }
 
 std::vector<Path> foldersIn(const Path& path) {
@@ -175,7 +193,7 @@ TemporaryFolder::~TemporaryFolder() {
   std::filesystem::remove_all(path_, ignored);
 }
 
-FolderLock::FolderLock(const Path& folder) {
+FolderLock::FolderLock(const Path& folder, double patienceSeconds) {
   if (pathExists(folder) && !isFolder(folder)) {
     throw InputError("{} is a file; a folder is needed", folder.string());
   }
@@ -183,8 +201,12 @@ FolderLock::FolderLock(const Path& folder) {
   folder_ = Descriptor(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (folder_.number() < 0) failWrite(folder, errno);
   // Other failures mean a file system without locks, as on some clusters; work goes on there.
-  if (flock(folder_.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    throw InputError("{} is in use by another pyrobench process", folder.string());
+  for (const Stopwatch waiting;
+       flock(folder_.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;) {
+    if (waiting.seconds() >= patienceSeconds)
+      throw InputError("{} is in use by another pyrobench process", folder.string());
+    throwIfInterrupted();
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
   }
 }
 

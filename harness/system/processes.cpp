@@ -116,7 +116,7 @@ void* findFunction(const char* library, const char* name) {
 }
 
 ChildProcess::ChildProcess(const Path& program, const std::vector<std::string>& arguments,
-                           std::string_view input) {
+                           std::string_view input, const Environment& environment) {
   // A file in memory, where a pipe would block on a large input.
   const Descriptor inputFile(memfd_create("input", MFD_CLOEXEC));
   if (!inputFile.writeAll(input) || lseek(inputFile.number(), 0, SEEK_SET) != 0) failStart(program);
@@ -127,7 +127,7 @@ ChildProcess::ChildProcess(const Path& program, const std::vector<std::string>& 
 
   std::vector<std::string> words{program == ownProgram() ? "pyrobench" : program.string()};
   words.insert(words.end(), arguments.begin(), arguments.end());
-  id_ = spawn({program, words, {}, [&] {
+  id_ = spawn({program, words, environment, [&] {
                  return dup2(inputFile.number(), STDIN_FILENO) >= 0 &&
                         dup2(childOutput.number(), STDOUT_FILENO) >= 0;
                }});
@@ -174,8 +174,9 @@ ChildProcess::Exit ChildProcess::wait() {
 }
 
 ChildProcess::Exit runToEnd(const Path& program, const std::vector<std::string>& arguments,
-                            const std::function<void(const std::string& line)>& takeOutput) {
-  ChildProcess child(program, arguments);
+                            const std::function<void(const std::string& line)>& takeOutput,
+                            const Environment& environment) {
+  ChildProcess child(program, arguments, {}, environment);
   while (const auto line = child.readLine(std::numeric_limits<double>::infinity()))
     takeOutput(*line);
   return child.wait();

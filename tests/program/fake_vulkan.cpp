@@ -4,7 +4,9 @@
 // instead, if its groups are that wide or the value is 0. With FAKE_VULKAN_CRASH, compiling one
 // crashes. FAKE_VULKAN_ZEROS is for drivers that run nothing: all that is read back is 0.
 // FAKE_VULKAN_VENDOR replaces the vendor's id, and FAKE_VULKAN_SLOWDOWN multiplies every time by a
-// whole number. FAKE_VULKAN_BUFFER_RANGE lowers maxStorageBufferRange.
+// whole number. FAKE_VULKAN_BUFFER_RANGE lowers maxStorageBufferRange. With FAKE_VULKAN_GPU, the
+// device calls itself a discrete one, and leaves out the large dispatches that such a device gets.
+// A shader that holds the number 0xC0FFEE is 3% slower.
 
 #include <dlfcn.h>
 #include <vulkan/vulkan.h>
@@ -19,7 +21,9 @@ namespace {
 
 std::map<std::string, PFN_vkVoidFunction> realFunctions;
 bool lastModuleIsMarked = false;
+bool lastModuleIsSlower = false;
 std::map<VkPipeline, bool> marked;
+std::map<VkPipeline, bool> slower;
 VkPipeline bound = VK_NULL_HANDLE;
 bool hanging = false;
 std::span<char> mapped;
@@ -32,6 +36,8 @@ VkResult createModule(VkDevice device, const VkShaderModuleCreateInfo* info,
                       const VkAllocationCallbacks* memory, VkShaderModule* module) {
   lastModuleIsMarked =
       std::ranges::count(std::span(info->pCode, info->codeSize / 4), 0xDEADBEEFU) > 0;
+  lastModuleIsSlower =
+      std::ranges::count(std::span(info->pCode, info->codeSize / 4), 0xC0FFEEU) > 0;
   return REAL(vkCreateShaderModule)(device, info, memory, module);
 }
 
@@ -43,6 +49,7 @@ VkResult createPipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
       REAL(vkCreateComputePipelines)(device, cache, count, info, memory, pipeline);
   const char* hang = std::getenv("FAKE_VULKAN_HANG");
   const long width = hang ? std::strtol(hang, nullptr, 10) : 0;
+  slower[*pipeline] = lastModuleIsSlower;
   marked[*pipeline] =
       lastModuleIsMarked &&
       (width == 0 || width == *static_cast<const int*>(info->stage.pSpecializationInfo->pData));
@@ -56,10 +63,14 @@ void bindPipeline(VkCommandBuffer commands, VkPipelineBindPoint point, VkPipelin
 
 void dispatch(VkCommandBuffer commands, uint32_t x, uint32_t y, uint32_t z) {
   const char* slowdown = std::getenv("FAKE_VULKAN_SLOWDOWN");
-  ticks += uint64_t{x} * y * z * (marked[bound] ? 1'000'000 : 1000) *
+  ticks += uint64_t{x} * y * z *
+           (marked[bound]   ? 1'000'000
+            : slower[bound] ? 1030
+                            : 1000) *
            (slowdown ? std::strtoul(slowdown, nullptr, 10) : 1);
   hanging = hanging || (marked[bound] && std::getenv("FAKE_VULKAN_HANG"));
-  REAL(vkCmdDispatch)(commands, x, y, z);
+  if (uint64_t{x} * y * z < 512 || !std::getenv("FAKE_VULKAN_GPU"))
+    REAL(vkCmdDispatch)(commands, x, y, z);
 }
 
 void writeTimestamp(VkCommandBuffer /*commands*/, VkPipelineStageFlagBits /*stage*/,
@@ -92,6 +103,7 @@ void readProperties(VkPhysicalDevice device, VkPhysicalDeviceProperties* propert
   REAL(vkGetPhysicalDeviceProperties)(device, properties);
   if (const char* vendor = std::getenv("FAKE_VULKAN_VENDOR"))
     properties->vendorID = static_cast<uint32_t>(std::strtoul(vendor, nullptr, 0));
+  if (std::getenv("FAKE_VULKAN_GPU")) properties->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
 }
 
 void readLimits(VkPhysicalDevice device, VkPhysicalDeviceProperties2* all) {

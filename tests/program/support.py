@@ -25,6 +25,10 @@ STEADY = {"LD_LIBRARY_PATH": str(BUILD / "fake_vulkan")}
 MARK = "void main() {\n  if (gl_GlobalInvocationID.x == 0xDEADBEEFu) return;"
 # Two suites run at a time, so lavapipe gains nothing by threads of its own, and waking them costs as much as a small dispatch.
 os.environ.setdefault("LP_NUM_THREADS", "0")
+# The tests may themselves run in a CI job, whose commit and summary are not theirs.
+for variable in list(os.environ):
+    if variable.startswith(("GITHUB_", "CI_", "BUILDKITE_", "CIRCLE_", "BUILD_SOURCE", "SYSTEM_PULLREQUEST", "GIT_", "CHANGE_ID")):
+        del os.environ[variable]
 os.environ.setdefault("PYROBENCH_CACHE", str(BUILD / "shader-cache"))
 
 # For a long run that is not about the solver. A software device takes a quarter of the tuned kernels' time for these.

@@ -47,10 +47,7 @@ function showComparison(comparison) {
     rows.length > 0 && table(section(title, explanation), "Cases", { ...cases, rows }, { meanings: COMPARISON_MEANINGS });
   if (crossDevice) showCases("Cases", "", cases.rows);
   else showCases("Cases that moved", "With those that are new, or that may have moved.", cases.rows.filter(hasMoved));
-  const verdicts = cases.rows.map((row) => row[cases.columns.indexOf("verdict")]);
-  const frameOf = (name, side) => passes[name].reduce((sum, pass) => sum + pass[side], 0);
-  const timed = cases.rows.map(([name], i) => ({ name, rank: verdicts.indexOf(verdicts[i]), growth: frameOf(name, "after") / frameOf(name, "before") }))
-    .filter(({ name }) => passes[name].length > 0).sort((a, b) => a.rank - b.rank || b.growth - a.growth).map(({ name }) => name);
+  const timed = cases.rows.map(([name]) => name).filter((name) => passes[name].length > 0);
   if (timed.length > 0) showPassChanges(passes, timed);
   if (frames.length > 0) showChangedFrames(comparison);
   showCases("Unchanged cases", "A slowdown of the threshold is ruled out. A gain stays here until it is as sure as an alarm would have to be.",

@@ -40,7 +40,7 @@ function drawPairOfRuns(body, run, against, { cases, omitted }) {
 
 // `run` is set against one of the other `runs`.
 function showDevices(run, runs) {
-  const others = runs.filter((other) => other !== run);
+  const others = runs.filter((other) => other.suite !== run.suite);
   const parent = section(others.some((other) => other.device !== run.device) ? "Devices side by side" : "Runs side by side",
     `The times of ${run.title} over those of another run. The intervals are 95% ones, and need two rounds on each side.`);
   const pairWith = (other) => run.against[runs.indexOf(other)];

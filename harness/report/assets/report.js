@@ -10,7 +10,7 @@ function mainGridOf(records) {
 
 const canBeRanked = ({ check }) => check !== "fail" && check !== "unchecked";
 
-function prepare(run) {
+function prepare(run, suites) {
   const timed = recordsOf(run.summary).filter((record) => record.frame_ms != null).map((record) => ({ grid: "", ...record }));
   const passes = new Map(timed.map((record) => [record.case, []]));
   recordsOf(run.passes).forEach((pass) => passes.get(pass.case).push(pass));
@@ -20,7 +20,8 @@ function prepare(run) {
     ...run,
         timed,
     trend: run.trend && { ...run.trend, changes: withOutcomes(run.trend) },
-    title: `${run.scenario} on ${run.device}`,
+    title: `${run.scenario} on ${run.device}${run.branch && ` (${run.branch})`}`,
+    overview: suites[run.suite],
     hints: new Map(recordsOf(run.variants.table).map(settingsOf)),
     byCase: new Map(timed.map((record) => [record.case, record])),
     grids: bySize(timed.map((record) => record.grid)),
@@ -59,11 +60,18 @@ function showFindings(run) {
   }
 }
 
+function showSuite({ overview, scenario }) {
+  const parent = section(overview.title, `The other sections are about ${scenario}. The list at the top shows another scenario.`);
+  parent.append(verdictLine("", overview.explanation));
+  table(parent, "Table", overview.table);
+}
+
 // What several runs say together comes first, and then the latest of them by itself.
 function showRun(run, runs) {
   for (const id of ["report", "contents"]) clear(document.getElementById(id));
+  if (run.overview) showSuite(run);
   if (run.trend) showTrend(run);
-  if (runs.length > 1) showDevices(run, runs);
+  if (runs.some((other) => other.suite !== run.suite)) showDevices(run, runs);
   showFindings(run);
   if (run.timed.length > 0) [showPassTimes, showScaling, showErrors, showBandwidth].forEach((show) => show(run));
   table(section("Cases", `Times are in ms. A heading sorts its column.`), "Table", run.cases.table, run);
@@ -82,17 +90,17 @@ function showRuns(runs) {
   // Two GPU models can have one name.
   const titles = runs.map((run, i) => (run.title += runs.some((other, j) => j > i && other.title === run.title) ? ` (${i + 1})` : ""));
   const slowed = runs.filter((run) => run.trend?.changes.some((change) => change.outcome === "slower"));
-  const first = slowed.at(-1) ?? runs.findLast((run) => run.trend) ?? runs.at(-1);
+  const first = slowed.at(-1) ?? runs.find((run) => run.overview && run.wrong.length > 0) ?? runs.findLast((run) => run.trend) ?? runs.at(-1);
   if (slowed.length > 1) about.append(warning(`Cases got slower in ${slowed.map((run) => run.title).join(", and in ")}.`));
   controls(about, [["Show", titles, first.title]], (body, title) => show(body, runs[titles.indexOf(title)]));
 }
 
 function main() {
-  const { runs, comparison } = JSON.parse(document.getElementById("data").textContent);
+  const { runs, suites, comparison } = JSON.parse(document.getElementById("data").textContent);
   const draw = () => {
     for (const id of ["about", "report", "contents"]) clear(document.getElementById(id));
     if (comparison) showComparison(comparison);
-    else showRuns(runs.map(prepare));
+    else showRuns(runs.map((run) => prepare(run, suites)));
   };
   const open = () => {
     draw();

@@ -85,7 +85,7 @@ class ApplicationSession : public ProgramSession {
     CommandOptions how{.folder = invocation.folder,
                        .patienceSeconds = options.hangSeconds.value_or(invocation.timeoutSeconds),
                        .environment = spool.environmentWith(invocation.environment),
-                       .dropsStandardOutput = true};
+                       .standardOutput = StandardOutput::dropped};
     if (options.heartbeat) how.meanwhile = options.heartbeat;
     const Stopwatch elapsed;
     const CommandResult result = runCommand(invocation.command, how);
