@@ -42,7 +42,7 @@ runs:
       # The inputs reach the shell as variables, so that no text in them is run.
       env:
         SCENARIOS: ${{ inputs.scenarios }}
-        FLAGS: ${{ inputs.flags }}
+        MORE_FLAGS: ${{ inputs.flags }}
         FILTER: ${{ inputs.filter }}
         ACCEPT: ${{ inputs.accept }}
         STORE: ${{ inputs.store }}
@@ -50,7 +50,7 @@ runs:
       run: |
         out=$(mktemp -d "$RUNNER_TEMP/pyrobench.XXXXXX")
         echo "folder=$out" >>"$GITHUB_OUTPUT"
-        read -ra flags <<<"${FLAGS//$'\n'/ }"
+        read -ra flags <<<"${MORE_FLAGS//$'\n'/ }"
         # shellcheck disable=SC2206  # The patterns are meant to be expanded.
         arguments=($SCENARIOS "${flags[@]}" ${FILTER:+"--filter=$FILTER"})
         if [ -n "${GITHUB_BASE_REF:-}" ]; then

@@ -123,10 +123,10 @@ std::string zshCompletion() {
                             help.takesScenarios() ? "{_files; compadd -a scenarios}" : "_files");
   }
   return fmt::format(R"sh(#compdef pyrobench
-local -a scenarios=({}) commands=(
+local -a scenarios=({}) subcommands=(
 {})
 if ((CURRENT == 2)); then
-  _describe command commands
+  _describe command subcommands
   return
 fi
 shift words

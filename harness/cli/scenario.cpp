@@ -16,7 +16,7 @@ class ScenarioCommand : public Command {
   Manual manual() const override {
     return {
         "scenario",
-        "List the embedded scenarios, or print one to start your own from. Needs no GPU",
+        "Write a scenario for a shader, check one, or list the embedded ones. Needs no GPU",
         "  pyrobench scenario\n  pyrobench scenario fire > mine.json\n"
         "  pyrobench scenario mine.json       check it, and print it with every value resolved\n"
         "  pyrobench scenario --from blur.comp > blur.json\n"

@@ -7,10 +7,12 @@ import signal
 import socket
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
-from support import PROGRAM, SOURCE, STORED_GPU, children_of, header, is_running, locked, planted, scenario_file, wait_until
+from support import (PROGRAM, SOURCE, STORED_GPU, children_of, compare, edit_json, header, is_running, locked, planted, rows, scenario_file,
+                     wait_until)
 
 
 class Nightly:
@@ -60,13 +62,65 @@ def test_the_baseline_is_five_nights_after_an_accept(night, tmp_path):
 
 def test_only_unchanged_nights_join_the_baseline(night):
     night(accept=True)
-    assert night(ms=8) == (0, 1) and "improved" in night.summary and "1 of 5 nights" in night.summary
+    assert night(ms=8) == (0, 1) and "improved" in night.summary and "stays out of the baseline" in night.summary
     assert "::warning" not in night.printed
     assert night("--set", "scene.dt=0.01") == (4, 1) and "No time was judged" in night.summary.splitlines()[0]
     assert "::warning title=pyrobench::The night is inconclusive" in night.printed
     assert night(ms=10.2) == (1, 1)
-    assert night("--filter", "fp16", accept=True) == (0, 1) and "uncertain" not in night.summary
-    assert night() == (0, 1) and "1 new" in night.summary and "accept again" in night.summary
+
+
+def test_each_case_has_five_nights_of_its_own(night):
+    def nights_of_cases():
+        return [len(compare(path, path)["cases"]) for path in sorted(night.store.glob("baseline/*"))]
+
+    assert night("--filter", "fp32", accept=True) == (0, 1) and "uncertain" not in night.summary
+    assert night() == (0, 2) and "1 new" in night.summary and "New in the baseline: t/fp16" in night.summary
+    assert night("--filter", "fp16", ms=12, accept=True) == (0, 3) and nights_of_cases() == [1, 1, 1]
+    assert night(ms=12) == (1, 3) and "1 regressed, 1 unchanged" in night.summary
+    assert [night("--filter", "fp32")[1] for _ in range(4)] == [4, 5, 6, 6] and "1 case of the baseline did not run" in night.summary
+    assert night("--filter", "fp16", ms=12) == (0, 7)
+    (min(night.store.glob("baseline/*/stored-cases.json"))).write_text("{")
+    assert night(accept=True) == (0, 1) and len(list(night.store.glob("replaced-*/*"))) == 7
+
+
+def test_a_case_whose_baseline_is_damaged_does_not_pass_as_new(night):
+    night("--filter", "fp32", accept=True)
+    night("--filter", "fp16", accept=True)
+    (max(night.store.glob("baseline/*")) / "journal.jsonl").write_text("x\n")
+    assert night() == (4, 2) and "damaged" in night.summary
+
+
+def test_a_branch_changes_only_its_own_baseline(night):
+    night(accept=True)
+    release, fork = {"GITHUB_REF_NAME": "release"}, {"CI_COMMIT_REF_NAME": "main", "CI_MERGE_REQUEST_IID": "7"}
+    assert night(env=fork) == (0, 1) and "that of the trunk" in night.summary
+    assert night("--filter", "fp16", ms=12, accept=True, env=release) == (0, 2) and "on release only" in night.summary
+    assert night(ms=12, env=release) == (1, 2) and "1 regressed, 1 unchanged" in night.summary
+    assert night(ms=12, env={"GITHUB_REF_NAME": "main"}) == (1, 2) and "2 regressed" in night.summary
+    assert {row["branch"] for row in rows(night.out / "history.csv")} == {"", "main"}
+
+
+def test_a_scenario_is_renamed_with_its_baseline_and_history(night):
+    night(accept=True)
+    renamed = ("--set", "name=u")
+    assert night(*renamed, "--rename", "t=v")[0] == 2 and "no case is called v" in night.summary
+    assert night(*renamed, "--rename", "s=u")[0] == 2 and "the baseline has no case s" in night.summary
+    assert night(*renamed, "--rename", "t=u", ms=12) == (1, 1) and "2 regressed" in night.summary
+    assert night(*renamed, "--rename", "t=u") == (0, 2), "it may stay in a script"
+    assert [row["case"] for row in rows(night.out / "history.csv")] == ["u/fp32/8x8x8", "u/fp16/8x8x8"] * 3
+    assert night(*renamed, "--drop", "fp16", ms=12) == (1, 2) and "2 regressed" in night.summary, "a case that still runs stays gated"
+
+
+def test_each_series_keeps_its_own_sixty_nights(night):
+    night(accept=True)
+    first, = night.store.glob("nights/*")
+    for number in range(60):
+        for part, labels in enumerate([{}, {"branch": f"feature-{number}"}]):
+            edit_json(shutil.copytree(first, first.parent / f"20200101T00000{part}.{number:09}") / "run.json", id=f"{part}-{number}", labels=labels)
+    night()
+    night(env={"GITHUB_REF_NAME": "another"})
+    branches = [header(path)["labels"].get("branch") for path in sorted(night.store.glob("nights/*"))]
+    assert (branches.count(None), len(branches)) == (60, 120) and "feature-0" not in branches and first.exists()
 
 
 def test_a_run_with_no_case_that_is_ok_is_not_accepted(night):
@@ -95,14 +149,26 @@ def test_a_full_store_keeps_its_baseline(night):
         assert sorted(night.store.glob("*/*")) == kept
 
 
-def test_a_damaged_night_is_skipped_and_a_store_has_one_user(night):
+def test_a_damaged_night_is_skipped(night):
     night(accept=True)
     night()
     for part in ("nights", "baseline"):
         (min(night.store.glob(f"{part}/*")) / "journal.jsonl").write_text("x\n")
     assert night()[0] == 0 and night.printed.count("is skipped") == 2 and (night.out / "trend.html").exists()
+
+
+def test_a_night_waits_for_the_store_and_leaves_it_free_while_it_runs(night):
+    night(accept=True)
     with locked(night.store):
-        assert night()[0] == 2 and "in use" in night.printed
+        process = night.start(rounds=500, env={"PYROBENCH": PROGRAM})
+        wait_until(lambda: not (night.out / "summary.csv").exists())
+        time.sleep(0.5)
+        assert process.poll() is None and not children_of(process.pid)
+    wait_until(lambda: "\0run\0" in "".join(Path(f"/proc/{child}/cmdline").read_text() for child in children_of(process.pid)))
+    with locked(night.store):
+        assert process.poll() is None
+    process.terminate()
+    assert night.finish(process) == (130, 1)
 
 
 def test_it_needs_no_path_to_its_own_output(night):
@@ -136,8 +202,19 @@ def test_a_kill_at_any_moment_leaves_a_store_that_works(night):
         assert night()[0] == 0 and "is skipped" not in night.printed
 
 
+def test_a_change_that_was_killed_halfway_is_finished(night):
+    night(accept=True, ms=12)
+    new = shutil.copytree(night.store / "baseline", night.store.parent / "new")
+    night(accept=True)
+    old, = night.store.glob("baseline/*")
+    for name in (old.name, "one that has already gone"):
+        (night.store / ".pending/retired" / name).mkdir(parents=True)
+    new.rename(night.store / ".pending/baseline")
+    assert night(ms=12) == (0, 2) and list(night.store.glob(f"replaced-*/{old.name}/run.json"))
+
+
 @pytest.mark.parametrize("old_is_moved", [False, True])
-def test_an_accept_that_was_killed_between_its_moves_is_finished(night, old_is_moved):
+def test_an_accept_of_version_1_that_was_killed_between_its_moves_is_finished(night, old_is_moved):
     night(accept=True, ms=12)
     new = shutil.copytree(night.store / "baseline", night.store.parent / "new")
     night(accept=True)

@@ -11,6 +11,7 @@ from selenium.webdriver.common.keys import Keys
 
 from browser import Browser
 from nights import retimed, with_variant
+from repositories import Repository
 from support import JUDGED, SOURCE, STEADY, STORED_GPU, TEXTBOOK, edit_json, header, journal, pyrobench, rows, run, wait_until, write_journal
 
 HOSTILE = "</script><b>"
@@ -385,13 +386,23 @@ def test_a_comparison_has_a_page(browser, measured, tmp_path):
     pyrobench("compare", before, after, "--out", tmp_path / "gate", "--threshold", 5, code=1)
     browser.open(tmp_path / "gate/compare.html")
     assert browser.text(".verdict") == "Verdict: regressed (2 regressed, 16 unchanged, at a threshold of 5%)"
-    assert [row["case"] for row in browser.rows("cases-that-moved")] == ["t/zebra/8x8x8", ZEBRA]
+    assert [row["case"] for row in browser.rows("cases-that-moved")] == [ZEBRA, "t/zebra/8x8x8"]
     assert browser.chosen("passes-before-and-after", "Case") == ZEBRA
     worst = browser.rows("passes-before-and-after")[0]
     assert worst["pass"] == "gradient" and [float(worst[key]) for key in ("before ms", "after ms")] == pytest.approx([2, 7.1], rel=0.01)
     browser.wait_for_frames()
     assert browser.pixel("canvas.wipe", 40, 0) == [255, 0, 0] != browser.pixel("canvas.wipe", 8, 0)
     assert browser.all("b") == [] and len(browser.rows("unchanged-cases")) == 16
+
+
+def test_a_suite_has_one_page_that_opens_on_what_is_wrong(browser, tmp_path):
+    studio = Repository(tmp_path / "studio", ["scan", "blur", "sort"])
+    studio.edit("blur", "FACTOR * x[i]", "GROUP * x[i]")
+    studio.pyrobench("run", *studio.suite, "--out", tmp_path / "run", code=1)
+    browser.open(tmp_path / "run/report.html")
+    assert browser.text("h1") == "scan, blur, sort" and "3 scenarios with 4 cases: 1 wrong" in browser.text("#the-suite .verdict")
+    assert [row["case"] for row in browser.rows("the-suite")] == ["blur/narrow", "scan/wide", "blur/wide", "sort/wide"]
+    assert "about blur" in browser.text("#the-suite") and browser.all("#runs-side-by-side") == []
 
 
 def test_two_gpus_get_no_verdict_and_a_legible_axis(browser, measured, tmp_path):

@@ -41,6 +41,28 @@ Numbers retyped(Numbers numbers, NumberType type) {
   return other;
 }
 
+// The variants of a scenario mostly share their inputs, and drawing a large one takes longer than
+// timing it. So the latest are kept.
+Numbers randomNumbers(NumberType type, size_t count, uint64_t seed, double low, double high) {
+  constexpr size_t mostKeptBytes = size_t{64} << 20U;
+  thread_local std::map<std::tuple<NumberType, size_t, uint64_t, double, double>, Numbers> kept;
+  const std::tuple key(type, count, seed, low, high);
+  if (const auto found = kept.find(key); found != kept.end()) return found->second;
+
+  Numbers numbers(type, count);
+  Random random(seed);
+  const bool isInteger = traitsOf(type).isInteger();
+  changeEachValue(numbers, [&](size_t /*index*/, double /*zero*/) {
+    const double value = random.between(low, high);
+    return isInteger ? std::floor(value) : value;
+  });
+  size_t bytes = numbers.bytes().size();
+  if (bytes > mostKeptBytes) return numbers;
+  for (const auto& each : kept) bytes += each.second.bytes().size();
+  if (bytes > mostKeptBytes) kept.clear();
+  return kept.emplace(key, std::move(numbers)).first->second;
+}
+
 }  // namespace
 
 bool startsAsZeros(const Resource& resource) {
@@ -56,15 +78,14 @@ Numbers initialContents(const Resource& resource, const Plan& plan) {
     Numbers data = readData(*contents.file, source, plan.folder, source.format.type);
     return contents.isShrunk ? shrunkTo(resource, source, data) : std::move(data);
   }
-  Numbers numbers(resource.type(), resource.bytes() / traitsOf(resource.type()).bytes);
+  const size_t count = resource.bytes() / traitsOf(resource.type()).bytes;
   if (contents.seed) {
-    Random random(*contents.seed);
-    const bool isInteger = traitsOf(resource.type()).isInteger();
-    changeEachValue(numbers, [&](size_t /*index*/, double /*zero*/) {
-      const double value = random.between(contents.range.x, contents.range.y);
-      return isInteger ? std::floor(value) : value;
-    });
-  } else if (!startsAsZeros(resource)) {
+    return retyped(
+        randomNumbers(resource.type(), count, *contents.seed, contents.range.x, contents.range.y),
+        resource.format.type);
+  }
+  Numbers numbers(resource.type(), count);
+  if (!startsAsZeros(resource)) {
     changeEachValue(numbers, [&](size_t index, double /*zero*/) {
       return contents.fill[index % contents.fill.size()];
     });

@@ -62,7 +62,7 @@ class CustomSession : public FrameSession {
     const Wiring& wiring = result.seen->wiring();
     const std::map<std::string, Output>& outputs = result.seen->outputs();
     for (const Resource* image : picturedIn(wiring, capture.outputs)) {
-      const std::string png = encodePng(pictureOf(*image, outputs.at(image->name).values));
+      const std::string& png = pngOf(*image, outputs.at(image->name).values);
       capture.totals.push_back(
           {.step = static_cast<int>(capture.totals.size()) + 1, .frameHash = hashText(png)});
       writeFile(framePath(folder, subject, capture.totals.back().step), png);
@@ -79,10 +79,20 @@ class CustomSession : public FrameSession {
   }
 
  private:
+  // Variants mostly draw the same picture, and compressing a large one takes most of a capture.
+  const std::string& pngOf(const Resource& image, const Numbers& texels) {
+    Picture picture = pictureOf(image, texels);
+    auto& [latest, png] = latestPictures_[image.name];
+    if (latest != picture) png = encodePng(latest.emplace(std::move(picture)));
+    return png;
+  }
+
   gpu::Device& device_;
   const Scenario& scenario_;
   Checker checker_;
   FingerprintFiles fingerprints_;
+  std::map<std::string, std::pair<std::optional<Picture>, std::string>>
+      latestPictures_;  // by image
 };
 
 }  // namespace
