@@ -47,7 +47,7 @@ EXPECTED = {"Reproduce the article": "From the naive variant to the fastest", "G
 @pytest.mark.parametrize("title", WALKTHROUGHS)
 def test_a_walkthrough_runs(tmp_path, title):
     assert EXPECTED[title] in walk(title, tmp_path)
-    checks = {row["check"] for path in tmp_path.glob("results/*/summary.csv") for row in rows(path)}
+    checks = {row["check"] for path in tmp_path.glob("results/*/summary.csv") if not path.parent.is_symlink() for row in rows(path)}
     assert checks == {"unchecked" if title == "Gate your own shaders" else "pass"}, "a lone variant has nothing to be held to"
 
 
