@@ -82,14 +82,15 @@ void compareStatus(const CaseRecord& before, const CaseRecord* after, CaseCompar
   const std::string was = nameOf(before.status());
   if (!after)
     return result.add(before.isTimed() ? Verdict::regressed : Verdict::unchanged,
-                      "it was " + was + ", and is missing");
+                      "it was " + was + ", and is missing", Aspect::status);
   const std::string change = fmt::format("it was {}, and is {}{}", was, nameOf(after->status()),
                                          after->isTimed() ? "" : ": " + after->reason());
   const bool memoryWasHeld = after->transientFailure && after->status() == Status::skipped;
   if (after->isTimed())
     return result.add(before.transientFailure ? Verdict::inconclusive : Verdict::improved, change);
   if (before.isTimed())
-    return result.add(memoryWasHeld ? Verdict::inconclusive : Verdict::regressed, change);
+    return result.add(memoryWasHeld ? Verdict::inconclusive : Verdict::regressed, change,
+                      Aspect::status);
   if (isBroken(*after) && !isBroken(before)) return result.suspect(change);
   result.add(after->transientFailure || before.status() != after->status() ? Verdict::inconclusive
                                                                            : Verdict::unchanged,
@@ -266,6 +267,12 @@ std::vector<ClaimComparison> compareClaims(const std::vector<const Run*>& baseli
 }
 
 }  // namespace
+
+void Comparison::addMissing(const std::string& name, const std::string& advice) {
+  cases.emplace_back(CaseComparison{name})
+      .add(Verdict::regressed, "it is missing" + advice, Aspect::status);
+  verdict = Verdict::regressed;
+}
 
 std::vector<std::string> Comparison::casesToRetime() const {
   std::vector<std::string> names;

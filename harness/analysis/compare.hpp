@@ -2,6 +2,8 @@
 
 // One verdict over time, picture and accuracy.
 
+#include <set>
+
 #include "analysis/blame.hpp"
 #include "analysis/claims.hpp"
 #include "analysis/verdict.hpp"
@@ -22,6 +24,9 @@ struct ChangedFrame {
   Path after;
   int step = 0;
 };
+
+// In what a case can regress. Its `status` is whether it runs at all.
+enum class Aspect { time, memory, status, results };
 
 // The frame, a stage or a dispatch.
 struct JudgedTime {
@@ -46,21 +51,17 @@ struct CaseComparison {
   std::vector<ChangedFrame> changedFrames{};
   std::vector<PassChange> passes{};
   std::map<GatedTime, JudgedTime> times{};
-  bool hasOtherRegression = false;  // than a slower time
-  bool judged = false;              // its time was set against a baseline's
-  bool redefined = false;           // its scene or settings changed
+  std::set<Aspect> regressedIn{};
+  bool judged = false;       // its time was set against a baseline's
+  bool redefined = false;    // its scene or settings changed
   bool isSuspect = false;    // something about it is probably wrong, whether or not that is proven
   bool wantsRounds = false;  // that is a time, so more rounds may settle it
 
   // It has probably regressed, but the comparison cannot say so.
   bool isUnsettled() const { return isSuspect && verdict == Verdict::inconclusive; }
 
-  void add(Verdict finding, std::string reason) {
-    hasOtherRegression = hasOtherRegression || finding == Verdict::regressed;
-    addOnTime(finding, std::move(reason));
-  }
-
-  void addOnTime(Verdict finding, std::string reason) {
+  void add(Verdict finding, std::string reason, Aspect aspect = Aspect::results) {
+    if (finding == Verdict::regressed) regressedIn.insert(aspect);
     verdict = std::min(verdict, finding);
     reasons.push_back(std::move(reason));
   }
@@ -92,6 +93,8 @@ struct Comparison {
   size_t unsettled() const {
     return static_cast<size_t>(std::ranges::count_if(cases, &CaseComparison::isUnsettled));
   }
+  // For a case of the baseline that belongs to no scenario that ran.
+  void addMissing(const std::string& name, const std::string& advice);
   // The cases that are worth timing again. There are none once another case has regressed.
   std::vector<std::string> casesToRetime() const;
 };

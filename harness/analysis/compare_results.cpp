@@ -134,7 +134,7 @@ void compareAccuracy(const Measured& before, const Measured& after, CaseComparis
   const std::optional<double>& newMib = second->memoryMib;
   if (oldMib && newMib && *newMib > *oldMib * 1.001) {
     result.add(Verdict::regressed,
-               fmt::format("more memory: {:.5g} -> {:.5g} MiB", *oldMib, *newMib));
+               fmt::format("more memory: {:.5g} -> {:.5g} MiB", *oldMib, *newMib), Aspect::memory);
   }
 }
 

@@ -20,9 +20,10 @@ double percentOf(double logRatio) {
 std::string describe(const GatedTime& time, const TimeJudgement& judgement) {
   std::string text = fmt::format("{} {:+.1f}%", time.name, percentOf(judgement.change));
   if (!judgement.margin) return text + ", from one round";
-  return text + fmt::format(" ({:+.1f} to {:+.1f}%)",
-                            percentOf(judgement.change - *judgement.margin),
-                            std::min(percentOf(judgement.change + *judgement.margin), 9999.0));
+  const double highestShown = std::max(9999.0, 10 * percentOf(judgement.change));
+  return text +
+         fmt::format(" ({:+.1f} to {:+.1f}%)", percentOf(judgement.change - *judgement.margin),
+                     std::min(percentOf(judgement.change + *judgement.margin), highestShown));
 }
 
 Records recordsOf(const std::vector<Measured>& runs) {
@@ -232,7 +233,7 @@ void compareTimes(const std::vector<Measured>& before, const Measured& after,
       result.add(Verdict::inconclusive,
                  fmt::format("{}, which {} may explain", text, change.excuse.cause));
     } else if (change.hasMoved()) {
-      result.addOnTime(change.judgement.verdict, text);
+      result.add(change.judgement.verdict, text, Aspect::time);
       if (change.judgement.change > 0 && !result.blamedPass)
         result.blamedPass =
             time.isPass ? time.name : blamePass(old, {after.record}, time.name, workload);

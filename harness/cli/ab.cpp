@@ -1,10 +1,9 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "cli/case_flags.hpp"
 #include "cli/ci.hpp"
 #include "cli/gate.hpp"
 #include "cli/old_program.hpp"
-#include "cli/revision.hpp"
+#include "cli/pull_request.hpp"
 #include "cli/run_folder.hpp"
 #include "cli/runs.hpp"
 #include "cli/workloads.hpp"
@@ -36,7 +35,7 @@ class AbCommand : public Command {
                     "Gets old/, new/ and the comparison. Default: a new folder under results/"},
                    out_);
     arguments.flag("--force", force_, "Replace the runs in --out");
-    edits_.declare(arguments);
+    flags_.edits.declare(arguments);
     flags_.extras.declare(arguments);
     gate_.declare(arguments);
     flags_.declare(arguments);
@@ -52,16 +51,12 @@ class AbCommand : public Command {
 
   ExitCode run() override {
     if (base_.empty()) takeOldProgram();
-    const codec::Named<Scenario> scenarios = flags_.suite.loadAll();
-    std::vector<Scenario> present;
-    for (const auto& [source, scenario] : scenarios) present.push_back(scenario);
-    edits_.fitTo(present);
-    folder_ =
-        out_.empty()
-            ? newResultsFolder("ab-" + (flags_.suite.isSuite() ? "suite" : present.front().name))
-            : Path(out_);
-    refuseToOverwrite(present);
-    base_.empty() ? planAgainstProgram(scenarios) : planAgainstCommit(scenarios);
+    const codec::Named<Scenario> scenarios = flags_.loadScenarios();
+    const std::string name = flags_.suite.isSuite() ? "suite" : scenarios.front().second.name;
+    folder_ = out_.empty() ? newResultsFolder("ab-" + name) : Path(out_);
+    refuseToOverwrite(scenarios);
+    versions_ = base_.empty() ? planAgainstProgram(scenarios)
+                              : pullRequest_.emplace(base_, flags_).plan(scenarios);
 
     const Machine machine(versions_.front().fresh.flags(), commandLine);
     const FolderLock lock(folder_);
@@ -79,12 +74,6 @@ class AbCommand : public Command {
   }
 
  private:
-  // One scenario. Its old job is missing if another program runs it, or if the commit lacks it.
-  struct Versions {
-    std::optional<RunJob> old;
-    RunJob fresh;
-  };
-
   void takeOldProgram() {
     std::vector<std::string>& sources = flags_.suite.sources;
     if (sources.size() < 2)
@@ -95,53 +84,14 @@ class AbCommand : public Command {
     requirePyrobench(oldProgram_);
   }
 
-  RunJob jobInPlace(const Scenario& scenario) const {
-    return {flags_.planOf(scenario).value_or(RunHeader()), flags_.device};
-  }
-
-  void planAgainstProgram(const codec::Named<Scenario>& scenarios) {
-    for (const auto& [source, scenario] : scenarios)
-      versions_.emplace_back(Versions{{}, jobInPlace(scenario)})
-          .fresh.setLabels(flags_.extras.labelsWithCi());
-  }
-
-  void planAgainstCommit(const codec::Named<Scenario>& scenarios) {
-    const git::Repository& repository = repository_.emplace(flags_.findRepository());
-    const git::Commit base = repository.mergeBaseWithHead(base_);
-    const git::Commit head = repository.resolve("HEAD");
-    const bool isDirty = repository.isDirty();
-    subject_ = fmt::format("{}{} against the merge base {}", git::shortName(head),
-                           isDirty ? " with uncommitted changes" : "", git::shortName(base));
-    warn("comparing " + subject_);
-    if (isDirty)
-      notices_.emplace_back("the working tree has uncommitted changes, which are measured with it");
-    if (base == head && !isDirty)
-      notices_.emplace_back("HEAD is the merge base, so both sides are the same commit");
-    Labels labels = flags_.extras.labelsWithCi();
-    if (!flags_.extras.labels().contains("commit"))
-      labels["commit"] = head + (isDirty ? "-dirty" : "");
-
-    // A build or a program would write into the user's checkout.
-    const auto runsPrograms = [](const auto& each) { return each.second.workload->runsPrograms; };
-    if (!flags_.build.empty() || std::ranges::any_of(scenarios, runsPrograms))
-      workingCopy_.emplace(repository, flags_).copyWorkingTree();
-    Revision& old = baseCopy_.emplace(repository, flags_);
-    old.switchTo(base);
+  std::vector<Versions> planAgainstProgram(const codec::Named<Scenario>& scenarios) const {
+    std::vector<Versions> all;
     for (const auto& [source, scenario] : scenarios) {
-      if (!old.has(source) && repository.ignores(std::filesystem::absolute(source)))
-        throw InputError("git ignores {}, so no commit has it", source);
-      std::optional<RunJob> fresh =
-          workingCopy_ ? workingCopy_->jobOf(source) : jobInPlace(scenario);
-      if (!fresh) continue;
-      Versions& both = versions_.emplace_back(
-          Versions{old.has(source) ? old.jobOf(source) : std::nullopt, std::move(*fresh)});
-      both.fresh.setLabels(labels);
-      if (both.old) both.old->setLabels({{"commit", base}});
+      if (std::optional<RunJob> job = flags_.jobInPlace(scenario))
+        all.emplace_back(Versions{{}, std::move(*job)})
+            .fresh.setLabels(flags_.extras.labelsWithCi());
     }
-    if (std::ranges::none_of(versions_, [](const Versions& each) { return each.old.has_value(); }))
-      throw InputError(
-          "the merge base {} has none of these cases, so there is nothing to compare with",
-          git::shortName(base));
+    return all;
   }
 
   // The scenario that another program gets.
@@ -157,16 +107,16 @@ class AbCommand : public Command {
     return ledger;
   }
 
-  void refuseToOverwrite(const std::vector<Scenario>& scenarios) const {
+  void refuseToOverwrite(const codec::Named<Scenario>& scenarios) const {
     const Ledger own = ownFiles();
-    for (const std::string& source : flags_.suite.sources) {
-      if (std::ranges::any_of(own.files(),
-                              [&](const Path& file) { return isSameFile(file, source); }))
+    for (const auto& [source, scenario] : scenarios) {
+      if (std::ranges::any_of(own.files(), [&, &given = source](const Path& file) {
+            return isSameFile(file, given);
+          }))
         throw InputError("{} is the scenario, and would be overwritten; choose another --out",
                          source);
-    }
-    for (const Scenario& scenario : scenarios)
       own.refuseIfForeign(base_.empty() ? resolvedPath(scenario.name) : folder_ / "comment.md");
+    }
     refuseForeignComparison(folder_);
     for (const char* side : {"old", "new"}) {
       const Ledger files = filesOfRun(folder_ / side);
@@ -232,18 +182,8 @@ class AbCommand : public Command {
                       mayNeedBuild ? ". If the program must be built, give --build" : "");
   }
 
-  // With --rename and --drop.
   std::vector<Run> baselinesOf(const Alternation& alternation) const {
-    const std::vector<Run> recorded = alternation.oldRuns();
-    std::vector<CaseList> lists;
-    for (const Run& run : recorded)
-      lists.push_back(listOfCases(run.header.scenario.name, run.header.caseNames));
-    std::vector<CaseList*> editable;
-    for (CaseList& list : lists) editable.push_back(&list);
-    edits_.editBaseline(editable);
-    std::vector<Run> runs;
-    for (size_t i = 0; i < recorded.size(); ++i)
-      std::ranges::move(withListedCases(recorded[i], lists[i]), std::back_inserter(runs));
+    std::vector<Run> runs = flags_.edits.appliedTo(alternation.oldRuns());
     if (runs.empty()) throw InputError("--drop leaves no case to compare with");
     return runs;
   }
@@ -255,7 +195,8 @@ class AbCommand : public Command {
       const std::vector<std::string> suspects = gate_.compare(old, fresh).casesToRetime();
       if (suspects.empty()) return;
       warn(fmt::format("timing {} again, to settle a probable regression", someOf(suspects)));
-      mayGoOn = alternation.addRounds(suspects);
+      mayGoOn = alternation.addRounds(
+          [&](const std::string& name) { return std::ranges::count(suspects, name) > 0; });
     }
   }
 
@@ -265,10 +206,10 @@ class AbCommand : public Command {
     // Another program starts a moment later, and must not seem to be the newer side.
     for (Run& run : old) run.header.time = fresh.front().header.time;
     Comparison comparison = gate_.compare(old, fresh);
-    std::ranges::copy(notices_, std::back_inserter(comparison.notices));
+    if (pullRequest_) pullRequest_->complete(comparison);
     gate_.publish(comparison, folder_, nameOf(comparison.verdict));
-    if (!base_.empty()) {
-      const std::string comment = comparisonComment(comparison, subject_);
+    if (pullRequest_) {
+      const std::string comment = comparisonComment(comparison, pullRequest_->subject());
       Ledger(folder_, "ab").claim(folder_ / "comment.md");
       writeFile(folder_ / "comment.md", comment);
       if (hasJobSummary()) summarize(comment);
@@ -278,7 +219,6 @@ class AbCommand : public Command {
   }
 
   SideFlags flags_;
-  CaseFlags edits_;
   Gate gate_;
   std::string base_;
   std::string out_;
@@ -286,12 +226,8 @@ class AbCommand : public Command {
 
   std::string oldProgram_;
   Path folder_;
-  std::optional<git::Repository> repository_;
-  std::optional<Revision> baseCopy_;
-  std::optional<Revision> workingCopy_;
+  std::optional<PullRequest> pullRequest_;
   std::vector<Versions> versions_;
-  std::string subject_;
-  std::vector<std::string> notices_;
 };
 
 }  // namespace

@@ -78,11 +78,11 @@ void Alternation::takePlannedRounds(
   progress_.erase();
 }
 
-bool Alternation::addRounds(const std::vector<std::string>& cases) {
+bool Alternation::addRounds(const Filter& isUndecided) {
   bool hasAdded = false;
   for (Pair& pair : pairs_) {
     const RunHeader header = loadRunWithoutJournal(pair.fresh->folder(), findWorkload).header;
-    if (std::ranges::find_first_of(header.caseNames, cases) == header.caseNames.end()) continue;
+    if (std::ranges::none_of(header.caseNames, isUndecided)) continue;
     for (const int target = roundsAfterRetiming(pair.wholeRounds, pair.measure);
          pair.wholeRounds < target;) {
       const int round = ++pair.wholeRounds;

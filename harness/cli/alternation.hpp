@@ -1,6 +1,7 @@
 // Rounds of an old and a new version in turn, so that a drift of the machine favours neither.
 #pragma once
 
+#include "base/filter.hpp"
 #include "cli/console.hpp"
 #include "cli/run_job.hpp"
 
@@ -29,9 +30,9 @@ class Alternation {
   // `afterFirstRound` gets the two runs of each scenario that has both.
   void takePlannedRounds(
       const std::function<void(const Run& old, const Run& fresh)>& afterFirstRound);
-  // Doubles the rounds of the scenarios with these cases. They are whole rounds, which can be
+  // Doubles the rounds of the scenarios with such a case. They are whole rounds, which can be
   // compared in pairs. It returns false if none of them may have more.
-  bool addRounds(const std::vector<std::string>& cases);
+  bool addRounds(const Filter& isUndecided);
 
   std::vector<Run> oldRuns() const { return runsOf(&Pair::old); }
   std::vector<Run> freshRuns() const { return runsOf(&Pair::fresh); }

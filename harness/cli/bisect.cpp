@@ -1,9 +1,5 @@
-#include "analysis/symptoms.hpp"
-#include "base/error.hpp"
 #include "base/text.hpp"
-#include "cli/alternation.hpp"
-#include "cli/gate.hpp"
-#include "cli/revision.hpp"
+#include "cli/examiner.hpp"
 
 namespace pyro::cli {
 namespace {
@@ -17,107 +13,6 @@ std::string describeSymptoms(const std::vector<Symptom>& symptoms) {
   }
   return someOf(parts);
 }
-
-// Measures one commit after another against the good one.
-class Examiner {
- public:
-  Examiner(const git::Repository& repository, const SideFlags& flags, const Gate& gate,
-           std::vector<std::string> commandLine)
-      : flags_(flags),
-        gate_(gate),
-        commandLine_(std::move(commandLine)),
-        good_(repository, flags),
-        other_(repository, flags) {}
-
-  void setGood(const git::Commit& commit) {
-    good_.switchTo(commit);
-    for (const auto& [source, scenario] : flags_.suite.loadAll()) {
-      sources_.push_back(source);
-      if (good_.has(source)) continue;
-      warn(fmt::format("{} lacks {}, so every commit runs the working tree's",
-                       git::shortName(commit), source));
-      good_.borrow(source);
-      other_.borrow(source);
-    }
-  }
-
-  // What is the matter with the bad commit. All the cases run.
-  Diagnosis examineBad(const git::Commit& commit) {
-    return examine(commit, std::nullopt, true, [](const Comparison& comparison) {
-      Diagnosis diagnosis{symptomsIn(comparison)};
-      for (const CaseComparison& each : comparison.cases) {
-        if (each.wantsRounds) diagnosis.undecidedCases.push_back(each.name);
-      }
-      return diagnosis;
-    });
-  }
-
-  // Only the cases with the symptoms run.
-  Diagnosis examineFor(const git::Commit& commit, const std::vector<Symptom>& sought) {
-    std::set<std::string> cases;
-    for (const Symptom& each : sought) cases.insert(each.caseName);
-    const bool needsTimes =
-        std::ranges::any_of(sought, [](const Symptom& each) { return each.time.has_value(); });
-    try {
-      return examine(commit, cases, needsTimes,
-                     [&](const Comparison& each) { return diagnose(each, sought); });
-    } catch (const InputError& error) {
-      return {.whyUntestable = error.what()};
-    }
-  }
-
- private:
-  Diagnosis examine(const git::Commit& commit, const std::optional<std::set<std::string>>& cases,
-                    bool needsTimes, const std::function<Diagnosis(const Comparison&)>& read) {
-    other_.switchTo(commit);
-    const TemporaryFolder scratch;
-    Alternation alternation;
-    size_t pairs = 0;
-    for (const std::string& source : sources_) {
-      std::optional<RunJob> old = good_.jobOf(source, cases);
-      std::optional<RunJob> fresh =
-          old && other_.has(source) ? other_.jobOf(source, cases) : std::nullopt;
-      if (!old || !fresh) continue;
-      if (!machine_) machine_.emplace(old->flags(), commandLine_);
-      old->prepare(*machine_);
-      fresh->prepare(*machine_);
-      const MeasureSettings measure =
-          needsTimes ? fresh->scenario().measure : MeasureSettings{.rounds = 1};
-      const Path place = scratch.path() / std::to_string(pairs++);
-      alternation.add(sideOf(std::move(*old), place / "good"),
-                      sideOf(std::move(*fresh), place / "other"), measure);
-    }
-    if (pairs == 0)
-      throw InputError("{} has none of the good commit's cases", git::shortName(commit));
-    alternation.takePlannedRounds([](const Run& /*old*/, const Run& /*fresh*/) {});
-    for (;;) {
-      std::vector<Run> old = alternation.oldRuns();
-      const std::vector<Run> fresh = alternation.freshRuns();
-      Diagnosis diagnosis;
-      try {
-        diagnosis = read(gate_.compare(old, fresh));
-      } catch (const InputError& error) {
-        std::string message = error.what();
-        for (const Run& run : old)
-          message = replaceAll(message, run.folder.string(), "the good commit");
-        for (const Run& run : fresh)
-          message = replaceAll(message, run.folder.string(), git::shortName(commit));
-        throw InputError("{}", message);
-      }
-      if (!diagnosis.shown.empty() || diagnosis.whyUntestable ||
-          !alternation.addRounds(diagnosis.undecidedCases))
-        return diagnosis;
-    }
-  }
-
-  const SideFlags& flags_;
-  const Gate& gate_;
-  std::vector<std::string> commandLine_;
-  Revision good_;
-  Revision other_;
-  std::vector<std::string> sources_;
-  std::optional<Machine> machine_;
-};
 
 class BisectCommand : public Command {
  public:
@@ -135,13 +30,14 @@ class BisectCommand : public Command {
                     flags_.suite.sources);
     arguments.integer({"--max-rounds", "N", "The most that an undecided commit gets. Default: 40"},
                       flags_.extras.mostRounds, 1, maxRounds);
+    flags_.edits.declareRename(arguments);
     gate_.declareTolerances(arguments);
     declareJson(arguments, json_);
     flags_.declare(arguments);
   }
 
   ExitCode run() override {
-    flags_.suite.loadAll();
+    const codec::Named<Scenario> scenarios = flags_.loadScenarios();
     const git::Repository repository = flags_.findRepository();
     const git::Commit good = repository.resolve(goodName_);
     git::Commit bad = repository.resolve(badName_);
@@ -152,9 +48,15 @@ class BisectCommand : public Command {
     if (repository.isDirty())
       warn("the working tree has uncommitted changes, which are not measured and stay as they are");
 
-    Examiner examiner(repository, flags_, gate_, commandLine);
-    examiner.setGood(good);
+    Examiner examiner(repository, good, scenarios, flags_, gate_);
     Diagnosis ofBad = examiner.examineBad(bad);
+    if (!ofBad.unmatchedCases.empty()) {
+      warn(
+          fmt::format("the two commits have other settings for {}, or only one has them; --rename "
+                      "matches a case that was renamed",
+                      someOf(ofBad.unmatchedCases)));
+    }
+    for (const Symptom& each : ofBad.shown) unexplained_.insert(each.caseName);
     if (ofBad.shown.empty()) return reportNothing(ofBad);
     noteStep(repository, bad, ofBad);
 
@@ -217,6 +119,7 @@ class BisectCommand : public Command {
       print(indented(JsonObject{{"commit", nullptr},
                                 {"reason", reason},
                                 {"candidates", JsonArray()},
+                                {"unexplained", JsonArray()},
                                 {"steps", steps_}}));
     warn("there is nothing to look for: " + reason);
     return isUndecided ? inconclusive : badInput;
@@ -224,14 +127,17 @@ class BisectCommand : public Command {
 
   // `skipped` are those that might be the first instead.
   ExitCode reportCulprit(const git::Repository& repository, const git::Commit& commit,
-                         const Diagnosis& diagnosis,
-                         const std::vector<git::Commit>& skipped) const {
+                         const Diagnosis& diagnosis, const std::vector<git::Commit>& skipped) {
+    for (const Symptom& each : diagnosis.shown) unexplained_.erase(each.caseName);
     const std::string reason = describeSymptoms(diagnosis.shown);
     if (json_) {
       std::vector<git::Commit> candidates = skipped;
       candidates.push_back(commit);
-      print(indented(JsonObject{
-          {"commit", commit}, {"reason", reason}, {"candidates", candidates}, {"steps", steps_}}));
+      print(indented(JsonObject{{"commit", commit},
+                                {"reason", reason},
+                                {"candidates", candidates},
+                                {"unexplained", unexplained_},
+                                {"steps", steps_}}));
     } else {
       printLine(fmt::format("The first commit that {}regressed: {} {}\n{}",
                             skipped.empty() ? "" : "could be measured and ", commit,
@@ -239,6 +145,10 @@ class BisectCommand : public Command {
       for (const git::Commit& each : skipped)
         printLine(fmt::format("It may also be this one, which was skipped: {} {}", each,
                               repository.subjectOf(each)));
+    }
+    if (!unexplained_.empty()) {
+      warn(fmt::format("that commit does not explain {}; to go on, bisect from {}",
+                       someOf({unexplained_.begin(), unexplained_.end()}), git::shortName(commit)));
     }
     return skipped.empty() ? success : inconclusive;
   }
@@ -249,6 +159,7 @@ class BisectCommand : public Command {
   Gate gate_;
   bool json_ = false;
   JsonArray steps_;
+  std::set<std::string> unexplained_;  // cases
 };
 
 }  // namespace

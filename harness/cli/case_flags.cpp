@@ -3,7 +3,6 @@
 #include <set>
 
 #include "base/error.hpp"
-#include "base/filter.hpp"
 #include "base/text.hpp"
 
 namespace pyro::cli {
@@ -25,14 +24,19 @@ bool lists(const CaseList& night, const std::string& name) {
 }  // namespace
 
 void CaseFlags::declare(Arguments& arguments) {
+  declareRename(arguments);
+  arguments.texts({"--drop", "REGEX", "These cases are gone on purpose"}, drops_);
+}
+
+void CaseFlags::declareRename(Arguments& arguments) {
   arguments.texts({"--rename", "OLD=NEW", "A case, a variant or a scenario has a new name"},
                   renameTexts_);
-  arguments.texts({"--drop", "REGEX", "These cases are gone on purpose"}, drops_);
 }
 
 void CaseFlags::fitTo(const std::vector<Scenario>& scenarios) {
   scenarioOfCase_.clear();
   renames_.clear();
+  dropFilters_.clear();
   std::vector<std::string> names;
   for (const Scenario& scenario : scenarios) {
     for (const Case& subject : expandCases(scenario))
@@ -40,7 +44,7 @@ void CaseFlags::fitTo(const std::vector<Scenario>& scenarios) {
   }
   for (const std::string& pattern : drops_) {
     if (pattern.empty()) throw InputError("--drop: the value is empty");
-    parseFilter(pattern);
+    dropFilters_.push_back(parseFilter(pattern));
   }
   for (const std::string& text : renameTexts_) {
     const size_t equals = text.find('=');
@@ -93,17 +97,8 @@ void CaseFlags::renameInBaseline(const std::vector<CaseList*>& nights, const Ren
 
 void CaseFlags::editBaseline(const std::vector<CaseList*>& nights) const {
   for (const Rename& rename : renames_) renameInBaseline(nights, rename);
-  std::set<std::string> scenarios;
-  for (const auto& [name, scenario] : scenarioOfCase_) scenarios.insert(scenario);
-  for (const std::string& pattern : drops_) {
-    const Filter isNamed = parseFilter(pattern);
-    // A case that still runs would come back as a new one, with whatever time it has by then.
-    const auto isDropped = [&](const ListedCase& each) {
-      return scenarios.contains(each.scenario) && !scenarioOfCase_.contains(each.name) &&
-             isNamed(each.name);
-    };
-    for (CaseList* night : nights) std::erase_if(*night, isDropped);
-  }
+  for (CaseList* night : nights)
+    std::erase_if(*night, [&](const ListedCase& each) { return drops(each.name); });
 }
 
 void CaseFlags::editHistory(CaseList& night) const {
@@ -112,6 +107,28 @@ void CaseFlags::editHistory(CaseList& night) const {
       if (const auto now = renamed(listed, rename); now && !lists(night, now->name)) listed = *now;
     }
   }
+}
+
+ListedCase CaseFlags::presentOf(ListedCase listed) const {
+  for (const Rename& rename : renames_) listed = renamed(listed, rename).value_or(listed);
+  return listed;
+}
+
+// A case that still runs would come back as a new one, with whatever time it has by then.
+bool CaseFlags::drops(const std::string& name) const {
+  return !scenarioOfCase_.contains(name) &&
+         std::ranges::any_of(dropFilters_, [&](const Filter& isNamed) { return isNamed(name); });
+}
+
+std::vector<Run> CaseFlags::appliedTo(const std::vector<Run>& runs) const {
+  std::vector<Run> edited;
+  for (const Run& run : runs) {
+    CaseList cases = listOfCases(run.header.scenario.name, run.header.caseNames);
+    editHistory(cases);
+    std::erase_if(cases, [&](const ListedCase& each) { return drops(each.name); });
+    std::ranges::move(withListedCases(run, cases), std::back_inserter(edited));
+  }
+  return edited;
 }
 
 }  // namespace pyro::cli

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/filter.hpp"
 #include "cli/command.hpp"
 #include "record/case_list.hpp"
 
@@ -10,6 +11,7 @@ namespace pyro::cli {
 class CaseFlags {
  public:
   void declare(Arguments& arguments);
+  void declareRename(Arguments& arguments);
 
   bool isEmpty() const { return renameTexts_.empty() && drops_.empty(); }
   // Fails if a flag cannot fit the scenarios of the new run. It comes before the others.
@@ -18,6 +20,12 @@ class CaseFlags {
   void editBaseline(const std::vector<CaseList*>& nights) const;
   // A case that was dropped keeps its history.
   void editHistory(CaseList& night) const;
+
+  // What a case of an earlier version is now.
+  ListedCase presentOf(ListedCase listed) const;
+  bool drops(const std::string& name) const;
+  // The runs with the present names of their cases, and without those that were dropped.
+  std::vector<Run> appliedTo(const std::vector<Run>& runs) const;
 
  private:
   struct Rename {
@@ -32,6 +40,7 @@ class CaseFlags {
   std::vector<std::string> renameTexts_;
   std::vector<std::string> drops_;
   std::vector<Rename> renames_;
+  std::vector<Filter> dropFilters_;
   std::map<std::string, std::string> scenarioOfCase_;
 };
 

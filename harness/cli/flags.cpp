@@ -121,7 +121,6 @@ codec::Named<Scenario> SuiteFlags::loadAll() const {
   const auto isLeftOut = [&](const auto& each) { return !selectsCasesOf(each.second); };
   if (!all.empty() && std::ranges::all_of(all, isLeftOut))
     filterCases(expandCases(all.front().second), changes.filter);
-  std::erase_if(all, isLeftOut);
   return all;
 }
 

@@ -51,7 +51,7 @@ struct SuiteFlags {
   bool isSuite() const { return sources.size() > 1; }
   // `source` may be another copy of one of the sources.
   Scenario load(const std::string& source) const;
-  // By their sources. Those in which the filter finds no case are left out, but not all of them.
+  // By their sources. It fails unless the filter finds a case in one of them.
   codec::Named<Scenario> loadAll() const;
   bool selectsCasesOf(const Scenario& scenario) const;
 

@@ -6,7 +6,7 @@
 #include "cli/console.hpp"
 #include "cli/runs.hpp"
 #include "cli/workloads.hpp"
-#include "record/figures.hpp"
+#include "record/folder.hpp"
 #include "record/series.hpp"
 #include "report/comparison.hpp"
 #include "report/history_tables.hpp"
@@ -26,17 +26,17 @@ bool anyCaseOf(const std::vector<Run>& runs, Test test) {
 
 }  // namespace
 
-Night::Night(const Path& store, const Path& folder, const Gate& gate, CaseFlags edits)
+Night::Night(const Path& store, const Path& folder, const std::vector<Scenario>& given,
+             const Gate& gate, CaseFlags edits)
     : runs_(loadRuns({folder})),
+      scope_(runs_, given),
       store_(store, patienceWithNightInHand),
       folder_(folder),
       gate_(gate),
       edits_(std::move(edits)),
       branch_(branchOf(runs_.front().header.labels)) {
-  std::vector<Scenario> scenarios;
-  for (const Run& run : runs_) scenarios.push_back(run.header.scenario);
-  edits_.fitTo(scenarios);
-  baseline_ = loadBaseline(store_, runs_, edits_, gate_);
+  edits_.fitTo(scope_.scenarios());
+  baseline_ = loadBaseline(store_, runs_.front(), scope_, edits_, gate_);
 }
 
 size_t Night::rounds() const {
@@ -50,7 +50,24 @@ size_t Night::rounds() const {
 Comparison Night::compare() {
   Comparison comparison = gate_.compare(baseline_.runs, runs_);
   std::ranges::copy(baseline_.notices, std::back_inserter(comparison.notices));
+  const std::set<std::string>& absent = baseline_.absentCases;
+  if (mayHaveBeenRenamed()) {
+    for (const std::string& name : absent)
+      comparison.addMissing(name, ", and another scenario is new; give --rename or --drop");
+  } else if (!absent.empty()) {
+    comparison.notices.push_back("these were accepted with this suite, and did not run: " +
+                                 someOf({absent.begin(), absent.end()}));
+  }
   return comparison;
+}
+
+bool Night::mayHaveBeenRenamed() const {
+  const auto isNew = [&](const Run& run) {
+    return !run.cases.empty() && std::ranges::none_of(baseline_.runs, [&](const Run& old) {
+      return old.header.scenario.name == run.header.scenario.name;
+    });
+  };
+  return !baseline_.absentCases.empty() && std::ranges::any_of(runs_, isNew);
 }
 
 std::vector<std::string> Night::casesToRetime() {
@@ -106,10 +123,9 @@ ExitCode Night::accept(ExitCode outcome) {
         isWrong ? "a case fails its check" : "a case or a budget failed, or no case is ok"));
     return outcome != success ? outcome : isWrong ? checkFailed : couldNotRun;
   }
-  const RunHeader& header = runs_.front().header;
   const std::string heading =
       fmt::format("accepted as the first night of a new baseline{}{}",
-                  header.filter.empty() && !header.shard ? "" : " for the cases that ran",
+                  scope_.isWhole() ? "" : " for the cases that ran",
                   branch_.empty() ? "" : ", on " + escapeMarkdown(branch_) + " only");
   std::string summary = "## pyrobench: " + heading;
   try {
@@ -136,12 +152,25 @@ ExitCode Night::accept(ExitCode outcome) {
 }
 
 void Night::replaceBaseline() {
-  const auto isInScope = scopeOf(runs_);
+  const auto isCovered = [&](const ListedCase& each) { return scope_.covers(each); };
   for (StoredNight& night : store_.baseline()) {
-    if (night.isOf(model_, branch_)) std::erase_if(night.cases, isInScope);
+    if (night.isOf(model_, branch_)) std::erase_if(night.cases, isCovered);
   }
   store_.retireUnreadable();
-  for (const Run& run : runs_) store_.addToBaseline(run, run.header.caseNames);
+  // A branch's first accept may be of some cases only. The others then keep the baseline that they
+  // had.
+  std::vector<Run> kept;
+  kept.reserve(baseline_.loans.size());
+  for (Baseline::Loan& loan : baseline_.loans) {
+    std::erase_if(loan.cases, isCovered);
+    if (loan.cases.empty()) continue;
+    const Run& run = kept.emplace_back(loadFinishedRun(loan.folder, findWorkload));
+    if (run.header.device.model().isSameAs(model_))
+      store_.addToBaseline(run, {loan.cases, branch_});
+  }
+  for (const Run& run : runs_)
+    store_.addToBaseline(run,
+                         {listOfCases(run.header.scenario.name, run.header.caseNames), branch_});
   store_.save();
 }
 
@@ -177,16 +206,24 @@ bool Night::growBaseline(const Comparison& comparison, bool isQuiet) {
         "accept them.");
     return false;
   }
-  if (!baseline_.isAccepted) return true;
+  if (mayHaveBeenRenamed()) return true;
+  std::vector<std::string> ungated;
   std::vector<std::string> joined;
   std::vector<std::string> keptOut;
   for (const Run& run : runs_) {
+    const std::string& scenario = run.header.scenario.name;
+    if (!baseline_.isAccepted || baseline_.borrowedScenarios.contains(scenario)) {
+      std::ranges::copy_if(
+          run.header.caseNames, std::back_inserter(ungated),
+          [&](const std::string& name) { return verdicts[name] == Verdict::added; });
+      continue;
+    }
     // Any other night would count as noise between nights, and blunt the gate for good.
     const bool isUnchanged =
         std::ranges::all_of(run.header.caseNames, [&](const std::string& name) {
           return verdicts[name] == Verdict::unchanged || verdicts[name] == Verdict::added;
         });
-    if (isQuiet && !isUnchanged) keptOut.push_back(run.header.scenario.name);
+    if (isQuiet && !isUnchanged) keptOut.push_back(scenario);
     std::vector<std::string> cases;
     for (const CaseRecord& record : run.cases) {
       const std::string& name = record.subject.name;
@@ -196,10 +233,15 @@ bool Night::growBaseline(const Comparison& comparison, bool isQuiet) {
       if (isNew || (isQuiet && isUnchanged && nights > 0 && nights < Store::baselineNights))
         cases.push_back(name);
     }
-    store_.addToBaseline(run, cases);
+    store_.addToBaseline(run, {listOfCases(scenario, cases), branch_});
   }
   store_.save();
   if (!joined.empty()) summarize("New in the baseline: " + escapeMarkdown(someOf(joined)) + ".");
+  if (!ungated.empty()) {
+    summarize("These are new, and are not gated until they run on a branch that was accepted: " +
+              escapeMarkdown(someOf(ungated)) + ".");
+    annotate("New cases cannot join the baseline, because this branch was not accepted.");
+  }
   if (!keptOut.empty()) {
     summarize(fmt::format(
         "This night passes, but not all of {} is unchanged, so that stays out of the baseline. "

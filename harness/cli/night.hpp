@@ -10,8 +10,9 @@ inline constexpr std::array nightFiles{"trend.html", "history.csv"};
 // A night that was measured, and what becomes of it. The store is locked while it lives.
 class Night {
  public:
-  // `folder` holds tonight's run or suite.
-  Night(const Path& store, const Path& folder, const Gate& gate, CaseFlags edits);
+  // `folder` holds tonight's run or suite, and `given` are the scenarios of the command line.
+  Night(const Path& store, const Path& folder, const std::vector<Scenario>& given, const Gate& gate,
+        CaseFlags edits);
 
   size_t rounds() const;
   // Those that have probably regressed, and can have more rounds.
@@ -25,6 +26,8 @@ class Night {
 
  private:
   Comparison compare();
+  // Whether a scenario is new while another of its suite did not run, which looks like a rename.
+  bool mayHaveBeenRenamed() const;
   void keepAndWriteTrend();
   void replaceBaseline();
   // Returns false if a new case may have had a baseline that is damaged.
@@ -32,6 +35,7 @@ class Night {
   bool canAllBeGated() const;
 
   std::vector<Run> runs_;
+  Scope scope_;
   Store store_;
   Path folder_;
   const Gate& gate_;

@@ -78,7 +78,7 @@ class NightlyCommand : public Command {
     if (exit.code == badInput) throw InputError("the run was refused; its message is above");
     if (!hasReports(out_) || !exit.code) throw DeviceError("the run {}", exit.description);
     auto outcome = static_cast<ExitCode>(*exit.code);
-    std::optional<Night> night(std::in_place, store_, out_, gate_, edits_);
+    std::optional<Night> night(std::in_place, store_, out_, scenarios, gate_, edits_);
     if (accept_) return night->accept(outcome);
 
     const size_t firstRounds = night->rounds();
@@ -91,7 +91,7 @@ class NightlyCommand : public Command {
       for (const std::string& name : suspects) flags.push_back("--retime=" + name);
       const int code = measure(words, flags).code.value_or(couldNotRun);
       if (code != badInput) outcome = static_cast<ExitCode>(code);
-      if (night.emplace(store_, out_, gate_, edits_).rounds() <= before) break;
+      if (night.emplace(store_, out_, scenarios, gate_, edits_).rounds() <= before) break;
     }
     return night->judge(outcome, night->rounds() > firstRounds);
   }

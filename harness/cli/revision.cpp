@@ -32,12 +32,20 @@ void SideFlags::declare(Arguments& arguments) {
   device.declare(arguments);
 }
 
-std::optional<RunHeader> SideFlags::planOf(Scenario scenario) const {
+codec::Named<Scenario> SideFlags::loadScenarios() {
+  codec::Named<Scenario> named = suite.loadAll();
+  std::vector<Scenario> scenarios;
+  for (const auto& [source, scenario] : named) scenarios.push_back(scenario);
+  edits.fitTo(scenarios);
+  return named;
+}
+
+std::optional<RunJob> SideFlags::jobInPlace(Scenario scenario) const {
   if (!suite.selectsCasesOf(scenario)) return std::nullopt;
   extras.applyTo(scenario.measure);
   RunHeader plan{.filter = suite.changes.filter, .scenario = std::move(scenario)};
   plan.caseNames = chooseCases(plan);
-  return plan;
+  return RunJob(std::move(plan), device);
 }
 
 git::Repository SideFlags::findRepository() const {
@@ -67,6 +75,7 @@ git::Repository SideFlags::findRepository() const {
 }
 
 void Revision::switchTo(const git::Commit& commit) {
+  commit_ = commit;
   name_ = git::shortName(commit);
   checkout_.switchTo(commit);
   for (const std::string& source : borrowed_) writeFile(inCheckout(source), readFile(source));
@@ -98,8 +107,41 @@ Path Revision::inCheckout(const Path& path) const {
                                    : (checkout_.root() / relative).lexically_normal();
 }
 
-bool Revision::has(const std::string& source) const {
-  return !isScenarioFile(source) || pathExists(inCheckout(source));
+std::optional<Scenario> Revision::find(const std::string& source, const Scenario& present) const {
+  try {
+    if (!isScenarioFile(source)) return load(source);
+    const Path own = inCheckout(source);
+    if (pathExists(own) && !liesWithin(own, checkout_.root()))
+      throw InputError(
+          "{} is a link that leads out of the commit, so every commit would find the same file; "
+          "make it relative",
+          source);
+    if (pathExists(own)) return load(own);
+  } catch (const InputError& error) {
+    failWith(error);
+  }
+  for (Scenario& lost : lostScenarios()) {
+    const auto isNowPresent = [&](const Case& each) {
+      return flags_.edits.presentOf({each.name, lost.name, each.name}).scenario == present.name;
+    };
+    if (std::ranges::any_of(expandCases(lost), isNowPresent)) return std::move(lost);
+  }
+  return std::nullopt;
+}
+
+std::vector<Scenario> Revision::lostScenarios() const {
+  std::vector<Scenario> lost;
+  if (commit_.empty()) return lost;
+  for (const std::string& file : repository_.filesOf(commit_)) {
+    if (!file.ends_with(".json") || pathExists(repository_.root() / file)) continue;
+    try {
+      lost.push_back(load(checkout_.root() / file));
+    } catch (const InputError&) {
+      // Most JSON files are no scenarios.
+      continue;
+    }
+  }
+  return lost;
 }
 
 void Revision::borrow(const std::string& source) {
@@ -108,7 +150,6 @@ void Revision::borrow(const std::string& source) {
 
 // A path in --set starts at the current folder, so that must be the commit's too.
 Scenario Revision::load(const std::string& source) const {
-  const std::string own = isScenarioFile(source) ? inCheckout(source).string() : source;
   const Path before = std::filesystem::current_path();
   const Path here = inCheckout(".");
   createFolder(here);
@@ -117,7 +158,7 @@ Scenario Revision::load(const std::string& source) const {
     std::filesystem::current_path(before, gone);
   });
   std::filesystem::current_path(here);
-  Scenario scenario = flags_.suite.load(own);
+  Scenario scenario = flags_.suite.load(source);
   scenario.folder = here / scenario.folder;
   return scenario;
 }
@@ -132,47 +173,71 @@ void Revision::borrowMissingData(const Scenario& scenario) const {
   }
 }
 
+// A commit from before the shaders were edited, or the card was tuned, has the built-in ones.
+DeviceFlags Revision::deviceFlags() const {
+  DeviceFlags device = flags_.device;
+  for (std::string* path : {&device.shaderFolder, &device.profile}) {
+    if (path->empty()) continue;
+    const Path own = inCheckout(*path);
+    const bool isIgnored = !pathExists(own) && repository_.ignores(realPathOf(*path));
+    if (isIgnored && path == &device.shaderFolder)
+      throw InputError("git ignores {}, so no commit has it; give a --build that makes it", *path);
+    if (!isIgnored) *path = pathExists(own) ? own.string() : "";
+  }
+  return device;
+}
+
 // Both sides would run the same file, and no change of it could fail.
 void Revision::refuseWorkingTreeFiles(const RunJob& job) const {
-  const std::string root = repository_.root().string() + "/";
   const auto isWorkingTrees = [&](const Path& file) {
     return liesWithin(file, repository_.root()) && !liesWithin(file, checkout_.root());
   };
-  const bool commandLeadsThere =
-      job.run().workload().runsPrograms &&
-      oneLine(writeScenario(job.scenario())).find(root) != std::string::npos;
-  if (commandLeadsThere || std::ranges::any_of(job.flags().shaders.filesRead(), isWorkingTrees)) {
+  const auto refuse = [&](const std::string& path) {
     throw InputError(
-        "{} has a path or a link that leads into the working tree, {}, where every commit would "
-        "find the same file; make it relative",
-        job.scenario().source, root);
+        "{} leads into the working tree, to {}, where every commit would find the same file; make "
+        "that path or link relative",
+        job.scenario().source, path);
+  };
+  const std::string root = repository_.root().string() + "/";
+  if (job.run().workload().runsPrograms &&
+      oneLine(writeScenario(job.scenario())).find(root) != std::string::npos)
+    refuse(root);
+  const ShaderLoader& shaders = job.flags().shaders;
+  for (const Path& file : shaders.filesRead()) {
+    if (isWorkingTrees(file)) refuse(file);
+  }
+  // A compiler may itself be installed there, in a folder that git ignores.
+  for (const Path& path : shaders.pathsOfCompilers()) {
+    if (pathExists(path) && !isFolder(path) && isWorkingTrees(path) &&
+        !liesWithin(path, repository_.root() / ".git") &&
+        !repository_.ignores(std::filesystem::canonical(path)))
+      refuse(path);
   }
 }
 
-std::optional<RunJob> Revision::jobOf(const std::string& source,
-                                      const std::optional<std::set<std::string>>& cases) const {
+std::optional<RunJob> Revision::jobOf(Scenario scenario, const Filter& isWanted) const {
+  flags_.extras.applyTo(scenario.measure);
+  RunHeader plan{.scenario = scenario};
+  for (const Case& each : expandCases(scenario)) {
+    if (isWanted(flags_.edits.presentOf({each.name, scenario.name, each.name}).name))
+      plan.caseNames.push_back(each.name);
+  }
+  if (plan.caseNames.empty()) return std::nullopt;
+  const std::string& filter = flags_.suite.changes.filter;
+  if (std::ranges::all_of(plan.caseNames, parseFilter(filter))) plan.filter = filter;
   try {
-    std::optional<RunHeader> plan = flags_.planOf(load(source));
-    if (plan && cases)
-      std::erase_if(plan->caseNames,
-                    [&](const std::string& name) { return !cases->contains(name); });
-    if (!plan || plan->caseNames.empty()) return std::nullopt;
-    borrowMissingData(plan->scenario);
-    DeviceFlags device = flags_.device;
-    // A commit from before the shaders were edited, or the card was tuned, has the built-in ones.
-    for (std::string* path : {&device.shaderFolder, &device.profile}) {
-      if (path->empty()) continue;
-      const Path own = inCheckout(*path);
-      if (!pathExists(own) && repository_.ignores(realPathOf(*path))) continue;
-      *path = pathExists(own) ? own.string() : "";
-    }
-    RunJob job(std::move(*plan), device);
+    borrowMissingData(scenario);
+    RunJob job(std::move(plan), deviceFlags());
     refuseWorkingTreeFiles(job);
     return job;
   } catch (const InputError& error) {
-    throw InputError("in {}: {}", name_,
-                     replaceAll(error.what(), checkout_.root().string() + "/", ""));
+    failWith(error);
   }
+}
+
+void Revision::failWith(const Error& error) const {
+  throw InputError("in {}: {}", name_,
+                   replaceAll(error.what(), checkout_.root().string() + "/", ""));
 }
 
 }  // namespace pyro::cli

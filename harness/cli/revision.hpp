@@ -1,6 +1,8 @@
 // The user's scenarios and shaders as a commit has them.
 #pragma once
 
+#include "base/error.hpp"
+#include "cli/case_flags.hpp"
 #include "cli/run_job.hpp"
 #include "git/checkout.hpp"
 
@@ -8,11 +10,13 @@ namespace pyro::cli {
 
 // What `ab` and `bisect` run on each side.
 struct SideFlags {
-  // All but the scenarios themselves.
+  // Those that the two commands word alike.
   void declare(Arguments& arguments);
 
-  // Nothing if the filter finds no case in it.
-  std::optional<RunHeader> planOf(Scenario scenario) const;
+  // The working tree's, by their sources. It also fits the `edits` to them.
+  codec::Named<Scenario> loadScenarios();
+  // It runs in the working tree. Nothing if the filter finds no case in it.
+  std::optional<RunJob> jobInPlace(Scenario scenario) const;
   // The repository that has the scenarios. It fails if there is none, or if no commit could make a
   // difference to them.
   git::Repository findRepository() const;
@@ -20,6 +24,7 @@ struct SideFlags {
   SuiteFlags suite;
   RunFlags extras;
   DeviceFlags device;
+  CaseFlags edits;
   std::string build;
 };
 
@@ -32,14 +37,15 @@ class Revision {
   void switchTo(const git::Commit& commit);
   void copyWorkingTree();
 
-  // `source` is a scenario as the command line names it.
-  bool has(const std::string& source) const;
+  // The commit's version of the scenario that the command line names as `source`. If it has no such
+  // file, that is one whose file has moved since.
+  std::optional<Scenario> find(const std::string& source, const Scenario& present) const;
+  // Those whose files the working tree no longer has.
+  std::vector<Scenario> lostScenarios() const;
   // From now on, this scenario's file is the working tree's.
   void borrow(const std::string& source);
-  // Nothing if the filter finds no case in it. With `cases`, only those of them that it has run.
-  std::optional<RunJob> jobOf(
-      const std::string& source,
-      const std::optional<std::set<std::string>>& cases = std::nullopt) const;
+  // It runs the cases whose present names are wanted. Nothing if there is none.
+  std::optional<RunJob> jobOf(Scenario scenario, const Filter& isWanted) const;
 
  private:
   void build() const;
@@ -47,11 +53,14 @@ class Revision {
   Path inCheckout(const Path& path) const;
   Scenario load(const std::string& source) const;
   void borrowMissingData(const Scenario& scenario) const;
+  DeviceFlags deviceFlags() const;
   void refuseWorkingTreeFiles(const RunJob& job) const;
+  [[noreturn]] void failWith(const Error& error) const;
 
   const git::Repository& repository_;
   const SideFlags& flags_;
   git::Checkout checkout_;
+  git::Commit commit_;
   std::string name_;
   std::vector<std::string> borrowed_;
 };

@@ -112,7 +112,8 @@ class RunCommand : public Command {
 
   RunFolder planFromScenarios() {
     if (suite_.sources.empty()) chooseDefaultScenario();
-    const codec::Named<Scenario> scenarios = suite_.loadAll();
+    codec::Named<Scenario> scenarios = suite_.loadAll();
+    std::erase_if(scenarios, [&](const auto& each) { return !suite_.selectsCasesOf(each.second); });
     std::vector<std::string> names;
     for (const auto& [source, scenario] : scenarios) names.push_back(scenario.name);
     RunFolder folder = folderFor(names, suite_.isSuite());
@@ -151,7 +152,12 @@ class RunCommand : public Command {
     if (!measure.until) measure.until = defaultUntil_;
     for (const auto& [name, value] : extras_.labels()) plan.labels[name] = value;
     if (!suite_.changes.filter.empty()) plan.filter = suite_.changes.filter;
-    if (!shard_.empty()) plan.shard = parseShard(shard_);
+    if (!shard_.empty()) {
+      // Each scenario of a suite starts at the next shard, or the first would get all the small
+      // ones.
+      Shard& shard = plan.shard.emplace(parseShard(shard_));
+      shard.index = (shard.index - 1 + static_cast<int>(jobs_.size())) % shard.count + 1;
+    }
     plan.caseNames = chooseCases(plan);
     jobs_.emplace_back(std::move(plan), std::move(flags));
   }

@@ -49,8 +49,8 @@ std::vector<Run> loadRuns(const std::vector<std::string>& folders) {
   for (const std::string& given : folders) {
     for (const Path& folder : runFoldersIn(given)) {
       Run run = loadFinishedRun(folder, findWorkload);
-      if (const std::optional<CaseList> listed = readCaseList(folder)) {
-        std::ranges::move(withListedCases(run, *listed), std::back_inserter(runs));
+      if (const std::optional<CaseListFile> listed = readCaseList(folder)) {
+        std::ranges::move(withListedCases(run, listed->cases), std::back_inserter(runs));
       } else {
         runs.push_back(std::move(run));
       }

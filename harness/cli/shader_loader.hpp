@@ -15,6 +15,9 @@ class ShaderLoader {
   const shader::UserFiles& load(const std::string& folder, const Scenario* scenario);
   void keepCopiesIn(const Path& run) const;
   std::vector<Path> filesRead() const;
+  std::set<Path> pathsOfCompilers() const {
+    return ofScenario_ ? ofScenario_->pathsOfCompilers() : std::set<Path>();
+  }
 
  private:
   std::optional<shader::SourceFolder> ofFlag_;

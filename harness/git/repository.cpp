@@ -93,6 +93,12 @@ bool Repository::ignores(const Path& path) const {
   return tryToAsk({"check-ignore", "--", path}).has_value();
 }
 
+std::vector<std::string> Repository::filesOf(const Commit& commit) const {
+  std::vector<std::string> files = split(ask({"ls-tree", "-r", "-z", "--name-only", commit}), '\0');
+  std::erase(files, "");
+  return files;
+}
+
 std::vector<Commit> Repository::commitsBetween(const Commit& first, const Commit& last) const {
   return commitsIn(ask({"rev-list", "--ancestry-path", last, "^" + first}));
 }

@@ -25,6 +25,8 @@ class Repository {
   // Whether a tracked file differs from HEAD's.
   bool isDirty() const;
   bool ignores(const Path& path) const;
+  // Relative to the root.
+  std::vector<std::string> filesOf(const Commit& commit) const;
   // A sentence to follow the news that some history is missing. It is empty for a full clone.
   std::string adviceIfShallow() const;
 

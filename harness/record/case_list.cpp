@@ -3,10 +3,6 @@
 namespace pyro {
 namespace {
 
-struct CaseListFile {
-  CaseList cases;
-};
-
 Codec<CaseListFile> caseListCodec() {
   using namespace codec;
   const Codec<ListedCase> listed = record<ListedCase>({
@@ -14,8 +10,9 @@ Codec<CaseListFile> caseListCodec() {
       required(key("scenario", &ListedCase::scenario, text())),
       required(key("name", &ListedCase::name, text())),
   });
-  return record<CaseListFile>(
-      {formatKey<CaseListFile>(1), required(key("cases", &CaseListFile::cases, list(listed)))});
+  return record<CaseListFile>({formatKey<CaseListFile>(1),
+                               required(key("cases", &CaseListFile::cases, list(listed))),
+                               key("branch", &CaseListFile::branch, text())});
 }
 
 }  // namespace
@@ -30,15 +27,15 @@ Path caseListPath(const Path& folder) {
   return folder / "stored-cases.json";
 }
 
-std::optional<CaseList> readCaseList(const Path& folder) {
+std::optional<CaseListFile> readCaseList(const Path& folder) {
   const std::string source = caseListPath(folder);
   if (!pathExists(source)) return std::nullopt;
   const Json document = parseEditedJson(readFile(source), source);
-  return caseListCodec().decode(Node(document, source)).cases;
+  return caseListCodec().decode(Node(document, source));
 }
 
-void writeCaseList(const Path& folder, const CaseList& cases) {
-  writeFile(caseListPath(folder), indented(caseListCodec().write({cases})));
+void writeCaseList(const Path& folder, const CaseListFile& file) {
+  writeFile(caseListPath(folder), indented(caseListCodec().write(file)));
 }
 
 std::vector<Run> withListedCases(const Run& run, const CaseList& cases) {

@@ -18,10 +18,16 @@ using CaseList = std::vector<ListedCase>;
 // Each of the cases under its own name.
 CaseList listOfCases(const std::string& scenario, const std::vector<std::string>& names);
 
+struct CaseListFile {
+  CaseList cases;
+  // Whose baseline it is in, as branchOf() names it. That need not be the branch on which it ran.
+  std::string branch;
+};
+
 Path caseListPath(const Path& folder);
 // Nothing if the run's cases all count as they were recorded.
-std::optional<CaseList> readCaseList(const Path& folder);
-void writeCaseList(const Path& folder, const CaseList& cases);
+std::optional<CaseListFile> readCaseList(const Path& folder);
+void writeCaseList(const Path& folder, const CaseListFile& file);
 
 // The listed cases of the run, under their present names. There is a run for each scenario.
 std::vector<Run> withListedCases(const Run& run, const CaseList& cases);

@@ -43,10 +43,14 @@ StoredNight readStoredNight(const Path& folder) {
     const Node scenario = header.member("scenario");
     const Labels labels =
         header.has("labels") ? dictionary().decode(header.member("labels")) : Labels();
+    const CaseListFile listed = readCaseList(folder).value_or(
+        CaseListFile{listOfCases(text().decode(scenario.member("name")),
+                                 list(text()).decode(header.member("cases"))),
+                     branchOf(labels)});
     return {
-        folder, deviceRecordCodec().decode(header.member("device")).model(), branchOf(labels),
-        readCaseList(folder).value_or(listOfCases(text().decode(scenario.member("name")),
-                                                  list(text()).decode(header.member("cases"))))};
+        folder, deviceRecordCodec().decode(header.member("device")).model(), listed.branch,
+        oneLine(JsonArray{header.member("time").value(), header.member("command_line").value()}),
+        listed.cases};
   } catch (const InputError& error) {
     return {.folder = folder, .fault = error.what()};
   }
@@ -86,8 +90,8 @@ std::vector<StoredNight>& Store::nights() {
   return readOnce(nights_, folder_ / "nights");
 }
 
-void Store::addToBaseline(const Run& run, const std::vector<std::string>& cases) {
-  if (!cases.empty()) newBaseline_.emplace_back(&run, cases);
+void Store::addToBaseline(const Run& run, const CaseListFile& listed) {
+  if (!listed.cases.empty()) newBaseline_.emplace_back(&run, listed);
 }
 
 // The whole change is first written into the scratch folder. Once that has been renamed, the change
@@ -116,20 +120,19 @@ void Store::stage() {
     if (night.fault.empty() ? night.cases.empty() : retiresUnreadable_) {
       createFolder(scratch() / "retired" / name);
     } else if (night.cases != night.savedCases) {
-      writeCaseList(scratch() / "baseline" / name, night.cases);
+      writeCaseList(scratch() / "baseline" / name, {night.cases, night.branch});
     }
   }
   for (const StoredNight& night : nights_.value_or(std::vector<StoredNight>())) {
     if (night.cases != night.savedCases)
-      writeCaseList(scratch() / "nights" / night.folder.filename(), night.cases);
+      writeCaseList(scratch() / "nights" / night.folder.filename(), {night.cases, night.branch});
   }
   for (const Run* run : newNights_) copyRecord(*run, scratch() / "nights" / newNightName());
-  for (const auto& [run, cases] : newBaseline_) {
+  for (const auto& [run, listed] : newBaseline_) {
     const Path copy = scratch() / "baseline" / newNightName();
     copyRecord(*run, copy);
     for (const CaseRecord& record : run->cases) copyWhatIsCompared(run->folder, copy, record);
-    if (cases != run->header.caseNames)
-      writeCaseList(copy, listOfCases(run->header.scenario.name, cases));
+    writeCaseList(copy, listed);
   }
 }
 

@@ -11,6 +11,7 @@ struct StoredNight {
   Path folder;
   GpuModel model;
   std::string branch;  // see branchOf()
+  std::string suite;   // equal for the runs that one command made
   // Store::save() writes a change of these. A night of the baseline that has none left is retired.
   CaseList cases;
   CaseList savedCases = cases;
@@ -38,8 +39,8 @@ class Store {
   // The run must live until save(). It is stored without its frames and fingerprints, and the
   // oldest nights make room.
   void addNight(const Run& run) { newNights_.push_back(&run); }
-  // The run must live until save(). It counts only for the cases that are named.
-  void addToBaseline(const Run& run, const std::vector<std::string>& cases);
+  // The run must live until save(). It counts only for these cases, in that branch's baseline.
+  void addToBaseline(const Run& run, const CaseListFile& listed);
   // A night of the baseline whose header cannot be read is retired.
   void retireUnreadable() { retiresUnreadable_ = true; }
   void save();
@@ -56,7 +57,7 @@ class Store {
   std::optional<std::vector<StoredNight>> baseline_;
   std::optional<std::vector<StoredNight>> nights_;
   std::vector<const Run*> newNights_;
-  std::vector<std::pair<const Run*, std::vector<std::string>>> newBaseline_;
+  std::vector<std::pair<const Run*, CaseListFile>> newBaseline_;
   bool retiresUnreadable_ = false;
 };
 

@@ -56,8 +56,8 @@ Section suiteSection(const std::vector<const Run*>& runs) {
   if (brokenBudgets > 0) parts.push_back(counted(brokenBudgets, "broken budget"));
   table.dropEmptyColumns();
   return {"The suite",
-          fmt::format("{} with {}: {}.", counted(runs.size(), "scenario"),
-                      counted(table.rows.size(), "case"), join(parts)),
+          fmt::format("{} with {}{}{}.", counted(runs.size(), "scenario"),
+                      counted(table.rows.size(), "case"), parts.empty() ? "" : ": ", join(parts)),
           table};
 }
 

@@ -81,19 +81,21 @@ class OwnCompiler {
     // glslangValidator prints the name of each file, and that is no warning.
     std::erase(compiled.warnings, compilation.source);
     if (!result.paths) return compiled;
+    bool mayBeKept = true;
     for (const Path& path : *result.paths) {
       const std::string name = path.string();
       // Such a name could not be stored.
-      if (name != validUtf8(name)) return compiled;
-      if (!isInput(name)) continue;
+      const bool canBeStored = name == validUtf8(name);
+      mayBeKept = mayBeKept && canBeStored;
+      if (!canBeStored || !isInput(name)) continue;
       compiled.inputs[name] = stateOf(name);
       // The compiler may have read the file before it was saved.
       std::error_code error;
       if (std::filesystem::is_regular_file(path, error) &&
           std::filesystem::last_write_time(path, error) > start_)
-        return compiled;
+        mayBeKept = false;
     }
-    cache_.keep(keyOf(compilation), compiled);
+    if (mayBeKept) cache_.keep(keyOf(compilation), compiled);
     return compiled;
   }
 
@@ -192,9 +194,12 @@ std::vector<Compiled> compile(const std::vector<OwnCompilation>& compilations, S
     if (running.size() >= std::max(std::thread::hardware_concurrency(), 1U)) finishOldest();
   }
   while (!running.empty()) finishOldest();
-  for (size_t i = 0; i < results.size(); ++i)
+  for (size_t i = 0; i < results.size(); ++i) {
     folder.keep(keptPathOf(compilations[i]),
                 Compiled{results[i].spirv, {}, results[i].compiler}.encode());
+    for (const auto& input : results[i].inputs.items())
+      folder.pathsOfCompilers().insert(input.key());
+  }
   showWarnings(results, progress);
   return results;
 }

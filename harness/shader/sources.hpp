@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 
 #include "base/files.hpp"
 
@@ -29,6 +30,9 @@ class SourceFolder {
   std::vector<Path> list(const Path& folder) const;
 
   std::vector<Path> filesRead() const;
+  // What a compiler of the user's has opened by itself, from the root.
+  std::set<Path>& pathsOfCompilers() { return pathsOfCompilers_; }
+  const std::set<Path>& pathsOfCompilers() const { return pathsOfCompilers_; }
   // Writes the files that were read.
   void copyTo(const Path& folder) const;
 
@@ -36,6 +40,7 @@ class SourceFolder {
   Path root_;
   bool isCopy_;
   std::map<Path, std::string> read_;
+  std::set<Path> pathsOfCompilers_;
 };
 
 // A shader's text with all that it includes.

@@ -90,21 +90,24 @@ def test_a_case_whose_baseline_is_damaged_does_not_pass_as_new(night):
     assert night() == (4, 2) and "damaged" in night.summary
 
 
-def test_a_branch_changes_only_its_own_baseline(night):
-    night(accept=True)
-    release, fork = {"GITHUB_REF_NAME": "release"}, {"CI_COMMIT_REF_NAME": "main", "CI_MERGE_REQUEST_IID": "7"}
-    assert night(env=fork) == (0, 1) and "that of the trunk" in night.summary
-    assert night("--filter", "fp16", ms=12, accept=True, env=release) == (0, 2) and "on release only" in night.summary
-    assert night(ms=12, env=release) == (1, 2) and "1 regressed, 1 unchanged" in night.summary
-    assert night(ms=12, env={"GITHUB_REF_NAME": "main"}) == (1, 2) and "2 regressed" in night.summary
-    assert {row["branch"] for row in rows(night.out / "history.csv")} == {"", "main"}
+@pytest.mark.parametrize("default", ["main", "develop"])
+def test_a_branch_changes_only_its_own_baseline(night, default):
+    own, release = {"GITHUB_REF_NAME": default}, {"GITHUB_REF_NAME": "release"}
+    fork = {"CI_COMMIT_REF_NAME": default, "CI_MERGE_REQUEST_IID": "7"}
+    night(accept=True, env=own)
+    assert night(env=fork) == (0, 1) and "which this night does not change" in night.summary
+    assert night("--grid", "8,4", env=fork) == (0, 1) and "not gated until" in night.summary
+    assert night("--filter", "fp16", ms=12, accept=True, env=release) == (0, 3) and "on release only" in night.summary
+    assert night(ms=12, env=release) == (1, 3) and "1 regressed, 1 unchanged" in night.summary
+    assert night(ms=12, env=own)[0] == 1 and "2 regressed" in night.summary
+    assert [row["branch"] for row in rows(night.out / "history.csv")] == [default] * 4
 
 
 def test_a_scenario_is_renamed_with_its_baseline_and_history(night):
     night(accept=True)
     renamed = ("--set", "name=u")
     assert night(*renamed, "--rename", "t=v")[0] == 2 and "no case is called v" in night.summary
-    assert night(*renamed, "--rename", "s=u")[0] == 2 and "the baseline has no case s" in night.summary
+    assert night("--grid", "4", "--rename", "6x6x6=4x4x4")[0] == 2 and "the baseline has no case 6x6x6" in night.summary
     assert night(*renamed, "--rename", "t=u", ms=12) == (1, 1) and "2 regressed" in night.summary
     assert night(*renamed, "--rename", "t=u") == (0, 2), "it may stay in a script"
     assert [row["case"] for row in rows(night.out / "history.csv")] == ["u/fp32/8x8x8", "u/fp16/8x8x8"] * 3

@@ -30,6 +30,7 @@ def test_a_suite_is_resumed_sharded_merged_and_compared(studio, tmp_path):
     studio.edit("scan", *SLOWDOWN)
     for shard in (1, 2):
         studio.pyrobench("run", *studio.suite, "--shard", f"{shard}/2", "--out", tmp_path / f"shard{shard}")
+    assert cases_in(tmp_path / "shard2") == ["blur/narrow", "scan/wide"], "not every scenario starts at the first shard"
     pyrobench("merge", tmp_path / "shard1", tmp_path / "shard2", "--out", merged)
     assert cases_in(merged) == cases_in(whole) == ["blur/wide", "blur/narrow", "scan/wide"]
     result = compare(whole, merged, code=1)

@@ -83,6 +83,7 @@ def test_a_studio_goes_through_every_job(tmp_path):
     assert night(code=1) == {**dict.fromkeys(ALL_UNCHANGED, "regressed"), "scan/wide": "unchanged"}
     found = bisect(studio, studio.first, "HEAD", *studio.suite)
     assert found["commit"] == slowed and "blur/wide: frame +3.0%" in found["reason"] and "sort" not in found["reason"]
+    assert found["unexplained"] == ["sort/wide"]
     found = bisect(studio, slowed, "HEAD", *studio.suite)
     assert found["commit"] == wrong and "sort/wide: its output y changed" in found["reason"]
     assert {step["verdict"] for step in found["steps"] if step["commit"] in broken} == {"skipped"}
@@ -142,6 +143,14 @@ def test_both_sides_never_run_the_same_file(small, tmp_path):
     assert "leads into the working tree" in small.pyrobench(*ab, "--set", f"workload.dispatches.0.source={whole}", code=2).stderr
     assert not (tmp_path / "out/comment.md").exists()
 
+    small.write("shaders/scan.comp", SHADER.replace("common.glsl", "shared.glsl"))
+    small.write("include/shared.glsl", "#define FACTOR 3.0\n")
+    (small.folder / "bench/linked.json").symlink_to(small.folder / "bench/scan.json")
+    small.commit("Share a header")
+    compiler = ["glslc", "-g", "{defines}", f"-I{small.folder}/include", "{source}", "-o", "{output}"]
+    assert "include/shared.glsl, where every" in small.pyrobench(*ab, "--set", f"workload.compiler={json.dumps(compiler)}", code=2).stderr
+    assert "is a link" in small.pyrobench(*ab[:3], "bench/linked.json", *ab[4:], code=2).stderr
+
 
 def test_the_base_gets_its_submodules_and_the_data_that_git_ignores(small, tmp_path):
     library = Repository(tmp_path / "library", ["scan"])
@@ -156,11 +165,36 @@ def test_the_base_gets_its_submodules_and_the_data_that_git_ignores(small, tmp_p
     assert verdicts(tmp_path / "out") == {"scan/wide": "regressed", "new/wide": "new"}
 
 
-def test_a_pull_request_may_rename_a_case(small, tmp_path):
-    small.write("bench/scan.json", scenario("scan", ["plain"]))
-    ab = ("ab", "--base", "HEAD", "bench/scan.json", "--out", tmp_path / "out")
-    small.pyrobench(*ab, "--rename", "wide=plain")
-    assert verdicts(tmp_path / "out") == {"scan/plain": "unchanged"}
+def test_no_move_or_rename_takes_a_case_out_of_the_gate(tmp_path):
+    studio, out = Repository(tmp_path / "studio", ["blur", "scan"]), tmp_path / "out"
+    studio.pyrobench("nightly", "--accept", tmp_path / "store", out, *studio.suite)
+
+    def both_gates(*flags, suite=("bench/blur.json", "bench/moved.json"), code=1):
+        studio.pyrobench("ab", "--base", studio.first, *suite, *flags, "--out", tmp_path / "pull", "--force", code=code)
+        store = shutil.copytree(tmp_path / "store", tmp_path / "copy")
+        studio.pyrobench("nightly", store, out, *suite, *flags, code=code)
+        shutil.rmtree(store)
+        assert verdicts(tmp_path / "pull") == verdicts(out / "gate")
+        return {name: verdict for name, verdict in verdicts(out / "gate").items() if not name.startswith("blur")}
+
+    studio.git("mv", "bench/scan.json", "bench/moved.json")
+    studio.commit("Move a file")
+    studio.edit("scan", *SLOWDOWN)
+    slowed = studio.commit("Tidy the scan")
+    assert both_gates() == {"scan/wide": "regressed"}
+
+    studio.write("bench/moved.json", scenario("scan", ["plain"]))
+    assert both_gates("--filter", "wide") == {"scan/wide": "regressed"}
+    assert both_gates("--filter", "narrow|plain", "--rename", "scan/wide=scan/plain") == {"scan/plain": "regressed"}
+
+    studio.write("bench/moved.json", scenario("scan").replace('"name": "scan"', '"name": "sum"'))
+    studio.commit("Rename the scan")
+    assert both_gates() == {"scan/wide": "regressed", "sum/wide": "new"}
+    assert both_gates("--rename", "scan=sum") == {"sum/wide": "regressed"}
+    assert both_gates("--drop", "^scan/", code=0) == {"sum/wide": "new"}
+    assert bisect(studio, studio.first, "HEAD", "bench/moved.json", "--rename", "scan=sum")["commit"] == slowed
+    assert both_gates(suite=["bench/blur.json"], code=0) == {}
+    assert "scenario scan is gone" in (tmp_path / "pull/comment.md").read_text() and "did not run: scan/wide" in (out / "gate/compare.md").read_text()
 
 
 def test_bisect_is_not_misled_by_a_fault_that_was_mended_or_by_a_side_branch(small):
@@ -183,6 +217,18 @@ def test_bisect_is_not_misled_by_a_fault_that_was_mended_or_by_a_side_branch(sma
     assert {step["verdict"] for step in found["steps"] if step["commit"] in mended} == {"skipped"}
     result = small.pyrobench("bisect", good, "HEAD~", "bench/scan.json", code=2)
     assert "nothing to look for" in result.stderr and "uncommitted changes" in result.stderr
+
+
+def test_a_commit_that_cannot_run_is_not_blamed_for_a_wrong_output(small):
+    small.write("bench/scan.json", scenario("scan").replace('"shape": [1024]}}', '"shape": [100000000]}}'))
+    small.commit("Take too much memory")
+    small.commit("Keep it")
+    small.write("bench/scan.json", scenario("scan"))
+    small.commit("Give it back")
+    small.edit("scan", *WRONG_OUTPUT)
+    wrong = small.commit("Get it wrong")
+    found = bisect(small, small.first, "HEAD", *small.suite)
+    assert found["commit"] == wrong and "skipped" in [step["verdict"] for step in found["steps"]]
 
 
 def test_bisect_says_when_a_skipped_commit_may_be_the_first(small):
