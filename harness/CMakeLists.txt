@@ -108,7 +108,8 @@ endif()
 # A last batch of a few files would cost as much as a full one.
 set_target_properties(pyro_base pyro_shader pyro_gpu pyro_record pyro_analysis pyro_report pyrobench-compile pyrobench-layer
   PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
-set_target_properties(pyro_custom pyro_explosion pyrobench PROPERTIES UNITY_BUILD_BATCH_SIZE 20)
+set_target_properties(pyro_custom pyro_explosion PROPERTIES UNITY_BUILD_BATCH_SIZE 20)
+set_target_properties(pyrobench PROPERTIES UNITY_BUILD_BATCH_SIZE 24)
 
 # These mostly read and write JSON, which takes twice as long to compile at -O2 and gains nothing.
 foreach(target pyro_scenario pyro_shader pyro_record pyro_bench pyro_tune pyro_analysis pyro_report pyro_capture

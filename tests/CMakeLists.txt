@@ -36,7 +36,7 @@ set_tests_properties(sanitized PROPERTIES ENVIRONMENT "ASAN_OPTIONS=detect_leaks
 
 add_executable(gate_simulation analysis/gate_simulation.cpp)
 target_link_libraries(gate_simulation PRIVATE pyro_analysis)
-add_test(NAME gate_simulation COMMAND gate_simulation 1010)
+add_test(NAME gate_simulation COMMAND gate_simulation)
 
 add_library(fake_nvml SHARED program/fake_nvml.cpp)
 set_target_properties(fake_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1

@@ -10,6 +10,7 @@
 #include "analysis/change_points.hpp"
 #include "analysis/time_gate.hpp"
 #include "base/random.hpp"
+#include "base/system.hpp"
 #include "record/stopping_rule.hpp"
 
 namespace pyro {
@@ -247,5 +248,6 @@ bool allHold(int nights, std::string_view wanted) {
 
 // NOLINTNEXTLINE(bugprone-exception-escape): an exception is a failure too.
 int main(int count, char** words) {
-  return pyro::allHold(count > 1 ? std::stoi(words[1]) : 5000, count > 2 ? words[2] : "") ? 0 : 1;
+  const int usualNights = pyro::environmentVariable("PYROBENCH_LONG_TESTS") ? 1010 : 300;
+  return pyro::allHold(count > 1 ? std::stoi(words[1]) : usualNights, count > 2 ? words[2] : "") ? 0 : 1;
 }

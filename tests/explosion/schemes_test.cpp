@@ -55,7 +55,7 @@ class Schemes : public WithDevice {
     return state;
   }
 
-  static constexpr int turns = 24;
+  const int turns = drawsOf(24);
   const Settings conserving{
       .advection = Advection::conservative, .solver = Solver::rbgs, .sweeps = 4};
 };

@@ -186,7 +186,7 @@ TEST_F(OnDevice, FusedGroupsSeeAFastObstacle) {
 }
 
 TEST_F(OnDevice, AnyGridWallsAndSettingsFollowTheReference) {
-  for (uint64_t trial = 0; trial < 24; ++trial) {
+  for (uint64_t trial = 0; trial < static_cast<uint64_t>(drawsOf(24)); ++trial) {
     const Settings settings{.precision = static_cast<Precision>(upTo(2)),
                             .fusion = static_cast<Fusion>(upTo(1)),
                             .advection = static_cast<Advection>(upTo(1)),
@@ -208,7 +208,7 @@ TEST_F(OnDevice, AnyGridWallsAndSettingsFollowTheReference) {
 TEST_F(OnDevice, NoRightCaseFailsItsCheck) {
   CaseBuilder builder(device(), {});
   CaseChecker checker(builder);
-  for (int trial = 0; trial < 12; ++trial) {
+  for (int trial = 0; trial < drawsOf(12); ++trial) {
     CaseSetup subject{{}, {.grid = Grid(upTo(1) == 0 ? 24 : 25), .scene = {.walls = anyWalls()}}};
     subject.setup.settings = {.precision = static_cast<Precision>(upTo(2)),
                               .rounding = static_cast<Rounding>(upTo(1)),

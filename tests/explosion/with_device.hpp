@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/random.hpp"
+#include "base/system.hpp"
 #include "gpu/device.hpp"
 #include "support.hpp"
 
@@ -13,6 +14,11 @@ inline Scene stillSceneOf(Grid grid) {
           .walls = Walls::none(),
           .combustion = {.burnRate = 0, .cooling = 0},
           .forces = {0, 0, 0}};
+}
+
+// How many seeded draws a test takes. It takes them all under `scripts/test --long`.
+inline int drawsOf(int all) {
+  return environmentVariable("PYROBENCH_LONG_TESTS") ? all : all / 3;
 }
 
 // For tests on the default Vulkan device. Without one, they fail.

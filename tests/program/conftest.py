@@ -4,7 +4,13 @@ import tarfile
 
 import pytest
 
-from support import BUILD, SOURCE
+from support import BUILD, LONG, SOURCE
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "long: only `scripts/test --long` runs it")
+    if not LONG:
+        config.option.markexpr = config.option.markexpr or "not long"
 
 
 @pytest.fixture(scope="module")

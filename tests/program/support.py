@@ -19,6 +19,9 @@ STORED = SOURCE / "tests/data/format-1"
 STORED_GPU = SOURCE / "tests/data/format-1-gpu"
 RELEASED = SOURCE / "tests/data/format-1-ee1ddba"
 
+# Whether this is `scripts/test --long`.
+LONG = bool(os.environ.get("PYROBENCH_LONG_TESTS"))
+
 # The environment in which times are counted and not measured; see fake_vulkan.cpp.
 STEADY = {"LD_LIBRARY_PATH": str(BUILD / "fake_vulkan")}
 # In place of "void main() {". It changes no result, and makes the kernel slow under STEADY.

@@ -9,6 +9,7 @@ GRID = {"grids": [[32, 32, 16]], "capture": {"steps": [], "size": [16, 16]}, "me
 SHORT_BUFFERS = {**STEADY, "FAKE_VULKAN_BUFFER_RANGE": str(2**16)}
 
 
+@pytest.mark.long
 def test_the_projection_error_is_true_where_an_fp32_array_passes_the_buffer_range(tmp_path):
     members = {**GRID, "base": {"precision": "fp16", "fusion": "fused", "solver": "rbgs"}, "matrix": {"storage": ["dense", "sparse"]}}
     roomy, tight = (summary(run(tmp_path / name, env=env, **members)) for name, env in (("roomy", STEADY), ("tight", SHORT_BUFFERS)))

@@ -41,6 +41,7 @@ def test_a_converged_flow_looks_the_same_at_every_grid_and_a_wrecked_one_does_no
     assert all(float(row["look_error"]) < 0.1 and float(row["scheme_distance"]) == 0 for row in found if row["variant"] != "no-solve")
 
 
+@pytest.mark.long
 def test_a_better_scheme_is_judged_against_itself(tmp_path):
     better = {"advection": "conservative", "velocity_layout": "staggered"}
     variants = [{"name": "better", **better, "tolerance": 1e-5}, {**VARIANTS[2], **better},
@@ -102,6 +103,7 @@ def test_what_fp16_gets_wrong_is_no_part_of_its_floor(tmp_path):
     assert [row["look"] for row in cases.values()] == ["same", "different"]
 
 
+@pytest.mark.long
 def test_coarser_grids_are_held_against_the_finest(tmp_path):
     members = {**MEMBERS, "grids": [10, 14, 12], "capture": {"steps": [12], "size": [48, 27]}, "measure": {"start_step": 1, "steps": 1, "rounds": 1}}
     coarse, finest, middle = rows(run(tmp_path, **members) / "summary.csv")
@@ -120,6 +122,7 @@ def test_an_empty_scene_gets_a_warning_and_no_verdict(tmp_path):
     assert json.loads(result.stdout)["cases"][0]["look"] is None
 
 
+@pytest.mark.long
 def test_tune_finds_settings_within_a_look(tmp_path):
     out = tmp_path / "out"
     scenario = scenario_file(tmp_path, grids=[8], base=TEXTBOOK, capture=JUDGED, render={"shadow_steps": 1, "samples_per_cell": 0.05})

@@ -44,7 +44,7 @@ EXPECTED = {"Reproduce the article": "From the naive variant to the fastest", "G
             "Tune a card": "Verdict: ", "Time your own shader": "GROUP512"}
 
 
-@pytest.mark.parametrize("title", WALKTHROUGHS)
+@pytest.mark.parametrize("title", [pytest.param(each, marks=[pytest.mark.long] * (each == "Tune a card")) for each in WALKTHROUGHS])
 def test_a_walkthrough_runs(tmp_path, title):
     assert EXPECTED[title] in walk(title, tmp_path)
     checks = {row["check"] for path in tmp_path.glob("results/*/summary.csv") if not path.parent.is_symlink() for row in rows(path)}

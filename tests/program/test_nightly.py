@@ -90,7 +90,7 @@ def test_a_case_whose_baseline_is_damaged_does_not_pass_as_new(night):
     assert night() == (4, 2) and "damaged" in night.summary
 
 
-@pytest.mark.parametrize("default", ["main", "develop"])
+@pytest.mark.parametrize("default", [pytest.param("main", marks=pytest.mark.long), "develop"])
 def test_a_branch_changes_only_its_own_baseline(night, default):
     own, release = {"GITHUB_REF_NAME": default}, {"GITHUB_REF_NAME": "release"}
     fork = {"CI_COMMIT_REF_NAME": default, "CI_MERGE_REQUEST_IID": "7"}

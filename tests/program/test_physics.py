@@ -34,6 +34,7 @@ def soot(folder):
     return {(row["case"].split("/", 1)[1], int(row["step"])): float(row["soot"]) for row in rows(folder / "totals.csv")}
 
 
+@pytest.mark.long
 def test_soot_depends_little_on_the_grid_or_the_step_and_does_not_multiply(tmp_path):
     variants = [{"name": "plain"}, {"name": "short", "scene": {"dt": 0.0166667 / 2}}]
     coarse = soot(run(tmp_path / "a", grids=[24], scene=ARTICLE, base=TEXTBOOK, variants=variants, measure=ONE_FRAME,

@@ -21,6 +21,7 @@ def frame(tmp_path_factory):
     return lambda variant, step: np.asarray(Image.open(folder / f"frames/{variant}_32x32x32_{step:04}.png")).astype(int)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("step", [12, 42])
 def test_filmic_clips_none_of_the_fire(frame, step):
     fire = frame("plain", step)[..., 0] > 200
@@ -28,6 +29,7 @@ def test_filmic_clips_none_of_the_fire(frame, step):
     assert fire.sum() > 300 and clipped["filmic"] < 0.01 and clipped["plain"] > 0.2
 
 
+@pytest.mark.long
 def test_dithering_takes_the_bands_out_of_the_sky(frame):
     def roughness(variant):
         """How far the rows' means lie from a smooth curve, in levels."""
@@ -37,6 +39,7 @@ def test_dithering_takes_the_bands_out_of_the_sky(frame):
     assert roughness("filmic") < 0.06 and roughness("plain") > 0.2
 
 
+@pytest.mark.long
 def test_the_ground_takes_the_shadow_and_the_light_of_the_fire(frame):
     empty = frame("ground", 0)
     assert np.array_equal(empty[:85], frame("plain", 0)[:85]) and (empty[-1, :, 0] > empty[-1, :, 2]).all()

@@ -15,7 +15,7 @@ def totals(folder, case, setting, *flags):
             for row in rows(folder / "totals.csv")}
 
 
-@pytest.mark.parametrize("case, step, drift", [("closed-puff", 180, 0.198), ("expansion", 30, 1.757)])
+@pytest.mark.parametrize("case, step, drift", [pytest.param("closed-puff", 180, 0.198, marks=pytest.mark.long), ("expansion", 30, 1.757)])
 def test_conservative_advection_keeps_the_soot_that_the_article_does_not(tmp_path, case, step, drift):
     found = totals(tmp_path, case, "advection=maccormack,conservative")
     assert found["conservative", step]["soot"] == pytest.approx(4.337, rel=1e-3) and found["conservative", step]["soot_drift"] < 1e-5
@@ -42,6 +42,7 @@ def test_an_evenly_hot_room_stays_at_rest(tmp_path):
     assert found["staggered", 120]["peak_speed"] < 1e-3 < 0.5 < found["centred", 120]["peak_speed"]
 
 
+@pytest.mark.long
 def test_slow_cooling_survives_stochastic_rounding(tmp_path):
     found = totals(tmp_path, "slow-fade", "rounding=nearest,stochastic", "--grid", 8, "--set", "solver=rbgs", "--set", "sweeps=1")
     assert found["nearest", 600]["heat"] / 8**3 == pytest.approx(1000)
@@ -53,6 +54,7 @@ def test_a_staggered_blast_is_left_without_divergence(tmp_path):
     assert float(found["staggered"]["divergence"]) < 1e-3 < 0.2 < float(found["centred"]["divergence"])
 
 
+@pytest.mark.long
 def test_even_smoke_stays_even_behind_a_moving_obstacle(tmp_path):
     scene = {"initial": {"density": 1}, "forces": {"buoyancy": 0, "weight": 0, "vorticity": 0},
              "obstacles": [{"center": [2, 4, 4], "radius": 1, "velocity": [4, 0, 0]}]}
@@ -66,6 +68,7 @@ def leaking(folder, kernel):
     return planted(folder / "leak", kernel, "storable(newScalars,", "storable(newScalars * vec4(1.0, 1.0, 1.0, 0.99),")
 
 
+@pytest.mark.long
 def test_a_grid_too_tall_for_one_pass_has_two_sweeps_and_they_are_checked(tmp_path):
     folder = run(tmp_path, code=1, grids=[[4, 818, 4], [4, 819, 4]], base={"advection": "conservative", "fusion": "fused", **CHEAP},
                  measure={"start_step": 0, "steps": 1, "rounds": 1},

@@ -48,6 +48,7 @@ def test_a_full_pool_ends_its_own_case_and_what_is_dropped_is_measured(tmp_path)
     assert float(grows["dropped_share"]) < 1e-6 and "drops 100% of the soot or the heat in t/careless" in result.stderr
 
 
+@pytest.mark.long
 def test_without_room_for_the_dense_reference_it_says_which_errors_remain(tmp_path):
     settings = {"storage": "sparse", "velocity_grid": "quarter", "precision": "fp16", "shadow": "eighth", "shadow_method": "sweep", "fusion": "fused"}
     members = {**PUFF, "grids": [[241, 121, 31]], "base": {"solver": "rbgs", "sweeps": 4}, "capture": {**CAPTURE, "look": True}, "variants": [{"name": "dense"}, {"name": "sparse", **settings}]}

@@ -5,21 +5,28 @@ import pytest
 
 import mutation_study
 from mutants import kernels_by_line
-from support import BUILD, planted, pyrobench
+from support import BUILD, LONG, planted, pyrobench
 
 
 @pytest.fixture(scope="module")
 def checks():
-    return json.loads(pyrobench("verify", "--json").stdout)["checks"]
+    # The tuned solvers take nearly half of the time. Their V-cycle runs in every form, and the others only in FP32 without obstacles.
+    fewer = ("--check", "^(?!solvers/(fp16/tuned|fp32/tuned-obstacles))|/vcycle$")
+    return json.loads(pyrobench("verify", "--json", *(() if LONG else fewer)).stdout)["checks"]
 
 
-def test_every_check_passes_and_every_shader_has_one(checks):
+def test_the_checks_pass(checks):
     assert all(check["passed"] for check in checks) and len(checks) > 400
+
+
+@pytest.mark.long
+def test_every_shader_has_a_check(checks):
     unchecked = {path.name for path in (BUILD / "shaders").iterdir()} - {shader for check in checks for shader in check["shaders"]}
     # No settings combine FP32 fields with an FP16 pressure, and only --minimal-limits prolongs packed arrays on their own.
     assert {name for name in unchecked if ".f32.p16." not in name and not name.startswith("prolong_cells.")} == {"arithmetic.f16.spv"}
 
 
+@pytest.mark.long
 def test_a_sample_of_the_mutation_study(checks):
     # The solvers' checks take long to compile, so their faults are left to the study and to FAULTS.
     files = random.Random(1).sample([file for file in sorted(kernels_by_line()) if file.startswith(("fluid", "apart", "blocks", "render"))], 6)
