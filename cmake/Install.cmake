@@ -49,7 +49,7 @@ install(FILES ${loader} DESTINATION lib/pyrobench/spare RENAME libvulkan.so.1
 
 # The notices of all that is compiled in or brought along, and the licences that they refer to.
 file(GLOB boost RELATIVE /usr/share/doc /usr/share/doc/libboost*-dev)
-foreach(package ${boost} glslang-dev libbenchmark-dev libcli11-dev libfmt-dev libglm-dev libglu1-mesa-dev libgomp1
+foreach(package ${boost} glslang-dev libbenchmark-dev libcli11-dev libeigen3-dev libfmt-dev libglm-dev libglu1-mesa-dev libgomp1
                 libimath-dev libjs-chart.js libminizip-dev libmuparser-dev libpng-dev libspirv-cross-c-shared-dev
                 libstb-dev libtinyexr-dev libtinygltf-dev libtinyobjloader-dev libutfcpp-dev
                 libutf8proc-dev libvulkan-dev libvulkan-volk-dev libwebp-dev libxxhash-dev
@@ -57,7 +57,7 @@ foreach(package ${boost} glslang-dev libbenchmark-dev libcli11-dev libfmt-dev li
   install(FILES /usr/share/doc/${package}/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/notices
     RENAME ${package} COMPONENT program OPTIONAL)
 endforeach()
-install(FILES /usr/share/common-licenses/Apache-2.0 /usr/share/common-licenses/GPL-3
+install(FILES /usr/share/common-licenses/Apache-2.0 /usr/share/common-licenses/GPL-3 /usr/share/common-licenses/MPL-2.0
   DESTINATION ${CMAKE_INSTALL_DOCDIR}/notices/common-licenses COMPONENT program OPTIONAL)
 
 set(CPACK_GENERATOR DEB TGZ)

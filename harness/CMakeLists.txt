@@ -35,6 +35,8 @@ target_include_directories(pyro_base PUBLIC . workloads)
 target_include_directories(pyro_base SYSTEM PRIVATE ${BOOST_MATH_INCLUDE} ${IMATH_INCLUDE} ${STB_INCLUDE} ${UTFCPP_INCLUDE})
 target_include_directories(pyro_report SYSTEM PRIVATE ${STB_INCLUDE})
 target_include_directories(pyro_record SYSTEM PRIVATE ${BOOST_MATH_INCLUDE})
+target_include_directories(pyro_tune SYSTEM PRIVATE ${EIGEN_INCLUDE} ${BOOST_MATH_INCLUDE})
+target_compile_definitions(pyro_tune PRIVATE EIGEN_NO_DEBUG EIGEN_MPL2_ONLY)
 target_compile_definitions(pyro_shader PRIVATE SPV_ENABLE_UTILITY_CODE)
 target_include_directories(pyro_gpu SYSTEM PRIVATE ${VOLK_INCLUDE})
 target_include_directories(pyro_gpu PUBLIC ${PROJECT_SOURCE_DIR}/kernels)
@@ -106,7 +108,7 @@ if(openvdb)
 endif()
 
 # A last batch of a few files would cost as much as a full one.
-set_target_properties(pyro_base pyro_shader pyro_gpu pyro_record pyro_analysis pyro_report pyrobench-compile pyrobench-layer
+set_target_properties(pyro_base pyro_shader pyro_gpu pyro_record pyro_tune pyro_analysis pyro_report pyrobench-compile pyrobench-layer
   PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 set_target_properties(pyro_custom pyro_explosion PROPERTIES UNITY_BUILD_BATCH_SIZE 20)
 set_target_properties(pyrobench PROPERTIES UNITY_BUILD_BATCH_SIZE 24)

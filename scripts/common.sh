@@ -7,7 +7,7 @@ build_packages=(g++ cmake ninja-build glslc libvulkan-dev libvulkan-volk-dev nlo
   libcli11-dev libstb-dev libfmt-dev libglm-dev libboost-dev libpng-dev zlib1g-dev libxxhash-dev
   libbenchmark-dev libjs-chart.js libutfcpp-dev libspirv-cross-c-shared-dev
   glslang-dev libminizip-dev libmuparser-dev libtinyexr-dev libtinygltf-dev libtinyobjloader-dev libwebp-dev
-  libglu1-mesa-dev libimath-dev libutf8proc-dev spirv-headers spirv-tools)
+  libeigen3-dev libglu1-mesa-dev libimath-dev libutf8proc-dev spirv-headers spirv-tools)
 
 say() {
   echo "$*" >&2

@@ -2,11 +2,12 @@
 #include "base/text.hpp"
 #include "cli/console.hpp"
 #include "cli/flags.hpp"
+#include "cli/tune_matrix.hpp"
 #include "cli/tune_settings.hpp"
-#include "tune/folder.hpp"
+#include "cli/workloads.hpp"
+#include "shader/compile.hpp"
 #include "tune/header.hpp"
 #include "tune/kernel_search.hpp"
-#include "tune/matrix_search.hpp"
 
 namespace pyro::cli {
 namespace {
@@ -16,6 +17,8 @@ class TuneCommand : public Command {
   Manual manual() const override {
     return {"tune",
             "Search this device's best kernel shapes and settings, or the matrix of a workload",
+            "  pyrobench tune blur.json --set GROUP=32,64,128,256 --budget 60 --out tuned\n"
+            "  pyrobench tune --replay measured.csv --trials 200\n"
             "  pyrobench tune fire --out profiles/mine\n"
             "  pyrobench run fire --profile profiles/mine\n"
             "  pyrobench tune article --grid 256 --filter /tuned/ --max-look 4 --out "
@@ -23,8 +26,8 @@ class TuneCommand : public Command {
   }
 
   void declare(Arguments& arguments) override {
-    scenario_.declare(arguments, true);
-    arguments.text({"--out", "DIR", "Gets profile.json, tuning.h and trials.csv", true}, out_);
+    scenario_.declare(arguments, false);
+    arguments.text({"--out", "DIR", "Gets profile.json, tuning.h and trials.csv"}, out_);
     arguments.number(
         {"--budget", "SECONDS", "Stop in time, with the best that is confirmed by then"}, budget_,
         0.1, 1e7);
@@ -32,37 +35,66 @@ class TuneCommand : public Command {
     arguments.flag("--force", force_, "Replace the tuning in --out");
     arguments.text({"--kernel", "REGEX", "Only the kernels in whose names it is found"}, kernels_);
     arguments.flag("--exhaustive", exhaustive_, "Try every combination of group, cells and path");
+    arguments.integer({"--jobs", "N", "Compilers at a time. Default: one for each core"}, jobs_, 1,
+                      1024);
+    matrix_.declare(arguments);
     settings_.declare(arguments);
     device_.declare(arguments);
   }
 
   ExitCode run() override {
-    const Stopwatch sinceStart;
-    const Scenario scenario = scenario_.load();
-    std::vector<Case> cases = filterCases(expandCases(scenario), scenario_.filter);
-    isMatrix_ = !dynamic_cast<const BuiltInKernels*>(scenario.workload.get());
-    if (isMatrix_) keepOneProblem(cases);
-    const Filter wanted = parseFilter(kernels_);
+    if (matrix_.isReplay()) {
+      if (!scenario_.source.empty() || !out_.empty() || budget_)
+        throw InputError(
+            "--replay searches a table, and takes no scenario, no --out and no --budget");
+      return matrix_.replay();
+    }
+    if (scenario_.source.empty() || out_.empty())
+      throw InputError("tune needs a SCENARIO and --out DIR. See `pyrobench tune --help`");
+    if (matrix_.wantsJson()) throw InputError("--json needs --replay");
+    if (jobs_) shader::compilerJobs() = static_cast<size_t>(*jobs_);
+    OpenScenario open = loadWithoutVariants(scenario_.source, findWorkload, scenario_.overrides());
+    isMatrix_ = !dynamic_cast<const BuiltInKernels*>(open.scenario.workload.get());
     checkFlags();
+    return isMatrix_ ? tuneMatrix(tune::VariantSpace(std::move(open), scenario_.filter))
+                     : tuneKernels(scenario_.load());
+  }
+
+ private:
+  ExitCode tuneMatrix(const tune::VariantSpace& space) {
+    if (space.hasTooManyProblems())
+      warn(
+          "warning: the matrix makes over 16 sizes of the data, so only the first is tuned; choose "
+          "some with --set");
+    const Scenario examples = space.examples();
+    settings_.checkFlags(examples);
+    const gpu::DeviceInfo device = device_.choose(&examples);
+    const FolderLock lock(out_);
+    const Profile profile = begin(device, matrix_.identityOf(space, device_, scenario_.filter));
+    ConsoleProgress progress;
+    tune::TrialRunner runner(
+        {folder().journalPath(), device_.options, device, budget_, sinceStart_}, examples,
+        progress);
+    tune::VariantTrials trials(runner, space, device_.options.shaders);
+    const tune::MatrixTuning tuning =
+        tune::tuneMatrix(trials, space, matrix_.planFor(space, rounds(), budget_.has_value()));
+    progress.erase();
+    writeTrials(runner, progress);
+    return MatrixTuner::publish(tuning, space, profile, folder());
+  }
+
+  ExitCode tuneKernels(const Scenario& scenario) {
+    const std::vector<Case> cases = filterCases(expandCases(scenario), scenario_.filter);
+    const Filter wanted = parseFilter(kernels_);
     settings_.checkFlags(scenario);
     const gpu::DeviceInfo device = device_.choose(&scenario);
-    Profile profile{device.name, device.driver,   shader::Library(device_.options.shaders).hash(),
-                    {},          device.vendorId, device.deviceId};
-    const auto targets =
-        isMatrix_ ? std::vector<tune::Target>() : findTargets(scenario, cases, wanted);
-
-    warnIfSoftware(device);
+    const std::vector<tune::Target> targets = findTargets(scenario, cases, wanted);
     const FolderLock lock(out_);
-    profile.kernels = inheritedChoices(device, profile);
-    if (isResuming()) {
-      folder().resume(profile, scenario, device_.options.minimalLimits);
-    } else {
-      folder().start(profile, scenario, device_.options.minimalLimits);
-    }
+    Profile profile = begin(device, writeScenario(scenario));
     ConsoleProgress progress;
-    tune::TrialRunner runner({folder().journalPath(), device_.options, device, budget_, sinceStart},
-                             scenario, progress);
-    if (isMatrix_) return searchMatrix(runner, progress, cases, profile);
+    tune::TrialRunner runner(
+        {folder().journalPath(), device_.options, device, budget_, sinceStart_}, scenario,
+        progress);
     const tune::KernelTuning tuning =
         tune::tuneKernels(runner, targets, {exhaustive_, rounds(), settings_.isWanted() ? 0.5 : 1});
     profile.kernels = preferring(tuning.choices, profile.kernels);
@@ -85,7 +117,20 @@ class TuneCommand : public Command {
     return tuned || !settings_.isWanted() ? success : checkFailed;
   }
 
- private:
+  // Starts or resumes the tuning of `subject`, and returns its profile so far.
+  Profile begin(const gpu::DeviceInfo& device, const Json& subject) const {
+    warnIfSoftware(device);
+    Profile profile{device.name, device.driver,   shader::Library(device_.options.shaders).hash(),
+                    {},          device.vendorId, device.deviceId};
+    profile.kernels = inheritedChoices(device, profile);
+    if (isResuming()) {
+      folder().resume(profile, subject, device_.options.minimalLimits);
+    } else {
+      folder().start(profile, subject, device_.options.minimalLimits);
+    }
+    return profile;
+  }
+
   tune::Folder folder() const { return {out_, scenario_.source}; }
   bool isResuming() const { return resume_ && folder().canBeResumed(); }
 
@@ -98,52 +143,14 @@ class TuneCommand : public Command {
       progress.notice("the budget ended the search early; --resume goes on from here");
   }
 
-  // A smaller problem would win by being smaller.
-  static void keepOneProblem(std::vector<Case>& cases) {
-    const Case first = cases.front();
-    if (const size_t others =
-            std::erase_if(cases, [&](const Case& each) { return each.baseline != first.baseline; }))
-      warn(
-          fmt::format("warning: leaving out {} whose data has other sizes than that of {}; tune "
-                      "each size with --set",
-                      counted(others, "variant"), first.variant));
-  }
-
-  ExitCode searchMatrix(tune::TrialRunner& runner, ConsoleProgress& progress,
-                        const std::vector<Case>& cases, const Profile& profile) const {
-    const tune::MatrixTuning tuning = tune::tuneMatrix(runner, cases, rounds());
-    progress.erase();
-    writeTrials(runner, progress);
-    if (!tuning.doubt.empty()) warn(tuning.doubt);
-    if (!tuning.winner) {
-      warn(fmt::format("of the {} tried, none runs and passes its check; see {}",
-                       counted(tuning.tried, "variant"), folder().tablePath().string()));
-      return checkFailed;
-    }
-    Scenario tuned = runner.scenario();
-    tuned.description = std::string(tune::Folder::scenarioMark) +
-                        "the tolerances, after the variant that it is held against.";
-    tuned.claims.clear();
-    tuned.ladder.clear();
-    std::erase_if(tuned.variants, [&](const Variant& each) {
-      return each.name != tuning.winner->variant &&
-             tuned.name + "/" + each.name != tuning.winner->baseline;
-    });
-    folder().writeScenario(tuned);
-    writeFile(folder().headerPath(),
-              tune::headerOf(profile, tuning.winner->variant,
-                             workloadOf(tuned).definesOf(*tuning.winner, tuned)));
-    print(fmt::format("Tried {} of {}.\n{}\nScenario: {}\nDefines: {}\n", tuning.tried,
-                      counted(cases.size(), "variant"), tuning.finalists.text(),
-                      folder().scenarioPath().string(), folder().headerPath().string()));
-    return success;
-  }
-
   void checkFlags() const {
     if (isMatrix_ && (settings_.isWanted() || exhaustive_ || !kernels_.empty()))
       throw InputError(
           "--kernel, --exhaustive, --max-error and --max-look are for the explosion; a workload is "
           "tuned over its matrix, within the tolerances of its `expect`");
+    if (!isMatrix_ && matrix_.hasFlags())
+      throw InputError(
+          "--trials and --seed are for the matrix of a workload; limit this search with --budget");
     if (resume_ && force_)
       throw InputError("--resume keeps a tuning and --force replaces it; give one of them");
     if (writesScenario()) scenario_.refuseToOverwrite(folder().scenarioPath());
@@ -193,6 +200,9 @@ class TuneCommand : public Command {
   ScenarioFlags scenario_;
   DeviceFlags device_;
   SettingsTuner settings_;
+  MatrixTuner matrix_;
+  Stopwatch sinceStart_;
+  std::optional<int> jobs_;
   std::string out_;
   std::string kernels_;
   std::optional<double> budget_;

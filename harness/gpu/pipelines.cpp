@@ -1,5 +1,8 @@
 #include "gpu/pipelines.hpp"
 
+#include <future>
+#include <thread>
+
 #include "base/error.hpp"
 #include "frame/binder.hpp"
 #include "shader/edits.hpp"
@@ -54,7 +57,7 @@ VkDescriptorType descriptorTypeOf(shader::Kind kind) {
   return types[static_cast<size_t>(kind)];
 }
 
-const Pipeline& Pipelines::pipelineFor(const frame::Dispatch& dispatch) {
+const Pipelines::Key& Pipelines::keyOf(const frame::Dispatch& dispatch) {
   const shader::Interface& interface = dispatch.module->interface;
   const glm::ivec3 group = dispatch.groupSize.value_or(glm::ivec3(0));
   auto& [module, constants, formats, sizes] = sought_;
@@ -71,9 +74,44 @@ const Pipeline& Pipelines::pipelineFor(const frame::Dispatch& dispatch) {
     if (declared.storesTexels()) formats.push_back(formatAt(declared, dispatch));
     if (declared.isArray) sizes.push_back(static_cast<int>(dispatch.bindings.countOf(declared)));
   }
-  auto found = pipelines_.find(sought_);
-  if (found == pipelines_.end()) found = pipelines_.emplace(sought_, compile(dispatch)).first;
-  return found->second;
+  return sought_;
+}
+
+const Pipeline& Pipelines::pipelineFor(const frame::Dispatch& dispatch) {
+  const Key& key = keyOf(dispatch);
+  if (const auto found = pipelines_.find(key); found != pipelines_.end()) return found->second;
+  const auto& announce = context_.options.compiling;
+  if (announce) announce(dispatch.module->fileName);
+  const Pipeline& pipeline = pipelines_.emplace(key, compile(dispatch)).first->second;
+  if (announce) announce("");
+  return pipeline;
+}
+
+void Pipelines::compileAhead(const std::vector<const frame::Dispatch*>& dispatches,
+                             size_t threads) {
+  std::map<Key, std::packaged_task<Pipeline()>> tasks;
+  for (const frame::Dispatch* each : dispatches) {
+    if (!pipelines_.contains(keyOf(*each)))
+      tasks.try_emplace(sought_, [this, each] { return compile(*each); });
+  }
+  std::vector<std::packaged_task<Pipeline()>*> queue;
+  std::map<Key, std::future<Pipeline>> results;
+  for (auto& [key, task] : tasks) results[key] = queue.emplace_back(&task)->get_future();
+  std::atomic<size_t> next = 0;
+  std::vector<std::jthread> workers;
+  while (workers.size() < std::min(threads, queue.size())) {
+    workers.emplace_back([&] {
+      for (size_t index = next++; index < queue.size(); index = next++) (*queue[index])();
+    });
+  }
+  for (auto& [key, result] : results) {
+    try {
+      pipelines_.emplace(key, result.get());
+    } catch (const Error&) {
+      continue;
+    }
+    if (context_.options.heartbeat) context_.options.heartbeat();
+  }
 }
 
 void Pipelines::createLayout(const frame::Dispatch& dispatch, Pipeline& pipeline) const {
@@ -154,13 +192,10 @@ Pipeline Pipelines::compile(const frame::Dispatch& dispatch) const {
   if (module.isRobust && context_.choosesRobustness) info.pNext = &robustness;
   if (context_.hasStatistics) info.flags = VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR;
   VkPipeline handle = VK_NULL_HANDLE;
-  const auto& announce = context_.options.compiling;
-  if (announce) announce(module.fileName);
   check(vkCreateComputePipelines(context_.device, VK_NULL_HANDLE, 1, &info, nullptr, &handle),
         action);
   pipeline.handle = {context_, handle, vkDestroyPipeline};
   if (context_.hasStatistics) pipeline.usage = readUsage(context_, handle);
-  if (announce) announce("");
   return pipeline;
 }
 

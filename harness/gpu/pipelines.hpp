@@ -26,6 +26,8 @@ class Pipelines {
   explicit Pipelines(const Context& context) : context_(context) {}
 
   const Pipeline& pipelineFor(const frame::Dispatch& dispatch);
+  // It compiles them on several threads. One that fails is left to fail where it is used.
+  void compileAhead(const std::vector<const frame::Dispatch*>& dispatches, size_t threads);
 
  private:
   // The module, its constants, the formats of its storage images, and then the size of its group,
@@ -33,6 +35,7 @@ class Pipelines {
   using Key = std::tuple<const shader::Module*, std::vector<shader::Constant>,
                          std::vector<shader::Format>, std::vector<int>>;
 
+  const Key& keyOf(const frame::Dispatch& dispatch);
   void createLayout(const frame::Dispatch& dispatch, Pipeline& pipeline) const;
   Pipeline compile(const frame::Dispatch& dispatch) const;
 

@@ -139,6 +139,17 @@ void Stream::endSpan() {
   if (std::exchange(spanIsOpen_, false)) commands_->writeTimestamp();
 }
 
+void Stream::compileAhead(const std::vector<frame::Command>& commands, size_t threads) {
+  // A message of the validation layer must be laid to the case that caused it.
+  if (context_.options.validate) return;
+  std::vector<const frame::Dispatch*> dispatches;
+  for (const frame::Command& command : commands) {
+    if (const auto* dispatch = std::get_if<frame::Dispatch>(&command.operation))
+      dispatches.push_back(dispatch);
+  }
+  pipelines_->compileAhead(dispatches, threads);
+}
+
 void Stream::execute(const frame::Dispatch& dispatch, const frame::Label& label) {
   const glm::ivec3 mostGroups = context_.info.limits.groupCount;
   for (int axis = 0; axis < 3 && !dispatch.groupCounts.resource; ++axis) {

@@ -23,6 +23,8 @@ class Stream {
 
   void run(const frame::Command& command);
   void run(const std::vector<frame::Command>& commands);
+  // Has the driver compile their pipelines on several threads, and returns when it has.
+  void compileAhead(const std::vector<frame::Command>& commands, size_t threads);
   // Runs the operation under the label that was set last.
   void run(frame::Operation operation) { run(frame::Command{std::move(operation), label_}); }
   void setLabel(std::string_view stage = {}, std::string_view pass = {}, int level = -1) {

@@ -97,9 +97,7 @@ Scenario withoutFilledInDefaults(Scenario scenario) {
   return scenario;
 }
 
-}  // namespace
-
-Scenario readScenario(const Node& document, const FindWorkload& find) {
+Scenario readAllButVariants(const Node& document, const FindWorkload& find) {
   // First, because a later schema may have keys that this release would call unknown.
   if (const Node version = document.member("schema");
       document.has("schema") && version.value() != schemaVersion) {
@@ -108,6 +106,34 @@ Scenario readScenario(const Node& document, const FindWorkload& find) {
   }
   Scenario scenario = emptyScenario(find(document.value()));
   documentCodec(*scenario.workload).read(document, scenario);
+  return scenario;
+}
+
+// The overrides are made in the document.
+Scenario readOverridden(Json& document, const std::string& source, const FindWorkload& find,
+                        const Overrides& overrides,
+                        Scenario (*read)(const Node&, const FindWorkload&)) {
+  Node(document, source).object();
+  const auto workload = find(document);
+  const Path folder = Path(source).parent_path();
+  for (const std::string& assignment : overrides.assignments)
+    assign(document, assignment, *workload, folder);
+  if (overrides.rounds)
+    assign(document, fmt::format("measure.rounds={}", *overrides.rounds), *workload);
+  if (overrides.grids && !workload->takesGrids && !overrides.mayLackGrids)
+    throw InputError("--grid: {} has no grids; give its sizes with --set", source);
+  if (overrides.grids && workload->takesGrids) replaceGrids(document, parseGrids(*overrides.grids));
+  const std::string name = overrides.assignments.empty() ? source : source + " with --set";
+  Scenario scenario = read(Node(document, name), find);
+  scenario.folder = folder;
+  scenario.source = name;
+  return scenario;
+}
+
+}  // namespace
+
+Scenario readScenario(const Node& document, const FindWorkload& find) {
+  Scenario scenario = readAllButVariants(document, find);
   scenario.variants = readVariants(document, scenario);
   scenario.workload->check(document, scenario);
   return scenario;
@@ -208,21 +234,14 @@ Scenario loadScenario(const std::string& source, const FindWorkload& find,
 
 Scenario overridden(Json document, const std::string& source, const FindWorkload& find,
                     const Overrides& overrides) {
-  Node(document, source).object();
-  const auto workload = find(document);
-  const Path folder = Path(source).parent_path();
-  for (const std::string& assignment : overrides.assignments)
-    assign(document, assignment, *workload, folder);
-  if (overrides.rounds)
-    assign(document, fmt::format("measure.rounds={}", *overrides.rounds), *workload);
-  if (overrides.grids && !workload->takesGrids && !overrides.mayLackGrids)
-    throw InputError("--grid: {} has no grids; give its sizes with --set", source);
-  if (overrides.grids && workload->takesGrids) replaceGrids(document, parseGrids(*overrides.grids));
-  const std::string name = overrides.assignments.empty() ? source : source + " with --set";
-  Scenario scenario = readScenario(Node(document, name), find);
-  scenario.folder = folder;
-  scenario.source = name;
-  return scenario;
+  return readOverridden(document, source, find, overrides, readScenario);
+}
+
+OpenScenario loadWithoutVariants(const std::string& source, const FindWorkload& find,
+                                 const Overrides& overrides) {
+  OpenScenario open{parseSource(source), {}};
+  open.scenario = readOverridden(open.document, source, find, overrides, readAllButVariants);
+  return open;
 }
 
 }  // namespace pyro

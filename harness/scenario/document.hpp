@@ -40,6 +40,14 @@ struct Overrides {
 Scenario overridden(Json document, const std::string& source, const FindWorkload& find,
                     const Overrides& overrides);
 
+// A scenario that has no variants yet, with the document that states them. See openMatrix().
+struct OpenScenario {
+  Json document;
+  Scenario scenario;
+};
+OpenScenario loadWithoutVariants(const std::string& source, const FindWorkload& find,
+                                 const Overrides& overrides);
+
 // `source` is a file, or the name of an embedded scenario.
 Scenario loadScenario(const std::string& source, const FindWorkload& find,
                       const Overrides& overrides = {});

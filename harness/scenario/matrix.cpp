@@ -154,41 +154,60 @@ std::vector<Variant> readListed(const Node& document, const Scenario& scenario) 
   return variants;
 }
 
+// One key of the matrix.
+struct MatrixAxis {
+  std::string name;
+  Codec<Variant> setting;
+  JsonArray values;
+
+  MatrixAxis(const Node& object, std::string key, const Scenario& scenario, const Variant& example)
+      : name(std::move(key)),
+        setting(axisOf(object, name, scenario)),
+        values(readValues(object.member(name), name, setting, example, *scenario.workload)) {}
+
+  void giveValue(size_t index, const Node& matrix, const WorkloadInfo& workload,
+                 Variant& variant) const {
+    setting.read(matrix.member(name).standIn(values[index]), variant);
+    variant.name +=
+        (variant.name.empty() ? "" : "-") + labelOf(name, values[index], index, workload);
+  }
+};
+
+// It drops the variants that have one of the listed values in every setting that it names.
+class Exclusion {
+ public:
+  Exclusion(const Node& rule, const Scenario& scenario, const Variant& example) {
+    if (rule.object().empty()) rule.refuse("at least one setting");
+    for (const auto& member : rule.object())
+      conditions_.emplace_back(rule, member.first, scenario, example);
+  }
+
+  bool operator()(const Variant& variant) const {
+    return std::ranges::all_of(conditions_, [&](const MatrixAxis& each) {
+      return std::ranges::count(each.values, each.setting.write(variant)) > 0;
+    });
+  }
+
+ private:
+  std::vector<MatrixAxis> conditions_;
+};
+
+constexpr size_t mostExclusions = 100;
+
 std::vector<Variant> crossed(const std::vector<Variant>& variants, const Node& matrix,
                              const std::string& name, const Scenario& scenario) {
-  const Codec<Variant> setting = axisOf(matrix, name, scenario);
-  const Node axis = matrix.member(name);
-  const JsonArray values = readValues(axis, name, setting, variants.front(), *scenario.workload);
-  if (variants.size() * values.size() > maxCombinations) {
-    axis.fail(fmt::format("the matrix makes at least {} variants; the limit is {} cases",
-                          variants.size() * values.size(), maxCases));
+  const MatrixAxis axis(matrix, name, scenario, variants.front());
+  if (variants.size() * axis.values.size() > maxCombinations) {
+    matrix.member(name).fail(
+        fmt::format("the matrix makes at least {} variants; the limit is {} cases",
+                    variants.size() * axis.values.size(), maxCases));
   }
   std::vector<Variant> result;
   for (const Variant& variant : variants) {
-    for (size_t i = 0; i < values.size(); ++i) {
-      Variant& next = result.emplace_back(variant);
-      setting.read(axis.standIn(values[i]), next);
-      next.name += (next.name.empty() ? "" : "-") + labelOf(name, values[i], i, *scenario.workload);
-    }
+    for (size_t i = 0; i < axis.values.size(); ++i)
+      axis.giveValue(i, matrix, *scenario.workload, result.emplace_back(variant));
   }
   return result;
-}
-
-// Drops the variants that have one of the listed values in every setting that the rule names.
-void exclude(const Node& rule, const Scenario& scenario, std::vector<Variant>& variants) {
-  if (rule.object().empty()) rule.refuse("at least one setting");
-  std::vector<std::pair<Codec<Variant>, JsonArray>> conditions;
-  for (const auto& member : rule.object()) {
-    const Codec<Variant> axis = axisOf(rule, member.first, scenario);
-    conditions.emplace_back(axis, readValues(rule.member(member.first), member.first, axis,
-                                             variants.front(), *scenario.workload));
-  }
-  std::erase_if(variants, [&](const Variant& variant) {
-    return std::ranges::all_of(conditions, [&](const auto& condition) {
-      return std::ranges::count(condition.second, condition.first.write(variant)) > 0;
-    });
-  });
-  if (variants.empty()) rule.fail("this excludes every variant");
 }
 
 }  // namespace
@@ -203,8 +222,11 @@ std::vector<Variant> readVariants(const Node& document, const Scenario& scenario
   for (Variant& variant : variants) scenario.workload->fillInDefaults(scenario, variant);
   if (document.has("exclude")) {
     const Node rules = document.member("exclude");
-    checkLength(rules, 0, 100);
-    for (size_t i = 0; i < rules.array().size(); ++i) exclude(rules.item(i), scenario, variants);
+    checkLength(rules, 0, mostExclusions);
+    for (size_t i = 0; i < rules.array().size(); ++i) {
+      std::erase_if(variants, Exclusion(rules.item(i), scenario, variants.front()));
+      if (variants.empty()) rules.item(i).fail("this excludes every variant");
+    }
   }
 
   std::erase_if(variants, [&](const Variant& variant) {
@@ -225,6 +247,45 @@ std::vector<Variant> readVariants(const Node& document, const Scenario& scenario
     document.fail(fmt::format("the scenario makes {} cases; the limit is {}", cases, maxCases));
   }
   return variants;
+}
+
+VariantMatrix openMatrix(const Node& document, const Scenario& scenario) {
+  const std::vector<Variant> listed = readListed(document, scenario);
+  const WorkloadInfo& workload = *scenario.workload;
+  VariantMatrix open{.axes = {{"variant", {}}}};
+  for (const Variant& variant : listed) open.axes.front().second.emplace_back(variant.name);
+  std::vector<MatrixAxis> axes;
+  if (document.has("matrix")) {
+    const Node matrix = document.member("matrix");
+    for (const auto& each : matrix.object())
+      open.axes.emplace_back(
+          each.first, axes.emplace_back(matrix, each.first, scenario, listed.front()).values);
+  }
+  open.variantAt = [=, &scenario, &workload](const std::vector<size_t>& point) {
+    Variant variant = listed[point[0]];
+    const Node matrix = document.member("matrix");
+    for (size_t i = 0; i < axes.size(); ++i)
+      axes[i].giveValue(point[i + 1], matrix, workload, variant);
+    workload.fillInDefaults(scenario, variant);
+    variant.name =
+        nameCodec().decode(matrix.standIn(variant.name.empty() ? "default" : variant.name));
+    return variant;
+  };
+
+  std::vector<Exclusion> exclusions;
+  if (document.has("exclude")) {
+    const Node rules = document.member("exclude");
+    checkLength(rules, 0, mostExclusions);
+    const Variant example = open.variantAt(std::vector<size_t>(open.axes.size()));
+    for (size_t i = 0; i < rules.array().size(); ++i)
+      exclusions.emplace_back(rules.item(i), scenario, example);
+  }
+  open.admits = [=, &scenario, &workload](const Variant& variant) {
+    return std::ranges::none_of(exclusions,
+                                [&](const Exclusion& drops) { return drops(variant); }) &&
+           workload.admits(document, scenario, variant);
+  };
+  return open;
 }
 
 Json writeVariant(const Variant& variant, const WorkloadInfo& workload) {

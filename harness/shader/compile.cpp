@@ -106,7 +106,7 @@ std::vector<Compiled> compile(const std::vector<Compilation>& compilations,
     }
     running.push_back(
         {i, key, std::make_unique<ChildProcess>(program, std::vector<std::string>(), request)});
-    if (running.size() >= std::thread::hardware_concurrency()) finishOldest();
+    if (running.size() >= compilerJobs()) finishOldest();
   }
   while (!running.empty()) finishOldest();
   for (size_t i = 0; i < modules.size(); ++i) {
@@ -115,6 +115,11 @@ std::vector<Compiled> compile(const std::vector<Compilation>& compilations,
   }
   showWarnings(modules, progress);
   return modules;
+}
+
+size_t& compilerJobs() {
+  static size_t jobs = std::max(std::thread::hardware_concurrency(), 1U);
+  return jobs;
 }
 
 void showWarnings(const std::vector<Compiled>& shaders, Progress& progress) {

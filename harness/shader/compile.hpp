@@ -21,6 +21,9 @@ struct Compilation {
 std::vector<Compiled> compile(const std::vector<Compilation>& compilations,
                               const SourceFolder& folder, Progress& progress);
 
+// How many compilers run at a time. By default it is the number of cores.
+size_t& compilerJobs();
+
 // Tells the user each warning once, however many of the shaders have it.
 void showWarnings(const std::vector<Compiled>& shaders, Progress& progress);
 // Such as " with N=4, FAST=1", or nothing.

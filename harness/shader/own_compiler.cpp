@@ -2,7 +2,6 @@
 
 #include <deque>
 #include <future>
-#include <thread>
 
 #include "base/command.hpp"
 #include "base/error.hpp"
@@ -191,7 +190,7 @@ std::vector<Compiled> compile(const std::vector<OwnCompilation>& compilations, S
     } else {
       running.emplace_back(i, compiler.start(compilations[i]));
     }
-    if (running.size() >= std::max(std::thread::hardware_concurrency(), 1U)) finishOldest();
+    if (running.size() >= compilerJobs()) finishOldest();
   }
   while (!running.empty()) finishOldest();
   for (size_t i = 0; i < results.size(); ++i) {

@@ -7,12 +7,12 @@
 namespace pyro::tune {
 namespace {
 
-Json identityOf(const Profile& machine, const Scenario& scenario, bool minimalLimits) {
+Json identityOf(const Profile& machine, const Json& scenario, bool minimalLimits) {
   return JsonObject{{"device", machine.device},
                     {"driver", machine.driver},
                     {"shader_hash", machine.shaderHash},
                     {"minimal_limits", minimalLimits},
-                    {"scenario", writeScenario(scenario)}};
+                    {"scenario", scenario}};
 }
 
 bool holdsText(const Path& file, std::string_view text) {
@@ -22,9 +22,11 @@ bool holdsText(const Path& file, std::string_view text) {
 }  // namespace
 
 bool Folder::holdsTuningFiles() const {
-  return std::ranges::any_of(
-      std::array{profilePath(), headerPath(), tablePath(), journalPath(), identityPath()},
-      pathExists);
+  // A start that a full disk has cut short leaves a profile without entries, and that holds
+  // nothing.
+  return holdsText(profilePath(), R"("kernel")") ||
+         std::ranges::any_of(std::array{headerPath(), tablePath(), journalPath(), identityPath()},
+                             pathExists);
 }
 
 bool Folder::holdsOwnScenario() const {
@@ -40,22 +42,23 @@ void Folder::refuseForeignFiles(bool writesScenario) const {
   for (const auto& [file, mark] : {std::pair(profilePath(), R"("shader_hash")"),
                                    {identityPath(), R"("shader_hash")"},
                                    {headerPath(), "`pyrobench tune`"},
+                                   {pagePath(), R"({"tuning":)"},
                                    {tablePath(), "kind,phase,case,"}})
     require(file, holdsText(file, mark));
   require(journalPath(), canBeResumed() || holdsText(journalPath(), R"({"trial":)"));
   if (writesScenario) require(scenarioPath(), holdsOwnScenario());
 }
 
-void Folder::start(const Profile& machine, const Scenario& scenario, bool minimalLimits) const {
+void Folder::start(const Profile& machine, const Json& scenario, bool minimalLimits) const {
   writeScenario(std::nullopt);
-  for (const Path& path : {headerPath(), tablePath(), journalPath(), identityPath()})
+  for (const Path& path : {headerPath(), tablePath(), pagePath(), journalPath(), identityPath()})
     removeFile(path);
   // At once, because --profile may be the very file that this replaces.
   writeProfile(machine);
   writeFile(identityPath(), indented(identityOf(machine, scenario, minimalLimits)));
 }
 
-void Folder::resume(const Profile& machine, const Scenario& scenario, bool minimalLimits) const {
+void Folder::resume(const Profile& machine, const Json& scenario, bool minimalLimits) const {
   const auto changes = differences(parseJson(readFile(identityPath()), identityPath().string()),
                                    identityOf(machine, scenario, minimalLimits));
   if (!changes.empty())

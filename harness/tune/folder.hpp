@@ -17,6 +17,7 @@ class Folder {
   Path profilePath() const { return path_ / "profile.json"; }
   Path scenarioPath() const { return path_ / "scenario.json"; }
   Path headerPath() const { return path_ / "tuning.h"; }
+  Path pagePath() const { return path_ / "tuning.html"; }
   Path journalPath() const { return path_ / "trials.jsonl"; }
   Path tablePath() const { return path_ / "trials.csv"; }
 
@@ -25,10 +26,11 @@ class Folder {
   // Fails if the tuning would overwrite a file that no tuning wrote.
   void refuseForeignFiles(bool writesScenario) const;
 
-  // Replaces what is there. `machine` and the rest say what the trials are measured on.
-  void start(const Profile& machine, const Scenario& scenario, bool minimalLimits) const;
+  // Replaces what is there. `machine` and the rest say what the trials are measured on, and of
+  // what.
+  void start(const Profile& machine, const Json& scenario, bool minimalLimits) const;
   // Fails if the tuning began with something else.
-  void resume(const Profile& machine, const Scenario& scenario, bool minimalLimits) const;
+  void resume(const Profile& machine, const Json& scenario, bool minimalLimits) const;
   void writeProfile(const Profile& profile) const;
   // Without one, that of an earlier search is removed: it would pass for this one's.
   void writeScenario(const std::optional<Scenario>& tuned) const;

@@ -54,11 +54,25 @@ std::string openingOf(const Profile& profile, const std::string& remark) {
 
 }  // namespace
 
-std::string headerOf(const Profile& profile, const std::string& variant,
-                     const std::map<std::string, std::string>& defines) {
-  std::string text = openingOf(profile, "The parameters of the variant " + variant + ".") + "\n";
-  for (const auto& [name, value] : defines) text += fmt::format("#define {} {}\n", name, value);
-  return text + "\n#endif\n";
+std::string headerOf(const Profile& profile, const std::vector<DefinesOfSize>& sizes) {
+  const auto linesOf = [](const DefinesOfSize& size) {
+    std::string lines;
+    for (const auto& [name, value] : size.defines)
+      lines += fmt::format("#define {} {}\n", name, value);
+    return lines;
+  };
+  if (sizes.size() == 1)
+    return openingOf(profile, "The tuned parameters of the variant " + sizes[0].name + ".") + "\n" +
+           linesOf(sizes[0]) + "\n#endif\n";
+  std::string text = openingOf(profile,
+                               "Define one of the TUNED_FOR_ names before including this. Without "
+                               "one, the last block applies.");
+  for (const DefinesOfSize& size : sizes) {
+    const std::string condition = fmt::format("{}if defined({})", &size == sizes.data() ? "" : "el",
+                                              macroName("tuned_for_" + size.name));
+    text += fmt::format("\n#{}\n{}", &size == &sizes.back() ? "else" : condition, linesOf(size));
+  }
+  return text + "#endif\n\n#endif\n";
 }
 
 std::string headerOf(const Profile& profile, const std::optional<Scenario>& tuned) {

@@ -1,15 +1,18 @@
+// tuning.h, which has what a tuning found as defines for GLSL, HLSL and C.
 #pragma once
 
 #include "record/profile.hpp"
 
 namespace pyro::tune {
 
-// A tuning as defines that GLSL, HLSL and C can all include: a block for each precision and grid,
-// with its kernels' shapes and the settings that `tuned` has there.
+// The kernels' shapes, and the settings of the `tuned` scenario, for each precision and grid.
 std::string headerOf(const Profile& profile, const std::optional<Scenario>& tuned);
 
-// The same for the winner of a matrix.
-std::string headerOf(const Profile& profile, const std::string& variant,
-                     const std::map<std::string, std::string>& defines);
+struct DefinesOfSize {
+  std::string name;  // of the size, or of the variant if there is only one size
+  std::map<std::string, std::string> defines;
+};
+// A workload's parameters. Of several blocks, the last is for any other size.
+std::string headerOf(const Profile& profile, const std::vector<DefinesOfSize>& sizes);
 
 }  // namespace pyro::tune

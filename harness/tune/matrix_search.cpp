@@ -1,153 +1,201 @@
 #include "tune/matrix_search.hpp"
 
 #include "base/error.hpp"
-#include "base/text.hpp"
-#include "record/statistics.hpp"
-#include "tune/candidates.hpp"
-#include "tune/confirmation.hpp"
+#include "tune/model_search.hpp"
 
 namespace pyro::tune {
 namespace {
 
-struct TriedVariant {
-  const Case* subject;
-  bool isTried = false;
-  std::optional<double> searchMs{};  // none unless it is right
-  std::vector<double> finalMs{};
-  std::vector<OutputRecord> outputs{};
-};
-
-int differingSettings(const Case& first, const Case& second) {
-  int count = first.sections != second.sections ? 1 : 0;
-  for (const auto& [name, value] : first.settings.items())
-    count += value != second.settings[name] ? 1 : 0;
-  return count;
-}
-
-// Those that are right, the fastest first.
-std::vector<TriedVariant*> ranked(std::vector<TriedVariant>& variants) {
-  std::vector<TriedVariant*> right;
-  for (TriedVariant& each : variants) {
-    if (each.searchMs) right.push_back(&each);
+// The fastest first.
+std::vector<const TriedVariant*> rightOnesOf(const ProblemTuning& tuning) {
+  std::vector<const TriedVariant*> right;
+  for (const TriedVariant& each : tuning.tried) {
+    if (each.isRight()) right.push_back(&each);
   }
-  std::ranges::stable_sort(right, {}, &TriedVariant::searchMs);
+  std::ranges::stable_sort(right, {}, [](const TriedVariant* each) { return each->result.ms; });
   return right;
 }
 
-std::vector<TriedVariant*> nextToTry(std::vector<TriedVariant>& variants) {
-  // Each batch costs the start of a process.
-  constexpr size_t batch = 12;
-  const std::vector<TriedVariant*> leaders = ranked(variants);
-  const Case& best = *(leaders.empty() ? variants.front() : *leaders.front()).subject;
-  std::multimap<int, TriedVariant*> open;
-  for (TriedVariant& each : variants) {
-    if (!each.isTried) open.emplace(differingSettings(*each.subject, best), &each);
+class MatrixSearch {
+ public:
+  MatrixSearch(VariantTrials& trials, const VariantSpace& space, const MatrixPlan& plan)
+      : trials_(trials), space_(space), plan_(plan) {}
+
+  // Each size gets the same share of the budget, and so does the compromise.
+  MatrixTuning run() {
+    const std::vector<Problem>& problems = space_.problems();
+    const double share = problems.size() == 1 ? 1 : 1 / (static_cast<double>(problems.size()) + 1);
+    MatrixTuning tuning;
+    for (const Problem& problem : problems) {
+      const double from = share * static_cast<double>(tuning.problems.size());
+      ProblemTuning& own = tuning.problems.emplace_back(ProblemTuning{&problem});
+      search(own, from, from + 0.8 * share);
+      dropDoubtful(own);
+      trials_.runner().beginStage(from + 0.8 * share, from + share);
+      confirm(own);
+    }
+    trials_.runner().beginStage(1 - share, 1);
+    const auto hasWinner = [](const ProblemTuning& each) { return !each.finalists.empty(); };
+    if (problems.size() > 1 && std::ranges::all_of(tuning.problems, hasWinner))
+      tuning.compromise = findCompromise(tuning.problems);
+    return tuning;
   }
-  std::vector<TriedVariant*> next;
-  for (auto each = open.begin(); each != open.end() && next.size() < batch; ++each)
-    next.push_back(each->second);
-  return next;
-}
 
-std::vector<Trial> trialsOf(const std::vector<TriedVariant*>& variants, TrialKind kind,
-                            const std::string& phase) {
-  std::vector<Trial> trials;
-  trials.reserve(variants.size());
-  for (const TriedVariant* each : variants)
-    trials.push_back(trialOf(kind, phase, *each->subject, {}));
-  return trials;
-}
+ private:
+  void search(ProblemTuning& tuning, double from, double to) const {
+    const Problem& problem = *tuning.problem;
+    ModelSearch model(problem.space, plan_.seed);
+    const size_t most = std::max<size_t>(plan_.mostTrials / space_.problems().size(), 1);
+    const auto expected =
+        static_cast<double>(std::min<uint64_t>(most, ModelSearch::sizeOf(problem.space.axes)));
+    // The first goes alone, since the others may be checked against it.
+    for (std::vector<Point> batch{problem.first}; !batch.empty();) {
+      std::ranges::sort(batch);
+      const auto shareAfter = [&](size_t count) {
+        return from + (to - from) * static_cast<double>(count) / expected;
+      };
+      trials_.runner().beginStage(shareAfter(tuning.tried.size()), to,
+                                  shareAfter(tuning.tried.size() + batch.size()));
+      const std::vector<Variant> variants = variantsAt(batch);
+      const RivalResults results =
+          trials_.check(referencesOf(tuning), variants, "search", hopelessMsOf(tuning));
+      for (size_t i = 0; i < batch.size(); ++i) {
+        const std::optional<TrialResult>& result = results[i];
+        if (!result) continue;
+        if (tuning.tried.empty() &&
+            (result->outcome == Outcome::failed || result->outcome == Outcome::hung))
+          throw DeviceError("the first variant, {}, does not run: {}; put one that does first",
+                            variants[i].name, result->reason);
+        tuning.tried.push_back({batch[i], variants[i].name, *result});
+        const bool hasTime = result->outcome == Outcome::ok || result->outcome == Outcome::dropped;
+        model.observe(batch[i], hasTime ? result->ms : std::nullopt);
+      }
+      if (std::ranges::any_of(results, [](const auto& result) { return !result; })) return;
+      if (tuning.tried.size() >= most) return;
+      batch = model.propose(most - tuning.tried.size());
+    }
+    tuning.isComplete = true;
+  }
 
-void searchVariants(TrialRunner& runner, std::vector<TriedVariant>& variants) {
-  // The first goes alone, since the others may be checked against it.
-  for (std::vector<TriedVariant*> batch{variants.data()}; !batch.empty() && !runner.wasCutShort();
-       batch = nextToTry(variants)) {
-    const auto results = runner.take(trialsOf(batch, TrialKind::accuracy, "search"));
-    for (size_t i = 0; i < batch.size(); ++i) {
-      const TrialResult result = results[i].value_or(TrialResult{});
-      batch[i]->isTried = results[i].has_value();
-      batch[i]->searchMs = result.ms;
-      batch[i]->outputs = result.outputs;
-      if (batch[i] == variants.data() &&
-          (result.outcome == Outcome::failed || result.outcome == Outcome::hung))
-        throw DeviceError("the first variant, {}, does not run: {}; put one that does first",
-                          batch[i]->subject->variant, result.reason);
+  // If the device cannot run the reference, the first variant that it could run takes its place.
+  std::vector<Variant> referencesOf(const ProblemTuning& tuning) const {
+    std::vector<Variant> references{tuning.problem->reference};
+    const auto ran = std::ranges::find_if(
+        tuning.tried, [](const TriedVariant& each) { return !each.result.outputs.empty(); });
+    if (ran != tuning.tried.end()) references.push_back(space_.variantAt(ran->point));
+    return references;
+  }
+
+  // A variant that is this slow cannot win, and need not be checked. But the slow ones may be the
+  // only right ones, so none is dropped until a dozen have had their say on the reference.
+  static std::optional<double> hopelessMsOf(const ProblemTuning& tuning) {
+    constexpr size_t fewestWitnesses = 12;
+    const std::vector<const TriedVariant*> right = rightOnesOf(tuning);
+    if (right.size() < fewestWitnesses) return std::nullopt;
+    return 1.3 * right.front()->result.ms.value_or(0);
+  }
+
+  // Takes out those whose pass proves nothing.
+  void dropDoubtful(ProblemTuning& tuning) const {
+    codec::Named<std::vector<OutputRecord>> outputs;
+    for (const TriedVariant& each : tuning.tried)
+      outputs.emplace_back(each.name, each.result.outputs);
+    const std::map<std::string, std::string> doubts =
+        doubtsOnReferences(outputs, *trials_.runner().scenario().workload);
+    for (TriedVariant& each : tuning.tried) {
+      if (!each.isRight() || !doubts.contains(each.name)) continue;
+      each.result.outcome = Outcome::unchecked;
+      if (tuning.doubt.empty())
+        tuning.doubt = fmt::format("{} is unchecked: {}", each.name, doubts.at(each.name));
     }
   }
-}
 
-// Takes out those whose pass proves nothing, and returns the reason for one of them.
-std::string dropDoubtful(std::vector<TriedVariant>& variants, const WorkloadInfo& workload) {
-  codec::Named<std::vector<OutputRecord>> outputs;
-  for (const TriedVariant& each : variants)
-    outputs.emplace_back(each.subject->variant, each.outputs);
-  const std::map<std::string, std::string> doubts = doubtsOnReferences(outputs, workload);
-  std::string reason;
-  for (TriedVariant& each : variants) {
-    const auto doubt = doubts.find(each.subject->variant);
-    if (doubt == doubts.end() || !each.searchMs) continue;
-    each.searchMs.reset();
-    if (reason.empty()) reason = fmt::format("{} is unchecked: {}", doubt->first, doubt->second);
-  }
-  return reason;
-}
+  void confirm(ProblemTuning& tuning) const {
+    constexpr size_t mostLeaders = 3;
+    std::vector<const TriedVariant*> right = rightOnesOf(tuning);
+    if (right.empty()) return;
+    const TriedVariant* standard = std::ranges::min(right);
+    std::erase(right, standard);
+    right.resize(std::min(right.size(), mostLeaders));
+    right.insert(right.begin(), standard);
+    std::vector<Point> points;
+    for (const TriedVariant* each : right) points.push_back(each->point);
 
-void timeAgain(TrialRunner& runner, const std::vector<TriedVariant*>& finalists, int rounds) {
-  std::string names;
-  for (const TriedVariant* each : finalists) names += each->subject->name;
-  for (int round = 1; round <= rounds; ++round) {
-    const std::string phase = fmt::format("confirm {} {}", round, hashText(names).substr(0, 6));
-    const RivalResults results =
-        takeRound(runner, {trialsOf(finalists, TrialKind::frame, phase)}, round).front();
-    if (std::ranges::any_of(results, [](const auto& result) { return !result; })) return;
-    for (size_t i = 0; i < finalists.size(); ++i)
-      finalists[i]->finalMs.push_back(
-          results[i].value_or(TrialResult{}).ms.value_or(codec::unbounded));
+    const std::vector<std::vector<double>> times =
+        trials_.timeAgain(variantsAt(points), plan_.rounds);
+    for (size_t i = 0; i < right.size(); ++i) {
+      Finalist& finalist = tuning.finalists.emplace_back(
+          Finalist{points[i], right[i]->name,
+                   times[i].empty() ? right[i]->result.ms.value_or(0) : median(times[i])});
+      if (i == 0 || times[i].empty()) continue;
+      std::vector<double> ratios = times[0];
+      for (size_t round = 0; round < ratios.size(); ++round) ratios[round] /= times[i][round];
+      finalist.speedup = figureOfLogarithm(meanOf(momentsOf(logarithms(ratios))));
+      finalist.isConfirmed = isConfirmedGain(times[0], times[i]);
+      if (finalist.isConfirmed && finalist.ms < tuning.finalists[tuning.winner].ms)
+        tuning.winner = i;
+    }
   }
-}
+
+  std::optional<Compromise> findCompromise(const std::vector<ProblemTuning>& sizes) const {
+    // A choice that is second at every size may lose least, so each size puts up all its finalists.
+    std::set<std::vector<Point>> choices;
+    for (const ProblemTuning& size : sizes) {
+      for (const Finalist& finalist : size.finalists) {
+        std::vector<Point> points;
+        for (const ProblemTuning& other : sizes) {
+          if (const auto moved = space_.movedTo(*other.problem, finalist.point))
+            points.push_back(*moved);
+        }
+        if (points.size() == sizes.size()) choices.insert(points);
+      }
+    }
+    std::vector<Compromise> rivals;
+    for (const std::vector<Point>& points : choices) rivals.push_back({points, {}});
+    for (size_t size = 0; size < sizes.size() && !rivals.empty(); ++size)
+      measureAt(sizes[size], size, rivals);
+    if (rivals.empty()) return std::nullopt;
+    return std::ranges::min(rivals, {}, [](const Compromise& each) {
+      return momentsOf(logarithms(each.slowdowns)).mean;
+    });
+  }
+
+  // Drops the rivals that are not right at this size, and all of them if the budget ends first.
+  void measureAt(const ProblemTuning& tuning, size_t size, std::vector<Compromise>& rivals) const {
+    const auto variantsOfRivals = [&] {
+      std::vector<Variant> variants;
+      for (const Compromise& each : rivals) variants.push_back(space_.variantAt(each.points[size]));
+      return variants;
+    };
+    const RivalResults checks =
+        trials_.check(referencesOf(tuning), variantsOfRivals(), "compromise");
+    for (size_t i = rivals.size(); i-- > 0;) {
+      if (checks[i].value_or(TrialResult{Outcome::failed}).outcome != Outcome::ok)
+        rivals.erase(rivals.begin() + static_cast<std::ptrdiff_t>(i));
+    }
+    std::vector<Variant> timed = variantsOfRivals();
+    timed.push_back(space_.variantAt(tuning.finalists[tuning.winner].point));
+    const std::vector<std::vector<double>> times = trials_.timeAgain(timed, plan_.rounds);
+    if (times.back().empty()) rivals.clear();
+    for (size_t i = 0; i < rivals.size(); ++i)
+      rivals[i].slowdowns.push_back(median(times[i]) / median(times.back()));
+  }
+
+  std::vector<Variant> variantsAt(const std::vector<Point>& points) const {
+    std::vector<Variant> variants;
+    for (const Point& point : points) variants.push_back(space_.variantAt(point));
+    return variants;
+  }
+
+  VariantTrials& trials_;
+  const VariantSpace& space_;
+  const MatrixPlan& plan_;
+};
 
 }  // namespace
 
-MatrixTuning tuneMatrix(TrialRunner& runner, const std::vector<Case>& cases, int rounds) {
-  std::vector<TriedVariant> variants;
-  variants.reserve(cases.size());
-  for (const Case& subject : cases) variants.push_back({&subject});
-  runner.beginStage(0, 0.7);
-  searchVariants(runner, variants);
-  MatrixTuning tuning{
-      .tried = static_cast<size_t>(std::ranges::count(variants, true, &TriedVariant::isTried)),
-      .doubt = dropDoubtful(variants, *runner.scenario().workload)};
-
-  std::vector<TriedVariant*> finalists = ranked(variants);
-  if (finalists.empty()) return tuning;
-  TriedVariant* standard = std::ranges::min(finalists);
-  constexpr size_t mostLeaders = 3;
-  std::erase(finalists, standard);
-  finalists.resize(std::min(finalists.size(), mostLeaders));
-  finalists.insert(finalists.begin(), standard);
-  runner.beginStage(0.7, 1);
-  timeAgain(runner, finalists, rounds);
-
-  const auto msOf = [](const TriedVariant* each) {
-    return each->finalMs.empty() ? each->searchMs.value_or(0) : median(each->finalMs);
-  };
-  const TriedVariant* winner = standard;
-  for (const TriedVariant* each : finalists) {
-    if (isConfirmedGain(standard->finalMs, each->finalMs) && msOf(each) < msOf(winner))
-      winner = each;
-  }
-  for (const TriedVariant* each : finalists) {
-    const bool confirmed = isConfirmedGain(standard->finalMs, each->finalMs);
-    tuning.finalists.rows.push_back(
-        {each->subject->variant, rounded(msOf(each), 4),
-         each == standard ? "" : fmt::format("{:.1f}%", 100 * (1 - msOf(each) / msOf(standard))),
-         each == winner     ? "chosen"
-         : each == standard ? "the first that is right"
-         : confirmed        ? "confirmed"
-                            : "not confirmed"});
-  }
-  tuning.winner = winner->subject;
-  return tuning;
+MatrixTuning tuneMatrix(VariantTrials& trials, const VariantSpace& space, const MatrixPlan& plan) {
+  return MatrixSearch(trials, space, plan).run();
 }
 
 }  // namespace pyro::tune

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "scenario/document.hpp"
 #include "scenario/paths.hpp"
+#include "shader/compile.hpp"
 
 namespace pyro::tune {
 namespace {
@@ -41,41 +42,60 @@ void TrialRunner::note(const Trial& trial, const TrialResult& result) {
   history_.emplace_back(trial, result);
 }
 
-void TrialRunner::beginStage(double from, double to) {
+void TrialRunner::beginStage(double from, double to, std::optional<double> shownTo) {
+  shownTo_ = shownTo.value_or(to);
   from_ = from;
   to_ = to;
 }
 
+void TrialRunner::useVariants(const Scenario& variants, shader::UserFiles shaders) {
+  job_ = scenarioWithFolderCodec({}).write(variants);
+  options_.deviceOptions.shaders = std::move(shaders);
+  compilesAhead_ = true;
+}
+
+bool TrialRunner::knows(const Trial& trial) const {
+  return known_.contains(keyOf(trial));
+}
+
+void TrialRunner::record(const Trial& trial, const TrialResult& result) {
+  journal_.append(
+      JsonObject{{"trial", trialCodec().write(trial)}, {"result", resultCodec_.write(result)}});
+  note(trial, result);
+  if (!result.reason.empty())
+    progress_.notice(
+        fmt::format("{}: {}: {}", describe(trial), nameOf(result.outcome), result.reason));
+}
+
+bool TrialRunner::isOutOfTime() const {
+  return options_.budgetSeconds && options_.sinceStart.seconds() > to_ * *options_.budgetSeconds;
+}
+
 std::vector<std::optional<TrialResult>> TrialRunner::take(const std::vector<Trial>& trials) {
   std::vector<const Trial*> open;
+  std::set<std::string> queued;
   bench::Batch batch{.kind = bench::WorkerKind::trials, .job = job_};
   for (const Trial& trial : trials) {
-    if (known_.contains(keyOf(trial))) continue;
+    if (knows(trial) || !queued.insert(keyOf(trial)).second) continue;
     open.push_back(&trial);
     batch.items.push_back(trialCodec().write(trial));
   }
-  const auto finish = [&](size_t item, const TrialResult& result) {
-    journal_.append(
-        JsonObject{{"trial", batch.items[item]}, {"result", resultCodec_.write(result)}});
-    note(*open[item], result);
-    if (!result.reason.empty())
-      progress_.notice(
-          fmt::format("{}: {}: {}", describe(*open[item]), nameOf(result.outcome), result.reason));
-  };
+  if (compilesAhead_ && !open.empty())
+    batch.items.front()["compile_threads"] = shader::compilerJobs();
+  // What ended the first attempt may have been the pipeline of another trial.
+  batch.changeForRetry = [](Json& item) { item.erase("compile_threads"); };
   batch.began = [&](size_t item) {
     progress_.update(
-        from_ + (to_ - from_) * static_cast<double>(item) / static_cast<double>(open.size()),
+        from_ + (shownTo_ - from_) * static_cast<double>(item) / static_cast<double>(open.size()),
         describe(*open[item]));
   };
   batch.finished = [&](size_t item, const Json& result) {
-    finish(item, resultCodec_.decode(Node(result, "worker")));
+    record(*open[item], resultCodec_.decode(Node(result, "worker")));
   };
   batch.failed = [&](size_t item, const std::string& cause, bool hung) {
-    finish(item, {hung ? Outcome::hung : Outcome::failed, cause});
+    record(*open[item], {hung ? Outcome::hung : Outcome::failed, cause});
   };
-  batch.shouldStop = [&] {
-    return options_.budgetSeconds && options_.sinceStart.seconds() > to_ * *options_.budgetSeconds;
-  };
+  batch.shouldStop = [&] { return isOutOfTime(); };
   bench::runBatch(batch, options_.deviceOptions, options_.device);
 
   std::vector<std::optional<TrialResult>> results;

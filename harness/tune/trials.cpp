@@ -65,7 +65,11 @@ class TrialWorker {
   TrialWorker(gpu::Device& device, Scenario scenario)
       : device_(device), scenario_(std::move(scenario)) {}
 
-  Json take(const Trial& trial) { return resultCodec_.write(run(trial)); }
+  Json take(const Json& item) {
+    if (item.contains("compile_threads"))
+      session_->compileAhead(cases_, item["compile_threads"].get<size_t>());
+    return resultCodec_.write(run(trialCodec().decode(Node(item, "trial"))));
+  }
 
  private:
   TrialResult run(const Trial& trial) {
@@ -80,6 +84,9 @@ class TrialWorker {
         kernelBench_.emplace(device_, dynamic_cast<FrameSession&>(*session_), subject);
       return kernelBench_->measure(trial);
     }
+    if (const auto ms = trial.dropAboveMs ? glanceAt(subject) : std::nullopt;
+        ms > trial.dropAboveMs)
+      return {Outcome::dropped, "", ms};
     offerProfile(*session_, Profile{.kernels = trial.choices});
     TrialResult result =
         trial.kind == TrialKind::frame ? TrialResult{} : assess(subject, trial.kind, own.grid);
@@ -87,6 +94,20 @@ class TrialWorker {
       result.ms = median(timer_.time(*session_, subject, 0).times(frameTimer));
     offerProfile(*session_, std::nullopt);
     return result;
+  }
+
+  // The fastest of three frames. Nothing for a program, whose every run costs as much as a trial.
+  std::optional<double> glanceAt(const Case& subject) {
+    auto* frames = dynamic_cast<FrameSession*>(session_.get());
+    if (!frames) return std::nullopt;
+    const std::unique_ptr<Instance> instance = frames->build(subject);
+    device_.wake();
+    double fastest = unbounded;
+    for (int frame = 0; frame < 3; ++frame)
+      fastest = std::min(
+          fastest,
+          gpu::totalMs(bench::timeFrame(device_, *instance, gpu::Granularity::stages).spans));
+    return fastest;
   }
 
   TrialResult assess(const Case& subject, TrialKind kind, Grid referenceGrid) {
@@ -139,6 +160,7 @@ const Codec<Trial>& trialCodec() {
       key("choices", &Trial::choices, list(kernelChoiceCodec())),
       key("sections", &Trial::sections, anything()),
       key("may_drop", &Trial::mayDrop, flag()),
+      key("drop_above_ms", &Trial::dropAboveMs, optional(number(0))),
   });
   return trial;
 }
@@ -161,9 +183,7 @@ bench::ItemHandler makeTrialHandler(gpu::Device& device, const Json& job,
                                     const FindWorkload& find) {
   const auto worker =
       std::make_shared<TrialWorker>(device, scenarioWithFolderCodec(find).decode(Node(job, "job")));
-  return [worker](const Json& item, const bench::SendNote& /*send*/) {
-    return worker->take(trialCodec().decode(Node(item, "trial")));
-  };
+  return [worker](const Json& item, const bench::SendNote& /*send*/) { return worker->take(item); };
 }
 
 }  // namespace pyro::tune

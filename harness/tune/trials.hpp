@@ -28,6 +28,8 @@ struct Trial {
   std::vector<KernelChoice> choices;
   Json sections{};       // those in place of the case's
   bool mayDrop = false;  // it may end early if it is clearly slower than another
+  // An accuracy trial ends without its check if its first frames take longer than this.
+  std::optional<double> dropAboveMs{};
 
   Case applyTo(Case subject) const;
 };
@@ -48,7 +50,8 @@ struct TrialResult {
 const Codec<Trial>& trialCodec();
 Codec<TrialResult> resultCodec(const WorkloadInfo& workload);
 
-// The worker for batches whose job is a scenario and whose items are trials.
+// The worker for batches whose job is a scenario and whose items are trials. An item may also have
+// `compile_threads`, and the pipelines of all the scenario's cases are then compiled before it.
 bench::ItemHandler makeTrialHandler(gpu::Device& device, const Json& job, const FindWorkload& find);
 
 }  // namespace pyro::tune

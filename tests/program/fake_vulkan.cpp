@@ -14,14 +14,16 @@
 #include <algorithm>
 #include <cstdlib>
 #include <map>
+#include <mutex>
 #include <span>
 #include <string>
 
 namespace {
 
 std::map<std::string, PFN_vkVoidFunction> realFunctions;
-bool lastModuleIsMarked = false;
-bool lastModuleIsSlower = false;
+thread_local bool lastModuleIsMarked = false;
+thread_local bool lastModuleIsSlower = false;
+std::mutex compiling;
 std::map<VkPipeline, bool> marked;
 std::map<VkPipeline, bool> slower;
 VkPipeline bound = VK_NULL_HANDLE;
@@ -49,6 +51,7 @@ VkResult createPipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
       REAL(vkCreateComputePipelines)(device, cache, count, info, memory, pipeline);
   const char* hang = std::getenv("FAKE_VULKAN_HANG");
   const long width = hang ? std::strtol(hang, nullptr, 10) : 0;
+  const std::scoped_lock lock(compiling);
   slower[*pipeline] = lastModuleIsSlower;
   marked[*pipeline] =
       lastModuleIsMarked &&

@@ -13,6 +13,7 @@ from browser import Browser
 from nights import retimed, with_variant
 from repositories import Repository
 from support import JUDGED, SOURCE, STEADY, STORED_GPU, TEXTBOOK, edit_json, header, journal, pyrobench, rows, run, wait_until, write_journal
+from workloads import several_sizes
 
 HOSTILE = "</script><b>"
 LONG = "a-variant-whose-name-is-much-too-long-for-the-axis-of-a-narrow-chart"
@@ -403,6 +404,15 @@ def test_a_suite_has_one_page_that_opens_on_what_is_wrong(browser, tmp_path):
     assert browser.text("h1") == "scan, blur, sort" and "3 scenarios with 4 cases: 1 wrong" in browser.text("#the-suite .verdict")
     assert [row["case"] for row in browser.rows("the-suite")] == ["blur/narrow", "scan/wide", "blur/wide", "sort/wide"]
     assert "about blur" in browser.text("#the-suite") and browser.all("#runs-side-by-side") == []
+
+
+def test_a_tuning_has_a_page(browser, tmp_path):
+    pyrobench("tune", several_sizes(tmp_path), "--out", tmp_path / "out", env=STEADY)
+    browser.open(tmp_path / "out/tuning.html")
+    assert browser.text(".verdict").startswith("N96-GROUP96 takes") and "x (6.00 to 6.00) that of N96-GROUP16" in browser.text(".verdict")
+    assert [row["variant"] for row in browser.rows("one-choice-for-all-sizes")] == ["N96-GROUP64", "N4096-GROUP64"]
+    assert browser.chart("the-search", "data.datasets[0].data.map((point) => point.x)") == [1, 2, 3, 4]
+    assert [(row["parameter"], row["chosen"], row["worst value"]) for row in browser.rows("which-parameters-matter")] == [("GROUP", "96", "128")]
 
 
 def test_two_gpus_get_no_verdict_and_a_legible_axis(browser, measured, tmp_path):

@@ -61,7 +61,7 @@ def test_tune_confirms_the_fastest_variant_that_is_right(tmp_path):
     scenario = scale(tmp_path, source, matrix={"GROUP": [8, 16, 64, 128, 4096]}, **{"workload.parameters.TWICE": "2 * GROUP"})
     out = tmp_path / "tuned"
     assert "Tried 5 of 5" in pyrobench("tune", scenario, "--out", out, env=STEADY).stdout
-    assert "#define GROUP 64\n#define N 1001\n#define TWICE 128\n" in (out / "tuning.h").read_text()
+    assert "\n\n#define GROUP 64\n#define TWICE 128\n\n" in (out / "tuning.h").read_text()
     trials = rows(out / "trials.csv")
     assert [row["status"] for row in trials[:5]] == ["ok", "ok", "ok", "wrong", "skipped"] and len(trials) == 5 + 3 * 3
     pyrobench("tune", scenario, "--out", out, "--resume", env=STEADY)

@@ -92,3 +92,12 @@ def why_skipped(folder, *arguments, env=None, flags=(), **options):
     row = summary(folder / "run")["default"]
     assert row["status"] == "skipped"
     return row["reason"]
+
+
+def several_sizes(folder):
+    """A group of 96 suits the small size, and one of 128 the large. Each is a thousand times slower at the other, and 64 is second at both."""
+    source = SCALE.replace("void main() {", "void main() {\n#if (N < 100 && GROUP == 128) || (N > 100 && GROUP == 96)\n"
+                           "  if (gl_GlobalInvocationID.x == 0xDEADBEEFu) return;\n#endif")
+    return scale(folder, source, matrix={"N": [96, 4096], "GROUP": [16, 64, 96, 128]}, **{
+        "workload.resources.x": {"buffer": "float32", "shape": ["N"], "random": 1}, "workload.expect": None,
+        "workload.parameters.TILES": "ceil(N / GROUP)"})

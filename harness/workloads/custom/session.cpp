@@ -1,5 +1,6 @@
 #include "custom/session.hpp"
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "custom/check/checker.hpp"
 #include "custom/fit.hpp"
@@ -48,6 +49,21 @@ class CustomSession : public FrameSession {
   std::optional<std::string> whyBusy(const Case& subject) override {
     const Fit fit = fitOf(Wiring(planOf(subject, scenario_), device_.shaders()), device_.info());
     return whyMemoryIsHeld(fit.deviceBytes, fit.hostBytes, device_);
+  }
+
+  void compileAhead(const std::vector<Case>& cases, size_t threads) override {
+    std::vector<frame::Command> commands;
+    for (const Case& subject : cases) {
+      try {
+        const Wiring wiring(planOf(subject, scenario_), device_.shaders());
+        if (!fitOf(wiring, device_.info()).whyNot)
+          std::ranges::move(WorkloadFrame(wiring).commands, std::back_inserter(commands));
+      } catch (const Error&) {
+        // That case fails when its turn comes.
+        continue;
+      }
+    }
+    device_.stream().compileAhead(commands, threads);
   }
 
   std::unique_ptr<Instance> build(const Case& subject) override {

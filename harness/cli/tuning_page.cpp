@@ -1,0 +1,125 @@
+#include "cli/tuning_page.hpp"
+
+#include "base/text.hpp"
+#include "report/page.hpp"
+#include "tune/model_search.hpp"
+
+namespace pyro::cli {
+namespace {
+
+std::string describeSpeedup(const Figure& speedup) {
+  return rounded(speedup.value) + "x" +
+         (speedup.low ? fmt::format(" ({} to {})", rounded(speedup.low), rounded(speedup.high))
+                      : "");
+}
+
+std::string describeWinner(const tune::ProblemTuning& tuning) {
+  const tune::Finalist& first = tuning.finalists.front();
+  const tune::Finalist& winner = tuning.finalists[tuning.winner];
+  if (tuning.winner == 0 || !winner.speedup)
+    return fmt::format("No variant is surely faster than {}, which takes {} ms.", first.name,
+                       rounded(first.ms));
+  return fmt::format("{} takes {} ms. Its speed is {} that of {}.", winner.name, rounded(winner.ms),
+                     describeSpeedup(*winner.speedup), first.name);
+}
+
+// The time of a variant that was right, or that was dropped for being slow.
+std::optional<double> usableMsOf(const tune::TriedVariant& tried) {
+  return tried.isRight() || tried.result.outcome == tune::Outcome::dropped ? tried.result.ms
+                                                                           : std::nullopt;
+}
+
+// A parameter matters as much as its worst value costs, however the others are then chosen.
+Table parametersTable(const tune::ProblemTuning& tuning, const tune::VariantSpace& space) {
+  std::multimap<double, JsonArray, std::greater<>> rows;
+  for (const size_t axis : space.tunedAxes()) {
+    std::map<size_t, double> fastest;  // by value
+    for (const tune::TriedVariant& each : tuning.tried) {
+      if (const auto ms = usableMsOf(each)) {
+        double& known = fastest.try_emplace(each.point[axis], *ms).first->second;
+        known = std::min(known, *ms);
+      }
+    }
+    const auto [best, worst] =
+        std::ranges::minmax_element(fastest, {}, [](const auto& each) { return each.second; });
+    const auto& [name, values] = space.axes()[axis];
+    const auto textOf = [](const Json& value) {
+      return value.is_string() ? value.get<std::string>() : oneLine(value);
+    };
+    rows.emplace(
+        worst->second / best->second,
+        JsonArray{name, textOf(values[tuning.finalists[tuning.winner].point[axis]]),
+                  textOf(values[worst->first]), rounded(worst->second / best->second) + "x",
+                  fmt::format("{} of {}", fastest.size(), values.size())});
+  }
+  Table table{{"parameter", "chosen", "worst value", "its cost", "values timed"}};
+  for (const auto& [cost, row] : rows) table.rows.push_back(row);
+  return table;
+}
+
+Json sizeData(const tune::ProblemTuning& tuning, const tune::VariantSpace& space) {
+  JsonArray trials;
+  for (const tune::TriedVariant& each : tuning.tried)
+    trials.emplace_back(
+        JsonObject{{"name", each.name}, {"ms", usableMsOf(each)}, {"isRight", each.isRight()}});
+  return JsonObject{
+      {"name", tuning.problem->name},     {"winner", describeWinner(tuning)},
+      {"search", describeSearch(tuning)}, {"finalists", finalistsTable(tuning).json()},
+      {"trials", std::move(trials)},      {"parameters", parametersTable(tuning, space).json()}};
+}
+
+}  // namespace
+
+std::string describeSearch(const tune::ProblemTuning& tuning) {
+  const std::string& size = tuning.problem->name;
+  const std::string tried = size.empty() ? "Tried" : fmt::format("At {}, tried", size);
+  if (tuning.isComplete)
+    return fmt::format("{} {} of {}.", tried, tuning.tried.size(),
+                       counted(tuning.tried.size(), "variant"));
+  return fmt::format("{} {}. The matrix has {}.", tried, counted(tuning.tried.size(), "variant"),
+                     counted(tune::ModelSearch::sizeOf(tuning.problem->space.axes), "combination"));
+}
+
+Table finalistsTable(const tune::ProblemTuning& tuning) {
+  Table table{{"variant", "frame ms", "gain", "speed-up", "verdict"}};
+  const tune::Finalist& first = tuning.finalists.front();
+  for (const tune::Finalist& each : tuning.finalists) {
+    table.rows.push_back(
+        {each.name, rounded(each.ms, 4),
+         &each == &first ? "" : fmt::format("{:.1f}%", 100 * (1 - each.ms / first.ms)),
+         each.speedup ? describeSpeedup(*each.speedup) : "",
+         &each == &tuning.finalists[tuning.winner] ? "chosen"
+         : &each == &first                         ? "the first that is right"
+         : each.isConfirmed                        ? "confirmed"
+                                                   : "not confirmed"});
+  }
+  return table;
+}
+
+Section compromiseSection(const tune::MatrixTuning& tuning, const tune::VariantSpace& space) {
+  Section section{"One choice for all sizes",
+                  "No finalist was found right at every size, so there is no one choice for all.",
+                  {{"size", "variant", "over that size's winner"}}};
+  if (!tuning.compromise) return section;
+  section.explanation = "If one choice must serve all sizes, this one loses least.";
+  for (size_t i = 0; i < tuning.problems.size(); ++i) {
+    section.table.rows.push_back(
+        {tuning.problems[i].problem->name, space.variantAt(tuning.compromise->points[i]).name,
+         fmt::format("{:+.1f}%", 100 * (tuning.compromise->slowdowns[i] - 1))});
+  }
+  return section;
+}
+
+std::string tuningPage(const tune::MatrixTuning& tuning, const tune::VariantSpace& space,
+                       const std::string& device) {
+  JsonArray sizes;
+  for (const tune::ProblemTuning& each : tuning.problems) sizes.push_back(sizeData(each, space));
+  const Json data = JsonObject{
+      {"sizes", std::move(sizes)},
+      {"compromise",
+       tuning.problems.size() > 1 ? sectionJson(compromiseSection(tuning, space)) : Json()}};
+  return htmlPage(fmt::format("Tuning of {} on {}", space.scenarioWith({}).name, device),
+                  JsonObject{{"tuning", data}}, Json::object());
+}
+
+}  // namespace pyro::cli
