@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "base/error.hpp"
+#include "base/system.hpp"
 #include "frame/binder.hpp"
 #include "shader/edits.hpp"
 
@@ -104,13 +105,19 @@ void Pipelines::compileAhead(const std::vector<const frame::Dispatch*>& dispatch
       for (size_t index = next++; index < queue.size(); index = next++) (*queue[index])();
     });
   }
+  const DeviceOptions& options = context_.options;
   for (auto& [key, result] : results) {
+    // Signs of life let the parent keep its budget. They end in time for it to notice a hang.
+    for (const Stopwatch waiting;
+         options.heartbeat && waiting.seconds() < options.patienceSeconds(context_.info);) {
+      options.heartbeat();
+      if (result.wait_for(std::chrono::milliseconds(100)) == std::future_status::ready) break;
+    }
     try {
       pipelines_.emplace(key, result.get());
     } catch (const Error&) {
       continue;
     }
-    if (context_.options.heartbeat) context_.options.heartbeat();
   }
 }
 

@@ -1,7 +1,7 @@
 #include "tune/model_search.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <bit>
 
 #include "base/error.hpp"
 
@@ -18,15 +18,25 @@ constexpr size_t leaders = 12;
 // After so many points in a row that are not admitted, a space counts as used up.
 constexpr uint64_t longestWalk = 200'000;
 
+// The place of an index in a seeded shuffle of all those below `size`, which is never stored. It is
+// a Feistel network over a few more bits than the size needs, applied until the result is small
+// enough.
+uint64_t shuffled(uint64_t index, uint64_t size, uint64_t seed) {
+  const auto half = static_cast<unsigned>(std::bit_width(size) + 1) / 2;
+  const uint64_t mask = (uint64_t{1} << half) - 1;
+  do {
+    for (uint64_t round = 0; round < 4; ++round) {
+      const uint64_t low = index & mask;
+      index = low << half | ((index >> half ^ scrambled(low + scrambled(4 * seed + round))) & mask);
+    }
+  } while (index >= size);
+  return index;
+}
+
 }  // namespace
 
-ModelSearch::ModelSearch(Space space, uint64_t seed) : space_(std::move(space)), random_(seed) {
-  // A stride that has no factor in common with the size meets every point once.
-  const auto size = static_cast<double>(size_);
-  place_ = static_cast<uint64_t>(random_.between(0, size)) % size_;
-  stride_ = static_cast<uint64_t>(random_.between(0.3 * size, 0.45 * size));
-  while (std::gcd(stride_, size_) != 1) ++stride_;
-}
+ModelSearch::ModelSearch(Space space, uint64_t seed)
+    : space_(std::move(space)), random_(seed), seed_(seed) {}
 
 uint64_t ModelSearch::sizeOf(const std::vector<Axis>& axes) {
   constexpr uint64_t largest = 1'000'000'000'000'000;
@@ -84,8 +94,8 @@ bool ModelSearch::claim(const Point& point) {
 
 void ModelSearch::wander(const std::function<bool(const Point&)>& visit) {
   for (uint64_t step = 0; step < std::min(size_, longestWalk); ++step) {
-    place_ = (place_ + stride_) % size_;
-    const Point point = pointAt(place_, space_.axes);
+    place_ = (place_ + 1) % size_;
+    const Point point = pointAt(shuffled(place_, size_, seed_), space_.axes);
     if (!claimed_.contains(point) && !visit(point)) return;
   }
 }

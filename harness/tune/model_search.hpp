@@ -26,17 +26,17 @@ class ModelSearch {
  private:
   // Returns whether the point is admitted, and has not been claimed before.
   bool claim(const Point& point);
-  // Goes on through the whole space in a scattered order, until `visit` returns false.
+  // Goes on through the whole space in a shuffled order, until `visit` returns false.
   void wander(const std::function<bool(const Point&)>& visit);
   std::vector<Sample> samplesToLearnFrom();
   std::vector<Point> candidatesAround(const std::vector<Sample>& samples);
 
   Space space_;
   Random random_;
+  uint64_t seed_;
   SpeedModel model_{space_.axes};
   uint64_t size_ = sizeOf(space_.axes);
   uint64_t place_ = 0;
-  uint64_t stride_ = 1;
   std::set<Point> claimed_;  // also those that are not admitted
   std::vector<Sample> samples_;
 };

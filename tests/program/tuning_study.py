@@ -15,7 +15,9 @@ from workloads import buffer, glsl, workload_file
 
 PRODUCT = SOURCE / "examples/matrix_product.json"
 AXES = ("--set=THREADS=4,8,12,16,20,24,32", "--set=PER_THREAD=1,2,3,4,5,6,8", "--set=DEPTH=4,8,12,16,24,32")
-HUGE_AXES = [f'--set={name}={{"from": 1, "to": 100, "step": 1}}' for name in ("THREADS", "PER_THREAD", "DEPTH")]
+# The shader does not use SPARE, and the search has to find that out.
+HUGE_AXES = ["--set=workload.parameters.SPARE=1", *(f'--set={name}={{"from": {first}, "to": {last}, "step": 1}}' for name, first, last in (
+    ("THREADS", 4, 32), ("PER_THREAD", 1, 8), ("DEPTH", 4, 64), ("SPARE", 1, 71)))]
 
 
 def seconds_of(program, out, *arguments):
@@ -42,12 +44,11 @@ def first_table(program, out):
 
 
 def first_trial(program, out):
-    seconds = seconds_of(program, out, "tune", PRODUCT, "--out", out / "tuned", "--set=N=64", "--set=workload.expect.c.tolerance=1e-4", *HUGE_AXES,
-                         "--trials", 13)
-    return f"{seconds:.1f} s with its finals; the largest process so far took {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024:.0f} MiB"
+    seconds = seconds_of(program, out, "tune", PRODUCT, "--out", out / "tuned", *HUGE_AXES, "--trials", 2)
+    return f"{seconds:.1f} s with its finals; the largest process took {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024:.0f} MiB"
 
 
-PARTS = {"13 trials of a million": first_trial,
+PARTS = {"two trials of a million": first_trial,
          "product": lambda program, out: tune(program, out, "--budget", 30, *AXES),
          "a million in a minute": lambda program, out: tune(program, out, "--budget", 60, *HUGE_AXES),
          "first table": first_table,
