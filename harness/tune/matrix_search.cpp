@@ -50,7 +50,6 @@ class MatrixSearch {
         static_cast<double>(std::min<uint64_t>(most, ModelSearch::sizeOf(problem.space.axes)));
     // The first goes alone, since the others may be checked against it.
     for (std::vector<Point> batch{problem.first}; !batch.empty();) {
-      std::ranges::sort(batch);
       const auto shareAfter = [&](size_t count) {
         return from + (to - from) * static_cast<double>(count) / expected;
       };

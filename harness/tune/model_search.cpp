@@ -78,6 +78,10 @@ std::vector<Point> ModelSearch::propose(size_t most) {
       return batch.size() < count;
     });
   }
+  // Without a model none is more promising than another, and a small matrix keeps its order.
+  if (samples_.size() < smallestBatch)
+    std::ranges::sort(batch.begin(),
+                      batch.begin() + static_cast<std::ptrdiff_t>(std::min(most, batch.size())));
   // A search with a lower limit thus makes the same choices, as far as it goes.
   for (; batch.size() > most; batch.pop_back()) claimed_.erase(batch.back());
   return batch;

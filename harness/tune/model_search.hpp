@@ -13,7 +13,8 @@ class ModelSearch {
  public:
   ModelSearch(Space space, uint64_t seed);
 
-  // The points to try together next, and at most so many. There are none once all have been tried.
+  // The points to try together next, the most promising first. There are none once all have been
+  // tried.
   std::vector<Point> propose(size_t most);
   // A point without a time has failed. It need not be one that was proposed.
   void observe(const Point& point, std::optional<double> ms);

@@ -3,6 +3,7 @@
     python3 tests/program/tuning_study.py PYROBENCH OUT [PART...]
 """
 
+import json
 import os
 import resource
 import subprocess
@@ -15,9 +16,18 @@ from workloads import buffer, glsl, workload_file
 
 PRODUCT = SOURCE / "examples/matrix_product.json"
 AXES = ("--set=THREADS=4,8,12,16,20,24,32", "--set=PER_THREAD=1,2,3,4,5,6,8", "--set=DEPTH=4,8,12,16,24,32")
-# The shader does not use SPARE, and the search has to find that out.
-HUGE_AXES = ["--set=workload.parameters.SPARE=1", *(f'--set={name}={{"from": {first}, "to": {last}, "step": 1}}' for name, first, last in (
-    ("THREADS", 4, 32), ("PER_THREAD", 1, 8), ("DEPTH", 4, 64), ("SPARE", 1, 71)))]
+
+
+def million(out):
+    """The product, with a million combinations. The shader does not use SPARE, and the search has to find that out."""
+    scenario = json.loads(PRODUCT.read_text())
+    scenario["workload"]["parameters"]["SPARE"] = 1
+    scenario["workload"]["dispatches"][0]["source"] = str(PRODUCT.with_suffix(".comp"))
+    ranges = {"THREADS": (4, 32), "PER_THREAD": (1, 8), "DEPTH": (4, 64), "SPARE": (1, 71)}
+    scenario["matrix"] = {name: {"from": first, "to": last, "step": 1} for name, (first, last) in ranges.items()}
+    out.mkdir(parents=True)
+    (out / "million.json").write_text(json.dumps(scenario))
+    return out / "million.json"
 
 
 def seconds_of(program, out, *arguments):
@@ -29,8 +39,8 @@ def seconds_of(program, out, *arguments):
     return time.monotonic() - start
 
 
-def tune(program, out, *flags):
-    seconds = seconds_of(program, out, "tune", PRODUCT, "--out", out / "tuned", *flags)
+def tune(program, out, scenario, *flags):
+    seconds = seconds_of(program, out, "tune", scenario, "--out", out / "tuned", *flags)
     trials = [row for row in rows(out / "tuned/trials.csv") if row["phase"] == "search"]
     best = min((row for row in trials if row["status"] == "ok"), key=lambda row: float(row["ms"]))
     return f"{len(trials)} trials in {seconds:.1f} s, {len(trials) / seconds:.1f} a second; {best['case']} takes {best['ms']} ms"
@@ -44,13 +54,13 @@ def first_table(program, out):
 
 
 def first_trial(program, out):
-    seconds = seconds_of(program, out, "tune", PRODUCT, "--out", out / "tuned", *HUGE_AXES, "--trials", 2)
+    seconds = seconds_of(program, out, "tune", million(out), "--out", out / "tuned", "--trials", 2)
     return f"{seconds:.1f} s with its finals; the largest process took {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024:.0f} MiB"
 
 
 PARTS = {"two trials of a million": first_trial,
-         "product": lambda program, out: tune(program, out, "--budget", 30, *AXES),
-         "a million in a minute": lambda program, out: tune(program, out, "--budget", 60, *HUGE_AXES),
+         "product": lambda program, out: tune(program, out, PRODUCT, "--budget", 30, *AXES),
+         "a million in a minute": lambda program, out: tune(program, out, million(out), "--budget", 60),
          "first table": first_table,
          "article": lambda program, out: f"{seconds_of(program, out, 'run', 'article', '--out', out / 'run'):.1f} s",
          "verify": lambda program, out: f"{seconds_of(program, out, 'verify'):.1f} s"}
