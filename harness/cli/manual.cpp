@@ -102,8 +102,8 @@ complete -o bashdefault -o default -F _pyrobench pyrobench
 
 // Within single quotes, and within the brackets of an option's description.
 std::string zshText(std::string text) {
-  for (const std::string special : {"[", "]", ":"})
-    text = replaceAll(text, special, "\\" + special);
+  for (const char* special : {"[", "]", ":"})
+    text = replaceAll(text, special, fmt::format("\\{}", special));
   return replaceAll(text, "'", "'\\''");
 }
 

@@ -21,8 +21,7 @@ std::vector<tune::DefinesOfSize> definesOfWinners(const tune::MatrixTuning& tuni
                                                   const tune::VariantSpace& space) {
   const std::set<std::string> tuned = space.tunedDefines();
   const auto definesAt = [&](const tune::Point& point) {
-    const Scenario alone = space.scenarioWith({space.variantAt(point)});
-    shader::Defines defines = workloadOf(alone).definesOf(expandCases(alone).front(), alone);
+    shader::Defines defines = space.definesOf(space.variantAt(point));
     std::erase_if(defines, [&](const auto& each) { return !tuned.contains(each.first); });
     return defines;
   };

@@ -13,11 +13,11 @@ using Vector = Eigen::VectorXd;
 using Index = Eigen::Index;
 using Ranks = std::vector<std::vector<double>>;
 
-const Point& pointOf(const Point& point) {
-  return point;
+size_t valueOf(const Point& point, size_t axis) {
+  return point[axis];
 }
-const Point& pointOf(const Sample& sample) {
-  return sample.point;
+size_t valueOf(const Sample& sample, size_t axis) {
+  return sample.point[axis];
 }
 
 // How far apart two values of an axis lie.
@@ -34,10 +34,10 @@ Matrix likenessOf(const Rows& rows, const Columns& columns, const Ranks& ranks,
     const double ofDistance = std::exp(logWeights[2 * axis]);
     const double ofDifference = std::exp(logWeights[2 * axis + 1]);
     std::vector<size_t> values;
-    for (const auto& row : rows) values.push_back(pointOf(row)[axis]);
+    for (const auto& row : rows) values.push_back(valueOf(row, axis));
     double* entry = apart.data();
     for (const auto& column : columns) {
-      const size_t other = pointOf(column)[axis];
+      const size_t other = valueOf(column, axis);
       for (const size_t value : values)
         *entry++ +=
             value == other ? 0 : ofDifference + ofDistance * distanceOf(ranks[axis], value, other);

@@ -63,7 +63,8 @@ VariantSpace::VariantSpace(OpenScenario open, const std::string& filter)
   for (size_t axis = 0; axis < axes_.size(); ++axis) {
     const auto isOther = [&](const Variant& each) { return problemOf(each) != own; };
     if (axes_[axis].numbers.size() > 1)
-      (std::ranges::any_of(variationsOn(axis), isOther) ? sizeAxes : tunedAxes_).push_back(axis);
+      (std::ranges::any_of(variationsOn(axis, first_), isOther) ? sizeAxes : tunedAxes_)
+          .push_back(axis);
   }
   findProblems(sizeAxes, isChosen);
 }
@@ -104,7 +105,6 @@ void VariantSpace::findProblems(const std::vector<size_t>& sizeAxes,
 }
 
 std::optional<Point> VariantSpace::movedTo(const Problem& problem, Point point) const {
-  if (problem.space.admits(point)) return point;
   const Point tuned = std::exchange(point, problem.first);
   for (const size_t axis : tunedAxes_) point[axis] = tuned[axis];
   return problem.space.admits(point) ? std::optional(point) : std::nullopt;
@@ -119,11 +119,11 @@ std::string VariantSpace::problemOf(const Variant& variant) const {
   }
 }
 
-std::vector<Variant> VariantSpace::variationsOn(size_t axis) const {
-  constexpr size_t most = 32;
+std::vector<Variant> VariantSpace::variationsOn(size_t axis, Point point) const {
   const size_t count = axes_[axis].numbers.size();
+  // The values of a long range are alike, but each listed variant may be special.
+  const size_t most = axis == 0 ? count : 32;
   std::vector<Variant> variants;
-  Point point = first_;
   for (point[axis] = 0; point[axis] < count; point[axis] += (count + most - 1) / most) {
     if (Variant variant = variantAt(point); !problemOf(variant).empty())
       variants.push_back(std::move(variant));
@@ -153,24 +153,32 @@ Scenario VariantSpace::examples() const {
   };
   std::ranges::for_each(variants, hasNewSource);
   for (const size_t axis : tunedAxes_) {
-    for (const Variant& variant : variationsOn(axis)) {
+    for (const Variant& variant : variationsOn(axis, first_)) {
       if (matrix_.admits(variant) && hasNewSource(variant)) variants.push_back(variant);
     }
   }
-  return scenarioWith(variants);
+  Scenario scenario = scenarioWith(variants);
+  workload.check(Node(open_.document, scenario.source), scenario);
+  return scenario;
+}
+
+shader::Defines VariantSpace::definesOf(const Variant& variant) const {
+  const Scenario alone = scenarioWith({variant});
+  return workloadOf(alone).definesOf(expandCases(alone).front(), alone);
 }
 
 std::set<std::string> VariantSpace::tunedDefines() const {
-  const auto definesOf = [&](const Variant& variant) {
-    const Scenario alone = scenarioWith({variant});
-    return workloadOf(alone).definesOf(expandCases(alone).front(), alone);
-  };
-  shader::Defines first = definesOf(variantAt(first_));
   std::set<std::string> names;
-  for (const size_t axis : tunedAxes_) {
-    for (const Variant& variant : variationsOn(axis)) {
-      for (const auto& [name, value] : definesOf(variant)) {
-        if (first[name] != value) names.insert(name);
+  for (const Problem& problem : problems_) {
+    const Variant first = variantAt(problem.first);
+    shader::Defines usual = definesOf(first);
+    // Listed variants may differ in their size and in other things, so every axis is looked at.
+    for (size_t axis = 0; axis < axes_.size(); ++axis) {
+      for (const Variant& variant : variationsOn(axis, problem.first)) {
+        if (problemOf(variant) != problemOf(first)) continue;
+        for (const auto& [name, value] : definesOf(variant)) {
+          if (usual[name] != value) names.insert(name);
+        }
       }
     }
   }

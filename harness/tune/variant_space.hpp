@@ -4,6 +4,7 @@
 
 #include "scenario/document.hpp"
 #include "scenario/matrix.hpp"
+#include "shader/sources.hpp"
 #include "tune/space.hpp"
 
 namespace pyro::tune {
@@ -39,13 +40,14 @@ class VariantSpace {
   Scenario scenarioWith(const std::vector<Variant>& variants) const;
   // Enough variants to meet every source, so that a mistake in one shows before the search.
   Scenario examples() const;
-  // The names of the defines that some tuned axis changes.
+  shader::Defines definesOf(const Variant& variant) const;
+  // The names of those that differ among the variants of one size.
   std::set<std::string> tunedDefines() const;
 
  private:
   std::string problemOf(const Variant& variant) const;
-  // Some variants that differ from the first on this axis alone, and are sound.
-  std::vector<Variant> variationsOn(size_t axis) const;
+  // Some variants that differ from the point on this axis alone, and are sound.
+  std::vector<Variant> variationsOn(size_t axis, Point point) const;
   void findProblems(const std::vector<size_t>& sizeAxes,
                     const std::function<bool(const Variant&)>& isChosen);
 

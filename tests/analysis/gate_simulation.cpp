@@ -249,5 +249,7 @@ bool allHold(int nights, std::string_view wanted) {
 // NOLINTNEXTLINE(bugprone-exception-escape): an exception is a failure too.
 int main(int count, char** words) {
   const int usualNights = pyro::environmentVariable("PYROBENCH_LONG_TESTS") ? 1010 : 300;
-  return pyro::allHold(count > 1 ? std::stoi(words[1]) : usualNights, count > 2 ? words[2] : "") ? 0 : 1;
+  return pyro::allHold(count > 1 ? std::stoi(words[1]) : usualNights, count > 2 ? words[2] : "")
+             ? 0
+             : 1;
 }

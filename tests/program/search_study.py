@@ -2,7 +2,8 @@
 
     python3 tests/program/search_study.py PYROBENCH TABLE.csv...
 
-Each of 30 seeds also shuffles the table's columns and rows. With noise, the search sees times that are 2% off, and is judged by the true time of its choice.
+Each of 30 seeds also shuffles the table's columns and rows. With noise, the search sees times that are 2% off,
+and is judged by the true time of its choice.
 """
 
 import csv

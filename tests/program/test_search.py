@@ -10,7 +10,7 @@ import subprocess
 import pytest
 
 from search_study import share_found
-from support import PROGRAM, STEADY, pyrobench, rows, summary
+from support import PROGRAM, STEADY, edit_json, pyrobench, rows, summary
 from workloads import SCALE, scale, several_sizes
 
 
@@ -42,7 +42,8 @@ def test_a_table_is_read_as_a_spreadsheet_saves_it(tmp_path):
 
 
 @pytest.mark.parametrize("text, cause, code", [
-    ("", "the first line", 2), ("x;time_ms\n1;2,5\n", "with commas", 2), ("x,time_ms\n", "no rows", 2), ("x,time_ms\n1,2,3\n", "t.csv:2: found 3 cells", 2),
+    ("", "the first line", 2), ("x;time_ms\n1;2,5\n", "with commas", 2), ("x,time_ms\n", "no rows", 2),
+    ("x,time_ms\n1,2,3\n", "t.csv:2: found 3 cells", 2),
     ("x,time_ms\n1,nan\n", "a number above 0", 2), ("x,time_ms\n1,2\n1,3\n", "t.csv:3: an earlier row", 2), ("x,time_ms\n1,\n", "failed", 1)])
 def test_a_bad_table_is_refused_with_its_cause(tmp_path, text, cause, code):
     assert cause in replay(tmp_path / "t.csv", text, code=code).stderr
@@ -98,6 +99,14 @@ def test_each_size_gets_its_winner_and_all_get_a_compromise(tmp_path):
     assert [defines("N96"), defines("N4096"), defines()] == [["96", "1", "N"], ["128", "32", "N"], ["64", "TILES", "N"]]
     pyrobench("run", out / "scenario.json", "--out", tmp_path / "run", env=STEADY)
     assert [row["check"] for row in summary(tmp_path / "run").values()] == ["pass"] * 6
+
+
+def test_listed_variants_of_two_sizes_give_their_winners(tmp_path):
+    scenario = several_sizes(tmp_path)
+    edit_json(scenario, matrix={}, variants=[{"name": f"{name}{group}", "N": size, "GROUP": group}
+                                             for name, size in (("small", 96), ("large", 4096)) for group in (16, 64)])
+    pyrobench("tune", scenario, "--out", tmp_path / "out", env=STEADY)
+    assert "(TUNED_FOR_LARGE16)\n#define GROUP 64\n" in (tmp_path / "out/tuning.h").read_text()
 
 
 def test_a_start_that_a_full_disk_cut_short_goes_on(tmp_path):

@@ -113,7 +113,8 @@ def test_the_gitlab_template(installed, studio, server, tmp_path):
     studio.edit("scan", *SLOWDOWN)
     studio.commit("Tidy the scan")
     assert job("pyrobench-nightly") == (1, 1)
-    request = {"CI_MERGE_REQUEST_DIFF_BASE_SHA": studio.first, "CI_MERGE_REQUEST_PROJECT_ID": "3", "CI_MERGE_REQUEST_IID": "7", "PYROBENCH_TOKEN": "secret"}
+    request = {"CI_MERGE_REQUEST_DIFF_BASE_SHA": studio.first, "CI_MERGE_REQUEST_PROJECT_ID": "3", "CI_MERGE_REQUEST_IID": "7",
+               "PYROBENCH_TOKEN": "secret"}
     assert job("pyrobench-merge-request", **request) == (1, 1) and "regressed" in server.comments[120]["body"]
     assert job("pyrobench-merge-request", **request, PYROBENCH_FILTER="narrow") == (0, 0)
     assert ["unchanged" in each["body"] for each in server.comments[120:]] == [True]

@@ -47,7 +47,8 @@ def tune(program, out, scenario, *flags):
 
 
 def first_table(program, out):
-    source = glsl("layout(binding = 0) readonly buffer X { float x[]; }; layout(binding = 1) writeonly buffer Y { float y[]; };\ny[i] = 2 * x[i];", "GROUP")
+    source = glsl("layout(binding = 0) readonly buffer X { float x[]; };"
+                  "layout(binding = 1) writeonly buffer Y { float y[]; };\ny[i] = 2 * x[i];", "GROUP")
     scenario = workload_file(out, {"scale.comp": source}, {"x": buffer("float32", 1 << 20, random=1), "y": buffer("float32", 1 << 20)},
                              {"parameters": {"GROUP": 256}}, {"matrix": {"GROUP": [64, 128, 256]}, "measure": {}, "capture": {}}, threads=1 << 20)
     return f"{seconds_of(program, out, 'run', scenario, '--out', out / 'run'):.1f} s"
