@@ -110,11 +110,7 @@ class AbCommand : public Command {
   void refuseToOverwrite(const codec::Named<Scenario>& scenarios) const {
     const Ledger own = ownFiles();
     for (const auto& [source, scenario] : scenarios) {
-      if (std::ranges::any_of(own.files(), [&, &given = source](const Path& file) {
-            return isSameFile(file, given);
-          }))
-        throw InputError("{} is the scenario, and would be overwritten; choose another --out",
-                         source);
+      for (const Path& file : own.files()) refuseToOverwriteScenario(source, file);
       own.refuseIfForeign(base_.empty() ? resolvedPath(scenario.name) : folder_ / "comment.md");
     }
     refuseForeignComparison(folder_);

@@ -6,6 +6,10 @@
 
 namespace pyro::cli {
 
+// It follows the news that a case is missing, where a whole scenario may have been renamed.
+inline constexpr const char* adviceOnLostScenario =
+    ", and another scenario is new; give --rename or --drop";
+
 // --rename and --drop, which tell a gate that cases of its baseline have another name or are gone.
 // Each does nothing a second time, so it may stay in a script.
 class CaseFlags {
@@ -23,6 +27,9 @@ class CaseFlags {
 
   // What a case of an earlier version is now.
   ListedCase presentOf(ListedCase listed) const;
+  std::string presentNameOf(const std::string& name) const {
+    return presentOf({.name = name}).name;
+  }
   bool drops(const std::string& name) const;
   // The runs with the present names of their cases, and without those that were dropped.
   std::vector<Run> appliedTo(const std::vector<Run>& runs) const;

@@ -69,8 +69,7 @@ Diagnosis Examiner::examine(const git::Commit& commit, const Filter& isWanted, b
   for (;;) {
     Diagnosis diagnosis = compare(alternation, commit, read);
     const auto isUndecided = [&](const std::string& name) {
-      return std::ranges::count(diagnosis.undecidedCases,
-                                flags_.edits.presentOf({.name = name}).name) > 0;
+      return std::ranges::count(diagnosis.undecidedCases, flags_.edits.presentNameOf(name)) > 0;
     };
     if (!diagnosis.shown.empty() || diagnosis.whyUntestable || !alternation.addRounds(isUndecided))
       return diagnosis;

@@ -86,7 +86,7 @@ Scenario ScenarioFlags::load() const {
   return loadScenario(source, findWorkload, overrides());
 }
 
-void ScenarioFlags::refuseToOverwrite(const Path& output) const {
+void refuseToOverwriteScenario(const std::string& source, const Path& output) {
   if (isSameFile(source, output))
     throw InputError("{} is the scenario, and would be overwritten; choose another --out", source);
 }

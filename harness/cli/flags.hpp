@@ -34,8 +34,6 @@ struct ScenarioFlags {
 
   Scenario load() const;
   Overrides overrides() const;
-  // Fails if writing `output` would destroy the scenario's own file.
-  void refuseToOverwrite(const Path& output) const;
 
   std::string source;
   std::string grids;
@@ -72,6 +70,9 @@ struct RunFlags {
   std::optional<int> mostRounds;
   std::vector<std::string> labelTexts;
 };
+
+// Fails if writing `output` would destroy the scenario's own file.
+void refuseToOverwriteScenario(const std::string& source, const Path& output);
 
 void declareJson(Arguments& arguments, bool& json);
 void declareGrids(Arguments& arguments, std::string& grids);

@@ -52,8 +52,7 @@ Comparison Night::compare() {
   std::ranges::copy(baseline_.notices, std::back_inserter(comparison.notices));
   const std::set<std::string>& absent = baseline_.absentCases;
   if (mayHaveBeenRenamed()) {
-    for (const std::string& name : absent)
-      comparison.addMissing(name, ", and another scenario is new; give --rename or --drop");
+    for (const std::string& name : absent) comparison.addMissing(name, adviceOnLostScenario);
   } else if (!absent.empty()) {
     comparison.notices.push_back("these were accepted with this suite, and did not run: " +
                                  someOf({absent.begin(), absent.end()}));

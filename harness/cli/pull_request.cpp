@@ -66,7 +66,7 @@ Labels PullRequest::labelsOfWorkingTree() const {
 std::vector<std::string> PullRequest::presentNamesIn(const Scenario& old) const {
   std::vector<std::string> names;
   for (const Case& each : expandCases(old)) {
-    const std::string name = flags_.edits.presentOf({each.name, old.name, each.name}).name;
+    const std::string name = flags_.edits.presentNameOf(each.name);
     if (isChosen_(name) && !flags_.edits.drops(name)) names.push_back(name);
   }
   return names;
@@ -81,8 +81,7 @@ void PullRequest::noteLostScenarios(const std::set<std::string>& found, bool has
       subject_ += fmt::format(", whose scenario {} is gone", lost.name);
       continue;
     }
-    for (const std::string& name : presentNamesIn(lost))
-      missingCases_[name] = ", and another scenario is new; give --rename or --drop";
+    for (const std::string& name : presentNamesIn(lost)) missingCases_[name] = adviceOnLostScenario;
   }
 }
 

@@ -219,8 +219,7 @@ std::optional<RunJob> Revision::jobOf(Scenario scenario, const Filter& isWanted)
   flags_.extras.applyTo(scenario.measure);
   RunHeader plan{.scenario = scenario};
   for (const Case& each : expandCases(scenario)) {
-    if (isWanted(flags_.edits.presentOf({each.name, scenario.name, each.name}).name))
-      plan.caseNames.push_back(each.name);
+    if (isWanted(flags_.edits.presentNameOf(each.name))) plan.caseNames.push_back(each.name);
   }
   if (plan.caseNames.empty()) return std::nullopt;
   const std::string& filter = flags_.suite.changes.filter;

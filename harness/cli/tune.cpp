@@ -153,7 +153,7 @@ class TuneCommand : public Command {
           "--trials and --seed are for the matrix of a workload; limit this search with --budget");
     if (resume_ && force_)
       throw InputError("--resume keeps a tuning and --force replaces it; give one of them");
-    if (writesScenario()) scenario_.refuseToOverwrite(folder().scenarioPath());
+    if (writesScenario()) refuseToOverwriteScenario(scenario_.source, folder().scenarioPath());
     folder().refuseForeignFiles(writesScenario());
     if (folder().holdsTuningFiles() && !isResuming() && !force_) {
       throw InputError(

@@ -13,10 +13,6 @@ namespace {
 // For a matrix that is too large to try whole, if neither --trials nor --budget sets a limit.
 constexpr size_t usualTrials = 1000;
 
-const tune::Finalist& winnerOf(const tune::ProblemTuning& tuning) {
-  return tuning.finalists[tuning.winner];
-}
-
 std::vector<tune::DefinesOfSize> definesOfWinners(const tune::MatrixTuning& tuning,
                                                   const tune::VariantSpace& space) {
   const std::set<std::string> tuned = space.tunedDefines();
@@ -27,8 +23,8 @@ std::vector<tune::DefinesOfSize> definesOfWinners(const tune::MatrixTuning& tuni
   };
   std::vector<tune::DefinesOfSize> sizes;
   for (const tune::ProblemTuning& each : tuning.problems)
-    sizes.push_back({tuning.problems.size() == 1 ? winnerOf(each).name : each.problem->name,
-                     definesAt(winnerOf(each).point)});
+    sizes.push_back({tuning.problems.size() == 1 ? each.chosen().name : each.problem->name,
+                     definesAt(each.chosen().point)});
   if (sizes.size() == 1) return sizes;
   // Without a compromise, a shader keeps its own defaults.
   shader::Defines& shared = sizes.emplace_back().defines;
@@ -46,7 +42,7 @@ Scenario scenarioOfWinners(const tune::MatrixTuning& tuning, const tune::Variant
   for (size_t i = 0; i < tuning.problems.size(); ++i) {
     const tune::ProblemTuning& each = tuning.problems[i];
     variants.insert(variants.end(),
-                    {each.problem->reference, space.variantAt(winnerOf(each).point)});
+                    {each.problem->reference, space.variantAt(each.chosen().point)});
     if (tuning.compromise) variants.push_back(space.variantAt(tuning.compromise->points[i]));
   }
   Scenario tuned = space.scenarioWith(variants);

@@ -15,18 +15,12 @@ std::string describeSpeedup(const Figure& speedup) {
 
 std::string describeWinner(const tune::ProblemTuning& tuning) {
   const tune::Finalist& first = tuning.finalists.front();
-  const tune::Finalist& winner = tuning.finalists[tuning.winner];
+  const tune::Finalist& winner = tuning.chosen();
   if (tuning.winner == 0 || !winner.speedup)
     return fmt::format("No variant is surely faster than {}, which takes {} ms.", first.name,
                        rounded(first.ms));
   return fmt::format("{} takes {} ms. Its speed is {} that of {}.", winner.name, rounded(winner.ms),
                      describeSpeedup(*winner.speedup), first.name);
-}
-
-// The time of a variant that was right, or that was dropped for being slow.
-std::optional<double> usableMsOf(const tune::TriedVariant& tried) {
-  return tried.isRight() || tried.result.outcome == tune::Outcome::dropped ? tried.result.ms
-                                                                           : std::nullopt;
 }
 
 // A parameter matters as much as its worst value costs, however the others are then chosen.
@@ -35,7 +29,7 @@ Table parametersTable(const tune::ProblemTuning& tuning, const tune::VariantSpac
   for (const size_t axis : space.tunedAxes()) {
     std::map<size_t, double> fastest;  // by value
     for (const tune::TriedVariant& each : tuning.tried) {
-      if (const auto ms = usableMsOf(each)) {
+      if (const auto ms = each.usableMs()) {
         double& known = fastest.try_emplace(each.point[axis], *ms).first->second;
         known = std::min(known, *ms);
       }
@@ -48,8 +42,8 @@ Table parametersTable(const tune::ProblemTuning& tuning, const tune::VariantSpac
     };
     rows.emplace(
         worst->second / best->second,
-        JsonArray{name, textOf(values[tuning.finalists[tuning.winner].point[axis]]),
-                  textOf(values[worst->first]), rounded(worst->second / best->second) + "x",
+        JsonArray{name, textOf(values[tuning.chosen().point[axis]]), textOf(values[worst->first]),
+                  rounded(worst->second / best->second) + "x",
                   fmt::format("{} of {}", fastest.size(), values.size())});
   }
   Table table{{"parameter", "chosen", "worst value", "its cost", "values timed"}};
@@ -61,7 +55,7 @@ Json sizeData(const tune::ProblemTuning& tuning, const tune::VariantSpace& space
   JsonArray trials;
   for (const tune::TriedVariant& each : tuning.tried)
     trials.emplace_back(
-        JsonObject{{"name", each.name}, {"ms", usableMsOf(each)}, {"isRight", each.isRight()}});
+        JsonObject{{"name", each.name}, {"ms", each.usableMs()}, {"isRight", each.isRight()}});
   return JsonObject{
       {"name", tuning.problem->name},     {"winner", describeWinner(tuning)},
       {"search", describeSearch(tuning)}, {"finalists", finalistsTable(tuning).json()},
@@ -88,10 +82,10 @@ Table finalistsTable(const tune::ProblemTuning& tuning) {
         {each.name, rounded(each.ms, 4),
          &each == &first ? "" : fmt::format("{:.1f}%", 100 * (1 - each.ms / first.ms)),
          each.speedup ? describeSpeedup(*each.speedup) : "",
-         &each == &tuning.finalists[tuning.winner] ? "chosen"
-         : &each == &first                         ? "the first that is right"
-         : each.isConfirmed                        ? "confirmed"
-                                                   : "not confirmed"});
+         &each == &tuning.chosen() ? "chosen"
+         : &each == &first         ? "the first that is right"
+         : each.isConfirmed        ? "confirmed"
+                                   : "not confirmed"});
   }
   return table;
 }

@@ -123,9 +123,12 @@ void Store::stage() {
       writeCaseList(scratch() / "baseline" / name, {night.cases, night.branch});
     }
   }
-  for (const StoredNight& night : nights_.value_or(std::vector<StoredNight>())) {
-    if (night.cases != night.savedCases)
-      writeCaseList(scratch() / "nights" / night.folder.filename(), {night.cases, night.branch});
+  // A history that was never read cannot have changed.
+  if (nights_) {
+    for (const StoredNight& night : *nights_) {
+      if (night.cases != night.savedCases)
+        writeCaseList(scratch() / "nights" / night.folder.filename(), {night.cases, night.branch});
+    }
   }
   for (const Run* run : newNights_) copyRecord(*run, scratch() / "nights" / newNightName());
   for (const auto& [run, listed] : newBaseline_) {

@@ -1,7 +1,5 @@
 #include "tune/confirmation.hpp"
 
-#include "record/statistics.hpp"
-
 namespace pyro::tune {
 
 std::vector<RivalResults> takeRound(TrialRunner& runner, const std::vector<Rivals>& sets,
@@ -25,12 +23,16 @@ std::vector<RivalResults> takeRound(TrialRunner& runner, const std::vector<Rival
   return results;
 }
 
+Estimate logSpeedupOf(const std::vector<double>& before, const std::vector<double>& after) {
+  std::vector<double> ratios = before;
+  for (size_t i = 0; i < ratios.size(); ++i) ratios[i] /= after[i];
+  return meanOf(momentsOf(logarithms(ratios)));
+}
+
 bool isConfirmedGain(const std::vector<double>& before, const std::vector<double>& after) {
   if (after.size() < 2 || !std::ranges::equal(after, before, std::less())) return false;
   // Three wins in a row happen by chance once in eight times.
-  std::vector<double> ratios = before;
-  for (size_t i = 0; i < ratios.size(); ++i) ratios[i] /= after[i];
-  const Estimate gain = meanOf(momentsOf(logarithms(ratios)));
+  const Estimate gain = logSpeedupOf(before, after);
   return gain.value() > gain.margin(0.05);
 }
 

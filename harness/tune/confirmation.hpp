@@ -1,6 +1,7 @@
 // How every search times its finalists again, and when it believes a gain.
 #pragma once
 
+#include "record/statistics.hpp"
 #include "tune/trial_runner.hpp"
 
 namespace pyro::tune {
@@ -14,6 +15,8 @@ using RivalResults = std::vector<std::optional<TrialResult>>;
 std::vector<RivalResults> takeRound(TrialRunner& runner, const std::vector<Rivals>& sets,
                                     int round);
 
+// The logarithm of the speed-up, from times that were taken in the same processes.
+Estimate logSpeedupOf(const std::vector<double>& before, const std::vector<double>& after);
 // Of times from the same processes: faster in each, with a 95% interval that excludes no gain.
 bool isConfirmedGain(const std::vector<double>& before, const std::vector<double>& after);
 

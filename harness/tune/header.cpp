@@ -9,6 +9,10 @@
 namespace pyro::tune {
 namespace {
 
+constexpr const char* howToChooseBlock =
+    "Define one of the TUNED_FOR_ names before including this. Without one, the last block "
+    "applies.";
+
 std::string macroName(std::string text) {
   for (char& letter : text) {
     const auto code = static_cast<unsigned char>(letter);
@@ -64,9 +68,7 @@ std::string headerOf(const Profile& profile, const std::vector<DefinesOfSize>& s
   if (sizes.size() == 1)
     return openingOf(profile, "The tuned parameters of the variant " + sizes[0].name + ".") + "\n" +
            linesOf(sizes[0]) + "\n#endif\n";
-  std::string text = openingOf(profile,
-                               "Define one of the TUNED_FOR_ names before including this. Without "
-                               "one, the last block applies.");
+  std::string text = openingOf(profile, howToChooseBlock);
   for (const DefinesOfSize& size : sizes) {
     const std::string condition = fmt::format("{}if defined({})", &size == sizes.data() ? "" : "el",
                                               macroName("tuned_for_" + size.name));
@@ -90,9 +92,7 @@ std::string headerOf(const Profile& profile, const std::optional<Scenario>& tune
     blockOf(subject.precision(), subject.grid) += definesOf(settings, *tuned->workload);
   }
 
-  std::string text = openingOf(profile,
-                               "Define one of the TUNED_FOR_ names before including this. Without "
-                               "one, the last block applies.");
+  std::string text = openingOf(profile, howToChooseBlock);
   size_t index = 0;
   for (const auto& [key, defines] : blocks) {
     const bool isLast = ++index == blocks.size();

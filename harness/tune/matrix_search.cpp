@@ -66,8 +66,7 @@ class MatrixSearch {
           throw DeviceError("the first variant, {}, does not run: {}; put one that does first",
                             variants[i].name, result->reason);
         tuning.tried.push_back({batch[i], variants[i].name, *result});
-        const bool hasTime = result->outcome == Outcome::ok || result->outcome == Outcome::dropped;
-        model.observe(batch[i], hasTime ? result->ms : std::nullopt);
+        model.observe(batch[i], tuning.tried.back().usableMs());
       }
       if (std::ranges::any_of(results, [](const auto& result) { return !result; })) return;
       if (tuning.tried.size() >= most) return;
@@ -127,12 +126,9 @@ class MatrixSearch {
           Finalist{points[i], right[i]->name,
                    times[i].empty() ? right[i]->result.ms.value_or(0) : median(times[i])});
       if (i == 0 || times[i].empty()) continue;
-      std::vector<double> ratios = times[0];
-      for (size_t round = 0; round < ratios.size(); ++round) ratios[round] /= times[i][round];
-      finalist.speedup = figureOfLogarithm(meanOf(momentsOf(logarithms(ratios))));
+      finalist.speedup = figureOfLogarithm(logSpeedupOf(times[0], times[i]));
       finalist.isConfirmed = isConfirmedGain(times[0], times[i]);
-      if (finalist.isConfirmed && finalist.ms < tuning.finalists[tuning.winner].ms)
-        tuning.winner = i;
+      if (finalist.isConfirmed && finalist.ms < tuning.chosen().ms) tuning.winner = i;
     }
   }
 
@@ -173,7 +169,7 @@ class MatrixSearch {
         rivals.erase(rivals.begin() + static_cast<std::ptrdiff_t>(i));
     }
     std::vector<Variant> timed = variantsOfRivals();
-    timed.push_back(space_.variantAt(tuning.finalists[tuning.winner].point));
+    timed.push_back(space_.variantAt(tuning.chosen().point));
     const std::vector<std::vector<double>> times = trials_.timeAgain(timed, plan_.rounds);
     if (times.back().empty()) rivals.clear();
     for (size_t i = 0; i < rivals.size(); ++i)

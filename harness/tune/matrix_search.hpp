@@ -18,6 +18,10 @@ struct TriedVariant {
   TrialResult result;
 
   bool isRight() const { return result.outcome == Outcome::ok && result.ms; }
+  // Its time, if it was right or was dropped for being slow.
+  std::optional<double> usableMs() const {
+    return isRight() || result.outcome == Outcome::dropped ? result.ms : std::nullopt;
+  }
 };
 
 struct Finalist {
@@ -37,6 +41,8 @@ struct ProblemTuning {
   size_t winner = 0;  // the first finalist, unless another is confirmed to be faster
   // Why variants that match the first still cannot win, if that is so.
   std::string doubt{};
+
+  const Finalist& chosen() const { return finalists[winner]; }
 };
 
 // One choice on the tuned axes, for all the sizes.

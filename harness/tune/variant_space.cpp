@@ -76,9 +76,10 @@ void VariantSpace::findProblems(const std::vector<size_t>& sizeAxes,
                               const std::string& problem) {
     return Space{axes_, [=, this](const Point& point) {
                    const Variant variant = variantAt(point);
+                   if (!admits(variant)) return false;
+                   const std::string own = problem.empty() ? "" : problemOf(variant);
                    // One that cannot be planned is tried, and then fails with its reason.
-                   return admits(variant) && (problem.empty() || problemOf(variant) == problem ||
-                                              problemOf(variant).empty());
+                   return own.empty() || own == problem;
                  }};
   };
   std::vector<Axis> sizes;
@@ -171,11 +172,12 @@ std::set<std::string> VariantSpace::tunedDefines() const {
   std::set<std::string> names;
   for (const Problem& problem : problems_) {
     const Variant first = variantAt(problem.first);
+    const std::string own = problemOf(first);
     shader::Defines usual = definesOf(first);
     // Listed variants may differ in their size and in other things, so every axis is looked at.
     for (size_t axis = 0; axis < axes_.size(); ++axis) {
       for (const Variant& variant : variationsOn(axis, problem.first)) {
-        if (problemOf(variant) != problemOf(first)) continue;
+        if (problemOf(variant) != own) continue;
         for (const auto& [name, value] : definesOf(variant)) {
           if (usual[name] != value) names.insert(name);
         }
