@@ -8,12 +8,6 @@
 
 namespace pyro {
 
-class Silence : public Progress {
- public:
-  void update(double /*fraction*/, std::string_view /*activity*/) override {}
-  void notice(std::string_view /*message*/) override {}
-};
-
 // For tests that compile shaders of their own, in a folder that is removed afterwards.
 class WithShaders : public testing::Test {
  protected:

@@ -50,7 +50,7 @@ std::vector<size_t> versionsOf(const std::vector<Measured>& nights) {
   std::vector<size_t> versions{0};
   for (size_t i = 1; i < nights.size(); ++i) {
     const bool differs =
-        nights[i - 1].run->header.shaderHash != nights[i].run->header.shaderHash ||
+        describeShaderChange(nights[i - 1].run->header, nights[i].run->header) ||
         std::ranges::any_of(differencesBetween(nights[i - 1], nights[i]),
                             [](const Difference& each) {
                               return each.cause != Cause::code && each.cause != Cause::device;

@@ -168,6 +168,7 @@ Run mergeRuns(const std::vector<Run>& runs, const Path& folder,
   for (const Run& run : runs) {
     std::ranges::copy(sourceIds(run.header), std::back_inserter(header.mergedIds));
     header.labels.insert(run.header.labels.begin(), run.header.labels.end());
+    header.formHashes.insert(run.header.formHashes.begin(), run.header.formHashes.end());
     if (std::ranges::count(filters, run.header.filter) == 0) filters.push_back(run.header.filter);
   }
   header.filter = std::ranges::count(filters, "") > 0 ? "" : join(filters, "|");

@@ -56,6 +56,8 @@ std::vector<Path> foldersIn(const Path& path);
 // The file appears whole or not at all. Missing folders are created.
 void writeFile(const Path& path, std::initializer_list<std::string_view> parts);
 void writeFile(const Path& path, std::string_view bytes);
+// For a file that another process may be writing just now, with the same bytes.
+void writeFileOnce(const Path& path, std::string_view bytes);
 void appendToFile(const Path& path, std::string_view bytes);
 void truncateFile(const Path& path, size_t length);
 // The name under which `path` is written before it appears.

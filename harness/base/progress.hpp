@@ -14,4 +14,10 @@ class Progress {
   virtual void notice(std::string_view message) = 0;
 };
 
+class Silence : public Progress {
+ public:
+  void update(double /*fraction*/, std::string_view /*activity*/) override {}
+  void notice(std::string_view /*message*/) override {}
+};
+
 }  // namespace pyro

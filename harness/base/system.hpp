@@ -19,6 +19,10 @@ namespace pyro {
 void handleSignals(int exitCode);
 void throwIfInterrupted();
 
+// Freed memory stays with this process. Taking large blocks from the system again and again costs
+// more than the work on them.
+void keepFreedMemory();
+
 Path ownProgram();
 // The folder that it lies in, with its companions.
 Path programFolder();

@@ -83,11 +83,58 @@ class Runner {
             std::ssize(record.rounds) < fewest->second);
   }
 
+  // Captures time nothing. While one worker judges a case's results, another keeps the GPU busy.
+  void takeCaptures() {
+    std::vector<std::vector<size_t>> groups = groupsOf(run_.cases);
+    const size_t workers = groups.size() > 1 ? workersForCaptures() : 1;
+    if (workers == 1) return takeRound(captureRound);
+    const auto costOfAll = [&](const std::vector<size_t>& indices) {
+      double cost = 0;
+      for (const size_t index : indices) cost += costOf(run_.cases[index], captureRound);
+      return cost;
+    };
+    std::ranges::stable_sort(groups, std::greater(), costOfAll);
+    std::vector<std::vector<size_t>> shares(workers);
+    for (const std::vector<size_t>& group : groups)
+      std::ranges::copy(group,
+                        std::back_inserter(*std::ranges::min_element(shares, {}, costOfAll)));
+    std::vector<Batch> batches;
+    for (const std::vector<size_t>& share : shares) batches.push_back(batchOf(share, captureRound));
+    std::erase_if(batches, [](const Batch& each) { return each.items.empty(); });
+    runTogether(batches, workers, options_, device_);
+  }
+
   void takeRound(int round) {
+    runBatch(batchOf(roundOrder(run_.cases, round), round), options_, device_);
+  }
+
+ private:
+  size_t workersForCaptures() const {
+    const auto isOpen = [&](const CaseRecord& each) { return needs(each, captureRound); };
+    if (run_.workload().runsPrograms || device_.isSoftware() ||
+        std::ranges::none_of(run_.cases, isOpen))
+      return 1;
+    // Each worker makes its own references, so a third would only repeat work.
+    size_t workers = 2;
+    const Scenario& scenario = run_.header.scenario;
+    const shader::Library shaders(options_.shaders);
+    // A case of another shard may be a reference.
+    for (const Case& subject : filterCases(expandCases(scenario), run_.header.filter)) {
+      const Fit fit = fitOf(subject, scenario, device_, shaders);
+      const uint64_t bytes = fit.deviceBytes + fit.mostEngineBytes.value_or(0);
+      // A workload's outputs are judged on the host, beside those of its reference.
+      const uint64_t onHost = fit.hostBytes + (run_.workload().keepsOutputs ? 4 * bytes : 0);
+      workers = std::min(workers, roomForWorkers(bytes, onHost, device_));
+    }
+    return workers;
+  }
+
+  // For those of the cases that still need this round.
+  Batch batchOf(const std::vector<size_t>& cases, int round) {
     std::vector<CaseRecord*> records;
     Batch batch{WorkerKind::cases, jobCodec().write({run_.header.scenario, run_.header.profile,
                                                      run_.folder, round, run_.header.filter})};
-    for (const size_t index : roundOrder(run_.cases, round)) {
+    for (const size_t index : cases) {
       if (!needs(run_.cases[index], round)) continue;
       records.push_back(&run_.cases[index]);
       batch.items.emplace_back(JsonObject{{"case", records.back()->subject.name}});
@@ -104,21 +151,20 @@ class Runner {
       phase = fmt::format("round {}, for {}:", round, counted(records.size(), "case"));
       for (const CaseRecord* record : records) remaining_ += costOf(*record, round);
     }
-    batch.began = [&](size_t item) {
+    batch.began = [this, records, phase](size_t item) {
       progress_.update(done_ / (done_ + remaining_), phase + " " + records[item]->subject.name);
     };
-    batch.finished = [&](size_t item, const Json& result) {
+    batch.finished = [this, records, round](size_t item, const Json& result) {
       note(*records[item], round, entryCodec_.decode(Node(result, "worker")));
     };
-    batch.failed = [&](size_t item, const std::string& cause, bool /*hung*/) {
+    batch.failed = [this, records, round](size_t item, const std::string& cause, bool /*hung*/) {
       note(*records[item], round,
            {.caseName = records[item]->subject.name,
             .transientFailure = TransientFailure{Status::failed, cause}});
     };
-    runBatch(batch, options_, device_);
+    return batch;
   }
 
- private:
   const MeasureSettings& measure() const { return run_.header.scenario.measure; }
 
   bool needs(const CaseRecord& record, int round) const {
@@ -255,7 +301,7 @@ void completeRun(Run& run, const gpu::DeviceOptions& options, const gpu::DeviceI
                  Progress& progress, const std::vector<std::string>& retimed) {
   Runner runner(run, options, device, progress, retimed);
   const auto wantsMore = [&](const CaseRecord& record) { return runner.wantsMore(record); };
-  runner.takeRound(captureRound);
+  runner.takeCaptures();
   for (int round = 1; std::ranges::any_of(run.cases, wantsMore); ++round) runner.takeRound(round);
   weighReferences(run);
 }

@@ -51,32 +51,48 @@ std::vector<CheckResult> verify(const BuiltInKernels& workload, const Scenario* 
   const std::vector<Check> checks =
       chosenChecks(workload.checks(scenario, device, shader::Library(options.shaders)), choice,
                    device, progress);
-  Batch batch{.kind = WorkerKind::checks,
-              .job = JsonObject{{"profile", optional(profileCodec()).write(profile)},
-                                {"scenario",
-                                 scenario ? scenarioWithFolderCodec({}).write(*scenario) : Json()}},
-              .attempts = 1};
-  for (const Check& check : checks) batch.items.emplace_back(check.fullName());
+  const Json job =
+      JsonObject{{"profile", optional(profileCodec()).write(profile)},
+                 {"scenario", scenario ? scenarioWithFolderCodec({}).write(*scenario) : Json()}};
+  constexpr uint64_t bytesOfACheck = uint64_t{512} << 20U;
+  // The first failure must not depend on which worker is faster.
+  const size_t workers =
+      choice.stopAtFailure ? 1 : roomForWorkers(bytesOfACheck, bytesOfACheck, device);
+  // Neighbours share their pipelines. Several batches for each worker even out their lengths.
+  const size_t batchSize =
+      workers == 1 ? checks.size() : std::max<size_t>(groupsFor(checks.size(), 3 * workers), 4);
 
-  std::vector<CheckResult> results;
-  CheckResult current;
-  batch.began = [&](size_t item) {
-    current = {.name = checks[item].fullName(), .knownAnswer = checks[item].knownAnswer};
-    progress.update(static_cast<double>(item) / static_cast<double>(checks.size()), current.name);
-  };
-  batch.noted = [&](const Json& shaders) {
-    current.shaders = list(text()).decode(Node(shaders, "worker"));
-  };
-  batch.finished = [&](size_t /*item*/, const Json& measurement) {
-    measurementCodec().read(Node(measurement, "worker"), results.emplace_back(current));
-  };
-  batch.failed = [&](size_t /*item*/, const std::string& cause, bool /*hung*/) {
-    results.emplace_back(current).fault = cause;
-  };
-  batch.shouldStop = [&] {
-    return choice.stopAtFailure && !results.empty() && !results.back().passed();
-  };
-  runBatch(batch, options, device);
+  std::vector<CheckResult> results(checks.size());
+  size_t done = 0;
+  std::vector<Batch> batches;
+  for (size_t first = 0; first < checks.size(); first += batchSize) {
+    Batch& batch =
+        batches.emplace_back(Batch{.kind = WorkerKind::checks, .job = job, .attempts = 1});
+    for (size_t i = first; i < std::min(first + batchSize, checks.size()); ++i)
+      batch.items.emplace_back(checks[i].fullName());
+    batch.began = [&, first](size_t item) {
+      const Check& check = checks[first + item];
+      results[first + item] = {.name = check.fullName(), .knownAnswer = check.knownAnswer};
+      progress.update(static_cast<double>(done) / static_cast<double>(checks.size()),
+                      check.fullName());
+    };
+    batch.noted = [&, first](size_t item, const Json& shaders) {
+      results[first + item].shaders = list(text()).decode(Node(shaders, "worker"));
+    };
+    batch.finished = [&, first](size_t item, const Json& measurement) {
+      measurementCodec().read(Node(measurement, "worker"), results[first + item]);
+      ++done;
+    };
+    batch.failed = [&, first](size_t item, const std::string& cause, bool /*hung*/) {
+      results[first + item].fault = cause;
+      ++done;
+    };
+    batch.shouldStop = [&] {
+      return choice.stopAtFailure && done > 0 && !results[done - 1].passed();
+    };
+  }
+  runTogether(batches, workers, options, device);
+  results.resize(done);
   return results;
 }
 

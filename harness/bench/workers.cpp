@@ -1,7 +1,12 @@
 #include "bench/workers.hpp"
 
+#include <future>
+#include <mutex>
+
 #include "base/codec.hpp"
 #include "base/error.hpp"
+#include "base/host.hpp"
+#include "base/scope_exit.hpp"
 #include "base/system.hpp"
 #include "shader/compile.hpp"
 
@@ -49,6 +54,7 @@ const Codec<DeviceOptions>& optionsCodec() {
       key("planned_memory", &DeviceOptions::plannedMemory, optional(memoryRoomCodec())),
       key("shaders", &DeviceOptions::shaders, Codec<shader::UserFiles>{readShaders, writeShaders}),
       key("hang_seconds", &DeviceOptions::hangSeconds, optional(number())),
+      key("compile_threads", &DeviceOptions::compileThreads, integer(1)),
   });
   return options;
 }
@@ -63,7 +69,11 @@ struct Ending {
   bool stopped = false;
   bool hung = false;
   std::string cause;
+  bool duringCompilation = false;
 };
+
+// The batches' functions are not made for threads.
+std::mutex reporting;
 
 // Runs one worker over the items from `next` on, and counts `next` up as they finish.
 Ending runWorker(const Batch& batch, const DeviceOptions& options, const gpu::DeviceInfo& device,
@@ -82,6 +92,7 @@ Ending runWorker(const Batch& batch, const DeviceOptions& options, const gpu::De
   std::string compiling;
   while (const std::optional<std::string> line = worker.readLine(patience)) {
     const Json message = parseJson(*line, "worker");
+    const std::scoped_lock lock(reporting);
     if (message.contains("write_error")) throw WriteError("{}", textOf(message, "write_error"));
     if (message.contains("error")) {
       ending.cause = textOf(message, "error");
@@ -93,7 +104,7 @@ Ending runWorker(const Batch& batch, const DeviceOptions& options, const gpu::De
       batch.began(next);
     }
     if (message.contains("compiling")) compiling = textOf(message, "compiling");
-    if (message.contains("note")) batch.noted(message["note"]);
+    if (message.contains("note")) batch.noted(next, message["note"]);
     if (message.contains("result")) {
       ending.duringItem = false;
       batch.finished(next++, message["result"]);
@@ -103,24 +114,30 @@ Ending runWorker(const Batch& batch, const DeviceOptions& options, const gpu::De
   const ChildProcess::Exit exit = worker.wait();
   ending.hung = exit.hung;
   ending.cause = "the worker " + exit.description;
-  if (!compiling.empty()) ending.cause += ", while the driver compiled " + compiling;
+  ending.duringCompilation = !compiling.empty();
+  if (ending.duringCompilation) ending.cause += ", while the driver compiled " + compiling;
   return ending;
 }
 
-}  // namespace
+DeviceOptions optionsOfWorkers(DeviceOptions options, const gpu::DeviceInfo& device) {
+  options.selector = std::to_string(device.index);
+  options.plannedMemory = device.memory;
+  options.compileThreads = static_cast<int>(shader::compilerJobs());
+  return options;
+}
 
-void runBatch(const Batch& batch, const DeviceOptions& options, const gpu::DeviceInfo& device) {
-  DeviceOptions pinned = options;
-  pinned.selector = std::to_string(device.index);
-  pinned.plannedMemory = device.memory;
+void runFrom(size_t next, const Batch& batch, DeviceOptions options,
+             const gpu::DeviceInfo& device) {
   int itemFailures = 0;
   int startFailures = 0;
-  for (size_t next = 0; next < batch.items.size() && !batch.shouldStop();) {
+  while (next < batch.items.size() && !batch.shouldStop()) {
     const size_t first = next;
-    const Ending ending = runWorker(batch, pinned, device, next, itemFailures > 0);
+    const Ending ending = runWorker(batch, options, device, next, itemFailures > 0);
     throwIfInterrupted();
     if (ending.stopped || next == batch.items.size()) return;
     if (next > first) itemFailures = 0;
+    // The fault may lie with any pipeline of several, even with that of another item.
+    if (ending.duringCompilation && std::exchange(options.compileThreads, 1) > 1) continue;
     startFailures = next == first && !ending.duringItem ? startFailures + 1 : 0;
     if (startFailures == 3)
       throw DeviceError("cannot start work on {}: {}", device.name, ending.cause);
@@ -131,7 +148,43 @@ void runBatch(const Batch& batch, const DeviceOptions& options, const gpu::Devic
   }
 }
 
+}  // namespace
+
+void runBatch(const Batch& batch, const DeviceOptions& options, const gpu::DeviceInfo& device) {
+  runFrom(0, batch, optionsOfWorkers(options, device), device);
+}
+
+void runTogether(const std::vector<Batch>& batches, size_t atOnce, const DeviceOptions& options,
+                 const gpu::DeviceInfo& device) {
+  const DeviceOptions ofWorkers = optionsOfWorkers(options, device);
+  std::vector<size_t> finished(batches.size());
+  std::atomic<size_t> taken = 0;
+  const auto takeBatches = [&] {
+    const ScopeExit startNoMore([&] { taken = batches.size(); });
+    for (size_t i = taken++; i < batches.size(); i = taken++)
+      runWorker(batches[i], ofWorkers, device, finished[i], false);
+  };
+  if (atOnce > 1 && batches.size() > 1) {
+    std::vector<std::future<void>> threads(std::min(atOnce, batches.size()));
+    for (auto& thread : threads) thread = std::async(std::launch::async, takeBatches);
+    for (auto& thread : threads) thread.get();
+  }
+  for (size_t i = 0; i < batches.size(); ++i) runFrom(finished[i], batches[i], ofWorkers, device);
+}
+
+size_t roomForWorkers(uint64_t deviceBytes, uint64_t hostBytes, const gpu::DeviceInfo& device) {
+  // One worker of a software device has work for all the cores.
+  if (device.isSoftware()) return 1;
+  // The driver and its compiler need memory too. Half of all is left for the unforeseen.
+  constexpr uint64_t ofDriver = uint64_t{256} << 20U;
+  static const uint64_t ofHost = availableHostMemory().bytes;
+  const uint64_t room = std::min(device.memory.bytes / 2 / (deviceBytes + ofDriver),
+                                 ofHost / 2 / (hostBytes + 2 * ofDriver));
+  return std::clamp<size_t>(room, 1, shader::compilerJobs());
+}
+
 void serveBatch(const WorkerFactory& makeHandler) {
+  keepFreedMemory();
   const Descriptor output = claimStandardOutput();
   const auto send = [&](const JsonObject& message) { output.writeAll(oneLine(message) + "\n"); };
   try {

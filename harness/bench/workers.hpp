@@ -25,7 +25,7 @@ struct Batch {
 
   std::function<void(size_t item)> began = [](size_t) {};
   // What a worker says about the item in hand, which survives a crash.
-  std::function<void(const Json& note)> noted = [](const Json&) {};
+  std::function<void(size_t item, const Json& note)> noted = [](size_t, const Json&) {};
   std::function<void(size_t item, const Json& result)> finished;
   // After the last attempt.
   std::function<void(size_t item, const std::string& cause, bool hung)> failed;
@@ -35,6 +35,14 @@ struct Batch {
 
 // The parent's side. An error that would strike every item, such as a full disk, is thrown.
 void runBatch(const Batch& batch, const gpu::DeviceOptions& options, const gpu::DeviceInfo& device);
+
+// For work that times nothing. Up to `atOnce` batches run at a time, and their functions are called
+// one at a time. A worker may die of another's fault, so once all have ended, the rest of such a
+// batch runs alone.
+void runTogether(const std::vector<Batch>& batches, size_t atOnce,
+                 const gpu::DeviceOptions& options, const gpu::DeviceInfo& device);
+// How many workers that each need this memory the machine can run at a time.
+size_t roomForWorkers(uint64_t deviceBytes, uint64_t hostBytes, const gpu::DeviceInfo& device);
 
 using SendNote = std::function<void(const Json& note)>;
 using ItemHandler = std::function<Json(const Json& item, const SendNote& send)>;

@@ -9,6 +9,7 @@
 #include "record/folder.hpp"
 #include "report/exports.hpp"
 #include "shader/library.hpp"
+#include "workload/abilities.hpp"
 
 namespace pyro::cli {
 namespace {
@@ -20,6 +21,20 @@ int wholeRoundsOf(const Run& run) {
       fewest = std::min(fewest, static_cast<int>(record.rounds.size()));
   }
   return fewest;
+}
+
+// The scenario with only the variants that the filter's cases and their baselines have, if that
+// saves compiling the others.
+std::optional<Scenario> filteredPartOf(const RunHeader& plan) {
+  if (plan.filter.empty() || !dynamic_cast<const CompiledByVariant*>(plan.scenario.workload.get()))
+    return std::nullopt;
+  const std::vector<Case> cases = expandCases(plan.scenario);
+  std::set<std::string> needed;
+  for (const Case& subject : filterCases(cases, plan.filter))
+    needed.insert({subject.variant, findNamed(cases, subject.baseline)->variant});
+  Scenario part = plan.scenario;
+  std::erase_if(part.variants, [&](const Variant& each) { return !needed.contains(each.name); });
+  return part;
 }
 
 }  // namespace
@@ -39,8 +54,16 @@ std::vector<std::string> chooseCases(const RunHeader& plan) {
 }
 
 RunJob::RunJob(RunHeader plan, DeviceFlags flags)
-    : flags_(std::move(flags)), run_(startRun({}, std::move(plan))) {
-  flags_.loadShaders(&scenario());
+    : flags_(std::move(flags)),
+      run_(startRun({}, std::move(plan))),
+      part_(filteredPartOf(run_.header)) {
+  try {
+    if (part_) flags_.loadShaders(&*part_);
+  } catch (const InputError&) {
+    // What the part lacks, such as a dispatch that writes an expected output, the whole may have.
+    part_.reset();
+  }
+  if (!part_) flags_.loadShaders(&scenario());
 }
 
 std::vector<Path> RunJob::filesRead() const {
@@ -52,6 +75,9 @@ std::vector<Path> RunJob::filesRead() const {
 
 void RunJob::prepare(const Machine& machine) {
   device_ = machine.device;
+  if (part_ && dynamic_cast<const CompiledByVariant&>(*scenario().workload)
+                   .needsOtherVariants(*part_, device_, shader::Library(flags_.options.shaders)))
+    flags_.loadShaders(&scenario());
   const RunHeader plan = std::exchange(run_.header, machine.description);
   RunHeader& header = run_.header;
   header.id = newRunId();
@@ -65,6 +91,7 @@ void RunJob::prepare(const Machine& machine) {
   const shader::Library shaders(flags_.options.shaders);
   header.shaderHash = shaders.hash();
   header.kernelHashes = shaders.kernelHashes();
+  header.formHashes = shaders.formHashes();
   header.compilers.assign(shaders.compilers().begin(), shaders.compilers().end());
   const Workload& workload = workloadOf(scenario());
   for (const std::string& file : workload.inputFilesOf(scenario()))

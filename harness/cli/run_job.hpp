@@ -46,6 +46,7 @@ class RunJob {
   DeviceFlags flags_;
   gpu::DeviceInfo device_;
   Run run_;
+  std::optional<Scenario> part_;  // the variants that were compiled first, if not all were
 };
 
 }  // namespace pyro::cli

@@ -4,6 +4,7 @@
 #include "cli/flags.hpp"
 #include "cli/tune_matrix.hpp"
 #include "cli/tune_settings.hpp"
+#include "cli/tuning_page.hpp"
 #include "cli/workloads.hpp"
 #include "shader/compile.hpp"
 #include "tune/header.hpp"
@@ -96,12 +97,19 @@ class TuneCommand : public Command {
         {folder().journalPath(), device_.options, device, budget_, sinceStart_}, scenario,
         progress);
     const tune::KernelTuning tuning =
-        tune::tuneKernels(runner, targets, {exhaustive_, rounds(), settings_.isWanted() ? 0.5 : 1});
+        tune::tuneKernels(runner, targets,
+                          {exhaustive_ ? std::numeric_limits<size_t>::max()
+                                       : matrix_.trials().value_or(tune::usualShapeTrials),
+                           matrix_.seed(), rounds(), settings_.isWanted() ? 0.5 : 1});
     profile.kernels = preferring(tuning.choices, profile.kernels);
     folder().writeProfile(profile);
     progress.erase();
-    print(fmt::format("{}\nWhole frames\n{}\nProfile: {}\n", tuning.kernels.text(),
-                      tuning.frames.text(), folder().profilePath().string()));
+    writeFile(folder().pagePath(), tuningPage(tuning, scenario.name, device.name));
+    print(tuning.kernels.text());
+    for (const std::string& kernels : tuning.together)
+      printLine("These change one another's times, and were searched together: " + kernels);
+    print(fmt::format("\nWhole frames\n{}\nProfile: {}\nPage: {}\n", tuning.frames.text(),
+                      folder().profilePath().string(), folder().pagePath().string()));
 
     std::optional<Scenario> tuned;
     if (settings_.isWanted()) {
@@ -148,9 +156,8 @@ class TuneCommand : public Command {
       throw InputError(
           "--kernel, --exhaustive, --max-error and --max-look are for the explosion; a workload is "
           "tuned over its matrix, within the tolerances of its `expect`");
-    if (!isMatrix_ && matrix_.hasFlags())
-      throw InputError(
-          "--trials and --seed are for the matrix of a workload; limit this search with --budget");
+    if (exhaustive_ && matrix_.trials())
+      throw InputError("--exhaustive tries every shape and --trials only some; give one of them");
     if (resume_ && force_)
       throw InputError("--resume keeps a tuning and --force replaces it; give one of them");
     if (writesScenario()) refuseToOverwriteScenario(scenario_.source, folder().scenarioPath());

@@ -56,8 +56,9 @@ Scenario scenarioOfWinners(const tune::MatrixTuning& tuning, const tune::Variant
 }  // namespace
 
 void MatrixTuner::declare(Arguments& arguments) {
-  arguments.integer({"--trials", "N", "Try at most so many of a workload's variants"}, trials_, 1,
-                    1'000'000);
+  arguments.integer(
+      {"--trials", "N", "Try at most so many variants of a workload, or shapes of each kernel"},
+      trials_, 1, 1'000'000);
   arguments.integer({"--seed", "N", "Of the search for those. Default: 1"}, seed_, 0,
                     std::numeric_limits<int>::max());
   arguments.text(
@@ -67,8 +68,7 @@ void MatrixTuner::declare(Arguments& arguments) {
 }
 
 ExitCode MatrixTuner::replay() const {
-  const tune::Replay result =
-      tune::replay(table_, trials_ ? static_cast<size_t>(*trials_) : usualTrials, seed());
+  const tune::Replay result = tune::replay(table_, trials().value_or(usualTrials), seed());
   if (json_) {
     print(indented(
         JsonObject{{"best_ms", result.bestMs}, {"trials", result.trials}, {"best", result.best}}));
@@ -104,7 +104,7 @@ tune::MatrixPlan MatrixTuner::planFor(const tune::VariantSpace& space, int round
         fmt::format("the matrix is large, so the search ends after {} trials; --trials or --budget "
                     "sets another limit",
                     usualTrials));
-  return {rounds, seed(), trials_ ? static_cast<size_t>(*trials_) : unstated};
+  return {rounds, seed(), trials().value_or(unstated)};
 }
 
 ExitCode MatrixTuner::publish(const tune::MatrixTuning& tuning, const tune::VariantSpace& space,

@@ -11,7 +11,8 @@ class MatrixTuner {
  public:
   void declare(Arguments& arguments);
 
-  bool hasFlags() const { return trials_ || seed_; }
+  std::optional<size_t> trials() const { return trials_; }
+  uint64_t seed() const { return static_cast<uint64_t>(seed_.value_or(1)); }
   bool isReplay() const { return !table_.empty(); }
   bool wantsJson() const { return json_; }
   ExitCode replay() const;
@@ -25,8 +26,6 @@ class MatrixTuner {
                           const Profile& profile, const tune::Folder& folder);
 
  private:
-  uint64_t seed() const { return static_cast<uint64_t>(seed_.value_or(1)); }
-
   std::optional<int> trials_;
   std::optional<int> seed_;
   std::string table_;

@@ -23,10 +23,13 @@ std::string describeWinner(const tune::ProblemTuning& tuning) {
                      describeSpeedup(*winner.speedup), first.name);
 }
 
+// The name and the values of each axis that was searched, by its index.
+using TunedAxes = std::map<size_t, std::pair<std::string, JsonArray>>;
+
 // A parameter matters as much as its worst value costs, however the others are then chosen.
-Table parametersTable(const tune::ProblemTuning& tuning, const tune::VariantSpace& space) {
+Table parametersTable(const tune::ProblemTuning& tuning, const TunedAxes& axes) {
   std::multimap<double, JsonArray, std::greater<>> rows;
-  for (const size_t axis : space.tunedAxes()) {
+  for (const auto& [axis, named] : axes) {
     std::map<size_t, double> fastest;  // by value
     for (const tune::TriedVariant& each : tuning.tried) {
       if (const auto ms = each.usableMs()) {
@@ -36,7 +39,7 @@ Table parametersTable(const tune::ProblemTuning& tuning, const tune::VariantSpac
     }
     const auto [best, worst] =
         std::ranges::minmax_element(fastest, {}, [](const auto& each) { return each.second; });
-    const auto& [name, values] = space.axes()[axis];
+    const auto& [name, values] = named;
     const auto textOf = [](const Json& value) {
       return value.is_string() ? value.get<std::string>() : oneLine(value);
     };
@@ -51,7 +54,7 @@ Table parametersTable(const tune::ProblemTuning& tuning, const tune::VariantSpac
   return table;
 }
 
-Json sizeData(const tune::ProblemTuning& tuning, const tune::VariantSpace& space) {
+Json sizeData(const tune::ProblemTuning& tuning, const TunedAxes& axes) {
   JsonArray trials;
   for (const tune::TriedVariant& each : tuning.tried)
     trials.emplace_back(
@@ -59,7 +62,54 @@ Json sizeData(const tune::ProblemTuning& tuning, const tune::VariantSpace& space
   return JsonObject{
       {"name", tuning.problem->name},     {"winner", describeWinner(tuning)},
       {"search", describeSearch(tuning)}, {"finalists", finalistsTable(tuning).json()},
-      {"trials", std::move(trials)},      {"parameters", parametersTable(tuning, space).json()}};
+      {"trials", std::move(trials)},      {"parameters", parametersTable(tuning, axes).json()}};
+}
+
+// A kernel's search is shown as that of one size is. Nothing if its finals lack the default.
+std::optional<Json> kernelData(const tune::Search& search) {
+  const tune::Target& target = *search.targets.front();
+  const tune::Problem problem{
+      .name = fmt::format("{}, {}, {}", target.kernel.name, nameOf(target.subject.precision()),
+                          gridName(target.subject.grid)),
+      .space = {search.axes}};
+  const std::vector<double> standard = search.candidates.front().finalMs();
+  if (standard.empty()) return std::nullopt;
+  tune::ProblemTuning tuning{&problem};
+  for (const tune::Candidate& each : search.candidates) {
+    const auto& [group, cells, path] = each.shapes.front();
+    const std::string name =
+        fmt::format("group {}, cells {}, path {}", gridName(group), gridName(cells), path);
+    if (each.result) tuning.tried.push_back({each.point, name, *each.result});
+    if (each.finals.size() != standard.size()) continue;
+    if (&each == &search.winner()) tuning.winner = tuning.finalists.size();
+    tune::Finalist& finalist =
+        tuning.finalists.emplace_back(tune::Finalist{each.point, name, median(each.finalMs())});
+    if (tuning.finalists.size() == 1) continue;
+    finalist.speedup = figureOfLogarithm(tune::logSpeedupOf(standard, each.finalMs()));
+    finalist.isConfirmed = tune::isConfirmedGain(standard, each.finalMs());
+  }
+  TunedAxes axes;
+  for (size_t i = 0; i < search.axes.size(); ++i) {
+    const auto& [name, numbers] = search.axes[i];
+    if (numbers.size() == 1) continue;
+    axes[i].first = name;
+    for (const std::optional<double> number : numbers)
+      axes[i].second.emplace_back(static_cast<int>(number.value_or(0)));
+  }
+  Json data = sizeData(tuning, axes);
+  data["search"] = fmt::format(
+      "Tried {}. The times are this kernel's, and the winner is chosen by the whole frame.",
+      counted(tuning.tried.size(), "shape"));
+  return data;
+}
+
+std::string pageOf(const char* choice, JsonArray searches, const std::optional<Section>& last,
+                   const std::string& scenario, const std::string& device) {
+  const Json data = JsonObject{{"choice", choice},
+                               {"sizes", std::move(searches)},
+                               {"compromise", last ? sectionJson(*last) : Json()}};
+  return htmlPage(fmt::format("Tuning of {} on {}", scenario, device), JsonObject{{"tuning", data}},
+                  Json::object());
 }
 
 }  // namespace
@@ -75,7 +125,7 @@ std::string describeSearch(const tune::ProblemTuning& tuning) {
 }
 
 Table finalistsTable(const tune::ProblemTuning& tuning) {
-  Table table{{"variant", "frame ms", "gain", "speed-up", "verdict"}};
+  Table table{{"variant", "ms", "gain", "speed-up", "verdict"}};
   const tune::Finalist& first = tuning.finalists.front();
   for (const tune::Finalist& each : tuning.finalists) {
     table.rows.push_back(
@@ -106,14 +156,25 @@ Section compromiseSection(const tune::MatrixTuning& tuning, const tune::VariantS
 
 std::string tuningPage(const tune::MatrixTuning& tuning, const tune::VariantSpace& space,
                        const std::string& device) {
+  TunedAxes axes;
+  for (const size_t axis : space.tunedAxes()) axes[axis] = space.axes()[axis];
   JsonArray sizes;
-  for (const tune::ProblemTuning& each : tuning.problems) sizes.push_back(sizeData(each, space));
-  const Json data = JsonObject{
-      {"sizes", std::move(sizes)},
-      {"compromise",
-       tuning.problems.size() > 1 ? sectionJson(compromiseSection(tuning, space)) : Json()}};
-  return htmlPage(fmt::format("Tuning of {} on {}", space.scenarioWith({}).name, device),
-                  JsonObject{{"tuning", data}}, Json::object());
+  for (const tune::ProblemTuning& each : tuning.problems) sizes.push_back(sizeData(each, axes));
+  return pageOf("Size", sizes,
+                sizes.size() > 1 ? std::optional(compromiseSection(tuning, space)) : std::nullopt,
+                space.scenarioWith({}).name, device);
+}
+
+std::string tuningPage(const tune::KernelTuning& tuning, const std::string& scenario,
+                       const std::string& device) {
+  JsonArray kernels;
+  for (const tune::Search& search : tuning.searches) {
+    if (const auto data = kernelData(search)) kernels.push_back(*data);
+  }
+  return pageOf("Kernel", kernels,
+                Section{"Whole frames", "The winners are kept only if they make these faster.",
+                        tuning.frames},
+                scenario, device);
 }
 
 }  // namespace pyro::cli

@@ -1,6 +1,7 @@
-// What the console and tuning.html say about the search of a matrix.
+// What the console and tuning.html say about a search.
 #pragma once
 
+#include "tune/kernel_search.hpp"
 #include "tune/matrix_search.hpp"
 
 namespace pyro::cli {
@@ -12,6 +13,8 @@ Section compromiseSection(const tune::MatrixTuning& tuning, const tune::VariantS
 
 // Each problem must have a winner.
 std::string tuningPage(const tune::MatrixTuning& tuning, const tune::VariantSpace& space,
+                       const std::string& device);
+std::string tuningPage(const tune::KernelTuning& tuning, const std::string& scenario,
                        const std::string& device);
 
 }  // namespace pyro::cli

@@ -11,7 +11,7 @@ namespace pyro::gpu {
 namespace {
 
 constexpr double tolerance = 1.03;
-constexpr double batchMs = 20;
+constexpr double longestBatchMs = 20;
 
 }  // namespace
 
@@ -38,7 +38,9 @@ double ClockKeeper::probeMs(int repeats) {
 void ClockKeeper::wake() {
   const Stopwatch waiting;
   double ms = probeMs(1);
-  while (ms > tolerance * fastestMs_) {
+  // After a short pause only the first probe is slow, so the batches start small.
+  for (double batchMs = ms; ms > tolerance * fastestMs_;
+       batchMs = std::min(2 * batchMs, longestBatchMs)) {
     if (waiting.seconds() > patienceSeconds_) {
       // Heat or another program holds it down, and may do so for the whole run.
       fastestMs_ = ms;

@@ -136,6 +136,8 @@ struct DeviceOptions {
   std::optional<MemoryRoom> plannedMemory{};
   shader::UserFiles shaders;
   std::optional<double> hangSeconds{};
+  // With more than one, the driver compiles the pipelines of untimed work together.
+  int compileThreads = 1;
   // Called whenever the device has finished some work.
   std::function<void()> heartbeat;
   // Told a shader's file name before the driver compiles it, and an empty one afterwards.

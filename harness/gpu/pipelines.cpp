@@ -88,24 +88,25 @@ const Pipeline& Pipelines::pipelineFor(const frame::Dispatch& dispatch) {
   return pipeline;
 }
 
-void Pipelines::compileAhead(const std::vector<const frame::Dispatch*>& dispatches,
-                             size_t threads) {
+void Pipelines::compileAhead(const std::vector<const frame::Dispatch*>& dispatches) {
   std::map<Key, std::packaged_task<Pipeline()>> tasks;
   for (const frame::Dispatch* each : dispatches) {
-    if (!pipelines_.contains(keyOf(*each)))
-      tasks.try_emplace(sought_, [this, each] { return compile(*each); });
+    if (!has(*each)) tasks.try_emplace(sought_, [this, each] { return compile(*each); });
   }
+  if (tasks.size() < 2) return;
+  const DeviceOptions& options = context_.options;
+  if (options.compiling) options.compiling("several shaders");
   std::vector<std::packaged_task<Pipeline()>*> queue;
   std::map<Key, std::future<Pipeline>> results;
   for (auto& [key, task] : tasks) results[key] = queue.emplace_back(&task)->get_future();
   std::atomic<size_t> next = 0;
   std::vector<std::jthread> workers;
-  while (workers.size() < std::min(threads, queue.size())) {
+  while (std::ssize(workers) <
+         std::min<std::ptrdiff_t>(options.compileThreads, std::ssize(queue))) {
     workers.emplace_back([&] {
       for (size_t index = next++; index < queue.size(); index = next++) (*queue[index])();
     });
   }
-  const DeviceOptions& options = context_.options;
   for (auto& [key, result] : results) {
     // Signs of life let the parent keep its budget. They end in time for it to notice a hang.
     for (const Stopwatch waiting;
@@ -119,6 +120,7 @@ void Pipelines::compileAhead(const std::vector<const frame::Dispatch*>& dispatch
       continue;
     }
   }
+  if (options.compiling) options.compiling("");
 }
 
 void Pipelines::createLayout(const frame::Dispatch& dispatch, Pipeline& pipeline) const {

@@ -26,8 +26,9 @@ class Pipelines {
   explicit Pipelines(const Context& context) : context_(context) {}
 
   const Pipeline& pipelineFor(const frame::Dispatch& dispatch);
+  bool has(const frame::Dispatch& dispatch) { return pipelines_.contains(keyOf(dispatch)); }
   // It compiles them on several threads. One that fails is left to fail where it is used.
-  void compileAhead(const std::vector<const frame::Dispatch*>& dispatches, size_t threads);
+  void compileAhead(const std::vector<const frame::Dispatch*>& dispatches);
 
  private:
   // The module, its constants, the formats of its storage images, and then the size of its group,

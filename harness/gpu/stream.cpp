@@ -108,6 +108,31 @@ Stream::~Stream() = default;
 
 void Stream::run(const frame::Command& command) {
   if (admit_ && !admit_(command)) return;
+  if (!mustWait(command)) return execute(command);
+  waiting_.push_back(command);
+  if (waiting_.size() == mostPendingOperations) runWaiting();
+}
+
+bool Stream::compilesAhead() const {
+  // A message of the validation layer must be laid to the case that caused it.
+  return context_.options.compileThreads > 1 && !context_.options.validate;
+}
+
+bool Stream::mustWait(const frame::Command& command) {
+  if (granularity_ || !compilesAhead()) return false;
+  const auto* dispatch = std::get_if<frame::Dispatch>(&command.operation);
+  if (dispatch) frame::requireComplete(*dispatch);
+  return !waiting_.empty() || (dispatch && !pipelines_->has(*dispatch));
+}
+
+void Stream::runWaiting() {
+  if (waiting_.empty()) return;
+  const std::vector<frame::Command> commands = std::exchange(waiting_, {});
+  compileAhead(commands);
+  for (const frame::Command& command : commands) execute(command);
+}
+
+void Stream::execute(const frame::Command& command) {
   for (int i = 0; i < command.repeats; ++i)
     std::visit([&](const auto& operation) { execute(operation, command.label); },
                command.operation);
@@ -139,15 +164,14 @@ void Stream::endSpan() {
   if (std::exchange(spanIsOpen_, false)) commands_->writeTimestamp();
 }
 
-void Stream::compileAhead(const std::vector<frame::Command>& commands, size_t threads) {
-  // A message of the validation layer must be laid to the case that caused it.
-  if (context_.options.validate) return;
+void Stream::compileAhead(const std::vector<frame::Command>& commands) {
+  if (!compilesAhead()) return;
   std::vector<const frame::Dispatch*> dispatches;
   for (const frame::Command& command : commands) {
     if (const auto* dispatch = std::get_if<frame::Dispatch>(&command.operation))
       dispatches.push_back(dispatch);
   }
-  pipelines_->compileAhead(dispatches, threads);
+  pipelines_->compileAhead(dispatches);
 }
 
 void Stream::execute(const frame::Dispatch& dispatch, const frame::Label& label) {
@@ -254,6 +278,7 @@ void Stream::initialize(const frame::View& view) {
     vkCmdPipelineBarrier(commands_->buffer(), VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
                          VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, nullptr, 0, nullptr, 1, &barrier);
   }
+  // No command that waits can know a new resource, so this may overtake them.
   execute(frame::Clear{view}, label_);
 }
 
@@ -262,6 +287,7 @@ void Stream::transfer(frame::View view, std::span<Byte> host) {
   constexpr bool toDevice = std::is_const_v<Byte>;
   if (auto* buffer = std::get_if<frame::Buffer>(&view))
     buffer->bytes = std::min<uint64_t>(buffer->bytes, host.size());
+  runWaiting();
   // The transfer is in no span.
   endSpan();
   for (uint64_t offset = 0; offset < host.size();) {
@@ -290,6 +316,7 @@ void Stream::read(const frame::View& view, std::span<std::byte> bytes) {
 
 void Stream::finish() {
   if (deferredError_) std::rethrow_exception(std::exchange(deferredError_, nullptr));
+  runWaiting();
   if (!commands_->isRecording()) return;
   endSpan();
   for (const double ms : commands_->submit()) {

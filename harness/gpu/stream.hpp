@@ -23,8 +23,8 @@ class Stream {
 
   void run(const frame::Command& command);
   void run(const std::vector<frame::Command>& commands);
-  // Has the driver compile their pipelines on several threads, and returns when it has.
-  void compileAhead(const std::vector<frame::Command>& commands, size_t threads);
+  // Has the driver compile their pipelines on the options' threads, and returns when it has.
+  void compileAhead(const std::vector<frame::Command>& commands);
   // Runs the operation under the label that was set last.
   void run(frame::Operation operation) { run(frame::Command{std::move(operation), label_}); }
   void setLabel(std::string_view stage = {}, std::string_view pass = {}, int level = -1) {
@@ -50,6 +50,10 @@ class Stream {
   void watched(const Watcher& admit, const std::function<void()>& work);
 
  private:
+  bool compilesAhead() const;
+  bool mustWait(const frame::Command& command);
+  void runWaiting();
+  void execute(const frame::Command& command);
   void execute(const frame::Dispatch& dispatch, const frame::Label& label);
   void execute(const frame::Clear& clear, const frame::Label& label);
   void execute(const frame::Copy& copy, const frame::Label& label);
@@ -67,6 +71,9 @@ class Stream {
   std::unique_ptr<Resource> staging_;
   frame::Label label_;
   Watcher admit_;
+  // An untimed dispatch that has no pipeline yet waits here, and so do the commands after it. Their
+  // pipelines are compiled together, once a result is needed.
+  std::vector<frame::Command> waiting_;
   std::exception_ptr deferredError_;
   uint32_t pendingOperations_ = 0;
   uint64_t pendingBytes_ = 0;

@@ -8,6 +8,25 @@
 #include "scenario/document.hpp"
 
 namespace pyro {
+namespace {
+
+// A filter leaves some forms of the scenario's own kernels uncompiled. Returns the kernels whose
+// forms agree as far as both runs have them.
+std::set<std::string> kernelsThatAgreeInPart(const RunHeader& before, const RunHeader& after) {
+  std::set<std::string> kernels;
+  if (before.formHashes.empty() ||
+      (before.filter == after.filter && before.mergedIds == after.mergedIds))
+    return kernels;
+  const auto kernelOf = [](const std::string& form) { return form.substr(0, form.find('.')); };
+  for (const auto& [form, hash] : after.formHashes) kernels.insert(kernelOf(form));
+  for (const auto& [form, hash] : after.formHashes) {
+    const auto old = before.formHashes.find(form);
+    if (old != before.formHashes.end() && old->second != hash) kernels.erase(kernelOf(form));
+  }
+  return kernels;
+}
+
+}  // namespace
 
 std::vector<std::string> incompatibilities(const RunHeader& first, const RunHeader& second) {
   std::vector<std::string> found;
@@ -21,9 +40,9 @@ std::vector<std::string> incompatibilities(const RunHeader& first, const RunHead
   compare("device", first.device.name, second.device.name);
   compare("driver", first.driver, second.driver);
   compare("build", build(first.build), build(second.build));
-  if (first.shaderHash != second.shaderHash)
-    found.push_back(fmt::format("the shaders ({}; a run keeps copies of them under shader-sources)",
-                                describeShaderChange(first, second).value_or("")));
+  if (const auto change = describeShaderChange(first, second))
+    found.push_back(
+        fmt::format("the shaders ({}; a run keeps copies of them under shader-sources)", *change));
   if (const auto change = describeInputChange(first, second)) found.push_back(*change);
   if (first.profile != second.profile) found.emplace_back("the profile");
   if (first.device.minimalLimits != second.device.minimalLimits ||
@@ -64,10 +83,13 @@ std::optional<std::string> describeInputChange(const RunHeader& before, const Ru
 std::optional<std::string> describeShaderChange(const RunHeader& before, const RunHeader& after) {
   if (before.shaderHash == after.shaderHash) return std::nullopt;
   std::vector<std::string> kernels;
+  const std::set<std::string> agreeing = kernelsThatAgreeInPart(before, after);
   for (const auto& [kernel, hash] : after.kernelHashes) {
+    if (agreeing.contains(kernel)) continue;
     const auto old = before.kernelHashes.find(kernel);
     if (old == before.kernelHashes.end() || old->second != hash) kernels.push_back(kernel);
   }
+  if (kernels.empty() && !agreeing.empty()) return std::nullopt;
   const auto compilersOf = [](const RunHeader& run) {
     return run.compilers.empty() ? "pyrobench's own" : join(run.compilers);
   };

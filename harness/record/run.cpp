@@ -180,6 +180,7 @@ Codec<RunHeader> headerCodec(const FindWorkload& find) {
       key("build", &RunHeader::build, build),
       key("shader_hash", &RunHeader::shaderHash, text()),
       key("kernel_hashes", &RunHeader::kernelHashes, dictionary()),
+      key("form_hashes", &RunHeader::formHashes, dictionary()),
       key("compilers", &RunHeader::compilers, list(text())),
       key("input_hashes", &RunHeader::inputHashes, dictionary()),
       key("input_folder", &RunHeader::inputFolder, optional(text())),

@@ -196,6 +196,8 @@ struct RunHeader {
   Scenario scenario;
   Labels labels;
   std::map<std::string, std::string> kernelHashes;  // release 1.0 stored none
+  std::map<std::string, std::string>
+      formHashes;  // of the compiled forms of the scenario's own kernels
   // The scenario's files that are no shaders, by their paths, and where those start from.
   std::map<std::string, std::string> inputHashes;
   std::optional<std::string> inputFolder;

@@ -22,6 +22,7 @@ Library::Library(const UserFiles& users) {
       if (file.isRobust) needs_.emplace(robustAccess);
       if (!file.compiler.empty()) compilers_.insert(file.compiler);
       if (!embedded.contains(name)) {
+        formHashes_[Path(name).stem()] = hashText(file.bytes);
         add(name, {}, std::move(shader));
       } else if (!folder.empty() || file.bytes != embedded[name]) {
         replacements_[folder].emplace(name, std::move(shader));

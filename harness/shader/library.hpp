@@ -42,6 +42,8 @@ class Library {
   const std::string& hash() const { return hash_; }
   // For each kernel, over all its compiled forms.
   const std::map<std::string, std::string>& kernelHashes() const { return kernelHashes_; }
+  // For each form of the kernels that a scenario brings, by its name without the ending.
+  const std::map<std::string, std::string>& formHashes() const { return formHashes_; }
   // What any of the shaders needs of a device. See needsOf().
   const std::set<std::string>& needs() const { return needs_; }
   // Those of the user's that made some of the shaders.
@@ -67,6 +69,7 @@ class Library {
   std::set<std::string> compilers_;
   std::string hash_;
   std::map<std::string, std::string> kernelHashes_;
+  std::map<std::string, std::string> formHashes_;
 };
 
 }  // namespace pyro::shader

@@ -161,6 +161,15 @@ void writeFile(const Path& path, std::string_view bytes) {
   writeFile(path, {bytes});
 }
 
+void writeFileOnce(const Path& path, std::string_view bytes) {
+  try {
+    writeFile(path, bytes);
+  } catch (const WriteError&) {
+    // The other process has renamed the partial file that both were writing.
+    if (!pathExists(path) || readFile(path) != bytes) throw;
+  }
+}
+
 void appendToFile(const Path& path, std::string_view bytes) {
   const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
   if (file.number() < 0 || !file.writeAll(bytes)) failWrite(path, errno);

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -55,6 +56,11 @@ void handleSignals(int exitCode) {
 
 void throwIfInterrupted() {
   if (interrupted != 0) throw Interrupted();
+}
+
+void keepFreedMemory() {
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
 }
 
 Path ownProgram() {

@@ -1,29 +1,65 @@
+// What is known of kernels' shapes, while they are searched and when they are confirmed.
 #pragma once
 
-// What is known of one kernel's shapes, while they are searched and when they are confirmed.
-
-#include "tune/kernel_search.hpp"
+#include "tune/model_search.hpp"
+#include "tune/trials.hpp"
 
 namespace pyro::tune {
 
-struct Candidate {
-  Tuning tuning;
-  std::optional<double> searchMs{};
-  std::vector<double> finalMs{};
+// A kernel at one precision and grid, with the first case that runs it.
+struct Target {
+  Kernel kernel;
+  Case subject;
+  Tuning standard;
 };
 
-// One kernel's search. Its first candidate is the default.
-struct Search {
-  const Target* target;
+struct Candidate {
+  Point point;
+  std::vector<Tuning> shapes;  // one for each target
+  std::optional<TrialResult> result{};
+  std::vector<TrialResult> finals{};  // one from each fresh process
+
+  std::optional<double> searchMs() const { return result ? result->ms : std::nullopt; }
+  // The times of its own kernels in the finals.
+  std::vector<double> finalMs() const;
+};
+
+// The search of one kernel's shape, or of those of several neighbours. It needs no device.
+class Search {
+ public:
+  Search(const Target& target, const gpu::Limits& limits, uint64_t seed);
+  // It combines the finalists of these searches, and starts from their winners.
+  Search(const std::vector<Search*>& neighbours, uint64_t seed);
+
+  // Adds up to so many candidates, which it chooses by the results of those before.
+  void widen(size_t most);
+  // The first candidate, and those that were fastest by their own time or by the frame's. There are
+  // none if no shape could be timed.
+  std::vector<Candidate*> finalists();
+  // Once the finals are over. The first candidate stays unless another makes the frame faster in
+  // every process.
+  void chooseWinner();
+  void choose(const Tuning& shape);
+  const Candidate& winner() const { return candidates[winner_]; }
+  // The other kernels whose time a finalist has changed in every process.
+  std::set<std::string> neighbours() const;
+
+  bool hasTimes() const;
+  std::vector<KernelChoice> choicesOf(const Candidate& candidate) const;
+
+  std::vector<const Target*> targets;
+  std::vector<Axis> axes;
   std::vector<Candidate> candidates;
   bool cutShort = false;  // the budget left no time for one of its trials
   std::string defaultFault{};
 
-  // Adds the candidates of stage 0, 1 or 2, from the times of the stages before.
-  void widen(size_t stage, bool exhaustive, const gpu::Limits& limits);
-  std::vector<Tuning> leaders(size_t count) const;
-  // The fastest finalist that beat the default in every fresh process, or else the default.
-  const Candidate& winner() const;
+ private:
+  std::set<std::string> neighboursOf(const Candidate& finalist) const;
+
+  std::function<std::vector<Tuning>(const Point&)> shapesAt_;
+  std::optional<ModelSearch> model_;
+  size_t observed_ = 0;
+  size_t winner_ = 0;
 };
 
 KernelChoice choiceOf(const Target& target, const Tuning& tuning);

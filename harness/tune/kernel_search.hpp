@@ -1,17 +1,12 @@
 #pragma once
 
 #include <set>
+
 #include "base/filter.hpp"
+#include "tune/candidates.hpp"
 #include "tune/trial_runner.hpp"
 
 namespace pyro::tune {
-
-// A kernel at one precision and grid, with the first case that runs it.
-struct Target {
-  Kernel kernel;
-  Case subject;
-  Tuning standard;
-};
 
 // `fixedShapes` gets the wanted kernels of the user's own that cannot be tuned.
 std::vector<Target> findTargets(gpu::Device& device, const Scenario& scenario,
@@ -20,9 +15,11 @@ std::vector<Target> findTargets(gpu::Device& device, const Scenario& scenario,
 
 // Fewer cannot tell a gain from chance.
 inline constexpr int fewestRounds = 3;
+inline constexpr size_t usualShapeTrials = 48;
 
 struct SearchPlan {
-  bool exhaustive = false;
+  size_t mostTrials = usualShapeTrials;  // for each kernel
+  uint64_t seed = 1;
   int rounds = fewestRounds;  // fresh processes for the finalists, and again for whole frames
   double share = 1;           // of the runner's budget
 };
@@ -34,10 +31,13 @@ struct KernelTuning {
   std::vector<std::string> faults;
   Table kernels;
   Table frames;
+  std::vector<Search> searches;  // each with the winner that was kept
+  // For each set of neighbours, the names of its kernels.
+  std::vector<std::string> together;
 };
 
-// Tunes each kernel on its own, measures the finalists again, and keeps the choices for a precision
-// and grid only if its whole frames are then faster.
+// Searches the shapes of each kernel, and then those of neighbours together. It keeps the choices
+// for a precision and grid only if its whole frames are then faster.
 KernelTuning tuneKernels(TrialRunner& runner, const std::vector<Target>& targets,
                          const SearchPlan& plan);
 

@@ -90,7 +90,7 @@ class MatrixSearch {
     constexpr size_t fewestWitnesses = 12;
     const std::vector<const TriedVariant*> right = rightOnesOf(tuning);
     if (right.size() < fewestWitnesses) return std::nullopt;
-    return 1.3 * right.front()->result.ms.value_or(0);
+    return hopelessRatio * right.front()->result.ms.value_or(0);
   }
 
   // Takes out those whose pass proves nothing.

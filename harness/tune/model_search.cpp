@@ -8,9 +8,10 @@
 namespace pyro::tune {
 namespace {
 
-// Each batch costs the start of a process, so batches grow once a trial teaches less.
+// Each batch costs the start of a process, so batches grow once a trial teaches less. That comes
+// sooner in a small space, of which the samples soon cover much.
 constexpr size_t smallestBatch = 12;
-constexpr size_t largestBatch = 64;
+constexpr size_t largestBatch = 128;
 // The time of the model grows with the cube of its samples, and with the number of its candidates.
 constexpr size_t mostSamples = 256;
 constexpr size_t scatteredCandidates = 2000;
@@ -57,7 +58,9 @@ Point ModelSearch::pointAt(uint64_t index, const std::vector<Axis>& axes) {
 }
 
 std::vector<Point> ModelSearch::propose(size_t most) {
-  const size_t count = std::clamp(samples_.size() / 6, smallestBatch, largestBatch);
+  const size_t known = samples_.size();
+  const size_t count = std::clamp<size_t>(std::max(known / 6, 3 * known * known / size_),
+                                          smallestBatch, largestBatch);
   std::vector<Point> batch;
   const auto take = [&](const Point& point) {
     const bool isTaken = claim(point);

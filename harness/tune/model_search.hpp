@@ -18,6 +18,8 @@ class ModelSearch {
   std::vector<Point> propose(size_t most);
   // A point without a time has failed. It need not be one that was proposed.
   void observe(const Point& point, std::optional<double> ms);
+  // The point is being tried already, and is not to be proposed.
+  void exclude(const Point& point) { claimed_.insert(point); }
 
   // The points, whether or not they are admitted.
   static uint64_t sizeOf(const std::vector<Axis>& axes);

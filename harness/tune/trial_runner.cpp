@@ -5,7 +5,6 @@
 #include "base/text.hpp"
 #include "scenario/document.hpp"
 #include "scenario/paths.hpp"
-#include "shader/compile.hpp"
 
 namespace pyro::tune {
 namespace {
@@ -80,10 +79,15 @@ std::vector<std::optional<TrialResult>> TrialRunner::take(const std::vector<Tria
     open.push_back(&trial);
     batch.items.push_back(trialCodec().write(trial));
   }
-  if (compilesAhead_ && !open.empty())
-    batch.items.front()["compile_threads"] = shader::compilerJobs();
+  // The first of each run of trials has the pipelines of the whole run compiled.
+  for (size_t i = 0, first = 0; i < open.size(); ++i) {
+    const bool isOfKernel = open[i]->kind == TrialKind::kernel;
+    if (isOfKernel && open[i]->caseName != open[first]->caseName) first = i;
+    if (isOfKernel || compilesAhead_)
+      batch.items[first]["ahead"].push_back(trialCodec().write(*open[i]));
+  }
   // What ended the first attempt may have been the pipeline of another trial.
-  batch.changeForRetry = [](Json& item) { item.erase("compile_threads"); };
+  batch.changeForRetry = [](Json& item) { item.erase("ahead"); };
   batch.began = [&](size_t item) {
     progress_.update(
         from_ + (shownTo_ - from_) * static_cast<double>(item) / static_cast<double>(open.size()),
@@ -125,10 +129,13 @@ Table TrialRunner::trialsTable() const {
         {"settings", oneLine(withoutDefaults(trial.settings, workload.defaultSettings()))},
         {"status", nameOf(result.outcome)}});
     if (trial.kind == TrialKind::kernel && !trial.choices.empty()) {
-      const KernelChoice& choice = trial.choices.front();
-      row.update(JsonObject{{"group", gridName(choice.group)},
-                            {"cells", gridName(choice.cells)},
-                            {"path", choice.path}});
+      std::map<std::string, std::vector<std::string>> cells;
+      for (const KernelChoice& choice : trial.choices) {
+        cells["group"].push_back(gridName(choice.group));
+        cells["cells"].push_back(gridName(choice.cells));
+        cells["path"].push_back(std::to_string(choice.path));
+      }
+      for (const auto& [column, ofEach] : cells) row[column] = join(ofEach, "+");
     }
     if (!trial.sections.is_null()) row.update(shownValues(trial.sections, scenario_));
     table.addRecord(row);

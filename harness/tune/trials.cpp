@@ -21,6 +21,22 @@ class KernelBench {
 
   const std::string& name() const { return name_; }
 
+  // Each trial's frame is recorded, and none of its commands runs.
+  void compileAhead(const std::vector<Trial>& trials) {
+    std::vector<frame::Command> commands;
+    for (const Trial& trial : trials) {
+      const auto keepOwn = [&](const frame::Command& command) {
+        const auto* dispatch = std::get_if<frame::Dispatch>(&command.operation);
+        if (dispatch && isOwn(dispatch->name, trial)) commands.push_back(command);
+        return false;
+      };
+      instance_->retune(tuningsOf(trial.choices));
+      instance_->restore();
+      device_.stream().watched(keepOwn, [&] { instance_->recordFrame(); });
+    }
+    device_.stream().compileAhead(commands);
+  }
+
   TrialResult measure(const Trial& trial) {
     instance_->retune(tuningsOf(trial.choices));
     firstFrame();
@@ -29,24 +45,33 @@ class KernelBench {
     constexpr size_t frames = 9;
     constexpr size_t framesBeforeDropping = 2;
     double& best = bestMs_.try_emplace(trial.kernel, unbounded).first->second;
+    const double hopeless = std::min(hopelessRatio * best, trial.dropAboveMs.value_or(unbounded));
     std::vector<double> times;
+    std::map<std::string, std::array<double, frames>> ofKernels;
     device_.wake();
     while (times.size() < frames) {
       double& ms = times.emplace_back();
       for (const gpu::Span& span :
            bench::timeFrame(device_, *instance_, gpu::Granularity::kernels).spans) {
-        if (span.kernel == trial.kernel) ms += span.ms;
+        ofKernels[span.kernel][times.size() - 1] += span.ms;
+        if (isOwn(span.kernel, trial)) ms += span.ms;
       }
-      if (times.size() == framesBeforeDropping && std::ranges::min(times) > 1.3 * best &&
-          trial.mayDrop) {
+      if (times.size() == framesBeforeDropping && std::ranges::min(times) > hopeless &&
+          trial.mayDrop)
         return {Outcome::dropped, "", std::ranges::min(times)};
-      }
     }
     best = std::min(best, median(times));
-    return {Outcome::ok, "", median(times)};
+    TrialResult result{Outcome::ok, "", median(times)};
+    for (const auto& [kernel, all] : ofKernels)
+      result.kernelsMs[kernel] = median({all.begin(), all.end()});
+    return result;
   }
 
  private:
+  static bool isOwn(const std::string& kernel, const Trial& trial) {
+    return std::ranges::count(trial.choices, kernel, &KernelChoice::kernel) > 0;
+  }
+
   void firstFrame() {
     instance_->clearScratch();
     instance_->restore();
@@ -66,13 +91,16 @@ class TrialWorker {
       : device_(device), scenario_(std::move(scenario)) {}
 
   Json take(const Json& item) {
-    if (item.contains("compile_threads"))
-      session_->compileAhead(cases_, item["compile_threads"].get<size_t>());
-    return resultCodec_.write(run(trialCodec().decode(Node(item, "trial"))));
+    const Node node(item, "trial");
+    const Trial trial = trialCodec().decode(node);
+    const std::vector<Trial> ahead =
+        node.has("ahead") ? list(trialCodec()).decode(node.member("ahead")) : std::vector<Trial>();
+    if (!ahead.empty() && trial.kind != TrialKind::kernel) session_->compileAhead(cases_);
+    return resultCodec_.write(run(trial, ahead));
   }
 
  private:
-  TrialResult run(const Trial& trial) {
+  TrialResult run(const Trial& trial, const std::vector<Trial>& ahead) {
     const Case& own = *std::ranges::find(cases_, trial.caseName, &Case::name);
     const Case subject = trial.applyTo(own);
     if (kernelBench_ && (trial.kind != TrialKind::kernel || kernelBench_->name() != subject.name))
@@ -82,6 +110,7 @@ class TrialWorker {
     if (trial.kind == TrialKind::kernel) {
       if (!kernelBench_)
         kernelBench_.emplace(device_, dynamic_cast<FrameSession&>(*session_), subject);
+      kernelBench_->compileAhead(ahead);
       return kernelBench_->measure(trial);
     }
     if (const auto ms = trial.dropAboveMs ? glanceAt(subject) : std::nullopt;
@@ -149,6 +178,12 @@ Case Trial::applyTo(Case subject) const {
   return subject;
 }
 
+double TrialResult::frameMs() const {
+  double sum = 0;
+  for (const auto& [kernel, each] : kernelsMs) sum += each;
+  return sum;
+}
+
 const Codec<Trial>& trialCodec() {
   static const Codec<Trial> trial = record<Trial>({
       key("kind", &Trial::kind, choice<TrialKind>()),
@@ -166,11 +201,18 @@ const Codec<Trial>& trialCodec() {
 }
 
 Codec<TrialResult> resultCodec(const WorkloadInfo& workload) {
+  using Times = std::map<std::string, double>;
+  const Codec<Times> timesByName{
+      [](const Node& node, Times& times) {
+        for (const auto& [name, ms] : named(number(0), anyLength).decode(node)) times[name] = ms;
+      },
+      [](const Times& times) { return Json(times); }};
   std::vector<Key<TrialResult>> keys{
       required(key("outcome", &TrialResult::outcome, choice<Outcome>())),
       key("reason", &TrialResult::reason, text()),
       key("ms", &TrialResult::ms, optional(number(0))),
       key("outputs", &TrialResult::outputs, list(outputRecordCodec())),
+      key("kernels_ms", &TrialResult::kernelsMs, timesByName),
   };
   for (const std::string& column : workload.trialColumns) {
     if (!findNamed(keys, column))

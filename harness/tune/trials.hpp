@@ -8,7 +8,7 @@
 namespace pyro::tune {
 
 enum class TrialKind {
-  kernel,    // one kernel's time in a frame, once the frame has been found right
+  kernel,    // the time of some kernels in a frame, once the frame has been found right
   frame,     // the time of whole frames
   accuracy,  // that, and the accuracy columns
   fullRun,   // whether the simulation from step 0 stays sound, and passes its check
@@ -18,17 +18,20 @@ constexpr auto choicesOf(TrialKind /*tag*/) {
   return std::array{"kernel", "frame", "accuracy", "full_run", "look"};
 }
 
+// A candidate that takes this many times as long as the best is dropped.
+inline constexpr double hopelessRatio = 1.3;
+
 struct Trial {
   TrialKind kind = TrialKind::kernel;
   std::string phase;  // trials that differ only in this are samples from different processes
   std::string caseName;
   Grid grid{0};
   Json settings;
-  std::string kernel;
+  std::string kernel;  // the names of the choices of a kernel trial, joined by +
   std::vector<KernelChoice> choices;
   Json sections{};       // those in place of the case's
   bool mayDrop = false;  // it may end early if it is clearly slower than another
-  // An accuracy trial ends without its check if its first frames take longer than this.
+  // It ends early if its first frames take longer than this. An accuracy trial then has no check.
   std::optional<double> dropAboveMs{};
 
   Case applyTo(Case subject) const;
@@ -45,13 +48,16 @@ struct TrialResult {
   std::optional<double> ms;
   MetricValues figures;  // those of the workload's trialColumns
   std::vector<OutputRecord> outputs{};
+  std::map<std::string, double> kernelsMs{};  // Of a kernel trial, for all that its frame runs.
+
+  double frameMs() const;
 };
 
 const Codec<Trial>& trialCodec();
 Codec<TrialResult> resultCodec(const WorkloadInfo& workload);
 
 // The worker for batches whose job is a scenario and whose items are trials. An item may also have
-// `compile_threads`, and the pipelines of all the scenario's cases are then compiled before it.
+// a list `ahead` of later trials, whose pipelines are then compiled before it.
 bench::ItemHandler makeTrialHandler(gpu::Device& device, const Json& job, const FindWorkload& find);
 
 }  // namespace pyro::tune

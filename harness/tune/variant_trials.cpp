@@ -5,16 +5,6 @@
 #include "shader/compile.hpp"
 
 namespace pyro::tune {
-namespace {
-
-// The examples have shown the compiler's warnings, and thousands of variants would repeat them.
-class Silence : public Progress {
- public:
-  void update(double /*fraction*/, std::string_view /*activity*/) override {}
-  void notice(std::string_view /*message*/) override {}
-};
-
-}  // namespace
 
 RivalResults VariantTrials::check(const std::vector<Variant>& references,
                                   const std::vector<Variant>& variants, const std::string& phase,
@@ -75,6 +65,7 @@ void VariantTrials::compile(std::span<const Variant> variants, shader::Files& fi
   const Scenario scenario = space_.scenarioWith({variants.begin(), variants.end()});
   try {
     shader::SourceFolder sources(scenario.folder);
+    // The examples have shown the warnings, and thousands of variants would repeat them.
     Silence silence;
     files.merge(
         shader::loadUserKernels(sources, workloadOf(scenario).userKernelsOf(scenario), silence));

@@ -14,21 +14,21 @@ namespace {
 struct Group {
   enum Way { plain, standard, tuned };
 
-  std::vector<const Search*> searches;
+  std::vector<Search*> searches;
   std::vector<const Case*> cases;
   std::array<std::vector<KernelChoice>, 3> choices;
   std::array<std::vector<double>, 3> frameMs;  // a round each, summed over the cases
   bool cutShort = false;
 
-  void add(const Search& search) {
+  void add(Search& search) {
     searches.push_back(&search);
-    const Target& target = *search.target;
+    const Target& target = *search.targets.front();
     if (cases.empty() || cases.back()->name != target.subject.name)
       cases.push_back(&target.subject);
     choices[plain].push_back(
         choiceOf(target, {{8, 8, 8}, target.kernel.space.cells.front(), target.standard.path}));
     if (&search.winner() != search.candidates.data())
-      choices[tuned].push_back(choiceOf(target, search.winner().tuning));
+      choices[tuned].push_back(choiceOf(target, search.winner().shapes.front()));
   }
 
   bool isConfirmed() const { return isConfirmedGain(frameMs[standard], frameMs[tuned]); }
@@ -78,23 +78,24 @@ std::string gainText(const std::vector<double>& before, const std::vector<double
 void conclude(const Group& group, KernelTuning& result) {
   const Case& subject = *group.cases.front();
   const bool kept = group.isConfirmed() && !group.choices[Group::tuned].empty();
-  for (const Search* search : group.searches) {
+  for (Search* search : group.searches) {
+    const Target& target = *search->targets.front();
+    if (!kept) search->choose(target.standard);
     const Candidate& standard = search->candidates.front();
-    const Candidate& chosen = kept ? search->winner() : standard;
+    const Candidate& chosen = search->winner();
+    const Tuning& shape = chosen.shapes.front();
     // A default that stays only for want of trials is no finding, and must not displace one.
-    const bool settled = !search->cutShort && !group.cutShort && !search->leaders(1).empty();
-    if (settled || &chosen != &standard)
-      result.choices.push_back(choiceOf(*search->target, chosen.tuning));
-    if (!search->defaultFault.empty() && search->leaders(1).empty()) {
+    const bool settled = !search->cutShort && !group.cutShort && search->hasTimes();
+    if (settled || &chosen != &standard) result.choices.push_back(choiceOf(target, shape));
+    if (!search->defaultFault.empty() && !search->hasTimes()) {
       result.faults.push_back(fmt::format("no shape of {} works in {}; its default is {}",
-                                          search->target->kernel.name, search->target->subject.name,
+                                          target.kernel.name, target.subject.name,
                                           search->defaultFault));
     }
-    result.kernels.rows.push_back({search->target->kernel.name, nameOf(subject.precision()),
-                                   gridName(subject.grid), gridName(chosen.tuning.group),
-                                   gridName(chosen.tuning.cells), chosen.tuning.path,
-                                   medianText(standard.finalMs), medianText(chosen.finalMs),
-                                   gainText(standard.finalMs, chosen.finalMs)});
+    result.kernels.rows.push_back(
+        {target.kernel.name, nameOf(subject.precision()), gridName(subject.grid),
+         gridName(shape.group), gridName(shape.cells), shape.path, medianText(standard.finalMs()),
+         medianText(chosen.finalMs()), gainText(standard.finalMs(), chosen.finalMs())});
   }
   const auto& [plain, standard, tuned] = group.frameMs;
   const std::vector<double>& chosen = kept ? tuned : standard;
@@ -106,11 +107,11 @@ void conclude(const Group& group, KernelTuning& result) {
 
 }  // namespace
 
-KernelTuning confirmChoices(TrialRunner& runner, const std::vector<Search>& searches,
+KernelTuning confirmChoices(TrialRunner& runner, std::vector<Search>& searches,
                             const SearchPlan& plan) {
   std::vector<Group> groups;
-  for (const Search& search : searches) {
-    const Case& subject = search.target->subject;
+  for (Search& search : searches) {
+    const Case& subject = search.targets.front()->subject;
     auto group = std::ranges::find_if(groups, [&](const Group& each) {
       const Case& other = *each.cases.front();
       return other.grid == subject.grid && other.precision() == subject.precision();

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "tune/candidates.hpp"
+#include "tune/kernel_search.hpp"
 
 namespace pyro::tune {
 
 // Keeps the winners of a precision and grid only if its whole frames are faster with them.
-KernelTuning confirmChoices(TrialRunner& runner, const std::vector<Search>& searches,
+KernelTuning confirmChoices(TrialRunner& runner, std::vector<Search>& searches,
                             const SearchPlan& plan);
 
 }  // namespace pyro::tune

@@ -39,6 +39,18 @@ inline void offerProfile(Session& session, std::optional<Profile> profile) {
     tunable->useProfile(std::move(profile));
 }
 
+// A workload whose shaders are compiled for each variant, so that a run of a few cases need not
+// compile them all.
+class CompiledByVariant {
+ public:
+  virtual ~CompiledByVariant() = default;
+
+  // `part` has those cases and their baselines. Returns whether the check of one may need a variant
+  // that it lacks.
+  virtual bool needsOtherVariants(const Scenario& part, const gpu::DeviceInfo& device,
+                                  const shader::Library& shaders) const = 0;
+};
+
 // Work for `micro` to repeat, each run of which does `amount` bytes, samples or operations.
 struct Load {
   std::function<void()> record;

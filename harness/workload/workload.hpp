@@ -44,8 +44,8 @@ class Session {
 
   // Why a case that fits the device cannot run just now.
   virtual std::optional<std::string> whyBusy(const Case& /*subject*/) { return std::nullopt; }
-  // These cases are about to run, so their pipelines may be compiled together, on so many threads.
-  virtual void compileAhead(const std::vector<Case>& /*cases*/, size_t /*threads*/) {}
+  // These cases are about to run, so their pipelines may be compiled together.
+  virtual void compileAhead(const std::vector<Case>& /*cases*/) {}
   // All that is measured once for a case. Its frames and arrays go into the run's folder.
   // `alone` leaves out what would run the shaders of another case.
   virtual Capture capture(const Case& subject, const Path& folder, bool alone) = 0;

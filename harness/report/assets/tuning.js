@@ -13,7 +13,7 @@
 /** @param {TriedVariant[]} trials */
 function showSearch(trials) {
   const timed = trials.flatMap(({ name, ms, isRight }, i) => (ms === null ? [] : [{ x: i + 1, y: ms, name, isRight }]));
-  const parent = section("The search", "A variant that is far behind after three frames is dropped without a check.");
+  const parent = section("The search", "A candidate that is far behind after its first frames is dropped.");
   const records = [];
   for (const point of timed) {
     if (point.isRight && point.y < (records.at(-1)?.y ?? Infinity)) records.push(point);
@@ -33,12 +33,13 @@ function showSearch(trials) {
   }
 }
 
-/** @param {{sizes: TunedSize[], compromise: Compromise | null}} tuning */
-function showTuning({ sizes, compromise }) {
+/** @param {{choice: string, sizes: TunedSize[], compromise: Compromise | null}} tuning */
+function showTuning({ choice, sizes, compromise }) {
   /** @type {(body: unknown, name: string) => void} */
   const show = (_, name) => {
     for (const id of ["report", "contents"]) clear(document.getElementById(id));
     const size = sizes.find((each) => each.name === name) ?? sizes[0];
+    if (!size) return void section("The winner", "The budget ended before any finalist was timed.");
     const parent = section("The winner", `${size.search} The finalists were timed again, and their intervals are 95% ones.`);
     parent.append(verdictLine("", size.winner));
     table(parent, "Finalists", size.finalists);
@@ -47,5 +48,5 @@ function showTuning({ sizes, compromise }) {
     const meaning = "A value's cost is the best time that was found with it, over the best of all. The search spends few trials on a poor value, so a large cost is an upper bound.";
     if (size.parameters.rows.length > 0) table(section("Which parameters matter", meaning), "Parameters", size.parameters);
   };
-  controls(document.getElementById("about"), [["Size", sizes.map((each) => each.name)]], show);
+  controls(document.getElementById("about"), [[choice, sizes.map((each) => each.name)]], show);
 }

@@ -51,7 +51,7 @@ class CustomSession : public FrameSession {
     return whyMemoryIsHeld(fit.deviceBytes, fit.hostBytes, device_);
   }
 
-  void compileAhead(const std::vector<Case>& cases, size_t threads) override {
+  void compileAhead(const std::vector<Case>& cases) override {
     std::vector<frame::Command> commands;
     for (const Case& subject : cases) {
       try {
@@ -63,7 +63,7 @@ class CustomSession : public FrameSession {
         continue;
       }
     }
-    device_.stream().compileAhead(commands, threads);
+    device_.stream().compileAhead(commands);
   }
 
   std::unique_ptr<Instance> build(const Case& subject) override {

@@ -185,9 +185,13 @@ Codec<std::vector<Json>> stepsWithin(const std::vector<Codec<Json>>& plain, int 
 
 Codec<std::vector<Json>> stepsCodec() {
   constexpr int deepestLoops = 4;
-  return stepsWithin({dispatchCodec(), transferCodec("copy", "to", viewCodec()),
-                      transferCodec("fill", "value", expressionCodec())},
-                     deepestLoops);
+  static const Codec<std::vector<Json>> steps =
+      stepsWithin({dispatchCodec(), transferCodec("copy", "to", viewCodec()),
+                   transferCodec("fill", "value", expressionCodec())},
+                  deepestLoops);
+  // Those that hold this codec copy it many times over, and it is large.
+  return {[](const Node& node, std::vector<Json>& value) { steps.read(node, value); },
+          [](const std::vector<Json>& value) { return steps.write(value); }, steps.schema};
 }
 
 }  // namespace pyro::custom

@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/npy.hpp"
 #include "base/text.hpp"
+#include "custom/check/cases.hpp"
 #include "custom/codecs.hpp"
 #include "custom/contents.hpp"
 #include "custom/data_files.hpp"
@@ -12,6 +13,7 @@
 #include "custom/fit.hpp"
 #include "custom/session.hpp"
 #include "scenario/parameters.hpp"
+#include "workload/abilities.hpp"
 
 namespace pyro::custom {
 namespace {
@@ -74,7 +76,7 @@ bool isOfCompiling(const std::vector<std::string>& keys) {
          (keys[keys.size() - 2] == sectionName || keys[keys.size() - 2] == "dispatches");
 }
 
-class Custom : public Workload {
+class Custom : public Workload, public CompiledByVariant {
  public:
   explicit Custom(const Json& definition) {
     digitsInNames = 12;  // Its sizes are settings, and they need all their digits.
@@ -191,6 +193,11 @@ class Custom : public Workload {
     requireOutputs(plans, shaders);
     std::set<std::string> read;
     for (const Plan& plan : plans) checkFiles(plan, read);
+  }
+
+  bool needsOtherVariants(const Scenario& part, const gpu::DeviceInfo& device,
+                          const shader::Library& shaders) const override {
+    return !baselinesAreReferences(part, device, shaders);
   }
 };
 

@@ -50,4 +50,23 @@ const Case& CaseList::referenceFor(const Case& subject, const std::string& outpu
   return first == cases_.end() ? subject : *first;
 }
 
+bool baselinesAreReferences(const Scenario& scenario, const gpu::DeviceInfo& device,
+                            const shader::Library& shaders) {
+  const std::vector<Case> cases = expandCases(scenario);
+  return std::ranges::all_of(cases, [&](const Case& subject) {
+    const Wiring wiring(planOf(subject, scenario), shaders);
+    const Wiring ofBaseline(planOf(*findNamed(cases, subject.baseline), scenario), shaders);
+    const Dataflow own(wiring);
+    const Dataflow baseline(ofBaseline);
+    const auto isSettled = [&](const Resource& each) {
+      const bool isInput =
+          baseline.reads(each.name) && !own.writes(each.name) &&
+          std::ranges::count(wiring.plan().expected, each.name, &Expectation::resource) == 0;
+      return each.isScratch || baseline.writes(each.name) || isInput;
+    };
+    return !fitOf(ofBaseline, device).whyNot &&
+           std::ranges::all_of(wiring.plan().resources, isSettled);
+  });
+}
+
 }  // namespace pyro::custom

@@ -29,4 +29,8 @@ class CaseList {
   std::vector<Case> cases_ = expandCases(scenario_);
 };
 
+// Whether the baselines are all that the cases are held to, whatever other variants there are.
+bool baselinesAreReferences(const Scenario& scenario, const gpu::DeviceInfo& device,
+                            const shader::Library& shaders);
+
 }  // namespace pyro::custom

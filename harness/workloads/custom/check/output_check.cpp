@@ -183,7 +183,7 @@ void OutputCheck::keepFingerprint(size_t entries, OutputRecord& record,
   addSensitivity(yardstick);
   const std::string bytes = fingerprintOf(yardstick, entries).encode();
   record.fingerprint = known = hashText(bytes);
-  writeFile(fingerprintPath(files.folder, record), bytes);
+  writeFileOnce(fingerprintPath(files.folder, record), bytes);
 }
 
 }  // namespace pyro::custom

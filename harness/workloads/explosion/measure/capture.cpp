@@ -28,7 +28,7 @@ class FrameWriter {
     pending_.push_back(
         std::async(std::launch::async, [picture = std::move(picture), path = std::move(path)] {
           const std::string png = encodePng(picture);
-          writeFile(path, png);
+          writeFileOnce(path, png);
           return hashText(png);
         }));
   }
