@@ -1,7 +1,6 @@
 #include "shader/compile.hpp"
 
 #include <cstring>
-#include <deque>
 #include <set>
 #include <thread>
 
@@ -13,6 +12,7 @@ namespace pyro::shader {
 namespace {
 
 constexpr double compilerPatienceSeconds = 300;
+constexpr size_t mostRequests = 256;
 
 Path compilerProgram() {
   Path program = programFolder() / "pyrobench-compile";
@@ -83,32 +83,32 @@ std::vector<Compiled> compile(const std::vector<Compilation>& compilations,
   const std::string compilerHash = hashText(readFile(program));
   Cache cache;
   std::vector<Compiled> modules(compilations.size());
-  struct Running {
-    size_t index;
-    std::string key;
-    std::unique_ptr<ChildProcess> compiler;
-  };
-  std::deque<Running> running;
-  const auto finishOldest = [&] {
-    const auto& [index, key, compiler] = running.front();
-    progress.update(static_cast<double>(index) / static_cast<double>(modules.size()),
-                    "compiling " + compilations[index].sources.main);
-    modules[index] = resultOf(*compiler, compilations[index], folder);
-    cache.keep(key, modules[index]);
-    running.pop_front();
+  std::vector<std::pair<size_t, std::string>> waiting;  // the index, and the cache's key
+  std::vector<std::string> requests;
+  const auto compileWaiting = [&] {
+    ChildProcess compiler(program, {},
+                          fmt::format(R"({{"jobs": {}, "shaders": [{}]}})", compilerJobs(),
+                                      join(std::exchange(requests, {}))));
+    for (const auto& [index, key] : std::exchange(waiting, {})) {
+      progress.update(static_cast<double>(index) / static_cast<double>(modules.size()),
+                      "compiling " + compilations[index].sources.main);
+      modules[index] = resultOf(compiler, compilations[index], folder);
+      cache.keep(key, modules[index]);
+    }
   };
   for (size_t i = 0; i < compilations.size(); ++i) {
-    const std::string request = requestFor(compilations[i]);
+    std::string request = requestFor(compilations[i]);
     const std::string key = hashText(request) + compilerHash;
     if (const auto known = cache.find(key)) {
       modules[i] = *known;
       continue;
     }
-    running.push_back(
-        {i, key, std::make_unique<ChildProcess>(program, std::vector<std::string>(), request)});
-    if (running.size() >= compilerJobs()) finishOldest();
+    waiting.emplace_back(i, key);
+    requests.push_back(std::move(request));
+    // Each request holds all its sources.
+    if (requests.size() == mostRequests) compileWaiting();
   }
-  while (!running.empty()) finishOldest();
+  if (!waiting.empty()) compileWaiting();
   for (size_t i = 0; i < modules.size(); ++i) {
     for (std::string& warning : modules[i].warnings)
       warning = located(warning, compilations[i], folder);

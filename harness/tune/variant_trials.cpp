@@ -47,7 +47,7 @@ std::map<std::string, std::string> VariantTrials::prepare(const std::vector<Vari
   shader::UserFiles shaders = shaders_;
   std::map<std::string, std::string> errors;
   // The budget is looked at each time that every core has compiled a few.
-  const size_t atOnce = 4 * shader::compilerJobs();
+  const size_t atOnce = 8 * shader::compilerJobs();
   for (size_t first = 0; first < variants.size(); first += atOnce) {
     if (runner_.isOutOfTime()) return errors;
     compile(std::span(variants).subspan(first, std::min(atOnce, variants.size() - first)),

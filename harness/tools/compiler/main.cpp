@@ -1,9 +1,16 @@
-// pyrobench-compile: one shader from JSON on the standard input to SPIR-V on the standard output.
-// It is a program of its own, so that pyrobench neither loads the compiler nor shares its crashes.
+// pyrobench-compile: from shaders in JSON on the standard input to SPIR-V on the standard output, a
+// line for each. It is a program of its own, so that pyrobench neither loads the compiler nor
+// shares its crashes.
 
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/sendfile.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdio>
+#include <deque>
 #include <iostream>
 #include <nlohmann/json.hpp>
 
@@ -56,18 +63,58 @@ json replyTo(const json& request) {
   }
 }
 
+// A copy of this process, which compiles one shader. It finds glslang's tables ready, and those
+// take five times as long to make as a usual shader does to compile.
+class Copy {
+ public:
+  explicit Copy(const json& request) : reply_(memfd_create("reply", 0)), id_(fork()) {
+    if (reply_ < 0 || id_ < 0) throw std::system_error(errno, std::generic_category());
+    if (id_ > 0) return;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    const std::string line = replyTo(request).dump(-1, ' ', false, json::error_handler_t::replace);
+    _exit(dprintf(reply_, "%s\n", line.c_str()) < 0 ? 2 : 0);
+  }
+
+  // If the copy has failed, this process ends in the same way.
+  void passReplyOn(int output) const {
+    int status = 0;
+    waitpid(id_, &status, 0);
+    if (WIFSIGNALED(status)) std::raise(WTERMSIG(status));
+    if (status != 0) _exit(2);
+    constexpr size_t block = 65536;
+    for (off_t sent = 0; sendfile(output, reply_, &sent, block) > 0;) {
+    }
+    close(reply_);
+  }
+
+ private:
+  int reply_;
+  pid_t id_;
+};
+
+void compileAll(const json& requests, size_t atOnce, int output) {
+  try {
+    preprocess(requestIn(requests.at(0)));
+  } catch (const Refusal&) {  // NOLINT(bugprone-empty-catch): its copy will say why
+  }
+  std::deque<Copy> running;
+  for (const json& request : requests) {
+    running.emplace_back(request);
+    for (; running.size() >= atOnce; running.pop_front()) running.front().passReplyOn(output);
+  }
+  for (const Copy& copy : running) copy.passReplyOn(output);
+}
+
 }  // namespace
 }  // namespace compiler
 
 int main() {
-  using nlohmann::json;
   try {
     // glslang prints thousands of lines of its own for a shader without a #version.
-    FILE* const reply = fdopen(dup(STDOUT_FILENO), "w");
-    if (!reply || !std::freopen("/dev/null", "w", stdout)) return 2;
-    const json result = compiler::replyTo(json::parse(std::cin));
-    std::fprintf(reply, "%s\n",
-                 result.dump(-1, ' ', false, json::error_handler_t::replace).c_str());
+    const int output = dup(STDOUT_FILENO);
+    if (output < 0 || !std::freopen("/dev/null", "w", stdout)) return 2;
+    const nlohmann::json job = nlohmann::json::parse(std::cin);
+    compiler::compileAll(job.at("shaders"), job.at("jobs").get<size_t>(), output);
     return 0;
   } catch (const std::exception& error) {
     std::cerr << "pyrobench-compile is a helper of pyrobench: " << error.what() << "\n";
