@@ -17,9 +17,11 @@ add_part(record PUBLIC pyro_scenario)
 add_part(shader PUBLIC pyro_base PRIVATE spirv-cross-glsl spirv-cross-core ${SPIRV_TOOLS_LIBRARY})
 add_part(frame PUBLIC pyro_shader)
 add_part(gpu PUBLIC pyro_frame)
-add_part(workload PUBLIC pyro_gpu pyro_record)
+add_part(trace PUBLIC pyro_gpu)
+add_part(workload PUBLIC pyro_trace pyro_record)
 add_part(bench PUBLIC pyro_workload PRIVATE benchmark::benchmark)
 add_part(tune PUBLIC pyro_bench)
+add_part(explain PUBLIC pyro_bench)
 add_part(analysis PUBLIC pyro_record)
 add_part(report PUBLIC pyro_analysis)
 add_part(workloads/custom PUBLIC pyro_bench PRIVATE muparser::muparser)
@@ -68,7 +70,7 @@ add_dependencies(pyro_base pyro_version)
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(pyrobench ${commands})
-target_link_libraries(pyrobench PRIVATE pyro_application pyro_lift pyro_explosion pyro_tune pyro_report pyro_git CLI11::CLI11)
+target_link_libraries(pyrobench PRIVATE pyro_application pyro_lift pyro_explosion pyro_tune pyro_explain pyro_report pyro_git CLI11::CLI11)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS tools/compiler/*.cpp)
 add_executable(pyrobench-compile ${sources})
@@ -108,13 +110,13 @@ if(openvdb)
 endif()
 
 # A last batch of a few files would cost as much as a full one.
-set_target_properties(pyro_base pyro_shader pyro_gpu pyro_record pyro_tune pyro_analysis pyro_report pyrobench-compile pyrobench-layer
+set_target_properties(pyro_base pyro_shader pyro_gpu pyro_trace pyro_record pyro_tune pyro_analysis pyro_report pyrobench-compile pyrobench-layer
   PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 set_target_properties(pyro_custom pyro_explosion PROPERTIES UNITY_BUILD_BATCH_SIZE 20)
 set_target_properties(pyrobench PROPERTIES UNITY_BUILD_BATCH_SIZE 24)
 
 # These mostly read and write JSON, which takes twice as long to compile at -O2 and gains nothing.
-foreach(target pyro_scenario pyro_shader pyro_record pyro_bench pyro_tune pyro_analysis pyro_report pyro_capture
+foreach(target pyro_scenario pyro_shader pyro_record pyro_bench pyro_tune pyro_explain pyro_analysis pyro_report pyro_capture
                pyro_git pyro_lift pyro_application pyrobench pyrobench-compile pyrobench-layer)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()

@@ -14,6 +14,7 @@ const Kernel copyBuffer{.name = "copy_buffer", .fp32 = {{256, 1, 1}}};
 const Kernel copyImage{.name = "copy_field", .fp32 = {{8, 8, 8}, {1, 1, 2}}};
 const Kernel trilinear{.name = "trilinear", .fp32 = {{8, 4, 4}}};
 const Kernel multiplyAdd{.name = "arithmetic", .fp32 = {{128, 1, 1}}};
+const Kernel readShared{.name = "shared_reads", .fp32 = {{128, 1, 1}}};
 
 // Far larger than any cache of a GPU, where the device has the room. Every run measures this, and
 // a software device copies slowly, so it gets little.
@@ -108,6 +109,16 @@ Load arithmetic(gpu::Device& device, gpu::Arena& arena, Precision precision) {
   return loadOf(device, launch, cellCount(launch.work) * repeats * operationsInARepeat, precision);
 }
 
+Load sharedReads(gpu::Device& device, gpu::Arena& arena) {
+  constexpr int repeats = 128;
+  constexpr int bytesInARepeat = 32 * 4;
+  const Launch launch{&readShared,
+                      busyThreads(device),
+                      {arena.buffer(16)},
+                      kernels::ProbeParams{{}, repeats, NEVER_REACHED}};
+  return loadOf(device, launch, cellCount(launch.work) * repeats * bytesInARepeat);
+}
+
 Load emptyDispatches(gpu::Device& device, gpu::Arena& arena) {
   return loadOf(
       device,
@@ -147,6 +158,7 @@ std::vector<Benchmark> ceilingBenchmarks(gpu::Device& device) {
                    }});
   };
   add("buffer_copy", "bytes", bufferCopy);
+  add("shared_reads", "bytes", sharedReads);
   add("dispatch", "items", emptyDispatches);
   for (const Precision precision : {Precision::fp32, Precision::fp16}) {
     const bool half = precision == Precision::fp16;
@@ -167,6 +179,23 @@ Ceilings measureCeilings(gpu::Device& device) {
     ceilings.fp16Gflops = billionsPerSecond(device, arithmetic(device, arena, Precision::fp16));
   }
   return ceilings;
+}
+
+OtherCeilings measureOtherCeilings(gpu::Device& device) {
+  constexpr int inARow = 100;
+  gpu::Arena arena(device);
+  const Load empty = emptyDispatches(device, arena);
+  const auto many = [&] {
+    for (int i = 0; i < inARow; ++i) empty.record();
+  };
+  const double ofWide = billionsPerSecond(device, trilinearSamples(device, arena, Precision::fp32));
+  return {.wideGsamples = ofWide,
+          .narrowGsamples =
+              device.info().whyNoFp16.empty()
+                  ? billionsPerSecond(device, trilinearSamples(device, arena, Precision::fp16))
+                  : ofWide,
+          .sharedGbPerS = billionsPerSecond(device, sharedReads(device, arena)),
+          .dispatchMs = 1e-6 / billionsPerSecond(device, {many, inARow})};
 }
 
 }  // namespace pyro::bench

@@ -42,6 +42,16 @@ std::vector<Check> chosenChecks(std::vector<Check> checks, const CheckChoice& ch
   return checks;
 }
 
+// The instrumented kernels must pass the check too.
+void checkInstrumented(const Check& check, Checker& checker, CheckResult& result) {
+  Measurement measured;
+  const auto faults = trace::findFaults(checker.device(),
+                                        {[] {}, [&] { measured = check.measure(checker); }}, true);
+  result.fault = trace::describeFaults(faults).value_or(
+      measured.error <= measured.bound ? "" : "it fails once it is instrumented");
+  if (!result.fault.empty()) result.error.reset();
+}
+
 }  // namespace
 
 std::vector<CheckResult> verify(const BuiltInKernels& workload, const Scenario* scenario,
@@ -53,6 +63,7 @@ std::vector<CheckResult> verify(const BuiltInKernels& workload, const Scenario* 
                    device, progress);
   const Json job =
       JsonObject{{"profile", optional(profileCodec()).write(profile)},
+                 {"faults", choice.findsFaults},
                  {"scenario", scenario ? scenarioWithFolderCodec({}).write(*scenario) : Json()}};
   constexpr uint64_t bytesOfACheck = uint64_t{512} << 20U;
   // The first failure must not depend on which worker is faster.
@@ -104,14 +115,17 @@ ItemHandler makeCheckHandler(gpu::Device& device, const Json& job, const FindWor
   const std::vector<Check> checks =
       dynamic_cast<const BuiltInKernels&>(scenario ? *scenario->workload : *find({}))
           .checks(scenario ? &*scenario : nullptr, device.info(), device.shaders());
-  return [&device, profile, checks](const Json& item, const SendNote& send) {
+  return [&device, profile, checks, findsFaults = job["faults"] == true](const Json& item,
+                                                                         const SendNote& send) {
     Checker checker(
         device,
         [&](Precision precision, Grid grid) { return tuningsFor(profile, precision, grid); },
         [&](const std::vector<std::string>& shaders) { send(shaders); });
     const std::string name = text().decode(Node(item, "item"));
-    return measurementCodec().write(
-        checker.run(*std::ranges::find(checks, name, &Check::fullName)));
+    const Check& check = *std::ranges::find(checks, name, &Check::fullName);
+    CheckResult result = checker.run(check);
+    if (findsFaults && result.passed()) checkInstrumented(check, checker, result);
+    return measurementCodec().write(result);
   };
 }
 

@@ -13,6 +13,7 @@ struct CheckChoice {
   std::string groups;  // regular expressions
   std::string names;
   bool stopAtFailure = false;
+  bool findsFaults = false;  // Each check runs again with instrumented kernels.
 };
 
 // Runs the checks in worker processes, so that one which crashes or hangs fails alone.

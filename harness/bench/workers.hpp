@@ -11,9 +11,9 @@
 
 namespace pyro::bench {
 
-enum class WorkerKind { cases, trials, checks, replays };
+enum class WorkerKind { cases, trials, checks, replays, explanations };
 constexpr auto choicesOf(WorkerKind /*tag*/) {
-  return std::array{"cases", "trials", "checks", "replays"};
+  return std::array{"cases", "trials", "checks", "replays", "explanations"};
 }
 
 struct Batch {

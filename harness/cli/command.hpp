@@ -74,6 +74,7 @@ class Command {
 
 std::unique_ptr<Command> makeRun();
 std::unique_ptr<Command> makeCapture();
+std::unique_ptr<Command> makeExplain();
 std::unique_ptr<Command> makeDevices();
 std::unique_ptr<Command> makeVerify();
 std::unique_ptr<Command> makeSolve();

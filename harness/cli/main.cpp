@@ -23,9 +23,10 @@ ExitCode fail(std::string_view message, ExitCode code) {
 
 std::vector<std::unique_ptr<Command>> makeCommands() {
   std::vector<std::unique_ptr<Command>> commands;
-  for (const auto make : {makeRun, makeScenario, makeCapture, makeTune, makeAb, makeNightly,
-                          makeBisect, makeCompare, makeHistory, makeReport, makeMerge, makeDevices,
-                          makeVerify, makeMicro, makeSolve, makeShaders, makeWorker, makeManual}) {
+  for (const auto make :
+       {makeRun, makeScenario, makeCapture, makeExplain, makeTune, makeAb, makeNightly, makeBisect,
+        makeCompare, makeHistory, makeReport, makeMerge, makeDevices, makeVerify, makeMicro,
+        makeSolve, makeShaders, makeWorker, makeManual}) {
     commands.push_back(make());
   }
   return commands;

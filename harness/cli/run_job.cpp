@@ -5,6 +5,7 @@
 #include "bench/runner.hpp"
 #include "cli/console.hpp"
 #include "cli/workloads.hpp"
+#include "explain/explainer.hpp"
 #include "record/compatibility.hpp"
 #include "record/folder.hpp"
 #include "report/exports.hpp"
@@ -23,20 +24,6 @@ int wholeRoundsOf(const Run& run) {
   return fewest;
 }
 
-// The scenario with only the variants that the filter's cases and their baselines have, if that
-// saves compiling the others.
-std::optional<Scenario> filteredPartOf(const RunHeader& plan) {
-  if (plan.filter.empty() || !dynamic_cast<const CompiledByVariant*>(plan.scenario.workload.get()))
-    return std::nullopt;
-  const std::vector<Case> cases = expandCases(plan.scenario);
-  std::set<std::string> needed;
-  for (const Case& subject : filterCases(cases, plan.filter))
-    needed.insert({subject.variant, findNamed(cases, subject.baseline)->variant});
-  Scenario part = plan.scenario;
-  std::erase_if(part.variants, [&](const Variant& each) { return !needed.contains(each.name); });
-  return part;
-}
-
 }  // namespace
 
 Machine::Machine(const DeviceFlags& flags, std::vector<std::string> commandLine)
@@ -51,6 +38,18 @@ std::vector<std::string> chooseCases(const RunHeader& plan) {
        shardCases(cases, plan.shard.value_or(Shard{}), *plan.scenario.workload))
     names.push_back(subject.name);
   return names;
+}
+
+std::optional<Scenario> filteredPartOf(const RunHeader& plan) {
+  if (plan.filter.empty() || !dynamic_cast<const CompiledByVariant*>(plan.scenario.workload.get()))
+    return std::nullopt;
+  const std::vector<Case> cases = expandCases(plan.scenario);
+  std::set<std::string> needed;
+  for (const Case& subject : filterCases(cases, plan.filter))
+    needed.insert({subject.variant, findNamed(cases, subject.baseline)->variant});
+  Scenario part = plan.scenario;
+  std::erase_if(part.variants, [&](const Variant& each) { return !needed.contains(each.name); });
+  return part;
 }
 
 RunJob::RunJob(RunHeader plan, DeviceFlags flags)
@@ -140,6 +139,7 @@ void RunJob::planRounds(const MeasureSettings& measure) {
 
 void RunJob::measure(Progress& progress, const std::vector<std::string>& retimed) {
   bench::completeRun(run_, flags_.options, device_, progress, retimed);
+  explain::measureClaimedBounds(run_, flags_.options, device_, progress);
 }
 
 void RunJob::report() const {

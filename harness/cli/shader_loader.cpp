@@ -13,7 +13,7 @@ void ShaderLoader::takeCopiesOf(const Path& run) {
 const shader::UserFiles& ShaderLoader::load(const std::string& folder, const Scenario* scenario) {
   ConsoleProgress progress;
   if (!folder.empty() && !ofFlag_)
-    shaders_[""] = shader::loadReplacements(ofFlag_.emplace(folder), ".", progress);
+    shaders_[""] = shader::loadReplacements(ofFlag_.emplace(folder), ".", progress, keepsLines_);
   if (!scenario) return shaders_;
 
   const Workload& workload = workloadOf(*scenario);
@@ -21,7 +21,7 @@ const shader::UserFiles& ShaderLoader::load(const std::string& folder, const Sce
   shader::SourceFolder& sources =
       ofScenario_ ? *ofScenario_ : ofScenario_.emplace(scenario->folder);
   for (const std::string& own : workload.shaderFoldersOf(*scenario))
-    shaders_[own] = shader::loadReplacements(sources, own, progress);
+    shaders_[own] = shader::loadReplacements(sources, own, progress, keepsLines_);
   if (const std::vector<shader::UserKernel> kernels = workload.userKernelsOf(*scenario);
       !kernels.empty())
     shaders_[""].merge(shader::loadUserKernels(sources, kernels, progress));
@@ -40,6 +40,11 @@ std::vector<Path> ShaderLoader::filesRead() const {
   if (ofFlag_) files = ofFlag_->filesRead();
   if (ofScenario_) std::ranges::move(ofScenario_->filesRead(), std::back_inserter(files));
   return files;
+}
+
+std::optional<std::string> ShaderLoader::textOf(const std::string& name) const {
+  const std::optional<std::string> text = ofFlag_ ? ofFlag_->textOf(name) : std::nullopt;
+  return text || !ofScenario_ ? text : ofScenario_->textOf(name);
 }
 
 void ShaderLoader::keepCopiesIn(const Path& run) const {

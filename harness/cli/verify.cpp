@@ -51,12 +51,15 @@ class VerifyCommand : public Command {
     arguments.text({"--check", "REGEX", "Only the checks in whose whole names it is found"},
                    choice_.names);
     arguments.flag("--fail-fast", choice_.stopAtFailure, "Stop at the first check that fails");
+    arguments.flag("--faults", choice_.findsFaults,
+                   "Also look for stray accesses and races, as `explain` does");
     declareJson(arguments, json_);
     device_.declare(arguments);
   }
 
   ExitCode run() override {
     device_.options.launchesAsOnGpu = true;
+    if (choice_.findsFaults) device_.shaders.keepLines();
     const auto loaded =
         source_.empty() ? std::nullopt : std::optional(loadScenario(source_, findWorkload));
     const Scenario* scenario = loaded ? &*loaded : nullptr;

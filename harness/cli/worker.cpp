@@ -2,19 +2,20 @@
 #include "bench/verify.hpp"
 #include "cli/command.hpp"
 #include "cli/workloads.hpp"
+#include "explain/explainer.hpp"
 #include "lift/replay.hpp"
 #include "tune/trials.hpp"
 
 namespace pyro::cli {
 namespace {
 
-// What `run`, `tune`, `verify` and `capture` start. It is no part of the interface.
+// What `run`, `tune`, `verify`, `explain` and `capture` start. It is no part of the interface.
 class WorkerCommand : public Command {
  public:
   Manual manual() const override { return {"worker", nullptr, ""}; }
 
   void declare(Arguments& arguments) override {
-    arguments.text({"KIND", "", "cases, trials, checks or replays", true}, kind_);
+    arguments.text({"KIND", "", "What its items are", true}, kind_);
   }
 
   ExitCode run() override {
@@ -25,6 +26,8 @@ class WorkerCommand : public Command {
         return tune::makeTrialHandler(device, job, findWorkload);
       if (kind == bench::WorkerKind::checks)
         return bench::makeCheckHandler(device, job, findWorkload);
+      if (kind == bench::WorkerKind::explanations)
+        return explain::makeExplainHandler(device, job, findWorkload);
       if (kind == bench::WorkerKind::replays) return lift::makeReplayHandler(device);
       return bench::makeCaseHandler(device, job, findWorkload);
     });

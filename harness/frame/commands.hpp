@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frame/bindings.hpp"
+#include "shader/fault_kind.hpp"
 #include "shader/module.hpp"
 
 namespace pyro::frame {
@@ -39,6 +40,7 @@ struct Dispatch {
   bool hasFullSubgroups = false;     // The width of its group is a multiple of that size.
   // The next command may start before this one has ended.
   bool overlapsNext = false;
+  std::vector<shader::FaultKind> allowedFaults{};  // The user knows these to be harmless.
 };
 
 // Fills a view with a word of 32 bits. Each channel of an image takes it as a float, or as an

@@ -53,6 +53,14 @@ const DeviceInfo& Device::info() const {
   return context_->info;
 }
 
+std::map<uint64_t, uint64_t> Device::addressedBuffers() const {
+  std::map<uint64_t, uint64_t> buffers;
+  for (const auto& [id, resource] : context_->resources) {
+    if (resource->address != 0) buffers[resource->address] = resource->bytes;
+  }
+  return buffers;
+}
+
 void Device::wake() {
   if (clock_) clock_->wake();
 }

@@ -33,6 +33,9 @@ class Device {
   // What its arenas have left of that, less a reserve for the driver's padding.
   uint64_t freeMemory() const;
 
+  // The size of each buffer that a shader can reach through an address, by that address.
+  std::map<uint64_t, uint64_t> addressedBuffers() const;
+
   // Brings the device up to its full clock. Call it before timing anything.
   void wake();
 

@@ -103,6 +103,7 @@ std::unique_ptr<Resource> createBuffer(const Context& context, uint64_t bytes,
         "bind a buffer's memory");
   const VkBufferDeviceAddressInfo query{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
                                         .buffer = resource->buffer.get()};
+  resource->bytes = bytes;
   if (context.hasAddresses) resource->address = vkGetBufferDeviceAddress(context.device, &query);
   return resource;
 }

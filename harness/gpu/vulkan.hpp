@@ -152,6 +152,7 @@ struct Resource {
   // They are made on first use, by their type, and their first level and layer with their counts.
   mutable std::map<std::array<uint32_t, 5>, Owned<VkImageView>> views;
   VkDeviceAddress address = 0;
+  uint64_t bytes = 0;  // of a buffer
   void* mapped = nullptr;
 };
 

@@ -76,6 +76,7 @@ Figure timeOfPass(const CaseRecord& record, const std::string& pass) {
 std::optional<double> figureOf(const Capture& capture, const WorkloadInfo& workload,
                                std::string_view name) {
   if (name == common_metric::memoryMib) return capture.memoryMib;
+  if (name == common_metric::memoryBoundShare) return capture.memoryBoundShare;
   if (findNamed(workload.metrics, name)) return valueOf(capture.metrics, name);
   if (const Json own = memberOf(ownResultsOf(workload).valuesOf(capture), name); own.is_number())
     return own.get<double>();

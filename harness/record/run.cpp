@@ -59,6 +59,7 @@ Codec<Capture> captureRecordCodec(const WorkloadInfo& workload) {
       key("check_fault", &Capture::checkFault, text()),
       key("outputs", &Capture::outputs, list(outputRecordCodec())),
       key("rounding_error", &Capture::roundingError, figure()),
+      key("memory_bound_share", &Capture::memoryBoundShare, figure()),
   };
   // Format 1 keeps the metrics that are gated in an object of their own.
   std::vector<Key<Capture>> gated;

@@ -69,6 +69,7 @@ struct Capture {
   std::vector<OutputRecord> outputs;
   // An error of the outputs that is no larger than this is only rounding.
   std::optional<double> roundingError;
+  std::optional<double> memoryBoundShare;  // It is measured only for a claim.
 };
 
 struct PassTime {

@@ -34,7 +34,7 @@ std::vector<std::string> WorkloadInfo::claimMetrics() const {
     if (!timer.within.empty()) names.push_back(timer.name + "_share");
   }
   for (const std::string_view name :
-       {wallMs, memoryMib, frameDistance, frameDistanceFinest, fp16RateRatio})
+       {wallMs, memoryMib, frameDistance, frameDistanceFinest, fp16RateRatio, memoryBoundShare})
     names.emplace_back(name);
   for (const Metric& metric : metrics) names.push_back(metric.name);
   for (const Metric& metric : stepMetrics) {

@@ -174,6 +174,8 @@ inline constexpr std::string_view memoryMib = "memory_mib";
 inline constexpr std::string_view frameDistance = "look_error";
 inline constexpr std::string_view frameDistanceFinest = "look_error_finest";
 inline constexpr std::string_view fp16RateRatio = "fp16_rate_ratio";
+// The share of a case's passes that `explain` finds bound by memory.
+inline constexpr std::string_view memoryBoundShare = "memory_bound_share";
 }  // namespace common_metric
 
 // The entry of this name in a list of timers, metrics or options. Null if there is none.

@@ -32,7 +32,8 @@ std::string requestFor(const Compilation& compilation) {
                             {"defines", compilation.defines},
                             {"hlsl", compilation.isHlsl},
                             {"entry", compilation.entry},
-                            {"by_name", compilation.bindsByName}});
+                            {"by_name", compilation.bindsByName},
+                            {"lines", compilation.bindsByName || compilation.keepsLines}});
 }
 
 // The compiler knows a file by its name in the sources, and the user by its path.

@@ -14,6 +14,7 @@ struct Compilation {
   std::string entry = "main";
   // The module keeps its names, and what states no binding gets one.
   bool bindsByName = false;
+  bool keepsLines = false;  // One that binds by name always does.
 };
 
 // Each is taken from the cache or from pyrobench-compile. An error names the file in `folder`

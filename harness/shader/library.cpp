@@ -64,8 +64,9 @@ const Module& Library::find(std::string_view kernel, const Tags& tags, Origin or
         files->second.contains(best->fileName))
       return files->second.at(best->fileName);
   }
-  return best->parsed ? *best->parsed
-                      : best->parsed.emplace(parseModule(best->fileName, best->bytes));
+  if (!best->parsed)
+    best->parsed.emplace(parseModule(best->fileName, best->bytes)).isEmbedded = true;
+  return *best->parsed;
 }
 
 }  // namespace pyro::shader

@@ -220,7 +220,8 @@ class KernelLoader {
 
 }  // namespace
 
-Files loadReplacements(SourceFolder& folder, const Path& overlay, Progress& progress) {
+Files loadReplacements(SourceFolder& folder, const Path& overlay, Progress& progress,
+                       bool keepsLines) {
   const std::vector<Path> listed = folder.list(overlay);
   Files files = readSpirvIn(folder, overlay, listed);
   if (std::ranges::none_of(listed,
@@ -243,7 +244,8 @@ Files loadReplacements(SourceFolder& folder, const Path& overlay, Progress& prog
       if (files.contains(names.emplace_back(form.name)))
         throw InputError("{} holds both {} and a changed source of it; keep one",
                          folder.locate(overlay).string(), form.name);
-      compilations.push_back({sources, definesOf(form.name)});
+      compilations.push_back(
+          {.sources = sources, .defines = definesOf(form.name), .keepsLines = keepsLines});
     }
   }
   bool recognized = !files.empty();
@@ -262,6 +264,23 @@ Files loadReplacements(SourceFolder& folder, const Path& overlay, Progress& prog
   for (size_t i = 0; i < modules.size(); ++i)
     files[names[i]] = checked(compilations[i].sources.main, {modules[i].spirv});
   return files;
+}
+
+std::vector<Module> withLines(const std::vector<const Module*>& embedded) {
+  std::vector<Compilation> compilations;
+  for (const Module* module : embedded) {
+    const auto source = std::ranges::find_if(embeddedSources(), [&](const EmbeddedFile& each) {
+      return Path(each.name).filename() == kernelOf(module->fileName) + ".comp";
+    });
+    compilations.push_back({.sources = gatherEmbedded(std::string(source->name)),
+                            .defines = definesOf(module->fileName),
+                            .keepsLines = true});
+  }
+  Silence silence;
+  std::vector<Module> modules;
+  for (const Compiled& each : compile(compilations, SourceFolder({}), silence))
+    modules.push_back(parseModule(embedded[modules.size()]->fileName, each.spirv));
+  return modules;
 }
 
 Files loadUserKernels(SourceFolder& folder, const std::vector<UserKernel>& kernels,

@@ -39,7 +39,10 @@ struct UserKernel {
 
 // The files in `overlay` are SPIR-V under the names of the embedded shaders, or GLSL laid out as
 // under kernels/. Only the kernels that a changed file reaches are compiled.
-Files loadReplacements(SourceFolder& folder, const Path& overlay, Progress& progress);
+Files loadReplacements(SourceFolder& folder, const Path& overlay, Progress& progress,
+                       bool keepsLines = false);
+// Embedded modules, compiled again so that they have line information. They are in the same order.
+std::vector<Module> withLines(const std::vector<const Module*>& embedded);
 // Without a tag, a kernel gets a form for each combination of the axes that its text mentions.
 Files loadUserKernels(SourceFolder& folder, const std::vector<UserKernel>& kernels,
                       Progress& progress);

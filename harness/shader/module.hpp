@@ -16,6 +16,7 @@ struct Module {
   Interface interface {};  // with every specialization constant at its default
   // What is out of bounds reads as zeros and is not written, as in Direct3D.
   bool isRobust = false;
+  bool isEmbedded = false;  // It is part of the program, and not the user's.
 
   // Whether this name or number is that of a binding, or of a value, which the interface lacks. It
   // may belong to another entry point. Our own compiler also notes those that its optimizer has

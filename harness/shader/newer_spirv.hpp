@@ -11,6 +11,7 @@ enum Op : uint32_t {
   typeCooperativeMatrix = 4456,
   cooperativeMatrixLoad = 4457,
   cooperativeMatrixStore = 4458,
+  cooperativeMatrixMulAdd = 4459,
   constantCompositeReplicate = 4461,
   specConstantCompositeReplicate = 4462,
   typeCooperativeVector = 5288,

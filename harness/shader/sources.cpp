@@ -195,6 +195,17 @@ std::vector<Path> SourceFolder::filesRead() const {
   return files;
 }
 
+std::optional<std::string> SourceFolder::textOf(const std::string& name) const {
+  const auto* embedded =
+      name.starts_with(embeddedMark) ? embeddedSource(name.substr(embeddedMark.size())) : nullptr;
+  if (embedded) return std::string(*embedded);
+  const auto found = std::ranges::find_if(read_, [&](const auto& each) {
+    return each.first == Path(name).lexically_normal() || locate(each.first) == name;
+  });
+  return found == read_.end() ? std::nullopt
+                              : std::optional(sourceText(editedText(found->second, name)));
+}
+
 void SourceFolder::copyTo(const Path& folder) const {
   for (const auto& [path, bytes] : read_) writeFile(folder / contained(path), bytes);
 }
@@ -225,6 +236,13 @@ Sources gatherUserSources(SourceFolder& folder, const Path& path,
 
 Sources gatherOverlaid(SourceFolder& folder, const Path& overlay, const std::string& kernel) {
   Gatherer gatherer(folder, overlay);
+  gatherer.sources.main = gatherer.addFromLibrary(kernel).value_or("");
+  return std::move(gatherer.sources);
+}
+
+Sources gatherEmbedded(const std::string& kernel) {
+  SourceFolder none({});
+  Gatherer gatherer(none, std::nullopt);
   gatherer.sources.main = gatherer.addFromLibrary(kernel).value_or("");
   return std::move(gatherer.sources);
 }

@@ -30,6 +30,8 @@ class SourceFolder {
   std::vector<Path> list(const Path& folder) const;
 
   std::vector<Path> filesRead() const;
+  // The text of a file that was read or is embedded, by the name that a compiler knows it by.
+  std::optional<std::string> textOf(const std::string& name) const;
   // What a compiler of the user's has opened by itself, from the root.
   std::set<Path>& pathsOfCompilers() { return pathsOfCompilers_; }
   const std::set<Path>& pathsOfCompilers() const { return pathsOfCompilers_; }
@@ -67,6 +69,8 @@ Sources gatherUserSources(SourceFolder& folder, const Path& path,
 // An embedded kernel, such as fluid/curl.comp, with the files under `overlay` in place of the
 // embedded ones.
 Sources gatherOverlaid(SourceFolder& folder, const Path& overlay, const std::string& kernel);
+
+Sources gatherEmbedded(const std::string& kernel);
 
 // Null if there is none.
 const std::string_view* embeddedSource(std::string_view path);

@@ -7,8 +7,10 @@
 #include "shader/newer_spirv.hpp"
 
 namespace pyro::shader {
+namespace {
 
-void validate(const std::string& fileName, Words code) {
+// The first rule that the module breaks.
+std::optional<std::string> faultIn(Words code, bool judgesLayout) {
   // The validator refuses a source language that is newer than itself, such as Slang.
   for (const std::span<uint32_t> source : instructionsOf(std::span(code), spv::OpSource)) {
     if (source.size() > 1) source[1] = spv::SourceLanguageUnknown;
@@ -21,13 +23,26 @@ void validate(const std::string& fileName, Words code) {
   });
   spvtools::ValidatorOptions options;
   options.SetScalarBlockLayout(true);
-  if (tools.Validate(code.data(), code.size(), options)) return;
+  options.SetSkipBlockLayout(!judgesLayout);
+  if (tools.Validate(code.data(), code.size(), options)) return std::nullopt;
   // The validator stops at the first number that it does not know, so it cannot judge these.
-  if (newer::isUsedIn(code) && fault.starts_with("Invalid ")) return;
-  throw InputError(
-      "{}: the SPIR-V is damaged or invalid: {}{}", fileName, fault.substr(0, fault.find('\n')),
-      fault.starts_with("Invalid capability") ? "; or that capability is newer than pyrobench"
-                                              : "");
+  if (newer::isUsedIn(code) && fault.starts_with("Invalid ")) return std::nullopt;
+  return fault.substr(0, fault.find('\n'));
+}
+
+}  // namespace
+
+void validate(const std::string& fileName, Words code) {
+  if (const auto fault = faultIn(std::move(code), true))
+    throw InputError("{}: the SPIR-V is damaged or invalid: {}{}", fileName, *fault,
+                     fault->starts_with("Invalid capability")
+                         ? "; or that capability is newer than pyrobench"
+                         : "");
+}
+
+void validateRewritten(Words code) {
+  if (const auto fault = faultIn(std::move(code), false))
+    throw InputError("the validator refuses the result: {}", *fault);
 }
 
 }  // namespace pyro::shader

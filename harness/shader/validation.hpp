@@ -8,5 +8,7 @@ namespace pyro::shader {
 // pass this before anything reads it, since the reflection and the drivers trust what they are
 // given.
 void validate(const std::string& fileName, Words code);
+// For a module that we have changed. Its blocks may have the layout of Direct3D.
+void validateRewritten(Words code);
 
 }  // namespace pyro::shader

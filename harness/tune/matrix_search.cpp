@@ -57,7 +57,7 @@ class MatrixSearch {
                                   shareAfter(tuning.tried.size() + batch.size()));
       const std::vector<Variant> variants = variantsAt(batch);
       const RivalResults results =
-          trials_.check(referencesOf(tuning), variants, "search", hopelessMsOf(tuning));
+          trials_.check(referencesOf(tuning), variants, hopelessMsOf(tuning));
       for (size_t i = 0; i < batch.size(); ++i) {
         const std::optional<TrialResult>& result = results[i];
         if (!result) continue;
@@ -108,14 +108,38 @@ class MatrixSearch {
     }
   }
 
+  // The first right variant and the fastest others, all of which have passed the whole check.
+  std::vector<const TriedVariant*> finalistsOf(ProblemTuning& tuning) const {
+    constexpr size_t mostFinalists = 4;
+    // Many variants may share a fault, so each turn looks at more of them.
+    for (size_t count = mostFinalists;; count *= 2) {
+      std::vector<const TriedVariant*> right = rightOnesOf(tuning);
+      if (right.empty()) return {};
+      const auto first = std::ranges::min_element(right);
+      std::rotate(right.begin(), first, first + 1);
+      right.resize(std::min(right.size(), count));
+      std::vector<const TriedVariant*> open = right;
+      std::erase_if(open, [](const TriedVariant* each) { return each->result.isFullyChecked; });
+      std::vector<Point> points;
+      for (const TriedVariant* each : open) points.push_back(each->point);
+      const RivalResults checks =
+          trials_.checkFully(referencesOf(tuning), variantsAt(points), "faults");
+      bool areAllRight = true;
+      for (size_t i = 0; i < open.size(); ++i) {
+        TrialResult& own = std::ranges::find(tuning.tried, points[i], &TriedVariant::point)->result;
+        // One that the budget has left unchecked is out, too.
+        own.outcome = checks[i].value_or(TrialResult{Outcome::unchecked}).outcome;
+        own.isFullyChecked = true;
+        areAllRight = areAllRight && own.outcome == Outcome::ok;
+      }
+      right.resize(std::min(right.size(), mostFinalists));
+      if (areAllRight) return right;
+    }
+  }
+
   void confirm(ProblemTuning& tuning) const {
-    constexpr size_t mostLeaders = 3;
-    std::vector<const TriedVariant*> right = rightOnesOf(tuning);
+    const std::vector<const TriedVariant*> right = finalistsOf(tuning);
     if (right.empty()) return;
-    const TriedVariant* standard = std::ranges::min(right);
-    std::erase(right, standard);
-    right.resize(std::min(right.size(), mostLeaders));
-    right.insert(right.begin(), standard);
     std::vector<Point> points;
     for (const TriedVariant* each : right) points.push_back(each->point);
 
@@ -163,7 +187,7 @@ class MatrixSearch {
       return variants;
     };
     const RivalResults checks =
-        trials_.check(referencesOf(tuning), variantsOfRivals(), "compromise");
+        trials_.checkFully(referencesOf(tuning), variantsOfRivals(), "compromise");
     for (size_t i = rivals.size(); i-- > 0;) {
       if (checks[i].value_or(TrialResult{Outcome::failed}).outcome != Outcome::ok)
         rivals.erase(rivals.begin() + static_cast<std::ptrdiff_t>(i));

@@ -42,6 +42,13 @@ class KernelBench {
     firstFrame();
     if (const auto fault = instance_->differenceFromKept()) return {Outcome::wrong, *fault};
 
+    // Only a finalist can win, so only those are worth a second pipeline.
+    if (!trial.mayDrop) {
+      if (const auto fault =
+              trace::describeFaults(trace::findFaults(device_, instance_->frameToTrace())))
+        return {Outcome::wrong, *fault};
+    }
+
     constexpr size_t frames = 9;
     constexpr size_t framesBeforeDropping = 2;
     double& best = bestMs_.try_emplace(trial.kernel, unbounded).first->second;
@@ -122,7 +129,23 @@ class TrialWorker {
     if (result.outcome == Outcome::ok && trial.kind != TrialKind::fullRun)
       result.ms = median(timer_.time(*session_, subject, 0).times(frameTimer));
     offerProfile(*session_, std::nullopt);
+    // A program's shaders are not instrumented, so its check has no further part.
+    result.isFullyChecked = scenario_.workload->runsPrograms;
+    if (!setsRecord(trial, result)) return result;
+    // A fault is often what makes a variant fast, and the search must not be led by such a one.
+    const TrialResult checked = assess(subject, TrialKind::fullRun, own.grid);
+    if (checked.outcome != Outcome::ok) return checked;
+    result.isFullyChecked = true;
+    recordMs_ = result.ms.value_or(recordMs_);
     return result;
+  }
+
+  // Whether a variant of the user's shaders is faster than all those that are known to be right.
+  bool setsRecord(const Trial& trial, const TrialResult& result) const {
+    const double known = std::min(recordMs_, trial.dropAboveMs.value_or(unbounded) / hopelessRatio);
+    return trial.kind == TrialKind::accuracy &&
+           dynamic_cast<const CompiledByVariant*>(scenario_.workload.get()) &&
+           result.outcome == Outcome::ok && result.ms < known;
   }
 
   // The fastest of three frames. Nothing for a program, whose every run costs as much as a trial.
@@ -165,6 +188,7 @@ class TrialWorker {
   std::unique_ptr<Session> session_ = workloadOf(scenario_).open(device_, scenario_);
   bench::RoundTimer timer_{device_, scenario_};
   std::optional<KernelBench> kernelBench_;
+  double recordMs_ = unbounded;
   Codec<TrialResult> resultCodec_ = resultCodec(*scenario_.workload);
 };
 
@@ -212,6 +236,7 @@ Codec<TrialResult> resultCodec(const WorkloadInfo& workload) {
       key("reason", &TrialResult::reason, text()),
       key("ms", &TrialResult::ms, optional(number(0))),
       key("outputs", &TrialResult::outputs, list(outputRecordCodec())),
+      key("fully_checked", &TrialResult::isFullyChecked, flag()),
       key("kernels_ms", &TrialResult::kernelsMs, timesByName),
   };
   for (const std::string& column : workload.trialColumns) {

@@ -49,6 +49,7 @@ struct TrialResult {
   MetricValues figures;  // those of the workload's trialColumns
   std::vector<OutputRecord> outputs{};
   std::map<std::string, double> kernelsMs{};  // Of a kernel trial, for all that its frame runs.
+  bool isFullyChecked = false;                // It has had the whole check of `run`.
 
   double frameMs() const;
 };

@@ -7,13 +7,29 @@
 namespace pyro::tune {
 
 RivalResults VariantTrials::check(const std::vector<Variant>& references,
-                                  const std::vector<Variant>& variants, const std::string& phase,
+                                  const std::vector<Variant>& variants,
                                   std::optional<double> dropAboveMs) {
   std::vector<Trial> trials;
+  for (const Variant& variant : variants)
+    trials.emplace_back(trialOf(variant, TrialKind::accuracy, "search")).dropAboveMs = dropAboveMs;
+  return take(references, variants, trials);
+}
+
+RivalResults VariantTrials::checkFully(const std::vector<Variant>& references,
+                                       const std::vector<Variant>& variants,
+                                       const std::string& phase) {
+  std::vector<Trial> trials;
+  for (const Variant& variant : variants)
+    trials.push_back(trialOf(variant, TrialKind::fullRun, phase));
+  return take(references, variants, trials);
+}
+
+RivalResults VariantTrials::take(const std::vector<Variant>& references,
+                                 const std::vector<Variant>& variants,
+                                 const std::vector<Trial>& trials) {
   std::vector<Variant> needed = references;
-  for (const Variant& variant : variants) {
-    trials.emplace_back(trialOf(variant, TrialKind::accuracy, phase)).dropAboveMs = dropAboveMs;
-    if (!runner_.knows(trials.back())) needed.push_back(variant);
+  for (size_t i = 0; i < variants.size(); ++i) {
+    if (!runner_.knows(trials[i])) needed.push_back(variants[i]);
   }
   if (needed.size() == references.size()) return runner_.take(trials);
   const std::map<std::string, std::string> errors = prepare(needed);

@@ -17,11 +17,16 @@ class VariantTrials {
   // Checks and times each in one fresh process, against the first of `references` that fits the
   // device. A variant that does not compile has failed.
   RivalResults check(const std::vector<Variant>& references, const std::vector<Variant>& variants,
-                     const std::string& phase, std::optional<double> dropAboveMs = std::nullopt);
+                     std::optional<double> dropAboveMs);
+  // The same with the whole check of `run`, which also looks for hidden faults. It takes no times.
+  RivalResults checkFully(const std::vector<Variant>& references,
+                          const std::vector<Variant>& variants, const std::string& phase);
   // The times of each in so many fresh processes, or in as many as the budget allows.
   std::vector<std::vector<double>> timeAgain(const std::vector<Variant>& variants, int rounds);
 
  private:
+  RivalResults take(const std::vector<Variant>& references, const std::vector<Variant>& variants,
+                    const std::vector<Trial>& trials);
   // Returns the error of each that does not compile.
   std::map<std::string, std::string> prepare(const std::vector<Variant>& variants);
   void compile(std::span<const Variant> variants, shader::Files& files,

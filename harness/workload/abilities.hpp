@@ -12,9 +12,6 @@ class TunableInstance : public Instance {
   virtual void retune(Tunings tunings) = 0;
   // So that no earlier result can stand in for a missing one.
   virtual void clearScratch() = 0;
-  // Keeps the results of the last frame, for differenceFromKept() to hold later ones to.
-  virtual void keepResults() = 0;
-  virtual std::optional<std::string> differenceFromKept() = 0;
 };
 
 // A kernel that a case's frame runs.

@@ -7,6 +7,7 @@
 #include "gpu/device.hpp"
 #include "record/run.hpp"
 #include "shader/loading.hpp"
+#include "trace/tracer.hpp"
 #include "workload/fit.hpp"
 
 namespace pyro {
@@ -25,13 +26,26 @@ class Instance {
   virtual void recordFrame() = 0;
   // The workload's `frameCount` for the last frame.
   virtual int count() const { return 0; }
+
+  // Keeps the results of the last frame, for differenceFromKept() to hold later ones to.
+  virtual void keepResults() = 0;
+  virtual std::optional<std::string> differenceFromKept() = 0;
+
+  trace::Frame frameToTrace() {
+    return {[this] {
+              restore();
+              prepareFrame();
+            },
+            [this] { recordFrame(); }};
+  }
 };
 
 // How much of a case a search needs measured.
 struct Assessment {
   // Without it, only one frame from the common state is measured.
   bool runsFromStart = false;
-  bool checks = false;
+  bool checks =
+      false;  // For a workload, whose outputs are always checked, it adds the search for faults.
   // The frames are judged against those of the reference at this grid.
   std::optional<Grid> referenceGrid{};
 };

@@ -7,9 +7,10 @@ from support import SOURCE
 HARNESS = SOURCE / "harness"
 # The folders that each may include, with those that they may.
 USES = {"base": "", "system": "base", "compiler": "", "vdb": "base", "scenario": "base", "record": "scenario", "shader": "base",
-        "frame": "shader", "gpu": "frame", "workload": "gpu record", "bench": "workload", "tune": "bench", "analysis": "record",
+        "frame": "shader", "gpu": "frame", "trace": "gpu", "workload": "trace record", "bench": "workload", "tune": "bench",
+        "explain": "bench", "analysis": "record",
         "report": "analysis", "explosion": "workload analysis", "custom": "bench", "capture": "base", "layer": "capture shader",
-        "lift": "capture custom", "application": "capture workload", "git": "base", "cli": "explosion lift application tune report git"}
+        "lift": "capture custom", "application": "capture workload", "git": "base", "cli": "explosion lift application tune explain report git"}
 PLACES = {path.name: path for parent in (HARNESS, HARNESS / "workloads", HARNESS / "tools") for path in parent.iterdir()
           if path.is_dir() and path.name not in ("workloads", "tools")}
 GENERAL = USES.keys() - {"explosion", "cli"}

@@ -96,11 +96,12 @@ function showRuns(runs) {
 }
 
 function main() {
-  const { runs, suites, comparison, tuning } = JSON.parse(document.getElementById("data").textContent);
+  const { runs, suites, comparison, tuning, explanation } = JSON.parse(document.getElementById("data").textContent);
   const draw = () => {
     for (const id of ["about", "report", "contents"]) clear(document.getElementById(id));
     if (comparison) showComparison(comparison);
     else if (tuning) showTuning(tuning);
+    else if (explanation) showExplanation(explanation);
     else showRuns(runs.map((run) => prepare(run, suites)));
   };
   const open = () => {

@@ -148,7 +148,7 @@ Translation generate(Attempt& attempt, const Request& request) {
   if (!isLinked) refuseWith(log);
   Translation result{{}, messagesIn(log, "WARNING: ", "warning")};
   glslang::SpvOptions options;
-  options.generateDebugInfo = request.bindsByName;
+  options.generateDebugInfo = request.keepsLines;
   options.disableOptimizer = true;
   spv::SpvBuildLogger logger;
   glslang::GlslangToSpv(*program.getIntermediate(EShLangCompute), result.words, &logger, &options);

@@ -31,6 +31,7 @@ Request requestIn(const json& document) {
   document.at("hlsl").get_to(request.isHlsl);
   document.at("entry").get_to(request.entry);
   document.at("by_name").get_to(request.bindsByName);
+  document.at("lines").get_to(request.keepsLines);
   for (const auto& [name, file] : document.at("files").items()) {
     file.at("text").get_to(request.files[name].text);
     file.at("includes").get_to(request.files[name].includes);

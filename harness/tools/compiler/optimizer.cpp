@@ -44,7 +44,7 @@ Words optimize(Words words, const Request& request) {
     if (level <= SPV_MSG_ERROR && fault.empty()) fault = message;
   });
   if (request.isHlsl) optimizer.RegisterLegalizationPasses();
-  if (!request.bindsByName) optimizer.RegisterPass(spvtools::CreateStripDebugInfoPass());
+  if (!request.keepsLines) optimizer.RegisterPass(spvtools::CreateStripDebugInfoPass());
   optimizer.RegisterPerformancePasses();
   spvtools::OptimizerOptions options;
   options.set_run_validator(false);

@@ -18,8 +18,8 @@ struct Request {
   std::map<std::string, std::string> defines{};
   bool isHlsl = false;
   std::string entry = "main";
-  // The module keeps its names and lines, and what states no binding gets one.
-  bool bindsByName = false;
+  bool bindsByName = false;  // What states no binding gets one.
+  bool keepsLines = false;   // and its names
 };
 
 // The shader is at fault. Each line of the message starts with a file and a line, if it has one.

@@ -73,7 +73,8 @@ frame::Dispatch WorkloadFrame::dispatchOf(const WiredStep& wired) {
       .subgroupSize = step.subgroupSize,
       .hasFullSubgroups =
           step.subgroupSize != 0 && static_cast<uint32_t>(group.x) % step.subgroupSize == 0,
-      .overlapsNext = step.overlapsNext};
+      .overlapsNext = step.overlapsNext,
+      .allowedFaults = step.allowedFaults};
   if (wired.groupCounts.resource)
     dispatch.groupCounts = std::get<frame::Buffer>(viewOf(wired.groupCounts));
   for (const auto& [declared, slot, part, sampling, uniforms] : wired.connections) {

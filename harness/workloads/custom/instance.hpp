@@ -13,6 +13,9 @@ class FrameInstance : public Instance {
   void prepareFrame() override { stream_.run(frame_.preparation); }
   void recordFrame() override { stream_.run(frame_.commands); }
 
+  void keepResults() override;
+  std::optional<std::string> differenceFromKept() override;
+
   // Both wait for the device.
   Numbers read(const std::string& name) const;
   void write(const std::string& name, const Numbers& contents);
@@ -22,6 +25,7 @@ class FrameInstance : public Instance {
   Wiring wiring_;
   WorkloadFrame frame_{wiring_};
   gpu::Arena arena_;
+  std::map<std::string, Numbers> kept_;
 };
 
 }  // namespace pyro::custom

@@ -3,6 +3,7 @@
 
 #include "frame/resources.hpp"
 #include "scenario/scenario.hpp"
+#include "shader/fault_kind.hpp"
 #include "shader/loading.hpp"
 
 namespace pyro::custom {
@@ -102,6 +103,7 @@ struct Step {
   std::optional<uint64_t> bytes{};
   uint32_t subgroupSize = 0;
   bool overlapsNext = false;
+  std::vector<shader::FaultKind> allowedFaults{};
 };
 
 struct Expectation {

@@ -73,6 +73,7 @@ class CustomSession : public FrameSession {
   Capture capture(const Case& subject, const Path& folder, bool alone) override {
     Checker::Result result = checker_.check(subject, alone);
     Capture& capture = result.capture;
+    if (!alone) failIfFaulty(subject, capture);
     if (fingerprints_.folder != folder) fingerprints_ = {folder};
     if (capture.check != CheckVerdict::fail) writeFingerprints(result, fingerprints_);
     const Wiring& wiring = result.seen->wiring();
@@ -90,11 +91,24 @@ class CustomSession : public FrameSession {
     return capture;
   }
 
-  Capture assess(const Case& subject, Assessment /*depth*/) override {
-    return checker_.check(subject, false).capture;
+  Capture assess(const Case& subject, Assessment depth) override {
+    Capture capture = checker_.check(subject, false).capture;
+    if (depth.checks) failIfFaulty(subject, capture);
+    return capture;
   }
 
  private:
+  // Right outputs do not show that a shader stays within bounds, or that it has no race.
+  void failIfFaulty(const Case& subject, Capture& capture) {
+    if (capture.check == CheckVerdict::fail) return;
+    FrameInstance instance(device_, planOf(subject, scenario_));
+    const auto fault = trace::describeFaults(trace::findFaults(device_, instance.frameToTrace()));
+    if (!fault) return;
+    capture.check = CheckVerdict::fail;
+    capture.checkFault = *fault;
+    capture.reason.clear();
+  }
+
   // Variants mostly draw the same picture, and compressing a large one takes most of a capture.
   const std::string& pngOf(const Resource& image, const Numbers& texels) {
     Picture picture = pictureOf(image, texels);

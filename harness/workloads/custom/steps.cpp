@@ -173,6 +173,9 @@ class Unroller {
       if (!std::has_single_bit(step.subgroupSize)) size.refuse("a power of two");
     }
     step.overlapsNext = node.has("barrier") && parameters_.valueOf(node.member("barrier")) == 0;
+    if (node.has("allow"))
+      step.allowedFaults =
+          codec::list(codec::choice<shader::FaultKind>()).decode(node.member("allow"));
     return step;
   }
 

@@ -4,6 +4,7 @@
 
 #include "custom/codecs.hpp"
 #include "scenario/codecs.hpp"
+#include "shader/fault_kind.hpp"
 
 namespace pyro::custom {
 namespace {
@@ -31,6 +32,7 @@ struct DispatchEntry : CompileEntry {
   std::optional<Json> bytes;
   std::optional<Json> subgroupSize;
   std::optional<Json> barrier;
+  std::optional<std::vector<shader::FaultKind>> allow;
 };
 
 struct LoopEntry {
@@ -142,6 +144,8 @@ Codec<Json> dispatchCodec() {
       key("subgroup_size", &DispatchEntry::subgroupSize, number, "The size to require."),
       key("barrier", &DispatchEntry::barrier, number,
           "With false, the next dispatch may overlap this one."),
+      key("allow", &DispatchEntry::allow, optional(list(choice<shader::FaultKind>())),
+          "The faults that are harmless in this shader, and do not fail its check."),
   }));
   return asJson(checked(dispatch, [](const Node& node, const DispatchEntry& entry) {
     if (entry.threads.has_value() == entry.groups.has_value())

@@ -7,6 +7,7 @@
 #include "explosion/checks/whole_grid.hpp"
 #include "explosion/passes/own_passes.hpp"
 #include "explosion/reading/case_setup.hpp"
+#include "trace/tracer.hpp"
 
 namespace pyro::explosion {
 namespace {
@@ -92,6 +93,15 @@ CaseChecker::Fault CaseChecker::faultInWholeGrid(const Setup& own) {
       gridName(own.grid), what, found.error, found.bound);
 }
 
+CaseChecker::Fault CaseChecker::hiddenFault(const CaseSetup& subject) {
+  if (!hasUsersKernels(subject.setup, builder_.device().shaders())) return std::nullopt;
+  const Snapshot& state = builder_.commonState(subject);
+  const auto simulation = builder_.simulation(subject);
+  return trace::describeFaults(trace::findFaults(
+      builder_.device(),
+      {[&] { state.restore(simulation->world()); }, [&] { simulation->frame(); }}));
+}
+
 void CaseChecker::check(const CaseSetup& subject, Capture& capture) {
   const Setup& own = subject.setup;
   const Setup seeded = seededSetupFor(own);
@@ -117,6 +127,7 @@ void CaseChecker::check(const CaseSetup& subject, Capture& capture) {
     }
     fault = faultInOwnScene(subject);
     if (!fault) fault = faultInWholeGrid(own);
+    if (!fault) fault = hiddenFault(subject);
   }
   capture.check = fault ? CheckVerdict::fail : CheckVerdict::pass;
   capture.checkFault = fault.value_or("");

@@ -23,6 +23,8 @@ class CaseChecker {
   // Cases with the same key have the same results on a seeded grid.
   std::string keyOf(const Setup& seeded, const Setup& own) const;
   Fault faultInOwnScene(const CaseSetup& subject);
+  // An access out of bounds or a race in a shader of the user's.
+  Fault hiddenFault(const CaseSetup& subject);
   Fault faultInWholeGrid(const Setup& own);
 
   CaseBuilder& builder_;

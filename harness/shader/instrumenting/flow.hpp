@@ -1,0 +1,22 @@
+#pragma once
+
+#include <set>
+
+#include "shader/instrumenting/editor.hpp"
+
+namespace pyro::shader {
+
+// The order in which a GPU takes the blocks when its threads have parted.
+struct Flow {
+  Flow(const Editor& editor, Id entryFunction);
+
+  // For each function that the entry point reaches, the longest chain of calls that leads to it.
+  std::map<Id, uint32_t> depths;
+  // By label. The blocks of a branch or a loop come before the one where its paths merge, and the
+  // body of a loop before the block that starts its next turn.
+  std::map<Id, uint32_t> ranks;
+  // The labels of those blocks that start a next turn.
+  std::set<Id> continueTargets;
+};
+
+}  // namespace pyro::shader
