@@ -58,6 +58,7 @@ enum Word : uint32_t {
   capacity,  // the events that a traced thread has room for, with the one that holds their number
   head,      // So many events of a thread are kept from its start. The rest go round a ring.
   ringMask,
+  mostTurns,  // The shader fills in this one: the most turns of all its loops in a counted thread.
   // A bit for each site, which the shader sets if that goes out of bounds in any group. The sizes
   // of the buffers follow; see Instrumented::sizesAt.
   flags

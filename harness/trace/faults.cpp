@@ -66,7 +66,7 @@ std::vector<Fault> faultsIn(const Recording& recording, const Subject& subject,
     const shader::Place& place = sites[site].place;
     const shader::Place& other = sites[otherSite].place;
     // What lies beyond an array was never written, and saying so adds nothing.
-    if (kind == uninitialized && outside.contains(site)) continue;
+    if (kind == uninitialized && (outside.contains(site) || recording.mayBeCutShort)) continue;
     faults.push_back(
         {"", place, kind,
          accessOf(sites[site]) +

@@ -100,7 +100,8 @@ Recording Recorder::record(const Subject& subject, const frame::Label& label, Sa
   const auto events = gpu::download<log::Event>(
       stream, {buffer.resource, buffer.bytes - 4 * words.size(), 4 * words.size()}, end - eventsAt);
 
-  Recording recording;
+  Recording recording{.mayBeCutShort =
+                          device_.info().isSoftware() && words[log::mostTurns] >= UINT16_MAX / 2};
   for (uint32_t site = 0; site < shader.sites.size(); ++site) {
     if ((words[log::flags + site / 32] >> site % 32 & 1U) != 0) recording.outOfBounds.insert(site);
   }

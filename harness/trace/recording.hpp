@@ -25,6 +25,9 @@ struct GroupTrace {
 struct Recording {
   std::set<uint32_t> outOfBounds;  // sites
   std::vector<GroupTrace> traces;
+  // Lavapipe ends all loops after 65,535 turns, and those that it would have unrolled now count
+  // too.
+  bool mayBeCutShort = false;
 };
 
 // A dispatch with all that the host must know of it.

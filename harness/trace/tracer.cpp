@@ -173,6 +173,10 @@ class Tracer {
     addCounts(subject, *sample, recording, lanes_,
               static_cast<double>(family.members) / static_cast<double>(alike),
               findings_.passes[command.label.pass]);
+    if (recording.mayBeCutShort)
+      findings_.gaps.insert(
+          command.label.pass +
+          " past 65,535 turns of a thread's loops, where a software device may end them");
     if (std::ranges::max(sample->groups, {}, &SampledGroup::longest).longest >= sample->capacity())
       findings_.gaps.insert(
           fmt::format("the sectors, banks and lanes of {} after a thread's first {} steps, for "

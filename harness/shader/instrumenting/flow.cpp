@@ -49,14 +49,29 @@ Flow::Flow(const Editor& editor, Id entryFunction) {
     if (each.is(spv::OpLabel)) firstBlocks.try_emplace(function, block = each.id);
     if (each.is(spv::OpFunctionCall)) calls[function].push_back(each.operands[0]);
     if (each.is(spv::OpLoopMerge)) continueTargets.insert(each.operands[1]);
+    if (each.is(spv::OpSelectionMerge)) twins[each.operands[0]] = block;
     std::ranges::copy(successorsIn(each, editor), std::back_inserter(branches[block]));
   }
+  std::vector<Id> labels;  // by rank
   for (const Id caller : inOrderFrom(entryFunction, calls)) {
     const uint32_t depth = depths[caller];
     for (const Id called : calls[caller]) depths[called] = std::max(depths[called], depth + 1);
-    for (const Id label : inOrderFrom(firstBlocks[caller], branches))
-      ranks.emplace(label, ranks.size());
+    for (const Id label : inOrderFrom(firstBlocks[caller], branches)) {
+      ranks.emplace(label, labels.size());
+      labels.push_back(label);
+    }
   }
+  std::erase_if(twins, [&](const std::pair<const Id, Id>& each) {
+    if (!ranks.contains(each.second) || continueTargets.contains(each.first)) return true;
+    const uint32_t start = ranks.at(each.second);
+    const uint32_t merge = ranks.at(each.first);
+    const auto liesWithin = [&](Id label) {
+      return ranks.at(label) > start && ranks.at(label) <= merge;
+    };
+    return merge < start || std::any_of(&labels[start], &labels[merge], [&](Id label) {
+             return branches[label].empty() || !std::ranges::all_of(branches[label], liesWithin);
+           });
+  });
 }
 
 }  // namespace pyro::shader

@@ -17,6 +17,9 @@ struct Flow {
   std::map<Id, uint32_t> ranks;
   // The labels of those blocks that start a next turn.
   std::set<Id> continueTargets;
+  // By the block where the paths of an `if` merge, the block that it starts in. They are here if no
+  // path leaves on the way, so that the same threads run both.
+  std::map<Id, Id> twins;
 };
 
 }  // namespace pyro::shader

@@ -46,8 +46,9 @@ class Instrumenter {
 
   Instrumented run() {
     bool isReached = false;
-    for (size_t i = 0; i < editor_.body().size(); ++i) {
-      const Instruction& each = editor_.body()[i];
+    while (next_ < editor_.body().size()) {
+      site_.place = places_[next_];
+      const Instruction& each = editor_.body()[next_++];
       if (each.is(spv::OpFunction)) {
         isReached = flow_.depths.contains(each.id);
         // A deeper call must end before its caller goes on.
@@ -57,7 +58,6 @@ class Instrumenter {
         label_ = each.id;
         isBlockOpen_ = false;
       }
-      site_.place = places_[i];
       if (isReached && flow_.ranks.contains(label_) && !mayLeadBlock(each, editor_) &&
           !each.is(spv::OpFunction, spv::OpFunctionParameter, spv::OpFunctionEnd)) {
         rewrite(each);
@@ -77,7 +77,21 @@ class Instrumenter {
   }
 
  private:
+  // Unrolling would copy the logging, and some drivers then compile for minutes.
+  void keepRolled(const Instruction& loop) {
+    log_.countTurn();
+    editor_.emit(spv::OpLoopMerge, 0,
+                 {loop.operands[0], loop.operands[1], spv::LoopControlDontUnrollMask});
+  }
+
   void rewrite(const Instruction& each) {
+    if (each.is(spv::OpLoopMerge)) {
+      // The branch after it may be conditional, and nothing can stand between the two.
+      if ((!editor_.body()[next_].is(spv::OpBranch) || flow_.continueTargets.contains(label_)) &&
+          !std::exchange(isBlockOpen_, true))
+        openBlock();
+      return keepRolled(each);
+    }
     // A block that only jumps on needs no count. But the threads of a loop meet before each turn.
     const bool isEmpty = !isBlockOpen_ &&
                          each.is(spv::OpBranch, spv::OpReturn, spv::OpUnreachable) &&
@@ -94,7 +108,7 @@ class Instrumenter {
     if (purpose_ == Purpose::faults) return;
     if (each.is(spv::OpFunctionCall)) sites_.mark(Site::Kind::resume);
     if (work.instructions == 0) return;
-    Work& sum = result_.blocks.back()[site_.place];
+    Work& sum = result_.blocks[site_.block][site_.place];
     sum = {sum.instructions + work.instructions, sum.flops + work.flops,
            sum.floatSlots + work.floatSlots, sum.otherSlots + work.otherSlots};
   }
@@ -102,8 +116,12 @@ class Instrumenter {
   void openBlock() {
     sites_.startBlock();
     if (purpose_ == Purpose::faults) return;
-    site_.block = static_cast<uint32_t>(result_.blocks.size());
     site_.order[1] = flow_.ranks.at(label_);
+    const auto twin = flow_.twins.find(label_);
+    site_.block = blocks_[label_] = twin != flow_.twins.end()
+                                        ? blocks_.at(twin->second)
+                                        : static_cast<uint32_t>(result_.blocks.size());
+    if (site_.block < result_.blocks.size()) return;
     result_.blocks.emplace_back();
     log_.countBlock(site_.block);
     sites_.moveTo(site_);
@@ -120,6 +138,8 @@ class Instrumenter {
   LogCode log_{editor_, result_.logSlot};
   SiteWriter sites_{editor_, log_, purpose_, result_};
   Site site_;  // It has the place, the block and the order of the instruction in hand.
+  std::map<Id, uint32_t> blocks_;  // by label
+  size_t next_ = 0;
   Id label_ = 0;
   bool isBlockOpen_ = false;
 };

@@ -150,7 +150,10 @@ void LogCode::emitEnd() {
   const Id count = load(eventCount_);
   const Id countersAt = load(countersAt_);
   const Id eventsAt = load(eventsAt_);
-  editor_.emitIf(isSet(countersAt), [&] { changeWord(spv::OpAtomicUMax, countersAt, count); });
+  editor_.emitIf(isSet(countersAt), [&] {
+    changeWord(spv::OpAtomicUMax, countersAt, count);
+    changeWord(spv::OpAtomicUMax, editor_.constant(log::mostTurns), load(turns_));
+  });
   editor_.emitIf(isSet(eventsAt), [&] { writeEvent(eventsAt, Words(4, count)); });
   for (const auto& each : flags_) {
     const Id bits = load(each.second);

@@ -15,6 +15,7 @@ class LogCode {
   void countBlock(uint32_t block);
   void logEvent(uint32_t site, Id where, Id detail);
   void flagIf(Id isOutOfBounds, uint32_t site);
+  void countTurn() { store(turns_, editor_.plus(load(turns_), editor_.constant(1))); }
   void passBarrier(bool isOfGroup);
   Id readWord(Id index);
   // A word that no other traced thread has.
@@ -49,6 +50,7 @@ class LogCode {
   Id head_ = newPrivate();
   Id ringMask_ = newPrivate();
   Id eventCount_ = newPrivate();
+  Id turns_ = newPrivate();
   Id epoch_ = newPrivate();
   Id subgroupEpoch_ = newPrivate();
   std::map<uint32_t, Id> flags_;  // by the index of their word
