@@ -57,7 +57,8 @@ Limits::Limits(const trace::Counts& counts, double bytes, const Machine& machine
 Verdict judge(const trace::PassCounts& pass, double ms, const Machine& machine) {
   using enum Bound;
   const Limits limits(pass.total(), pass.touchedBytes, machine);
-  Verdict verdict{.dispatchesMs = pass.dispatches * machine.dispatchMs};
+  Verdict verdict{.dispatchesMs = pass.dispatches * machine.dispatchMs,
+                  .sumOfLimitsMs = limitOf(unexplained, limits, true)};
   const auto explains = [&](double limit) {
     return limit + verdict.dispatchesMs >= boundShare * ms;
   };

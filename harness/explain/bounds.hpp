@@ -36,6 +36,7 @@ struct Verdict {
   bool hasFewThreads = false;
   double limitMs = 0;
   double dispatchesMs = 0;
+  double sumOfLimitsMs = 0;
   // The share of each line in the cost that matters, the largest first.
   std::vector<std::pair<shader::Place, double>> shares;
 };

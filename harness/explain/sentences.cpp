@@ -25,10 +25,9 @@ struct Waste {
 };
 
 std::string amount(double value) {
-  const std::array units{"", " thousand", " million", " billion"};
-  size_t unit = 0;
-  for (; value >= 1000 && unit + 1 < units.size(); value /= 1000) ++unit;
-  return rounded(value) + units[unit];
+  return value < 1e6   ? fmt::format("{:.0f}", value)
+         : value < 1e9 ? rounded(value / 1e6) + " million"
+                       : rounded(value / 1e9) + " billion";
 }
 
 std::string loadOf(const Verdict& verdict, const trace::PassCounts& pass) {
@@ -43,33 +42,37 @@ std::string loadOf(const Verdict& verdict, const trace::PassCounts& pass) {
              : fmt::format("doing its {} floating-point operations", amount(total.flops));
 }
 
+std::string describeLatency(const Verdict& verdict, const trace::PassCounts& pass, double ms) {
+  if (2 * verdict.dispatchesMs > verdict.limitMs && 2 * verdict.limitMs > ms)
+    return fmt::format(
+        "{} would take {} of its {} ms with nothing to do. Fewer and larger dispatches would help.",
+        pass.dispatches < 1.5 ? "its dispatch" : amount(pass.dispatches) + " dispatches",
+        rounded(verdict.dispatchesMs), rounded(ms));
+  return fmt::format(
+      "{} threads in a dispatch are too few to fill the device, and it takes {} ms where {} would "
+      "do. Spread the work over more threads.",
+      amount(pass.threads / pass.dispatches), rounded(ms), rounded(verdict.limitMs));
+}
+
 std::string describeBound(const Verdict& verdict, const trace::PassCounts& pass, double ms) {
+  if (verdict.bound == Bound::latency)
+    return "It is bound by latency: " + describeLatency(verdict, pass, ms);
   const std::string need =
-      fmt::format("{} needs {} ms", loadOf(verdict, pass), rounded(verdict.limitMs));
+      fmt::format("{} needs {}", loadOf(verdict, pass),
+                  verdict.limitMs == ms ? "all of that" : rounded(verdict.limitMs) + " ms");
   if (verdict.bound == Bound::unexplained)
     return fmt::format(
-        "No ceiling explains its {} ms. At the nearest, {}. The rest is waiting, such as at "
-        "barriers, for atomics or for loads that depend on one another.",
-        rounded(ms), need);
-  if (verdict.bound == Bound::latency && 2 * verdict.dispatchesMs > verdict.limitMs &&
-      2 * verdict.limitMs > ms)
-    return fmt::format(
-        "It is bound by latency: {} would take {} of its {} ms with nothing to do. Fewer and "
-        "larger dispatches would help.",
-        pass.dispatches < 1.5 ? "its dispatch" : rounded(pass.dispatches) + " dispatches",
-        rounded(verdict.dispatchesMs), rounded(ms));
-  if (verdict.bound == Bound::latency)
-    return fmt::format(
-        "It is bound by latency: {} threads in a dispatch are too few to fill the device, and it "
-        "takes {} ms where {} would do. Spread the work over more threads.",
-        amount(pass.threads / pass.dispatches), rounded(ms), rounded(verdict.limitMs));
-  const bool beatsIt = verdict.limitMs > 1.1 * ms;
+        "No ceiling explains its {} ms. At the nearest, {}. {}", rounded(ms), need,
+        verdict.sumOfLimitsMs > 0.9 * ms
+            ? "Its limits together would, so its units may be waiting for one another."
+            : "It may be waiting at barriers, for atomics, or for loads that depend on one "
+              "another.");
+  const char* saver = verdict.bound == Bound::memory
+                          ? " at the rate of a copy, so caches or compression save it some"
+                          : " as it is written, so the driver or the device saves it some";
   return fmt::format("It is bound by {}: it takes {} ms, and {}{}.",
                      replaceAll(nameOf(verdict.bound), "_", " "), rounded(ms), need,
-                     !beatsIt ? ""
-                     : verdict.bound == Bound::memory
-                         ? " at the rate of a copy, so caches or compression save it some"
-                         : " as it is written, so the driver saves it some");
+                     verdict.limitMs > 1.1 * ms ? saver : "");
 }
 
 std::string describeLine(const shader::Place& place, double share, const trace::Counts& line,

@@ -84,7 +84,7 @@ class Counter {
     const double bytes = executions_[site.block] * bytesOf(site);
     if (site.kind == Site::Kind::shared) {
       line.bankCycles += tally.issues > 0 ? requests * tally.bankCycles / tally.issues : requests;
-      if (tally.issues > 0)
+      if (tally.bankCycles > 0)
         line.bankWays.add(tally.bankCycles / tally.idealBankCycles,
                           requests * tally.idealBankCycles / tally.issues);
       return;

@@ -39,25 +39,38 @@ void replayTogether(std::span<const ThreadTrace> lanes, const std::vector<Site>&
                     double weight, std::vector<SiteTally>& tallies) {
   std::vector<size_t> done(lanes.size());
   std::vector<uint64_t> pieces;
+  // The loads from shared memory in this turn of a block, since it could last change. A driver
+  // keeps their results in registers, even where our optimizer has not seen that their indices are
+  // equal.
+  std::set<std::vector<uint64_t>> loaded;
   while (true) {
     std::optional<uint32_t> next;
     for (size_t i = 0; i < lanes.size(); ++i) {
       // What the others did together with this lane is not known from here on.
       if (done[i] == lanes[i].gap) return;
       if (done[i] == lanes[i].events.size()) continue;
-      const uint32_t site = siteOf(lanes[i].events[done[i]]);
-      if (!next || (site != *next && sites[site].order < sites[*next].order)) next = site;
+      const uint32_t own = siteOf(lanes[i].events[done[i]]);
+      if (!next || (own != *next && sites[own].order < sites[*next].order)) next = own;
     }
     if (!next) return;
     SiteTally& tally = tallies[*next];
+    const Site& site = sites[*next];
+    uint32_t epoch = 0;
     pieces.clear();
     for (size_t i = 0; i < lanes.size(); ++i) {
       if (done[i] == lanes[i].events.size() || siteOf(lanes[i].events[done[i]]) != *next) continue;
-      addPieces(sites[*next], lanes[i].events[done[i]++], pieces);
+      epoch = lanes[i].events[done[i]].epoch;
+      addPieces(site, lanes[i].events[done[i]++], pieces);
       tally.lanes += weight;
     }
     tally.issues += weight;
-    if (!pieces.empty()) tallyRequest(sites[*next], pieces, weight, tally);
+    if (!site.reads || site.writes) loaded.clear();
+    if (site.kind == Site::Kind::shared && !site.writes && !site.isAtomic) {
+      std::vector<uint64_t> load = pieces;
+      load.insert(load.end(), {site.variable, epoch});
+      if (!loaded.insert(std::move(load)).second) continue;
+    }
+    if (!pieces.empty()) tallyRequest(site, pieces, weight, tally);
   }
 }
 

@@ -2,6 +2,8 @@
 
 #include <spirv-tools/optimizer.hpp>
 
+#include "compiler/call_lines.hpp"
+
 namespace compiler {
 namespace {
 
@@ -33,23 +35,43 @@ void requireValid(const Words& words, const Request& request, bool isLegalized) 
                     fault.substr(0, fault.find('\n')));
 }
 
-}  // namespace
-
-Words optimize(Words words, const Request& request) {
-  requireValid(words, request, false);
+void runPasses(Words& words, const Request& request,
+               const std::function<void(spvtools::Optimizer&)>& choose) {
   spvtools::Optimizer optimizer(targetOf(request));
   std::string fault;
   optimizer.SetMessageConsumer([&](spv_message_level_t level, const char* /*source*/,
                                    const spv_position_t& /*position*/, const char* message) {
     if (level <= SPV_MSG_ERROR && fault.empty()) fault = message;
   });
-  if (request.isHlsl) optimizer.RegisterLegalizationPasses();
-  if (!request.keepsLines) optimizer.RegisterPass(spvtools::CreateStripDebugInfoPass());
-  optimizer.RegisterPerformancePasses();
+  choose(optimizer);
   spvtools::OptimizerOptions options;
   options.set_run_validator(false);
   if (!optimizer.Run(words.data(), words.size(), &words, options))
     throw Refusal("", "the optimizer failed, so give another `compiler`: " + fault);
+}
+
+void inlineAtCallersLines(Words& words, const Request& request) {
+  Module before(words);
+  const HelperLines helpers = helperLinesIn(before, request.main);
+  runPasses(words, request, [](spvtools::Optimizer& optimizer) {
+    optimizer.RegisterPassesFromFlags(
+        {"--eliminate-dead-branches", "--merge-return", "--inline-entry-points-exhaustive"});
+  });
+  Module inlined(words);
+  moveToCallers(inlined, helpers);
+  words = inlined.words();
+}
+
+}  // namespace
+
+Words optimize(Words words, const Request& request) {
+  requireValid(words, request, false);
+  if (request.keepsLines && !request.bindsByName) inlineAtCallersLines(words, request);
+  runPasses(words, request, [&](spvtools::Optimizer& optimizer) {
+    if (request.isHlsl) optimizer.RegisterLegalizationPasses();
+    if (!request.keepsLines) optimizer.RegisterPass(spvtools::CreateStripDebugInfoPass());
+    optimizer.RegisterPerformancePasses();
+  });
   if (request.isHlsl) requireValid(words, request, true);
   // With glslc's mark in its header, a kernel whose edit changes nothing has the built-in bytes.
   constexpr uint32_t glslc = 13;
