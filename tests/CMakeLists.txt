@@ -12,7 +12,7 @@ add_executable(unit_tests ${sources})
 target_include_directories(unit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(unit_tests PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 target_compile_options(unit_tests PRIVATE -O0)
-target_link_libraries(unit_tests PRIVATE pyro_explosion pyro_tune pyro_report GTest::gmock GTest::gtest_main
+target_link_libraries(unit_tests PRIVATE pyro_explosion pyro_tune pyro_explain pyro_report GTest::gmock GTest::gtest_main
   ${RAPIDCHECK_LIBRARY})
 add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
 set_tests_properties(unit PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1;LP_NUM_THREADS=0")

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/journal.hpp"
+#include "base/text.hpp"
 #include "bench/timing.hpp"
 #include "explain/sentences.hpp"
 #include "record/folder.hpp"
@@ -73,7 +74,10 @@ class Explainer {
       return outcomeOf(
           name, Status::failed,
           "the instrumented shaders give other results, so their counts are not trusted: " +
-              *difference);
+              *difference +
+              (findings.gaps.empty()
+                   ? ""
+                   : ". Not covered: " + join({findings.gaps.begin(), findings.gaps.end()}, "; ")));
     if (!repeats)
       findings.gaps.insert(
           "whether the instrumented shaders give the same results, since two frames without them "

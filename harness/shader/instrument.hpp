@@ -83,7 +83,8 @@ struct Event {
   // An offset in bytes, the low half of an address, or the x and y of a texel in 16 bits each.
   uint32_t where;
   // The element of an array of descriptors, the high half of an address, the z of a texel, or a
-  // hash of what is stored in shared memory.
+  // hash of what is stored in shared memory. For a load from there, it is 1 if the result is
+  // dropped.
   uint32_t detail;
   uint32_t epoch;  // the barriers of its group that the thread has passed
 };

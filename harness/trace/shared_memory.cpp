@@ -30,7 +30,8 @@ class SharedMemory {
       for (uint32_t thread = 0; thread < threads.size(); ++thread) {
         for (const Event& event : threads[thread]) {
           const shader::Site& site = shader_.sites[siteOf(event)];
-          if (site.kind != shader::Site::Kind::shared) continue;
+          if (site.kind != shader::Site::Kind::shared || (!site.writes && event.detail != 0))
+            continue;
           const Access access{thread, event.site / shader::log::mostSites, siteOf(event),
                               event.detail, site.isAtomic};
           const std::span<Cell> cells = cellsOf(site, event.where);

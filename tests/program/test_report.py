@@ -12,8 +12,8 @@ from selenium.webdriver.common.keys import Keys
 from browser import Browser
 from nights import retimed, with_variant
 from repositories import Repository
-from support import JUDGED, SOURCE, STEADY, STORED_GPU, TEXTBOOK, edit_json, header, journal, pyrobench, rows, run, wait_until, write_journal
-from workloads import several_sizes
+from support import JUDGED, SOURCE, STEADY, STORED_GPU, TEXTBOOK, edit_json, header, journal, pyrobench, rows, run, scenario_file, wait_until, write_journal
+from workloads import buffer, glsl, several_sizes, workload_file
 
 HOSTILE = "</script><b>"
 LONG = "a-variant-whose-name-is-much-too-long-for-the-axis-of-a-narrow-chart"
@@ -413,6 +413,25 @@ def test_a_tuning_has_a_page(browser, tmp_path):
     assert [row["variant"] for row in browser.rows("one-choice-for-all-sizes")] == ["N96-GROUP64", "N4096-GROUP64"]
     assert browser.chart("the-search", "data.datasets[0].data.map((point) => point.x)") == [1, 2, 3, 4]
     assert [(row["parameter"], row["chosen"], row["worst value"]) for row in browser.rows("which-parameters-matter")] == [("GROUP", "96", "128")]
+
+
+def test_an_explanation_has_a_page(browser, tmp_path):
+    source = glsl("layout(binding = 0) readonly buffer X { float x[]; }; layout(binding = 1) writeonly buffer Y { float y[]; };\n"
+                  "y[i] = 2 * x[STRIDE * i]; /* </script><b> */")
+    scenario = workload_file(tmp_path, {"s.comp": source}, {"x": buffer("float32", 128, random=1), "y": buffer("float32", 64)},
+                             {"parameters": {"STRIDE": 1}}, {"matrix": {"STRIDE": [1, 4]}})
+    pyrobench("explain", scenario, "--lanes", 32, "--out", tmp_path / "out", code=1)
+    browser.open(tmp_path / "out/explain.html")
+    assert browser.text(".verdict") == "In s, s.comp:4 reads x out of bounds."
+    assert "/* </script><b> */" in browser.text(".source .wrong .code")
+    assert [point["name"] for point in browser.chart("roofline", "data.datasets[1].data")] == ["s"]
+    assert ("4", "sectors", "4", "10") in [(row["line"], row["count"], row["there"], row["here"]) for row in browser.rows("which-counts-changed")]
+
+
+def test_a_tuning_of_shapes_has_a_page(browser, tmp_path):
+    pyrobench("tune", scenario_file(tmp_path), "--kernel", "^soot$", "--trials", 3, "--seed", 2, "--out", tmp_path / "out", env=STEADY)
+    browser.open(tmp_path / "out/tuning.html")
+    assert "Tried 3 shapes" in browser.text("#the-winner") and len(browser.rows("whole-frames")) == 1
 
 
 def test_two_gpus_get_no_verdict_and_a_legible_axis(browser, measured, tmp_path):

@@ -50,13 +50,35 @@ void SiteWriter::add(Site site, Id isOutOfBounds, Id where, Id detail) {
   site.order[2] = index;
   site.name = validUtf8(site.name);
   result_.sites.push_back(std::move(site));
-  if (isOutOfBounds != 0) log_.flagIf(isOutOfBounds, index);
+  // A stray read of a buffer can end the process, even if its result is dropped.
+  const Id isUsed = result_.sites.back().kind == Site::Kind::buffer ||
+                            result_.sites.back().kind == Site::Kind::address
+                        ? 0
+                        : emitIsUsed();
+  if (isOutOfBounds != 0)
+    log_.flagIf(
+        isUsed == 0 ? isOutOfBounds : editor_.compare(spv::OpLogicalAnd, isOutOfBounds, isUsed),
+        index);
+  if (isUsed != 0 && findsFaults)
+    detail = editor_.select(isUsed, editor_.constant(0), editor_.constant(1));
   if (isLogged) log_.logEvent(index, where, detail == 0 ? editor_.constant(0) : detail);
   result_.checksBounds |= isOutOfBounds != 0;
   result_.logsEvents |= isLogged;
 }
 
+Id SiteWriter::emitIsUsed() {
+  Id isUsed = 0;
+  for (auto [each, end] = guards_.equal_range(inHand_); each != end; ++each) {
+    const auto [condition, value] = each->second;
+    const Id holds =
+        value ? condition : editor_.emit(spv::OpLogicalNot, editor_.boolType(), {condition});
+    isUsed = isUsed == 0 ? holds : editor_.compare(spv::OpLogicalAnd, isUsed, holds);
+  }
+  return isUsed;
+}
+
 void SiteWriter::mark(Site::Kind kind) {
+  inHand_ = 0;
   Site site = base_;
   site.kind = kind;
   add(site, 0, editor_.constant(0));
@@ -68,12 +90,17 @@ void SiteWriter::noteGap(const std::string& what) {
 
 bool SiteWriter::watch(const Instruction& each) {
   const Words& words = each.operands;
+  inHand_ = each.id;
   Site site = base_;
   site.isAtomic = isAtomic(each);
   site.writes =
       each.is(spv::OpStore, spv::OpImageWrite) || (site.isAtomic && !each.is(spv::OpAtomicLoad));
   site.reads = !each.is(spv::OpStore, spv::OpImageWrite, spv::OpAtomicStore, spv::OpAtomicExchange);
-  if (each.is(spv::OpLoad)) return loaded_.insert(words[0]).second && watchMemory(words[0], site);
+  if (each.is(spv::OpLoad)) {
+    if (loaded_.contains(words[0])) return false;
+    if (!guards_.contains(each.id)) loaded_.insert(words[0]);
+    return watchMemory(words[0], site);
+  }
   const bool storesLocally =
       each.is(spv::OpStore) && Pointer(editor_, words[0]).storage == spv::StorageClassFunction;
   if ((site.writes && !storesLocally) || site.isAtomic ||

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "shader/instrumenting/guards.hpp"
 #include "shader/instrumenting/log_code.hpp"
 #include "shader/instrumenting/pointers.hpp"
 
@@ -26,6 +27,8 @@ class SiteWriter {
   void watchUnknown(const Instruction& each);
   Id isOutsideOfImage(const Instruction& access, const Words& coordinates);
   Id hashOf(Id value);
+  // The condition under which the result in hand is used. It is 0 if that always holds.
+  Id emitIsUsed();
   // `isOutOfBounds` may be 0, and so may `where` for a site without events.
   void add(Site site, Id isOutOfBounds, Id where = 0, Id detail = 0);
   void noteGap(const std::string& what);
@@ -34,6 +37,8 @@ class SiteWriter {
   LogCode& log_;
   Purpose purpose_;
   Instrumented& result_;
+  std::multimap<Id, Guard> guards_ = guardsIn(editor_);
+  Id inHand_ = 0;  // the result of the instruction that is being watched
   Site base_;
   // A driver loads these only once. They are those of this block since memory could last change.
   std::set<Id> loaded_;

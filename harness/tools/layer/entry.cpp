@@ -62,7 +62,14 @@ bool asksForRobustness(const VkDeviceCreateInfo& info) {
   const auto* chained = findInChain<VkPhysicalDeviceFeatures2>(
       info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
   const VkPhysicalDeviceFeatures* features = chained ? &chained->features : info.pEnabledFeatures;
-  return features && features->robustBufferAccess;
+  const auto* of13 = findInChain<VkPhysicalDeviceVulkan13Features>(
+      info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES);
+  const auto* ofImages = findInChain<VkPhysicalDeviceImageRobustnessFeatures>(
+      info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_IMAGE_ROBUSTNESS_FEATURES);
+  const auto* second = findInChain<VkPhysicalDeviceRobustness2FeaturesEXT>(
+      info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT);
+  return (features && features->robustBufferAccess) || (of13 && of13->robustImageAccess) ||
+         (ofImages && ofImages->robustImageAccess) || (second && second->robustImageAccess2);
 }
 
 bool asksForImagelessFramebuffers(const VkDeviceCreateInfo& info) {

@@ -102,10 +102,12 @@ class CustomSession : public FrameSession {
   void failIfFaulty(const Case& subject, Capture& capture) {
     if (capture.check == CheckVerdict::fail) return;
     FrameInstance instance(device_, planOf(subject, scenario_));
-    const auto fault = trace::describeFaults(trace::findFaults(device_, instance.frameToTrace()));
-    if (!fault) return;
+    const std::vector<trace::Fault> faults = trace::findFaults(device_, instance.frameToTrace());
+    if (faults.empty()) return;
     capture.check = CheckVerdict::fail;
-    capture.checkFault = *fault;
+    capture.checkFault =
+        fmt::format(R"({}. If that is harmless, give its dispatch "allow": ["{}"])",
+                    trace::describeFaults(faults).value_or(""), nameOf(faults.front().kind));
     capture.reason.clear();
   }
 

@@ -33,12 +33,15 @@ std::string withoutPragmas(const std::string& text) {
   return kept;
 }
 
-Translation translateEdited(Tokens& tokens, const std::string& helpers, const Request& request) {
+Translation translateEdited(Tokens& tokens, std::string helpers, const Request& request) {
+  // Our own functions all lie on line 0, so that no line of the user's gets their counts.
+  std::ranges::replace(helpers, '\n', ' ');
   static const std::regex unknown(R"('(\w{1,999})' : unknown variable)");
   for (std::set<std::string> hoisted;;) {
     try {
-      const std::string text = fmt::format("{}\n#line 1\n{}", helpers, tokens.edited());
-      return translate({request.main, {{request.main, {text}}}, {}, true, request.entry, true});
+      const std::string text = fmt::format("#line 0\n{}\n#line 1\n{}", helpers, tokens.edited());
+      return translate(
+          {request.main, {{request.main, {text}}}, {}, true, request.entry, true, true});
     } catch (const Refusal& refusal) {
       const std::string errors = refusal.what();
       std::smatch name;
