@@ -105,12 +105,12 @@ def test_the_cache_is_keyed_by_source_defines_and_compiler(mine, tmp_path):
     def compilations(code=0, cache=cache):
         log.write_text("")
         result = pyrobench("run", scenario_file(tmp_path), "--shaders", mine, "--dry-run", program=program, code=code, env={"PYROBENCH_CACHE": str(cache)})
-        return result.stderr if code else len(log.read_text())
+        return result.stderr if code else log.read_text().count('"by_name"')
 
     assert compilations() == 0, "what uses no edited source needs no compiler"
     edit(mine / "fluid/curl.comp", "length(curl)", "1.0")
     assert "pyrobench-compile" in compilations(code=3)
-    compiler.write_text(f"#!/bin/sh\nprintf x >> {log}\nexec {BUILD}/pyrobench-compile\n")
+    compiler.write_text(f"#!/bin/sh\ncat > {log}\nexec {BUILD}/pyrobench-compile < {log}\n")
     compiler.chmod(0o755)
     assert (compilations(), compilations()) == (2, 0)
     edit(mine / "fluid/curl.comp", "1.0", "2.0")

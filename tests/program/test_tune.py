@@ -5,6 +5,9 @@ import pytest
 
 from support import SOURCE, STEADY, TEXTBOOK, edit_json, header, planted, pyrobench, rows, run, scenario_file, summary
 
+# For a test that is not about the shapes.
+BRIEF = ("--kernel", "^soot$", "--trials", 1)
+
 
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
@@ -26,7 +29,7 @@ def test_a_tuning_resumes_and_applies(finished, tmp_path):
     pyrobench(*command, "--resume")
     assert (out / "trials.jsonl").read_text() == complete
 
-    pyrobench("tune", scenario, "--kernel", "^soot$", "--out", out, "--resume")
+    pyrobench("tune", scenario, "--kernel", "^soot$", "--trials", 3, "--out", out, "--resume")
     profile = json.loads((out / "profile.json").read_text())
     assert [choice["kernel"] for choice in profile["kernels"]] == ["soot", "raymarch"]
     folder = run(tmp_path, "--profile", tmp_path / "profiles", "--grid", 8)
@@ -77,13 +80,13 @@ def test_an_earlier_profile_survives_a_search_that_is_cut_short(tmp_path):
 
 def test_a_solver_with_a_tolerance_has_its_kernels_tuned(tmp_path):
     scenario = scenario_file(tmp_path, base={"solver": "jacobi", "tolerance": 0.3})
-    pyrobench("tune", scenario, "--kernel", "^jacobi$", "--out", tmp_path / "out")
+    pyrobench("tune", scenario, "--kernel", "^jacobi$", "--trials", 3, "--out", tmp_path / "out")
     assert [choice["kernel"] for choice in json.loads((tmp_path / "out/profile.json").read_text())["kernels"]] == ["jacobi"]
 
 
 def test_a_scene_in_which_no_shape_works_is_a_failure(tmp_path):
     saturated = ("--set", "precision=fp16", "--set", "scene.combustion.heat=1e6")
-    result = pyrobench("tune", scenario_file(tmp_path), *saturated, "--kernel", "^soot$", "--out", tmp_path / "out", code=3)
+    result = pyrobench("tune", scenario_file(tmp_path), *saturated, "--kernel", "^soot$", "--trials", 3, "--out", tmp_path / "out", code=3)
     assert "no shape of soot works" in result.stderr
 
 
@@ -120,7 +123,7 @@ def test_max_error_writes_settings_that_keep_it(tmp_path):
     # The tuned scenario lies in another folder, and must still find this pass.
     own = {"name": "own", "source": "own.comp", "replaces": ["curl", "confine"], "reads": "velocity", "writes": "velocity"}
     shutil.copy(SOURCE / "examples/recompute_curl.comp", tmp_path / "own.comp")
-    printed = pyrobench("tune", scenario_file(tmp_path, passes=[own], base={"use": "own", **TEXTBOOK}), "--kernel", "^soot$", "--max-error", 0.01,
+    printed = pyrobench("tune", scenario_file(tmp_path, passes=[own], base={"use": "own", **TEXTBOOK}), *BRIEF, "--max-error", 0.01,
                         "--frame-budget", 1, "--out", out, env=STEADY).stdout
     assert "front of time against error" in printed and "Largest grid" in printed
     pyrobench("run", out / "scenario.json", "--out", tmp_path / "run")
@@ -132,12 +135,12 @@ def test_max_error_writes_settings_that_keep_it(tmp_path):
     written = (out / "scenario.json").read_text()
     journal = (out / "trials.jsonl").read_text().splitlines(keepends=True)
     (out / "trials.jsonl").write_text("".join(line for line in journal if '"full run"' not in line))
-    cut = pyrobench("tune", tmp_path / "scenario.json", "--kernel", "^soot$", "--max-error", 0.01, "--out", out,
+    cut = pyrobench("tune", tmp_path / "scenario.json", *BRIEF, "--max-error", 0.01, "--out", out,
                     "--resume", "--budget", 0.1, code=1)
     assert "no full run has confirmed one yet" in cut.stderr and "not GPU timings" in cut.stderr
     assert not (out / "scenario.json").exists(), "it would pass for the result of the failed search"
 
-    too_slow = pyrobench("tune", tmp_path / "scenario.json", "--kernel", "^soot$", "--max-error", 0.01, "--out", out,
+    too_slow = pyrobench("tune", tmp_path / "scenario.json", *BRIEF, "--max-error", 0.01, "--out", out,
                          "--resume", "--frame-budget", 0.001, code=1)
     assert "fits the frame budget" in too_slow.stderr and not (out / "scenario.json").exists()
 

@@ -16,6 +16,7 @@ from workloads import buffer, glsl, workload_file
 
 PRODUCT = SOURCE / "examples/matrix_product.json"
 AXES = ("--set=THREADS=4,8,12,16,20,24,32", "--set=PER_THREAD=1,2,3,4,5,6,8", "--set=DEPTH=4,8,12,16,24,32")
+EXPLAINED = ("--grid=256", "--filter=/tuned/")
 
 
 def million(out):
@@ -64,6 +65,7 @@ PARTS = {"two trials of a million": first_trial,
          "a million in a minute": lambda program, out: tune(program, out, million(out), "--budget", 60),
          "first table": first_table,
          "article": lambda program, out: f"{seconds_of(program, out, 'run', 'article', '--out', out / 'run'):.1f} s",
+         "explain": lambda program, out: f"{seconds_of(program, out, 'explain', 'article', *EXPLAINED, '--out', out / 'why'):.1f} s",
          "verify": lambda program, out: f"{seconds_of(program, out, 'verify'):.1f} s"}
 
 

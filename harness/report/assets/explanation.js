@@ -130,7 +130,7 @@ function countsByText(side) {
 }
 
 /** @type {(side: Side, others: Side[]) => void} */
-function showChanges(side, others) {
+function showChangedCounts(side, others) {
   if (others.length === 0) return;
   const parent = section("Which counts changed", "These differ by over 1%, and by more than their error. A line that only one side has is empty on the other.");
   /** @type {(body: HTMLElement, title: string) => void} */
@@ -164,7 +164,7 @@ function showExplanation({ now, earlier }) {
     showBounds(side);
     showRoofline(side);
     showSource(side);
-    showChanges(side, [...sides, ...sidesOf(earlier, "earlier: ")].filter((each) => each !== side && each.status === "ok"));
+    showChangedCounts(side, [...sides, ...sidesOf(earlier, "earlier: ")].filter((each) => each !== side && each.status === "ok"));
   };
   const first = sides.find((each) => each.faults?.length > 0) ?? sides[0];
   controls(document.getElementById("about"), [["Case", sides.map((each) => each.title), first.title]], show);
