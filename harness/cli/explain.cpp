@@ -89,11 +89,12 @@ class ExplainCommand : public Command {
     if (!pathExists(file))
       throw InputError("--against {}: it has no {}; give the --out of an earlier `explain`",
                        against_, explanationFile);
-    Json earlier = parseJson(readFile(file), file.string());
-    const Node node(earlier, file.string());
+    const std::string name = file.string();
+    Json earlier = parseJson(readFile(file), name);
+    const Node node(earlier, name);
     if (node.member("format").value() != 1) node.member("format").refuse("1");
     for (const Json& each : node.member("cases").array())
-      codec::text().decode(Node(each, file.string()).member("case"));
+      codec::text().decode(Node(each, name).member("case"));
     return earlier;
   }
 
@@ -153,15 +154,27 @@ class ExplainCommand : public Command {
       for (const Json& fault : subject["faults"])
         printLine(fmt::format("FAULT in {}: {}:{} {}", textOf(fault, "pass"), textOf(fault, "file"),
                               oneLine(fault["line"]), textOf(fault, "detail")));
-      for (const Json& before : memberOf(earlier, "cases")) {
-        if (before["case"] != subject["case"]) continue;
-        const Table changes = explain::changesTable(before, subject);
-        print(changes.rows.empty() ? fmt::format("No count has changed since {}.\n", against_)
-                                   : fmt::format("\nSince {}\n{}", against_, changes.text()));
-      }
+      if (!against_.empty()) print(describeChanges(memberOf(earlier, "cases"), subject));
       print("\n");
     }
     printLine("Page: " + (Path(out_) / "explain.html").string());
+  }
+
+  std::string describeChanges(const Json& earlier, const Json& subject) const {
+    const auto before = std::find_if(earlier.begin(), earlier.end(), [&](const Json& each) {
+      return each["case"] == subject["case"] && each.contains("passes");
+    });
+    if (before == earlier.end())
+      return fmt::format("{} has no result for this case. The page can compare it with another.\n",
+                         against_);
+    const Json& lanes = memberOf(memberOf(*before, "ceilings"), "lanes");
+    const std::string since =
+        lanes == subject["ceilings"]["lanes"]
+            ? against_
+            : fmt::format("{}, which is for {} lanes", against_, oneLine(lanes));
+    const Table changes = explain::changesTable(*before, subject);
+    return changes.rows.empty() ? fmt::format("No count has changed since {}.\n", since)
+                                : fmt::format("\nSince {}\n{}", since, changes.text());
   }
 
   static std::string textOf(const Json& record, const char* name) {

@@ -38,10 +38,11 @@ struct Site {
   bool reads = false;
   bool writes = false;
   bool isAtomic = false;
-  uint32_t bytes = 0;     // It is 0 for an image, whose format decides.
-  uint32_t variable = 0;  // its id
-  std::string name{};     // of that variable
-  uint32_t block = 0;     // the index of the one that it lies in
+  uint32_t bytes = 0;      // It is 0 for an image, whose format decides.
+  uint64_t usedBytes = 0;  // Of a load from shared memory, a bit for each byte that is surely used.
+  uint32_t variable = 0;   // its id
+  std::string name{};      // of that variable
+  uint32_t block = 0;      // the index of the one that it lies in
   // Of threads that are at different sites, those at the lowest go first. Then they meet again
   // wherever their paths do.
   std::array<uint32_t, 3> order{};

@@ -173,7 +173,6 @@ class Counter {
     return sum;
   }
 
-  // With one group from each stratum, the differences between neighbours stand in for the variance.
   void addError(PassCounts& pass) const {
     std::vector<double> ofBlocks;
     for (const auto& block : shader_.blocks) {
@@ -185,8 +184,7 @@ class Counter {
       const double own =
           std::inner_product(ofBlocks.begin(), ofBlocks.end(), group.counters.begin(), 0.0);
       pass.instructions += repeats_ * group.weight * own;
-      pass.variance += std::pow(repeats_ * (own - before.value_or(own)), 2) / 2 * group.weight *
-                       (group.weight - 1);
+      pass.variance += varianceOfStratum(repeats_ * (own - before.value_or(own)), group.weight);
       before = own;
     }
   }

@@ -108,15 +108,17 @@ class SharedMemory {
 
   void judge(const Access& access, std::span<Cell> cells, bool isWhole) {
     const shader::Site& site = shader_.sites[access.site];
-    // A vector or a struct may be loaded for some of its parts, so one that is written is enough.
-    bool isWritten = cells.empty() || !site.reads || !isWhole || !isWatched(site.variable);
+    // A vector or a struct may be loaded for only some of its parts.
+    bool isAnyWritten = cells.empty();
+    bool areUsedWritten = true;
+    size_t offset = 0;
     for (Cell& cell : cells) {
       const bool hasOwn = cell.latest && cell.latest->thread == access.thread;
       const auto isKnown = [&](uint32_t value) {
         return hasOwn ? !cell.latest->isAtomic && cell.latest->value == value
                       : cell.oldValue == value;
       };
-      isWritten = isWritten || cell.wasWritten || hasOwn;
+      bool isWritten = cell.wasWritten || hasOwn;
       for (const Access& other : cell.stores) {
         isWritten =
             isWritten || (other.thread != access.thread && !shader_.sites[other.site].reads);
@@ -125,8 +127,13 @@ class SharedMemory {
           faults.try_emplace({access.site, FaultKind::race}, other.site);
       }
       if (site.writes) cell.latest = access;
+      isAnyWritten = isAnyWritten || isWritten;
+      areUsedWritten =
+          areUsedWritten && (isWritten || offset >= 64 || (site.usedBytes >> offset & 1U) == 0);
+      offset += site.bytes / cells.size();
     }
-    if (!isWritten) faults.try_emplace({access.site, FaultKind::uninitialized}, access.site);
+    if (site.reads && isWhole && isWatched(site.variable) && !(isAnyWritten && areUsedWritten))
+      faults.try_emplace({access.site, FaultKind::uninitialized}, access.site);
   }
 
   bool isWatched(uint32_t variable) const {

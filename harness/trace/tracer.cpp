@@ -9,16 +9,18 @@
 namespace pyro::trace {
 namespace {
 
+// Of the dispatches that are alike, so many are looked at.
+constexpr size_t mostDispatches = 64;
+
 // How closely a frame is looked at.
 struct Effort {
   shader::Purpose purpose;
-  size_t mostDispatches;  // of those that are alike
   uint32_t mostCountedGroups;
   Room room;  // which the dispatches that are alike share
 };
 
-constexpr Effort forFaults{shader::Purpose::faults, 64, 64, {1U << 17U, 1U << 20U, 2, 16}};
-constexpr Effort forCounts{shader::Purpose::counts, 16, 2048, {1U << 19U, 1U << 24U, 3, 256}};
+constexpr Effort forFaults{shader::Purpose::faults, 64, {1U << 17U, 1U << 20U, 2, 16}};
+constexpr Effort forCounts{shader::Purpose::counts, 2048, {1U << 19U, 1U << 24U, 3, 256}};
 
 // Pipelines are kept by the addresses of their modules, so these last as long as the process.
 const shader::Instrumented& instrumentedOnce(const shader::Module& module,
@@ -40,6 +42,8 @@ struct Family {
   const shader::Instrumented* shader = nullptr;       // It is null if they run as they are.
   size_t seen = 0;                                    // in this run of the frame
   std::map<size_t, std::optional<Sample>> samples{};  // by the members that are looked at
+
+  std::optional<double> latestInstructions{};  // of the last member that was counted
 
   const frame::Dispatch& dispatch() const { return std::get<frame::Dispatch>(first.operation); }
 };
@@ -112,7 +116,11 @@ class Tracer {
       if (!family.shader) continue;
       if (wantsLines && effort_.purpose == shader::Purpose::counts)
         findings_.listings.merge(shader::listingsOf(*module));
-      const size_t count = std::min(family.members, effort_.mostDispatches);
+      const size_t count = std::min(family.members, mostDispatches);
+      if (count < family.members)
+        findings_.gaps.insert(
+            fmt::format("{} of the {} dispatches of {}, for which the others stand",
+                        family.members - count, family.members, family.first.label.pass));
       for (size_t i = 0; i < count; ++i)
         family.samples[i * (family.members - 1) / std::max<size_t>(count - 1, 1)];
       commands.push_back({instrumentedDispatch(family.dispatch(), *family.shader, {})});
@@ -146,7 +154,7 @@ class Tracer {
     return true;
   }
 
-  bool lookAt(const frame::Command& command, const Family& family, std::optional<Sample>& sample) {
+  bool lookAt(const frame::Command& command, Family& family, std::optional<Sample>& sample) {
     const auto& dispatch = std::get<frame::Dispatch>(command.operation);
     const Subject subject{dispatch, *family.shader, groupsOf(dispatch), threadsOf(dispatch)};
     const double groups = 1.0 * subject.groups.x * subject.groups.y * subject.groups.z;
@@ -170,9 +178,13 @@ class Tracer {
         findings_.faults.push_back(std::move(fault));
     }
     if (!isTracing_ || effort_.purpose == shader::Purpose::faults) return true;
-    addCounts(subject, *sample, recording, lanes_,
-              static_cast<double>(family.members) / static_cast<double>(alike),
-              findings_.passes[command.label.pass]);
+    PassCounts& pass = findings_.passes[command.label.pass];
+    const double repeats = static_cast<double>(family.members) / static_cast<double>(alike);
+    const double before = pass.instructions;
+    addCounts(subject, *sample, recording, lanes_, repeats, pass);
+    const double own = (pass.instructions - before) / repeats;
+    pass.variance += varianceOfStratum(
+        own - std::exchange(family.latestInstructions, own).value_or(own), repeats);
     if (recording.mayBeCutShort)
       findings_.gaps.insert(
           command.label.pass +

@@ -116,6 +116,7 @@ def test_samples_and_texels_are_counted_and_a_module_without_lines_gets_its_list
 
 SHARED = f"{BUFFERS} shared float s[64]; shared uint n;"
 SUBGROUPS = f"#extension GL_KHR_shader_subgroup_basic : require\n{SHARED}"
+VECTORS = f"{BUFFERS} shared vec4 v[16];"
 LONG_LOOP = "float v = 0; for (int k = 0; k < 5000; ++k) { s[own] = x[k % 256]; barrier(); v += s[63 - own]; barrier(); }"
 # Each has its declarations, its body, and the kinds of fault in it.
 SHADERS = {
@@ -132,6 +133,10 @@ SHADERS = {
     "after_a_long_loop": (SHARED, LONG_LOOP + "s[own] = v + own; y[i] = s[63 - own];", {"race"}),
     "never_written": (SHARED, "if (own < 60) s[own] = x[i]; barrier(); y[i] = s[63 - own];", {"uninitialized"}),
     "never_reset": (SHARED, "atomicAdd(n, 1); y[i] = x[i];", {"uninitialized"}),
+    "part_of_a_vector": (VECTORS, "if (own < 62) v[own / 4][own % 4] = x[i]; barrier(); y[i] = dot(v[own % 16], vec4(1));", {"uninitialized"}),
+    "unused_part": (VECTORS, "if (own % 4 < 3) v[own / 4][own % 4] = x[i]; barrier(); vec4 w = v[own % 16]; y[i] = length(w.xyz) + w.y;", set()),
+    "dropped_later": (SHARED, "s[own] = x[i]; barrier(); float v = s[own - 1]; y[i] = own > 0 ? v : 0;", set()),
+    "race_in_a_choice": (SHARED, "s[own] = x[i]; float v = s[own - 1]; y[i] = own > 0 ? v : 0;", {"race"}),
     "right": (SHARED, "s[own] = x[i]; barrier(); y[i] = s[63 - own];", set()),
     "right_for_long": (SHARED, LONG_LOOP + "y[i] = v;", set()),
     "one_value_from_all": (SHARED, "s[0] = x[0]; y[i] = s[0];", set()),
@@ -204,13 +209,14 @@ def test_images_addresses_and_hlsl(tmp_path):
     out, _ = explain(of_shaders(tmp_path / "addresses", files, bind={}, values={name: {"address": name} for name in "xy"}), "--lanes", 32, code=1)
     assert [row["pass"] for row in rows(out / "faults.csv")] == ["beyond"] and rows(out / "bounds.csv")[0]["sectors_per_request"] == "10"
 
-    hlsl = """StructuredBuffer<float> x; RWStructuredBuffer<float> y; groupshared float s[64];
+    hlsl = """StructuredBuffer<float> x; RWStructuredBuffer<float> y; groupshared float s[64]; float f(float v) { if (v > 0.5) return v; return v * v; }
         [numthreads(64, 1, 1)] void main(uint i : SV_DispatchThreadID) {
           s[i] = pow(x[i + 1000], 2) + x[i];
           GroupMemoryBarrierWithGroupSync();
-          y[i] = i > 0 ? s[i - 1] : 0;
+          y[i] = i > 0 ? f(s[i - 1]) + s[uint(s[i - 1]) % 64] : 0;
         }"""
-    out, _ = explain(of_shaders(tmp_path / "hlsl", {"s.hlsl": hlsl}))
+    out, _ = explain(of_shaders(tmp_path / "hlsl", {"größe.hlsl": hlsl}, name="s"))
+    assert list(json.loads((out / "explain.json").read_text())["sources"]) == ["größe.hlsl"]
     assert {key: value for key, value in lines_of(out, "bytes_read", "bytes_written").items() if any(value)} == {("s", 3): (512, 0), ("s", 5): (0, 256)}
 
 
@@ -233,6 +239,13 @@ def test_counts_are_refused_if_the_instrumented_shader_gives_other_results(tmp_p
     assert (result.returncode, flops) == ((3, []) if "give other results" in result.stderr else (0, [str(8 * 72000)]))
 
 
+def test_a_fault_in_one_turn_of_a_loop_is_found(tmp_path):
+    source = glsl(f"{BUFFERS} layout(push_constant) uniform Push {{ uint turn; }};\nif (i < turn) y[i] = x[turn == 37 ? 256 : i];")
+    loop = {"repeat": 60, "index": "k", "dispatches": [{"source": "s.comp", "threads": 64, "bind": {"x": "x", "y": "y"}, "values": {"turn": "k"}}]}
+    out, _ = explain(workload_file(tmp_path, {"s.comp": source}, {"x": buffer("float32", 256), "y": buffer("float32", 64)}, {"dispatches": [loop]}), code=1)
+    assert int(rows(out / "bounds.csv")[0]["bytes_written"]) == 4 * sum(range(60))
+
+
 def test_an_earlier_explanation_shows_which_counts_changed_and_is_not_overwritten(tmp_path):
     first, _ = explain(of_shaders(tmp_path / "first", {"s.comp": glsl(BUFFERS + "\ny[i] = x[4 * i];")}), "--lanes", 32)
     scenario = of_shaders(tmp_path / "second", {"s.comp": glsl(BUFFERS + "\ny[i] = x[i];")})
@@ -242,6 +255,8 @@ def test_an_earlier_explanation_shows_which_counts_changed_and_is_not_overwritte
     (tmp_path / "lines.csv").write_text("mine")
     assert "did not write it" in pyrobench("explain", scenario, "--out", tmp_path, "--force", code=2).stderr
     assert "has no explain.json" in pyrobench("explain", scenario, "--out", tmp_path / "out", "--against", tmp_path, code=2).stderr
+    (tmp_path / "explain.json").write_text('{"format": 2}')
+    assert "explain.json: format" in pyrobench("explain", scenario, "--out", tmp_path / "out", "--against", tmp_path, code=2).stderr
 
 
 def test_the_explosions_kernels_have_their_lines_and_an_edited_one_its_fault(tmp_path):

@@ -23,6 +23,8 @@ std::vector<Id> inOrderFrom(Id start, Graph& graph) {
   return order;
 }
 
+}  // namespace
+
 std::vector<Id> successorsIn(const Instruction& each, const Editor& editor) {
   const Words& words = each.operands;
   if (each.is(spv::OpBranch, spv::OpSelectionMerge)) return {words[0]};
@@ -35,8 +37,6 @@ std::vector<Id> successorsIn(const Instruction& each, const Editor& editor) {
   for (size_t i = 1; i < words.size(); i += wordsOfACase) targets.push_back(words[i]);
   return targets;
 }
-
-}  // namespace
 
 Flow::Flow(const Editor& editor, Id entryFunction) {
   Graph calls;

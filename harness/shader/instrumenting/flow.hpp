@@ -6,6 +6,9 @@
 
 namespace pyro::shader {
 
+// The blocks that an instruction branches to, or at which it says that paths merge.
+std::vector<Id> successorsIn(const Instruction& each, const Editor& editor);
+
 // The order in which a GPU takes the blocks when its threads have parted.
 struct Flow {
   Flow(const Editor& editor, Id entryFunction);

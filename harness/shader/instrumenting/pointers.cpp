@@ -110,6 +110,8 @@ Pointer::Pointer(const Editor& editor, Id pointer) : start(&editor[pointer]) {
   if (editor.decoration(block, spv::DecorationBufferBlock))
     storage = spv::StorageClassStorageBuffer;
   name = editor.nameOf(start->id);
+  // This is glslang's name for its copy of a constant array.
+  if (name == "indexable") name.clear();
   // The shader's text has only the members of a block without a variable.
   if (name.empty() && !indices.empty() && !isInDescriptorArray)
     name = editor.nameOf(block, editor.valueOf(indices[0]));

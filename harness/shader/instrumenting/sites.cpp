@@ -1,6 +1,7 @@
 #include "shader/instrumenting/sites.hpp"
 
 #include "base/error.hpp"
+#include "base/scope_exit.hpp"
 #include "base/text.hpp"
 #include "shader/newer_spirv.hpp"
 
@@ -68,8 +69,7 @@ void SiteWriter::add(Site site, Id isOutOfBounds, Id where, Id detail) {
 
 Id SiteWriter::emitIsUsed() {
   Id isUsed = 0;
-  for (auto [each, end] = guards_.equal_range(inHand_); each != end; ++each) {
-    const auto [condition, value] = each->second;
+  for (const auto& [condition, value, choice] : guards_) {
     const Id holds =
         value ? condition : editor_.emit(spv::OpLogicalNot, editor_.boolType(), {condition});
     isUsed = isUsed == 0 ? holds : editor_.compare(spv::OpLogicalAnd, isUsed, holds);
@@ -78,7 +78,6 @@ Id SiteWriter::emitIsUsed() {
 }
 
 void SiteWriter::mark(Site::Kind kind) {
-  inHand_ = 0;
   Site site = base_;
   site.kind = kind;
   add(site, 0, editor_.constant(0));
@@ -90,16 +89,20 @@ void SiteWriter::noteGap(const std::string& what) {
 
 bool SiteWriter::watch(const Instruction& each) {
   const Words& words = each.operands;
-  inHand_ = each.id;
+  for (auto [due, end] = postponed_.equal_range(&each); due != end; ++due)
+    watchLoad(*due->second.first, due->second.second);
   Site site = base_;
   site.isAtomic = isAtomic(each);
   site.writes =
       each.is(spv::OpStore, spv::OpImageWrite) || (site.isAtomic && !each.is(spv::OpAtomicLoad));
   site.reads = !each.is(spv::OpStore, spv::OpImageWrite, spv::OpAtomicStore, spv::OpAtomicExchange);
-  if (each.is(spv::OpLoad)) {
-    if (loaded_.contains(words[0])) return false;
-    if (!guards_.contains(each.id)) loaded_.insert(words[0]);
-    return watchMemory(words[0], site);
+  if (each.is(spv::OpLoad, spv::OpImageRead, spv::OpImageFetch)) {
+    if (each.is(spv::OpLoad) && loaded_.contains(words[0])) return false;
+    const Uses::Guarded guarded = uses_.guardsOf(each);
+    if (each.is(spv::OpLoad) && guarded.guards.empty()) loaded_.insert(words[0]);
+    if (guarded.knownAt == &each) return watchLoad(each, site);
+    postponed_.emplace(guarded.knownAt, std::pair(&each, site));
+    return false;
   }
   const bool storesLocally =
       each.is(spv::OpStore) && Pointer(editor_, words[0]).storage == spv::StorageClassFunction;
@@ -112,13 +115,25 @@ bool SiteWriter::watch(const Instruction& each) {
     // The lanes of a subgroup keep in step on every card, so there any barrier orders them.
     log_.passBarrier(each.is(spv::OpControlBarrier) &&
                      editor_.valueOf(words[0]) != spv::ScopeSubgroup);
-  } else if (takesSample(each) || each.is(spv::OpImageRead, spv::OpImageFetch, spv::OpImageWrite)) {
+  } else if (takesSample(each) || each.is(spv::OpImageWrite)) {
     watchTexel(each, site);
     return true;
   } else {
     watchUnknown(each);
   }
   return false;
+}
+
+bool SiteWriter::watchLoad(const Instruction& load, Site site) {
+  guards_ = uses_.guardsOf(load).guards;
+  const ScopeExit forgetGuards([&] { guards_.clear(); });
+  if (!load.is(spv::OpLoad)) {
+    watchTexel(load, site);
+    return true;
+  }
+  if (Pointer(editor_, load.operands[0]).storage == spv::StorageClassWorkgroup)
+    site.usedBytes = uses_.usedBytesOf(load);
+  return watchMemory(load.operands[0], site);
 }
 
 void SiteWriter::watchUnknown(const Instruction& each) {
@@ -261,7 +276,10 @@ Id SiteWriter::isOutsideOfImage(const Instruction& access, const Words& coordina
   for (uint32_t axis = 0; axis < (dimension == spv::DimCube ? sides : sides + type[3]); ++axis)
     isOut = code.either(isOut, code.compare(spv::OpUGreaterThanEqual, coordinates.at(axis),
                                             code.componentOf(size, axis)));
-  return isOut;
+  if (dimension != spv::DimCube) return isOut;
+  const Id faces =
+      code.times(code.constant(6), type[3] == 0 ? code.constant(1) : code.componentOf(size, 2));
+  return code.either(isOut, code.compare(spv::OpUGreaterThanEqual, coordinates.at(2), faces));
 }
 
 // Threads may all store one value without a barrier. A struct counts as differing in each thread.

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "shader/instrumenting/guards.hpp"
 #include "shader/instrumenting/log_code.hpp"
 #include "shader/instrumenting/pointers.hpp"
+#include "shader/instrumenting/uses.hpp"
 
 namespace pyro::shader {
 
@@ -21,6 +21,7 @@ class SiteWriter {
   bool watch(const Instruction& each);
 
  private:
+  bool watchLoad(const Instruction& load, Site site);
   bool watchMemory(Id pointerId, Site site, Id stored = 0);
   void watchBuffer(const Pointer& pointer, const Site& site);
   void watchTexel(const Instruction& access, Site site);
@@ -37,8 +38,11 @@ class SiteWriter {
   LogCode& log_;
   Purpose purpose_;
   Instrumented& result_;
-  std::multimap<Id, Guard> guards_ = guardsIn(editor_);
-  Id inHand_ = 0;  // the result of the instruction that is being watched
+  Uses uses_{editor_};
+  std::vector<Guard> guards_;  // of the load that is being watched
+  // The loads that are watched only once their guards are known, by the instruction that waits for
+  // that.
+  std::multimap<const Instruction*, std::pair<const Instruction*, Site>> postponed_;
   Site base_;
   // A driver loads these only once. They are those of this block since memory could last change.
   std::set<Id> loaded_;

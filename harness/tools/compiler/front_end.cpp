@@ -137,6 +137,20 @@ class Attempt {
   TBuiltInResource limits_ = *GetDefaultResources();
 };
 
+// glslang 12 takes the bytes of a string as signed, so one past ASCII sets all the higher bits of
+// its word.
+void mendFileNames(Words& words, const Request& request) {
+  for (const auto& [name, file] : request.files) {
+    const Words right = wordsOfText(name);
+    Words damaged = right;
+    for (size_t i = 0; i < name.size(); ++i) {
+      if (static_cast<unsigned char>(name[i]) >= 0x80) damaged[i / 4] |= ~0xFFU << 8 * (i % 4);
+    }
+    const auto found = damaged == right ? words.end() : std::ranges::search(words, damaged).begin();
+    if (found != words.end()) std::ranges::copy(right, found);
+  }
+}
+
 Translation generate(Attempt& attempt, const Request& request) {
   glslang::TProgram program;
   program.addShader(&attempt.shader);
@@ -152,6 +166,7 @@ Translation generate(Attempt& attempt, const Request& request) {
   options.disableOptimizer = true;
   spv::SpvBuildLogger logger;
   glslang::GlslangToSpv(*program.getIntermediate(EShLangCompute), result.words, &logger, &options);
+  mendFileNames(result.words, request);
   // It leaves out what it cannot translate, and goes on.
   if (const std::string gaps = logger.getAllMessages();
       gaps.find("Missing functionality") != std::string::npos ||

@@ -40,8 +40,10 @@ Translation translateEdited(Tokens& tokens, std::string helpers, const Request& 
   for (std::set<std::string> hoisted;;) {
     try {
       const std::string text = fmt::format("#line 0\n{}\n#line 1\n{}", helpers, tokens.edited());
-      return translate(
-          {request.main, {{request.main, {text}}}, {}, true, request.entry, true, true});
+      Request edited = request;
+      edited.files[request.main] = {text};
+      edited.defines.clear();
+      return translate(edited);
     } catch (const Refusal& refusal) {
       const std::string errors = refusal.what();
       std::smatch name;
