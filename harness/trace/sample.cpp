@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <numeric>
 
 #include "base/random.hpp"
@@ -50,12 +51,16 @@ void Sample::chooseTraced(uint32_t threads, const Room& room) {
   double step = 0;
   for (const SampledGroup& each : groups)
     step += each.weight * each.work() / static_cast<double>(count);
-  double ahead = step / 2;
+  if (step == 0) return;
+  // The groups lie in a row, each as long as its work, and one is picked at every step along it.
+  double passed = 0;
   for (SampledGroup& each : groups) {
-    for (ahead -= each.weight * each.work(); ahead < 0; ahead += step) {
-      each.isTraced = true;
-      each.traceWeight += step / each.work();
-    }
+    const double picksBefore = std::round(passed / step);
+    passed += each.weight * each.work();
+    const double picks = std::round(passed / step) - picksBefore;
+    if (picks == 0) continue;
+    each.isTraced = true;
+    each.traceWeight = picks * step / each.work();
   }
 }
 

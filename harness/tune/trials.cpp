@@ -133,7 +133,7 @@ class TrialWorker {
     result.isFullyChecked = scenario_.workload->runsPrograms;
     if (!setsRecord(trial, result)) return result;
     // A fault is often what makes a variant fast, and the search must not be led by such a one.
-    const TrialResult checked = assess(subject, TrialKind::fullRun, own.grid);
+    TrialResult checked = assess(subject, TrialKind::fullRun, own.grid);
     if (checked.outcome != Outcome::ok) return checked;
     result.isFullyChecked = true;
     recordMs_ = result.ms.value_or(recordMs_);

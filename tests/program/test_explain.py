@@ -209,7 +209,8 @@ def test_images_addresses_and_hlsl(tmp_path):
     out, _ = explain(of_shaders(tmp_path / "addresses", files, bind={}, values={name: {"address": name} for name in "xy"}), "--lanes", 32, code=1)
     assert [row["pass"] for row in rows(out / "faults.csv")] == ["beyond"] and rows(out / "bounds.csv")[0]["sectors_per_request"] == "10"
 
-    hlsl = """StructuredBuffer<float> x; RWStructuredBuffer<float> y; groupshared float s[64]; float f(float v) { if (v > 0.5) return v; return v * v; }
+    hlsl = """StructuredBuffer<float> x; RWStructuredBuffer<float> y; groupshared float s[64];
+        float f(float v) { if (v > 0.5) return v; return v * v; }
         [numthreads(64, 1, 1)] void main(uint i : SV_DispatchThreadID) {
           s[i] = pow(x[i + 1000], 2) + x[i];
           GroupMemoryBarrierWithGroupSync();
@@ -217,7 +218,8 @@ def test_images_addresses_and_hlsl(tmp_path):
         }"""
     out, _ = explain(of_shaders(tmp_path / "hlsl", {"größe.hlsl": hlsl}, name="s"))
     assert list(json.loads((out / "explain.json").read_text())["sources"]) == ["größe.hlsl"]
-    assert {key: value for key, value in lines_of(out, "bytes_read", "bytes_written").items() if any(value)} == {("s", 3): (512, 0), ("s", 5): (0, 256)}
+    moved = lines_of(out, "bytes_read", "bytes_written")
+    assert {key: value for key, value in moved.items() if any(value)} == {("s", 4): (512, 0), ("s", 6): (0, 256)}
 
 
 def test_what_cannot_be_instrumented_is_named_and_the_rest_is_counted(tmp_path):
@@ -242,7 +244,8 @@ def test_counts_are_refused_if_the_instrumented_shader_gives_other_results(tmp_p
 def test_a_fault_in_one_turn_of_a_loop_is_found(tmp_path):
     source = glsl(f"{BUFFERS} layout(push_constant) uniform Push {{ uint turn; }};\nif (i < turn) y[i] = x[turn == 37 ? 256 : i];")
     loop = {"repeat": 60, "index": "k", "dispatches": [{"source": "s.comp", "threads": 64, "bind": {"x": "x", "y": "y"}, "values": {"turn": "k"}}]}
-    out, _ = explain(workload_file(tmp_path, {"s.comp": source}, {"x": buffer("float32", 256), "y": buffer("float32", 64)}, {"dispatches": [loop]}), code=1)
+    resources = {"x": buffer("float32", 256), "y": buffer("float32", 64)}
+    out, _ = explain(workload_file(tmp_path, {"s.comp": source}, resources, {"dispatches": [loop]}), code=1)
     assert int(rows(out / "bounds.csv")[0]["bytes_written"]) == 4 * sum(range(60))
 
 
@@ -266,7 +269,8 @@ def test_the_explosions_kernels_have_their_lines_and_an_edited_one_its_fault(tmp
     assert [(row["file"], int(row["bytes_written"])) for row in stores] == [("(built in) fluid/curl.comp", 16 * 12 ** 3)]
     assert "(built in) fluid/curl.comp" in json.loads((out / "explain.json").read_text())["sources"]
 
-    shaders = planted(tmp_path, "buoyancy", "void main() {", "shared uint last;\nvoid main() {\n  last = gl_LocalInvocationIndex; if (last == 9999u) return;")
+    racing = "shared uint last;\nvoid main() {\n  last = gl_LocalInvocationIndex; if (last == 9999u) return;"
+    shaders = planted(tmp_path, "buoyancy", "void main() {", racing)
     fault = summary(run(tmp_path, "--shaders", shaders, code=1))["default"]["check_fault"]
     assert re.match("buoyancy (reads|writes) shared memory while another thread", fault)
     assert "while another thread" in pyrobench("verify", "--check", "fp32/split/buoyancy$", "--faults", "--shaders", shaders, code=1).stdout

@@ -65,7 +65,7 @@ function showRoofline({ passes, ceilings }) {
     },
   };
   const scales = { x: logAxis("operations a byte", {}), y: logAxis("GFLOP/s", {}) };
-  chart(parent, { title: "Roofline", height: 420, labels: undefined, datasets, scales, describe, plugins: [names] });
+  chart(parent, { title: "Roofline", height: 420, labels: undefined, datasets, scales, describe, plugins: /** @type {any} */ ([names]) });
 }
 
 /** @type {(side: Side, file: string, rows: Row[]) => HTMLElement} */

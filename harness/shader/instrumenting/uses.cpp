@@ -61,7 +61,8 @@ Uses::Uses(const Editor& editor) : editor_(editor) {
     for (const Id input : inputsOf(each)) users_[input].push_back(&each);
   }
   // A value's users come after it. Those in a loop's next turn do not, and count as unguarded.
-  for (auto each = body.rbegin(); each != body.rend(); ++each) {
+  for (size_t i = body.size(); i-- > 0;) {
+    const Instruction* each = &body[i];
     if (!onlyGivesAResult(*each)) continue;
     std::optional<std::vector<Guard>> common;
     for (const Instruction* user : users_[each->id])

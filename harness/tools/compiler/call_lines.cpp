@@ -1,18 +1,33 @@
 #include "compiler/call_lines.hpp"
 
+#include <utility>
+
 namespace compiler {
 
 HelperLines helperLinesIn(Module& module, const std::string& mainFile) {
   constexpr size_t mostLines = 12;
-  HelperLines helpers;
-  HelperLines ofFunction;
+  std::map<Id, HelperLines> lines;  // by function
+  std::multimap<Id, Id> calls;
+  Id function = 0;
   for (const Instruction& each : module) {
-    if (each == spv::Op::OpLine && module[each.operands[0]].textAt(0) != mainFile)
-      ofFunction.emplace(each.operands[0], each.operands[1]);
-    if (each != spv::Op::OpFunctionEnd) continue;
-    if (ofFunction.size() <= mostLines) helpers.merge(ofFunction);
-    ofFunction.clear();
+    if (each == spv::Op::OpFunction) function = each.id;
+    if (each == spv::Op::OpFunctionEnd) function = 0;
+    if (each == spv::Op::OpFunctionCall) calls.emplace(function, each.operands[0]);
+    if (each == spv::Op::OpLine && function != 0)
+      lines[function].emplace(each.operands[0], each.operands[1]);
   }
+  std::erase_if(lines, [&](const auto& each) {
+    return each.second.size() > mostLines ||
+           module[each.second.begin()->first].textAt(0) == mainFile;
+  });
+  // What follows the call of a function that keeps its lines would get the last of those.
+  for (size_t before = 0; std::exchange(before, lines.size()) != lines.size();) {
+    for (const auto& [caller, called] : calls) {
+      if (!lines.contains(called)) lines.erase(caller);
+    }
+  }
+  HelperLines helpers;
+  for (auto& [id, own] : lines) helpers.merge(own);
   return helpers;
 }
 
