@@ -156,17 +156,49 @@ class MatrixSearch {
     }
   }
 
+  // Nothing unless the choice is admitted at every size.
+  std::optional<std::vector<Point>> atEachSize(const Point& point,
+                                               const std::vector<ProblemTuning>& sizes) const {
+    std::vector<Point> points;
+    for (const ProblemTuning& size : sizes) {
+      const auto moved = space_.movedTo(*size.problem, point);
+      if (!moved) return std::nullopt;
+      points.push_back(*moved);
+    }
+    return points;
+  }
+
+  // Of the choices that were timed at every size, those with the lowest product of their times.
+  std::vector<std::vector<Point>> allRoundersOf(const std::vector<ProblemTuning>& sizes) const {
+    constexpr size_t most = 3;
+    std::vector<std::map<Point, double>> times;
+    for (const ProblemTuning& size : sizes) {
+      std::map<Point, double>& ofSize = times.emplace_back();
+      for (const TriedVariant& each : size.tried) {
+        if (const auto ms = each.usableMs()) ofSize[each.point] = *ms;
+      }
+    }
+    std::multimap<double, std::vector<Point>> ranked;
+    for (const auto& [point, ms] : times.front()) {
+      const std::vector<Point> points = atEachSize(point, sizes).value_or(std::vector<Point>());
+      double product = points.empty() ? codec::unbounded : 1;
+      for (size_t i = 0; i < points.size(); ++i)
+        product *= times[i].contains(points[i]) ? times[i].at(points[i]) : codec::unbounded;
+      if (product < codec::unbounded) ranked.emplace(product, points);
+    }
+    std::vector<std::vector<Point>> best;
+    for (auto each = ranked.begin(); each != ranked.end() && best.size() < most; ++each)
+      best.push_back(each->second);
+    return best;
+  }
+
   std::optional<Compromise> findCompromise(const std::vector<ProblemTuning>& sizes) const {
-    // A choice that is second at every size may lose least, so each size puts up all its finalists.
-    std::set<std::vector<Point>> choices;
+    // A choice that wins nowhere may lose least.
+    const std::vector<std::vector<Point>> allRounders = allRoundersOf(sizes);
+    std::set<std::vector<Point>> choices(allRounders.begin(), allRounders.end());
     for (const ProblemTuning& size : sizes) {
       for (const Finalist& finalist : size.finalists) {
-        std::vector<Point> points;
-        for (const ProblemTuning& other : sizes) {
-          if (const auto moved = space_.movedTo(*other.problem, finalist.point))
-            points.push_back(*moved);
-        }
-        if (points.size() == sizes.size()) choices.insert(points);
+        if (const auto points = atEachSize(finalist.point, sizes)) choices.insert(*points);
       }
     }
     std::vector<Compromise> rivals;

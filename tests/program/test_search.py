@@ -101,6 +101,16 @@ def test_each_size_gets_its_winner_and_all_get_a_compromise(tmp_path):
     assert [row["check"] for row in summary(tmp_path / "run").values()] == ["pass"] * 6
 
 
+def test_a_compromise_need_be_no_finalist(tmp_path):
+    # Each size has three groups that are faster than 32, and those are a thousand times slower at the other size.
+    source = SCALE.replace("void main() {", "void main() {\n#if GROUP > 32 && (N < 1000) == (GROUP > 100)\n"
+                           "  if (gl_GlobalInvocationID.x == 0xDEADBEEFu) return;\n#endif")
+    scenario = several_sizes(tmp_path)
+    (tmp_path / "scale.comp").write_text(source)
+    edit_json(scenario, matrix={"N": [960, 4096], "GROUP": [8, 32, 64, 80, 96, 112, 120, 128]})
+    assert "N4096  N4096-GROUP32" in pyrobench("tune", scenario, "--out", tmp_path / "out", env=STEADY).stdout
+
+
 def test_listed_variants_of_two_sizes_give_their_winners(tmp_path):
     scenario = several_sizes(tmp_path)
     edit_json(scenario, matrix={}, variants=[{"name": f"{name}{group}", "N": size, "GROUP": group}

@@ -9,12 +9,13 @@ HelperLines helperLinesIn(Module& module, const std::string& mainFile) {
   std::map<Id, HelperLines> lines;  // by function
   std::multimap<Id, Id> calls;
   Id function = 0;
+  HelperLines latest;  // with the line of the function's head, which comes before it
   for (const Instruction& each : module) {
     if (each == spv::Op::OpFunction) function = each.id;
-    if (each == spv::Op::OpFunctionEnd) function = 0;
     if (each == spv::Op::OpFunctionCall) calls.emplace(function, each.operands[0]);
-    if (each == spv::Op::OpLine && function != 0)
-      lines[function].emplace(each.operands[0], each.operands[1]);
+    if (each == spv::Op::OpLine) latest.emplace(each.operands[0], each.operands[1]);
+    if (each == spv::Op::OpFunctionEnd && !latest.empty())
+      lines[function] = std::exchange(latest, {});
   }
   std::erase_if(lines, [&](const auto& each) {
     return each.second.size() > mostLines ||
