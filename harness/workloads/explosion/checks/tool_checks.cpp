@@ -221,6 +221,18 @@ Measurement checkArithmeticProbe(Checker& checker, const Setup& /*setup*/) {
   return {reference::worstError(actual, {a.x, a.y, a.z, a.w}), 4 * roundingError(false)};
 }
 
+Measurement checkSharedReadsProbe(Checker& checker, const Setup& /*setup*/) {
+  constexpr int repeats = 3;
+  Vec4 sums(0);
+  for (int start = 0; start < repeats; ++start) {
+    for (int k = 0; k < 32; ++k) sums[k % 4] += 1.0 / (start + 32 * k + 1);
+  }
+  const Samples actual =
+      resultAtLimit(checker, {}, {{}, repeats}, "shared_reads", glm::dot(sums, Vec4(1)));
+  return {reference::worstError(actual, {sums.x, sums.y, sums.z, sums.w}),
+          4 * roundingError(false)};
+}
+
 Measurement checkTrilinearProbe(Checker& checker, const Setup& setup) {
   constexpr int samples = 128;
   const auto simulation = simulationFor(checker, setup);
@@ -329,6 +341,7 @@ std::vector<Check> toolChecks() {
       add("copy-probe", checkCopyProbe);
       add("eviction-probe", checkEvictionProbe);
       add("arithmetic-probe", checkArithmeticProbe);
+      add("shared-reads-probe", checkSharedReadsProbe);
     } else {
       add("trilinear-probe", checkTrilinearProbe);
       add("rounding-probe", checkRoundingProbe);
