@@ -1,6 +1,7 @@
 # Compiles each kernel once for every combination of the axes in its "// permute:" line.
 # The tags go into the file name, as in gradient.f16.p32.packed.spv. An axis with one choice is
-# also compiled without it.
+# also compiled without it. With a + before its name, such an axis applies only to the forms that
+# have the last choice of the axis before it.
 find_program(GLSLC glslc REQUIRED)
 
 file(READ ${PROJECT_SOURCE_DIR}/kernels/axes.json KERNEL_AXES)
@@ -9,18 +10,27 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS kernels/axes.json
 function(compile_permutations source stem axes defines)
   if(axes)
     list(POP_FRONT axes axis)
+    string(REPLACE "+" "" axis ${axis})
+    set(unconditional ${axes})
+    if(axes MATCHES "^[+]")
+      list(POP_FRONT unconditional)
+    endif()
     string(JSON count ERROR_VARIABLE unknown LENGTH "${KERNEL_AXES}" ${axis})
     if(unknown)
       message(FATAL_ERROR "${source}: kernels/axes.json has no axis '${axis}'")
     endif()
     if(count EQUAL 1)
-      compile_permutations(${source} ${stem} "${axes}" "${defines}")
+      compile_permutations(${source} ${stem} "${unconditional}" "${defines}")
     endif()
     math(EXPR last "${count} - 1")
     foreach(index RANGE ${last})
       string(JSON tag MEMBER "${KERNEL_AXES}" ${axis} ${index})
       string(JSON define GET "${KERNEL_AXES}" ${axis} ${tag})
-      compile_permutations(${source} ${stem}.${tag} "${axes}" "${defines};-D${define}")
+      set(rest ${unconditional})
+      if(index EQUAL last)
+        set(rest ${axes})
+      endif()
+      compile_permutations(${source} ${stem}.${tag} "${rest}" "${defines};-D${define}")
     endforeach()
     return()
   endif()

@@ -49,6 +49,11 @@ struct Walls {
   bool operator==(const Walls&) const = default;
 };
 
+// With x varying fastest.
+inline size_t indexIn(Grid grid, Cell cell) {
+  return static_cast<size_t>((int64_t{cell.z} * grid.y + cell.y) * grid.x + cell.x);
+}
+
 // Visits cells in memory order.
 template <class Visit>
 void forEachCell(Grid grid, const Visit& visit) {
@@ -80,9 +85,7 @@ struct Volume {
     return Volume<Other>::from(grid, [&](Cell cell) { return (*this)[cell]; });
   }
 
-  size_t indexOf(Cell cell) const {
-    return static_cast<size_t>((int64_t{cell.z} * grid.y + cell.y) * grid.x + cell.x);
-  }
+  size_t indexOf(Cell cell) const { return indexIn(grid, cell); }
   T& operator[](Cell cell) { return values[indexOf(cell)]; }
   const T& operator[](Cell cell) const { return values[indexOf(cell)]; }
 };

@@ -188,11 +188,11 @@ void Arena::count(const Footprint& added) {
   if (isOnDevice()) device_->heldBytes_ += added.bytes;
 }
 
-void Arena::release(const frame::Image& image) {
+void Arena::release(const frame::View& view) {
   device_->stream().finish();
-  device_->context_->resources.erase(image.resource);
-  footprint_.bytes -= image.bytes();
-  if (isOnDevice()) device_->heldBytes_ -= image.bytes();
+  device_->context_->resources.erase(frame::resourceOf(view));
+  footprint_.bytes -= frame::bytesOf(view);
+  if (isOnDevice()) device_->heldBytes_ -= frame::bytesOf(view);
 }
 
 void Arena::allocate(const frame::View& view) {

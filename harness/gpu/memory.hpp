@@ -38,8 +38,8 @@ class Arena {
   // It waits for the device.
   frame::Buffer bufferOf(std::span<const std::byte> contents);
   frame::Image image(Grid size, shader::Format format);
-  // Frees one image before the rest, and waits for the device.
-  void release(const frame::Image& image);
+  // Frees one resource before the rest, and waits for the device.
+  void release(const frame::View& view);
 
   // Null if it only counts.
   const Device* device() const { return device_; }

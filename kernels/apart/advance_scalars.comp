@@ -1,5 +1,5 @@
 // The last stage of the scalars' advection, and all that then happens within a cell.
-// permute: field storage
+// permute: field storage +flow
 #version 460
 #include "lib/carried_maccormack.glsl"
 #include "lib/contents.glsl"

@@ -1,5 +1,5 @@
 // The last stage of the velocity's advection, and all that then acts on it within a cell.
-// permute: field storage
+// permute: field storage +levels
 #version 460
 #include "lib/maccormack.glsl"
 #include "lib/own_cell.glsl"
@@ -8,6 +8,7 @@ layout(binding = 10) uniform sampler3D burnImage;
 layout(binding = 11, VECTOR_FORMAT) restrict writeonly uniform image3D newVelocity;
 
 void main() {
+  if (!enterCells()) return;
   vec3 values[CELLS];
   Restricted gas[CELLS];
   FOR_EACH_OWN(i) gas[i] = restricted(ownCell(i), scalars, burnImage);

@@ -1,5 +1,5 @@
 // Semi-Lagrangian advection of the scalars, which is also MacCormack's first half.
-// permute: field storage
+// permute: field storage +flow
 #version 460
 #include "lib/carried.glsl"
 #include "lib/own_block.glsl"

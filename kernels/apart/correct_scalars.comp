@@ -1,5 +1,5 @@
 // MacCormack's correction and limiter for the scalars.
-// permute: field storage
+// permute: field storage +flow
 #version 460
 #include "lib/carried_maccormack.glsl"
 

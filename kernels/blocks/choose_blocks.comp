@@ -1,10 +1,12 @@
 // Which blocks the scalars need in this step: those whose cells can trace back to matter, at the
 // speeds that they really have. So no flow outruns its blocks, and a slow one needs few spare.
+// permute: flow
 #version 460
 #define SPARSE 1
 #include "lib/step.glsl"
 #include "lib/choice.glsl"
 #include "lib/contents.glsl"
+#include "lib/near_emitters.glsl"
 #include "lib/obstacles.glsl"
 
 layout(binding = 2) uniform sampler3D velocity;
@@ -15,14 +17,42 @@ const int LONGEST_SEARCH = 4 * BLOCK_CELLS;
 // How far the traces reach, in cells: backwards along each axis, and then forwards.
 shared int reach[6];
 
+#if ADAPTIVE
+shared int finestLevel;
+
+// Turns a range of cells of level 0 into the cells that they are interpolated from, on the finest
+// level that holds any of them.
+void toFinestLevel(inout ivec3 low, inout ivec3 high) {
+  if (gl_LocalInvocationIndex == 0u) finestLevel = flowLayout.levels - 1;
+  barrier();
+  for (int i = int(gl_LocalInvocationIndex); i < 8 * (flowLayout.levels - 1); i += GROUP_THREADS) {
+    ivec3 corner = low + (high - low) * cornerOffset(i);
+    if (flowSlotOf(SOURCE, i >> 3, corner >> (i >> 3)) != AIR_SLOT) atomicMin(finestLevel, i >> 3);
+  }
+  barrier();
+  if (finestLevel == 0) return;
+  int toCentre = 1 << finestLevel - 1;
+  low = withinLevel(finestLevel, low - toCentre >> finestLevel);
+  high = withinLevel(finestLevel, high + toCentre >> finestLevel);
+}
+
+#define VELOCITY_SIZE flowLayout.size
+#define FLOW_AT(cell) fetchInLevels(SOURCE, velocity, finestLevel, cell).xyz
+#else
+void toFinestLevel(inout ivec3 low, inout ivec3 high) {}
+
+#define VELOCITY_SIZE textureSize(velocity, 0)
+#define FLOW_AT(cell) texelFetch(velocity, cell, 0).xyz
+#endif
+
 void findReach(ivec3 first, ivec3 last) {
-  ivec3 size = textureSize(velocity, 0);
   ivec3 low = max(first - RATIO / 2, 0) / RATIO;
-  ivec3 high = min((last + RATIO / 2) / RATIO, size - 1);
+  ivec3 high = min((last + RATIO / 2) / RATIO, VELOCITY_SIZE - 1);
+  toFinestLevel(low, high);
   vec3 fastest = vec3(0.0);
   vec3 slowest = vec3(0.0);
   FOR_EACH_SHARED(low, high) {
-    vec3 flow = texelFetch(velocity, SHARED_PLACE(low, high), 0).xyz;
+    vec3 flow = FLOW_AT(SHARED_PLACE(low, high));
     fastest = max(fastest, flow);
     slowest = min(slowest, flow);
   }
@@ -35,17 +65,6 @@ void findReach(ivec3 first, ivec3 last) {
     if (ahead[axis] > 1) atomicMax(reach[3 + axis], ahead[axis]);
   }
   barrier();
-}
-
-bool nearAnEmitter(ivec3 first, ivec3 last) {
-  for (uint remaining = grid.activeEmitters; remaining != 0u; remaining &= remaining - 1u) {
-    EmitterParams emitter = scene.emitters[findLSB(remaining)];
-    EmitterShape swept = scene.emitterShapes[findLSB(remaining)];
-    vec3 nearest = clamp(emitter.center, metresOf(first), metresOf(last));
-    if (SHAPES ? all(lessThan(swept.low, metresOf(last))) && all(greaterThan(swept.high, metresOf(first)))
-               : distance(nearest, emitter.center) < 1.125 * emitter.radius) return true;
-  }
-  return false;
 }
 
 uint needOf(ivec3 block) {

@@ -1,5 +1,5 @@
 // The right-hand side of the pressure equation.
-// permute: pressure layout
+// permute: pressure layout +levels
 #version 460
 #define Lateral vec2
 #define LATERAL xy
@@ -13,6 +13,7 @@ layout(binding = 2) uniform sampler3D velocity;
 #include "lib/array.glsl"
 
 void main() {
+  if (!enterCells()) return;
   float source[CELLS];
   gatherNeighbours(velocity);
   FOR_EACH_OWN(i) {

@@ -6,7 +6,8 @@
 //   #include "lib/array.glsl"
 //
 // gives rhsCell, rhsRun, rhsAround and, if it is written, rhsSetCell and rhsSetRun.
-// A packed array can also be indexed as rhsQuads and rhsPairs.
+// A packed array can also be indexed as rhsQuads and rhsPairs. With IN_LEVELS it lies in blocks, and
+// lib/array_in_levels.glsl gives the functions.
 #include "lib/pressure_layout.glsl"
 
 #ifdef ARRAY_WRITTEN
@@ -25,7 +26,11 @@ layout(binding = ARRAY_BINDING) ARRAY_ACCESS buffer JOIN(ARRAY, QuadBlock) {
 layout(binding = ARRAY_BINDING) ARRAY_ACCESS buffer JOIN(ARRAY, PairBlock) {
   StoredPair JOIN(ARRAY, Pairs)[];
 };
+#endif
 
+#if IN_LEVELS
+#include "lib/array_in_levels.glsl"
+#elif PRESSURE_PACKED
 float JOIN(ARRAY, Cell)(ivec3 size, ivec3 cell) {
   return float(JOIN(ARRAY, Cells)[packedIndex(size, cell)]);
 }

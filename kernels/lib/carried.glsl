@@ -6,13 +6,17 @@
 
 // How far the flow moves a cell in a step, in cells.
 vec3 shiftAt(ivec3 cell) {
-  if (RATIO == 1) return fetch(velocity, cell).xyz * grid.cellsPerSpeed;
+  if (RATIO == 1) return velocityOf(cell) * grid.cellsPerSpeed;
   vec3 position = vec3(cell) + 0.5;
   // Between a wall and the first coarse centre, the flow across the wall fades to nothing.
   vec3 toWall = min(mix(position, vec3(RATIO), openBelow()),
                     mix(vec3(grid.size) - position, vec3(RATIO), openAbove()));
-  return filtered(velocity, position * grid.velocityTexel).xyz *
-         min(toWall * (2.0 / RATIO), 1.0) * grid.cellsPerSpeed;
+#if ADAPTIVE
+  vec3 flow = filteredFlow(SOURCE, velocity, position / RATIO);
+#else
+  vec3 flow = filtered(velocity, position * grid.velocityTexel).xyz;
+#endif
+  return flow * min(toWall * (2.0 / RATIO), 1.0) * grid.cellsPerSpeed;
 }
 
 vec4 advectedScalars(ivec3 cell) {

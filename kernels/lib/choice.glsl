@@ -3,7 +3,7 @@
 #define CHOICE_GLSL
 #include "lib/blocks.glsl"
 
-layout(binding = 3) restrict writeonly buffer NeedsBlock {
+layout(binding = 3) restrict buffer NeedsBlock {
   uint needs[];
 };
 
@@ -19,13 +19,17 @@ shared uint groupNeed;
   (low + placeIn(high - low + 1, min(nextIndex + turn * GROUP_THREADS, lastIndex)))
 
 // Stores the greatest need that any thread has found. All of them must call it.
-void decide(uint need) {
+void decide(uint need, int index) {
   bool leads = gl_LocalInvocationIndex == 0u;
   if (leads) groupNeed = BLOCK_EMPTY;
   barrier();
   if (need != BLOCK_EMPTY) atomicMax(groupNeed, need);
   barrier();
-  if (leads) needs[indexIn(ownLayout.blocks, ivec3(gl_WorkGroupID))] = groupNeed;
+  if (leads) needs[index] = groupNeed;
+}
+
+void decide(uint need) {
+  decide(need, indexIn(ownLayout.blocks, ivec3(gl_WorkGroupID)));
 }
 
 #endif

@@ -34,9 +34,45 @@ struct Confined {
 
 void finish(Confined cell);
 
+#if IN_LEVELS
+// A thread's column passes through the group's layer of blocks, and ends in the layers on both sides.
+uint columnSlots[3];
+// The first and the last plane in which that column is confined.
+ivec2 confinedPlanes;
+
+void enterColumn(ivec2 column) {
+  bool hasReach[3];
+  [[unroll]] for (int layer = 0; layer < 3; ++layer) {
+    ivec3 cell = ivec3(column, flowBlock.first.z + (layer - 1) * FLOW_CELLS);
+    columnSlots[layer] = flowSlotOf(OWN, ownLevel, withinLevel(ownLevel, cell));
+    hasReach[layer] = hasReachInPlane(cell);
+  }
+  confinedPlanes = flowBlock.first.z + ivec2(hasReach[0] ? -FLOW_CELLS : CONFINEMENT_REACH,
+                                             FLOW_CELLS - 1 + (hasReach[2] ? FLOW_CELLS : -CONFINEMENT_REACH));
+  if (!hasReach[1]) confinedPlanes = ivec2(1, 0);
+}
+
+bool confines(int plane) {
+  return plane >= confinedPlanes.x && plane <= confinedPlanes.y;
+}
+
+vec4 load(ivec3 cell) {
+  cell = clamp(cell, ivec3(0), grid.size - 1);
+  int plane = cell.z - flowBlock.first.z;
+  uint slot = plane < 0 ? columnSlots[0] : plane < FLOW_CELLS ? columnSlots[1] : columnSlots[2];
+  return texelFetch(velocity, flowTexelOf(slot, cell), 0);
+}
+#else
+void enterColumn(ivec2 column) {}
+
+bool confines(int plane) {
+  return true;
+}
+
 vec4 load(ivec3 cell) {
   return fetchClamped(velocity, cell, grid.size + STAGGERED);
 }
+#endif
 
 // An FP16 texel waits in two registers until its plane is finished. An FP32 one would spill on
 // Intel's cards, and is fetched again.
@@ -50,14 +86,20 @@ vec4 unpackedTexel(uvec2 texel) {
 
 const int HALO = 3;
 
-void march(ivec3 block, bool amongSolids) {
-  ivec2 tile = block.xy + 2 * HALO;
+// One by one: the validation layer misreads a converted vector of specialization constants.
+ivec2 groupTile() {
+  return ivec2(int(gl_WorkGroupSize.x), int(gl_WorkGroupSize.y));
+}
+
+// The group owns the cells from `first` up to `end`.
+void march(ivec3 first, ivec3 end, bool amongSolids) {
+  ivec2 tile = groupTile();
   ivec2 local = ivec2(gl_LocalInvocationID.xy);
-  ivec2 column = ivec2(gl_WorkGroupID.xy) * block.xy + local - HALO;
-  bool owned = all(greaterThanEqual(local, ivec2(HALO))) && all(lessThan(local, tile - HALO)) &&
-               all(lessThan(column, grid.size.xy));
-  int firstPlane = int(gl_WorkGroupID.z) * block.z;
-  int endPlane = min(firstPlane + block.z, grid.size.z);
+  ivec2 column = first.xy + local - HALO;
+  bool owned = all(greaterThanEqual(column, first.xy)) && all(lessThan(column, end.xy));
+  int firstPlane = first.z;
+  int endPlane = end.z;
+  enterColumn(column);
 
   // At the edge of the grid, a cell is its own neighbour.
   int own = int(gl_LocalInvocationIndex);
@@ -102,7 +144,7 @@ void march(ivec3 block, bool amongSolids) {
 
     float riseZ = (z - 1 < grid.size.z ? curl1.w : curl2.w) - (z > 2 ? magnitude3 : curl2.w);
     vec4 confined2 = STAGGERED != 0 ? vec4(0.0) : velocity2;
-    if (!isSolid(faces2)) {
+    if (!isSolid(faces2) && confines(z - 2)) {
       confined2.xyz += confinement(curl2.xyz, curl2.w, vec3(acrossX.z, acrossY.z, riseZ));
     }
 
@@ -127,17 +169,28 @@ void march(ivec3 block, bool amongSolids) {
   }
 }
 
-// Most groups are far from any obstacle, and get a loop that knows of none.
 void main() {
-  // One by one: the validation layer misreads a converted vector of specialization constants.
-  ivec2 tile = ivec2(int(gl_WorkGroupSize.x), int(gl_WorkGroupSize.y));
-  ivec3 block = ivec3(tile - 2 * HALO, planesOfMarch(grid.size.z, int(gl_NumWorkGroups.z)));
+  ivec2 tile = groupTile() - 2 * HALO;
+#if IN_LEVELS
+  if (!enterCells()) return;
+  int across = (FLOW_CELLS + tile.x - 1) / tile.x;
+  int part = int(gl_WorkGroupID.x);
+  ivec3 first = flowBlock.first + ivec3(ivec2(part % across, part / across) * tile, 0);
+  ivec3 end = min(min(first + ivec3(tile, FLOW_CELLS), flowBlock.first + FLOW_CELLS), grid.size);
+  if (any(greaterThanEqual(first, end))) return;
+  // With two loops that wait at barriers, lavapipe 22 gets this kernel wrong.
+  march(first, end, OBSTACLES && ownLevel == 0);
+#else
+  ivec3 block = ivec3(tile, planesOfMarch(grid.size.z, int(gl_NumWorkGroups.z)));
   ivec3 first = ivec3(gl_WorkGroupID) * block;
-  if (OBSTACLES && nearAnObstacle(metresOf(first - 1), metresOf(first + block), grid.time)) {
-    march(block, true);
+  ivec3 end = min(first + block, grid.size);
+  // Most groups are far from any obstacle, and get a loop that knows of none.
+  if (OBSTACLES && nearAnObstacle(metresOf(first - 1), metresOf(end), grid.time)) {
+    march(first, end, true);
   } else {
-    march(block, false);
+    march(first, end, false);
   }
+#endif
 }
 
 #endif

@@ -25,13 +25,19 @@ const int WORKERS = int(gl_WorkGroupSize.y);
 // Without %, which the validation layer gets wrong for specialization constants.
 #define DIVIDES(divisor, number) ((number) / (divisor) * (divisor) == (number))
 
-// LENGTH = 8^EIGHTS * LAST_TWOS * 3^THREES * REST, as radicesOf() in pressure/direct.cpp has it.
+// LENGTH = 8^EIGHTS * LAST_TWOS * 3^THREES * 5^FIVES * 7^SEVENS * REST, as radicesOf() in
+// pressure/direct.cpp has it.
 const int TWOS = LENGTH & -LENGTH;
 const int ODD = LENGTH / TWOS;
 const int EIGHTS = TWOS >= 512 ? 3 : TWOS >= 64 ? 2 : TWOS >= 8 ? 1 : 0;
 const int LAST_TWOS = TWOS >> 3 * EIGHTS;
-const int THREES = DIVIDES(9, ODD) ? 2 : DIVIDES(3, ODD) ? 1 : 0;
-const int REST = ODD / (THREES == 2 ? 9 : THREES == 1 ? 3 : 1);
+#define POWER_IN_ODD(p) \
+  (DIVIDES(p * p * p * p, ODD) ? 4 : DIVIDES(p * p * p, ODD) ? 3 : DIVIDES(p * p, ODD) ? 2 : DIVIDES(p, ODD) ? 1 : 0)
+#define RAISED(p, power) (power == 4 ? p * p * p * p : power == 3 ? p * p * p : power == 2 ? p * p : power == 1 ? p : 1)
+const int THREES = POWER_IN_ODD(3);
+const int FIVES = POWER_IN_ODD(5);
+const int SEVENS = POWER_IN_ODD(7);
+const int REST = ODD / (RAISED(3, THREES) * RAISED(5, FIVES) * RAISED(7, SEVENS));
 
 shared vec4 lines[LENGTH * LINES];
 #define AT(place) lines[(place) * LINES + int(gl_LocalInvocationID.x)]
@@ -57,13 +63,31 @@ void sumAndDifference(inout vec4 a, inout vec4 b) {
   a = sum;
 }
 
-void fourierOf3(inout vec4 a, inout vec4 b, inout vec4 c) {
-  sumAndDifference(b, c);
-  vec4 middle = a - 0.5 * b;
-  vec4 turned = sqrt(0.75) * timesI(c);
-  a += b;
-  b = middle - turned;
-  c = middle + turned;
+// The cosine and the sine of each multiple of a third, a fifth and a seventh of a turn.
+#define ROOT(i, radix) vec2(cos(6.283185307179586 * i / radix), sin(6.283185307179586 * i / radix))
+#define ROOTS(radix) \
+  {ROOT(0, radix), ROOT(1, radix), ROOT(2, radix), ROOT(3, radix), ROOT(4, radix), ROOT(5, radix), ROOT(6, radix)}
+const vec2 ODD_ROOTS[3][7] = {ROOTS(3), ROOTS(5), ROOTS(7)};
+
+// For a radix of 3, 5 or 7. Opposite values share their cosines and their sines, and so do opposite
+// frequencies.
+void fourierOfOdd(int radix, inout vec4 v[8]) {
+  vec4 pairs[8] = v;
+  [[unroll]] for (int i = 1; i <= radix / 2; ++i) {
+    sumAndDifference(pairs[i], pairs[radix - i]);
+    v[0] += pairs[i];
+  }
+  [[unroll]] for (int frequency = 1; frequency <= radix / 2; ++frequency) {
+    vec4 even = pairs[0];
+    vec4 odd = vec4(0.0);
+    [[unroll]] for (int i = 1; i <= radix / 2; ++i) {
+      vec2 root = ODD_ROOTS[radix / 2 - 1][i * frequency % radix];
+      even += root.x * pairs[i];
+      odd += root.y * pairs[radix - i];
+    }
+    v[frequency] = even - timesI(odd);
+    v[radix - frequency] = even + timesI(odd);
+  }
 }
 
 void fourierOf4(inout vec4 a, inout vec4 b, inout vec4 c, inout vec4 d) {
@@ -87,7 +111,7 @@ void fourierOf8(inout vec4 v[8]) {
   v = vec4[](v[0], v[4], v[1], v[5], v[2], v[6], v[3], v[7]);
 }
 
-// A stage whose radix is 2, 3, 4 or 8. A thread holds all the values that it combines.
+// A stage whose radix is 8 at most. A thread holds all the values that it combines.
 void smallStage(int radix, int span, bool transposed) {
   int stride = span / radix;
   barrier();
@@ -102,7 +126,7 @@ void smallStage(int radix, int span, bool transposed) {
       if (transposed && i > 0 && stride > 1) v[i] = times(v[i], roots[i]);
     }
     if (radix == 2) sumAndDifference(v[0], v[1]);
-    if (radix == 3) fourierOf3(v[0], v[1], v[2]);
+    if (radix % 2 == 1) fourierOfOdd(radix, v);
     if (radix == 4) fourierOf4(v[0], v[1], v[2], v[3]);
     if (radix == 8) fourierOf8(v);
     [[unroll]] for (int i = 0; i < radix; ++i) {
@@ -139,6 +163,8 @@ void fourierToShuffled() {
   if (LAST_TWOS == 2) smallStage(2, 2 * ODD, false);
   span = ODD;
   [[unroll]] for (int i = 0; i < THREES; ++i, span /= 3) smallStage(3, span, false);
+  [[unroll]] for (int i = 0; i < FIVES; ++i, span /= 5) smallStage(5, span, false);
+  [[unroll]] for (int i = 0; i < SEVENS; ++i, span /= 7) smallStage(7, span, false);
   for (int i = 0; REST > 1 && span > 1; span /= transform.primes[i++]) anyStage(transform.primes[i], span, false);
   barrier();
 }
@@ -150,6 +176,8 @@ void fourierFromShuffled() {
     if (span > 1) anyStage(transform.primes[i], span, true);
   }
   span = REST;
+  [[unroll]] for (int i = 0; i < SEVENS; ++i) smallStage(7, span *= 7, true);
+  [[unroll]] for (int i = 0; i < FIVES; ++i) smallStage(5, span *= 5, true);
   [[unroll]] for (int i = 0; i < THREES; ++i) smallStage(3, span *= 3, true);
   if (LAST_TWOS == 2) smallStage(2, 2 * ODD, true);
   if (LAST_TWOS == 4) smallStage(4, 4 * ODD, true);

@@ -8,6 +8,11 @@
 
 #include "shared/params.h"
 
+// An ADAPTIVE kernel reads a velocity that lies in levels. One IN_LEVELS also has its own cells there.
+#if IN_LEVELS
+#define ADAPTIVE 1
+#endif
+
 layout(local_size_x_id = 0, local_size_y_id = 1, local_size_z_id = 2) in;
 layout(constant_id = 3) const int CELLS_X = 1;
 layout(constant_id = 4) const int CELLS_Y = 1;
@@ -54,9 +59,18 @@ ivec3 ownOffset(int i) {
   return ivec3(i % CELLS_X, i / CELLS_X % CELLS_Y, i / (CELLS_X * CELLS_Y));
 }
 
+#if IN_LEVELS
+// The first of the group's cells, which lib/flow_block.glsl sets.
+ivec3 groupCorner;
+
+ivec3 ownCell(int i) {
+  return groupCorner + ivec3(gl_LocalInvocationID) * ivec3(CELLS_X, CELLS_Y, CELLS_Z) + ownOffset(i);
+}
+#else
 ivec3 ownCell(int i) {
   return ivec3(gl_GlobalInvocationID) * ivec3(CELLS_X, CELLS_Y, CELLS_Z) + ownOffset(i);
 }
+#endif
 
 bool inside(ivec3 cell, ivec3 size) {
   return all(lessThan(uvec3(cell), uvec3(size)));
@@ -64,6 +78,11 @@ bool inside(ivec3 cell, ivec3 size) {
 
 ivec3 unitAlong(int axis) {
   return ivec3(equal(ivec3(0, 1, 2), ivec3(axis)));
+}
+
+// From a cell to the one beyond a face. The faces are x-, x+, y- and so on.
+ivec3 stepAcross(int face) {
+  return (2 * (face & 1) - 1) * unitAlong(face >> 1);
 }
 
 // Rounds to the nearest FP16 value, so that a store which truncates has nothing left to cut off.

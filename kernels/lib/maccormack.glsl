@@ -21,13 +21,13 @@ vec4 limited(vec4 corrected, vec4 predicted, vec3 firstSource, sampler3D field, 
 }
 
 Fluid macCormack(ivec3 cell) {
-  vec3 ownVelocity = fetch(velocity, cell).xyz;
+  vec3 ownVelocity = velocityOf(cell);
   vec4 ownScalars = fetch(scalars, cell);
-  Fluid predicted = Fluid(fetch(predictedVelocity, cell).xyz, fetch(predictedScalars, cell));
+  Fluid predicted = Fluid(fetchOwn(predictedVelocity, cell).xyz, fetch(predictedScalars, cell));
   vec3 shift = ownVelocity * grid.cellsPerSpeed;
   vec3 source = vec3(cell) + 0.5 - shift;
   vec3 target = vec3(cell) + 0.5 + shift;
-  vec3 returnedVelocity = filtered(predictedVelocity, target * grid.texel).xyz;
+  vec3 returnedVelocity = filteredFlow(OWN, predictedVelocity, target);
   vec4 returnedScalars = filtered(predictedScalars, target * grid.texel);
 
   float share = crossesOpenFace(source) || crossesOpenFace(target) ? 0.0 : 0.5;

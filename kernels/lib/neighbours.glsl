@@ -37,7 +37,7 @@ bool isInTile(int i, int axis, int side) {
 #define FOR_EACH_FACE(face) [[unroll]] for (int face = 0; face < 6; ++face)
 
 void gatherNeighbours(sampler3D field) {
-  FOR_EACH_OWN(i) neighbours[i].own = fetch(field, ownCell(i));
+  FOR_EACH_OWN(i) neighbours[i].own = fetchOwn(field, ownCell(i));
   FOR_EACH_OWN(i) FOR_EACH_FACE(face) {
     int axis = face >> 1;
     int side = 2 * (face & 1) - 1;

@@ -25,6 +25,8 @@ struct Restricted {
 // eight. Where the box ends within the cell, the lift is the mean of what is there and the burn a
 // share of the whole cell, so that the force on the gas and the volume that it gains both hold.
 Restricted restricted(ivec3 cell, sampler3D scalars, sampler3D burn) {
+  // The smoke always lies in level 0.
+  if (ownLevel > 0) return Restricted(vec4(0.0), 0.0);
   if (RATIO == 1) {
     ivec3 texel = texelOf(SOURCE, min(cell, grid.size - 1));
     return Restricted(texelFetch(scalars, texel, 0), texelFetch(burn, texel, 0).x);

@@ -12,7 +12,11 @@ float pressureNear(ivec3 cell) {
 }
 
 float pressureBeyond(ivec3 cell, int face, uint faces, float own) {
-  float stored = pressureNear(cell + (2 * (face & 1) - 1) * unitAlong(face >> 1));
+#if IN_LEVELS
+  float stored = pressureAcross(grid.size, min(cell, grid.size - 1), face);
+#else
+  float stored = pressureNear(cell + stepAcross(face));
+#endif
   if (onBoundary(cell, face) && !isWall(face)) return -own;
   return blocks(faces, face) ? own : stored;
 }

@@ -1,6 +1,7 @@
 // The pressure equation of one level: sum of weight * (neighbour - p) = rhs.
 #ifndef STENCIL_GLSL
 #define STENCIL_GLSL
+#include "lib/flow_block.glsl"
 #include "lib/pressure_layout.glsl"
 
 layout(push_constant) uniform SolverBlock {
@@ -91,6 +92,35 @@ Values residualOf(Level level, Run run, Neighbourhood around, Values rhs) {
   return withinRow(level.size, run, rhs - balanceOf(level, run, around).laplacian);
 }
 
+#if IN_LEVELS
+// The parameters have level 0, and as their `mode` the range of blocks that the dispatch covers.
+bool enterRuns() {
+  return enterFlowBlock(solver.mode, ivec3(FLOW_CELLS / 8, FLOW_CELLS, FLOW_CELLS), solver.backwards != 0);
+}
+
+// All cells of these levels are cubes, so the weights at their edges are those of level 0.
+Level levelAt(int depth) {
+  Level level = solver.level;
+  for (int i = 0; i < depth; ++i) {
+    level.firstQuad += 2 * ((solver.level.size.x >> i) + 7 >> 3) * (solver.level.size.y >> i) * (solver.level.size.z >> i);
+  }
+  level.size >>= depth;
+  level.quadsPerRow = (level.size.x + 7) >> 3;
+  return level;
+}
+
+ivec3 ownPlace(int i) {
+  return ownCell(i);
+}
+#else
+bool enterRuns() {
+  return true;
+}
+
+Level levelAt(int depth) {
+  return solver.level;
+}
+
 // The place of this thread's i-th run. Groups start at the far end of z in a backwards dispatch.
 ivec3 ownPlace(int i) {
   uvec3 group = gl_WorkGroupID;
@@ -98,5 +128,6 @@ ivec3 ownPlace(int i) {
   ivec3 thread = ivec3(group * gl_WorkGroupSize + gl_LocalInvocationID);
   return thread * ivec3(CELLS_X, CELLS_Y, CELLS_Z) + ownOffset(i);
 }
+#endif
 
 #endif

@@ -3,19 +3,53 @@
 #define STEP_GLSL
 #include "lib/scene.glsl"
 #include "lib/faces.glsl"
+#include "lib/flow_block.glsl"
 #include "lib/lattice.glsl"
 
+#if IN_LEVELS
+layout(push_constant) uniform StepBlock {
+  StepParams finestGrid;
+};
+StepParams grid;
+
+// A kernel of the velocity starts with this, and ends if it is false. Emitters and solids always lie
+// in level 0, so the other levels know of none.
+bool enterCells() {
+  bool hasWork = enterFlowBlock(ALL_LEVELS, ivec3(FLOW_CELLS), false);
+  grid = finestGrid;
+  grid.size >>= ownLevel;
+  grid.cellsPerSpeed /= levelWidth();
+  if (ownLevel > 0) grid.activeEmitters = 0u;
+  return hasWork;
+}
+#else
 layout(push_constant) uniform StepBlock {
   StepParams grid;
 };
+
+bool enterCells() {
+  return true;
+}
+#endif
 
 struct Fluid {
   vec3 velocity;
   vec4 scalars;  // fuel, oxygen, temperature, density
 };
 
+// In levels, a cell that the kernel's own level lacks is 0.
 vec4 fetch(sampler3D field, ivec3 cell) {
+#if IN_LEVELS
+  cell = clamp(cell, ivec3(0), grid.size - 1);
+  return texelFetch(field, flowTexelOf(flowSlotOf(OWN, ownLevel, cell), cell), 0);
+#else
   return fetchClamped(field, cell, grid.size);
+#endif
+}
+
+// The same for one of the thread's own cells, which needs no table.
+vec4 fetchOwn(sampler3D field, ivec3 cell) {
+  return texelFetch(field, storedAt(clamp(cell, ivec3(0), grid.size - 1)), 0);
 }
 
 // With STOCHASTIC, a value goes to one of the two FP16 numbers around it, and more likely to the
@@ -35,10 +69,10 @@ vec4 storable(vec4 value, ivec3 cell) {
 
 // A macro, because GLSL cannot pass an image whose format is declared.
 #define STORE(image, cell, value) \
-  if (inside(cell, grid.size)) imageStore(image, cell, storable(value, cell))
+  if (inside(cell, grid.size)) imageStore(image, storedAt(cell), storable(value, cell))
 
 uint facesOf(ivec3 cell) {
-  return facesAt(grid.size, 0, clamp(cell, ivec3(0), grid.size - 1));
+  return ownLevel > 0 ? 0u : facesAt(grid.size, 0, clamp(cell, ivec3(0), grid.size - 1));
 }
 
 bool onBoundary(ivec3 cell, int face) {

@@ -1,6 +1,6 @@
 // The soot that the velocity is about to move through the open faces: all that lies within a step of
 // them.
-// permute: storage
+// permute: storage +flow
 #version 460
 #include "lib/carried.glsl"
 #include "lib/outflow.glsl"

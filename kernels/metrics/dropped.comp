@@ -1,4 +1,5 @@
 // Sums of the soot and the temperature that this step's flow carries into blocks that are not kept.
+// permute: flow
 #version 460
 #define SPARSE 1
 #define PARTIALS_BINDING 4

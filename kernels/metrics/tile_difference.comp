@@ -1,6 +1,8 @@
-// For each channel, the mean of |field - reference| in the tile of cells where it is largest.
-// permute: storage
+// For each channel, the mean of |field - reference| in the tile of cells where it is largest. With
+// ADAPTIVE the field is the velocity.
+// permute: storage +flow
 #version 460
+#include "lib/levels.glsl"
 #include "lib/reduce.glsl"
 #include "lib/storage.glsl"
 
@@ -16,7 +18,11 @@ vec4 meanDifferenceIn(ivec3 tile) {
   vec4 sum = vec4(0.0);
   for (int i = 0; i < cells; ++i) {
     ivec3 cell = tile * TILE_SIDE + placeIn(sides, i);
+#if ADAPTIVE
+    sum += abs(fetchInLevels(SOURCE, field, 0, cell) - fetchInLevels(OWN, reference, 0, cell));
+#else
     sum += abs(texelFetch(field, texelOf(SOURCE, cell), 0) - texelFetch(reference, texelOf(OWN, cell), 0));
+#endif
   }
   return sum / float(cells);
 }

@@ -1,7 +1,8 @@
 // Sums of soot, temperature, squared speed and everything else; the peak speed, the largest value,
 // and the cells up to the top of the smoke.
-// permute: storage
+// permute: storage +flow
 #version 460
+#include "lib/levels.glsl"
 #include "lib/reduce.glsl"
 #include "lib/storage.glsl"
 
@@ -23,8 +24,13 @@ void main() {
     total.sums.xyw += vec3(s.w, s.z, s.x + s.y);
     total.more.yz = max(total.more.yz, vec2(largestOf(s), s.w > VISIBLE_SOOT ? cell.y + 1 : 0));
   }
+#if ADAPTIVE
+  FOR_EACH_STRIDED(coarse, flowLayout.size) {
+    vec3 u = fetchInLevels(SOURCE, velocity, 0, coarse).xyz;
+#else
   FOR_EACH_STRIDED(coarse, textureSize(velocity, 0)) {
     vec3 u = texelFetch(velocity, coarse, 0).xyz;
+#endif
     total.sums.z += dot(u, u);
     total.more.xy = max(total.more.xy, vec2(length(u), largestOf(u.xyzz)));
   }

@@ -1,5 +1,5 @@
 // Stores rhs - Ap.
-// permute: pressure layout
+// permute: pressure layout +levels
 #version 460
 #include "lib/stencil.glsl"
 
@@ -15,7 +15,8 @@
 #include "lib/array.glsl"
 
 void main() {
-  Level level = solver.level;
+  if (!enterRuns()) return;
+  Level level = levelAt(ownLevel);
   ivec3 place = ownPlace(0);
   if (!inside(place, runExtent(level))) return;
   Values result[RUNS_AT_A_PLACE];

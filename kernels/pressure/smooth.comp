@@ -1,5 +1,5 @@
 // Half a sweep of red-black Gauss-Seidel or SOR: relaxes the cells of one colour, in place.
-// permute: pressure layout
+// permute: pressure layout +levels
 #version 460
 #include "lib/stencil.glsl"
 
@@ -12,7 +12,8 @@
 #include "lib/array.glsl"
 
 void main() {
-  Level level = solver.level;
+  if (!enterRuns()) return;
+  Level level = levelAt(ownLevel);
   ivec3 extent = runExtent(level);
 #if !PRESSURE_PACKED
   // The textbook way: a thread a cell, and those of the other colour have nothing to do.

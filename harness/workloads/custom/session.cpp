@@ -73,7 +73,7 @@ class CustomSession : public FrameSession {
   Capture capture(const Case& subject, const Path& folder, bool alone) override {
     Checker::Result result = checker_.check(subject, alone);
     Capture& capture = result.capture;
-    if (!alone) failIfFaulty(subject, capture);
+    failIfFaulty(subject, capture);
     if (fingerprints_.folder != folder) fingerprints_ = {folder};
     if (capture.check != CheckVerdict::fail) writeFingerprints(result, fingerprints_);
     const Wiring& wiring = result.seen->wiring();

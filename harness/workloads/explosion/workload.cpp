@@ -33,9 +33,9 @@ double costOf(const Settings& settings, Grid grid) {
   const double rest = 40 + (settings.shadow == Shadow::full ? 20 : 0);
   constexpr double overheadInCells = 200'000;
   // Where they are stored apart, about half of the rest goes with the velocity.
+  const double fewerCells = std::pow(settings.gridRatio(), 3) * (settings.isAdaptive() ? 6 : 1);
   const double work = settings.storesApart()
-                          ? (solver + rest / 2) / std::pow(settings.gridRatio(), 3) +
-                                rest / (settings.isSparse() ? 8 : 2)
+                          ? (solver + rest / 2) / fewerCells + rest / (settings.isSparse() ? 8 : 2)
                           : solver + rest;
   return (static_cast<double>(cellCount(grid)) + overheadInCells) * work *
          (settings.halfFields() ? 0.5 : 1) * settings.substeps;
@@ -171,8 +171,8 @@ class Explosion : public Workload, public BuiltInKernels, public Results {
                             const shader::Library& shaders) const override {
     if (scenario) return checksOfVariants(*scenario, device, shaders);
     std::vector<Check> all;
-    for (const auto list : {passChecks, apartChecks, schemeChecks, effectChecks, solverChecks,
-                            toolChecks, knownAnswers})
+    for (const auto list : {passChecks, apartChecks, levelChecks, schemeChecks, effectChecks,
+                            solverChecks, toolChecks, knownAnswers})
       std::ranges::move(list(), std::back_inserter(all));
     return all;
   }

@@ -25,14 +25,14 @@ void writeParts(const Path& folder, const Field& field, Grid size,
 void writeField(const Path& folder, const World& world, const Field& field) {
   if (world.has(field.name) &&
       !std::ranges::all_of(field.parts, &std::string_view::empty, &Field::Part::file))
-    writeParts(folder, field, world.extent(field.name), world.read(field));
+    writeParts(folder, field, world.extent(field.name), world.readFlat(field));
 }
 
 // At the centres of the scalars' cells.
 void writeFineVelocity(const Path& folder, const World& world) {
   const Field& field = fieldNamed("velocity");
   const Volume<reference::Vec4> coarse =
-      reference::texelsOf(world.read(field), world.extent(field.name));
+      reference::texelsOf(world.readFlat(field), world.extent(field.name));
   std::vector<float> texels;
   forEachCell(world.setup.grid, [&](Cell cell) {
     const glm::vec4 value = reference::sampleCoarse(coarse, world.setup, cell);

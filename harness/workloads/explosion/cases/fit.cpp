@@ -42,6 +42,26 @@ StatePlan planWith(const Settings& settings, bool withReference, Setup setup,
   return plan;
 }
 
+// Nothing for a dense velocity. A case with a reason has no levels whose memory could be planned.
+std::optional<std::string> whyNoLevels(const Setup& setup, const gpu::Limits& limits) {
+  if (!setup.settings.isAdaptive()) return std::nullopt;
+  if (auto clash = setup.settings.whyUnsupported()) return clash;
+  const Grid grid = setup.velocityGrid();
+  if (setup.levelShape().count() < 2 || std::max({grid.x, grid.y, grid.z}) <= 4)
+    return fmt::format(
+        "an adaptive velocity needs even sides of 4 cells or more, and one over that, but it has "
+        "{}",
+        gridName(grid));
+  if (cellCount(grid) >= uint64_t{1} << 32U)
+    return "an adaptive velocity must have fewer than 2^32 cells; take a coarser velocity_grid";
+  constexpr int boundBuffers = 8;
+  if (limits.storageBuffers < boundBuffers)
+    return fmt::format(
+        "an adaptive velocity needs {} storage buffers in a kernel, and the device has {}",
+        boundBuffers, limits.storageBuffers);
+  return std::nullopt;
+}
+
 }  // namespace
 
 gpu::Footprint onDevice(const gpu::Footprint& simulation, const StatePlan& plan) {
@@ -69,6 +89,7 @@ StatePlan planState(const Setup& setup, const gpu::DeviceInfo& device) {
 }
 
 Fit fitOf(const Setup& setup, const gpu::DeviceInfo& device) {
+  if (const auto reason = whyNoLevels(setup, device.limits)) return {.whyNot = reason};
   const StatePlan plan = planState(setup, device);
   const gpu::Footprint own = onDevice(Simulation::footprint(setup, Output::frameAndRadiance), plan);
   const gpu::Footprint maker = onDevice(plan.maker, plan);
@@ -89,7 +110,9 @@ Fit fitOf(const Setup& setup, const gpu::DeviceInfo& device) {
   if (setup.settings.halfFields() && !device.whyNoFp16.empty()) {
     fit.whyNot = "the device has no FP16 storage: " + device.whyNoFp16;
   }
-  if (auto lack = whyNotSolvable(setup.settings, setup.velocityGrid(), device)) fit.whyNot = lack;
+  if (auto lack = whyNotSolvable(setup.settings, setup.velocityGrid(),
+                                 !setup.scene.obstacles.empty(), device))
+    fit.whyNot = lack;
   if (auto clash = setup.settings.whyUnsupported()) fit.whyNot = clash;
   return fit;
 }

@@ -22,10 +22,25 @@ auto againstReference(Compare compare) {
   };
 }
 
+// An adaptive velocity has given the place of the burnt fuel to its pressure, and must fetch it
+// again.
+void divergeLevels(World& world) {
+  world.tryWithoutEmitters([&] {
+    const Settings& settings = world.setup.settings;
+    world.withoutTime([&] { launchPass(world, basicPass("force_velocity", settings)); });
+    for (const char* pass : {"divergence", "join_levels"})
+      launchPass(world, basicPass(pass, settings));
+  });
+}
+
 Value divergenceLeft(const AssessedFrame& frame) {
   const bool staggered = frame.world.setup.settings.isStaggered();
-  for (const char* pass : {staggered ? "diverge_faces" : "divergence", "remove_mean"})
-    launchPass(frame.world, basicPass(pass));
+  if (frame.world.levels) {
+    divergeLevels(frame.world);
+  } else {
+    launchPass(frame.world, basicPass(staggered ? "diverge_faces" : "divergence"));
+  }
+  launchPass(frame.world, basicPass("remove_mean"));
   const double after = frame.world.solver.norms(frame.world.launch).rhs;
   return ratioOfNorms(after * after, frame.norms.rhs * frame.norms.rhs);
 }

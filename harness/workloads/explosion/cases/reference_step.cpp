@@ -60,14 +60,19 @@ double ExactProjection::errorOf(World& world) {
   const Launcher exact(world.launch.device(), settings_, world.domain.hasSolids(), {},
                        shader::Origin::embedded);
   domain_.setSolids(exact, world.domain.solids(exact.stream()));
-  const frame::Image& exported = world.setup.settings.halfPressure() ? exportedHalf_ : exported_;
-  world.solver.rhs().exportTo(world.launch, exported);
+  const frame::Image& exported =
+      world.setup.settings.halfPressure() && !world.levels ? exportedHalf_ : exported_;
+  const auto exportArray = [&](const char* name) {
+    if (world.levels) return world.flatten(fieldNamed(name), 0, exported);
+    world.array(name).exportTo(world.launch, exported);
+  };
+  exportArray("rhs");
   solver_.rhs().importFrom(exact, exported);
   // Rounding to FP16 has given sealed regions a small mean again.
   domain_.regions().removeMeans(exact, solver_.rhs());
   solver_.solve(exact);
   solver_.pressure().exportTo(exact, converged_);
-  world.solver.pressure().exportTo(world.launch, exported);
+  exportArray("pressure");
   return meter_.projectionError(world, exported, converged_);
 }
 

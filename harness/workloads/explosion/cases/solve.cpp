@@ -35,7 +35,7 @@ int headroom(const Volume<double>& rhs) {
 
 void requireFit(const gpu::DeviceInfo& device, const Problem& problem, const SolidsPlan& solids,
                 const Settings& settings) {
-  if (const auto lack = whyNotSolvable(settings, problem.rhs.grid, device))
+  if (const auto lack = whyNotSolvable(settings, problem.rhs.grid, solids.present, device))
     throw DeviceError("{} cannot run the solve: {}", device.name, *lack);
   gpu::Arena tally;
   const Domain domain(tally, problem.rhs.grid, problem.walls, solids, settings.solver);

@@ -47,18 +47,24 @@ CaseChecker::Fault CaseChecker::faultOf(const std::vector<Check>& checks, const 
 
 CaseChecker::Fault CaseChecker::faultOfPasses(Setup seeded, const Setup& own) {
   // Of the solver, the other passes see only the layout of its arrays.
-  seeded.settings.useSolverOf(
-      {.solver = Solver::rbgs, .solverImpl = own.settings.solverImpl, .sweeps = 2});
+  seeded.settings.useSolverOf({.solver = own.settings.isAdaptive() ? Solver::vcycle : Solver::rbgs,
+                               .solverImpl = own.settings.solverImpl,
+                               .sweeps = 2});
   return remembered(passFaults_, keyOf(seeded, own),
                     [&] { return faultOf(checksOfFrame("", seeded), own); });
 }
 
 CaseChecker::Fault CaseChecker::faultOfSolver(const Setup& own) {
-  Setup flow = own.ofVelocity();
+  Setup flow = own.settings.isAdaptive() ? own : own.ofVelocity();
   flow.settings.use.clear();
   Setup seeded = seededSetupFor(flow);
   // Its kernels take a path of their own on regular grids.
-  if (hasRegularSides(flow.grid)) seeded.grid = {24, 18, 14};
+  if (!own.settings.isAdaptive()) {
+    if (hasRegularSides(flow.grid)) seeded.grid = {24, 18, 14};
+  } else if (hasRegularSides(own.velocityGrid())) {
+    seeded.settings.velocityGrid = VelocityGrid::full;
+    seeded = withLevelsOf(seeded, {160, 40, 8});
+  }
   const Check solve{.name = "solve",
                     .measure = [&](Checker& checker) { return checkSolve(checker, seeded); }};
   return remembered(solverFaults_, keyOf(seeded, own), [&] { return faultOf({solve}, own); });

@@ -29,6 +29,8 @@ std::vector<Check> checksOfFrame(const std::string& group, const Setup& setup,
 std::vector<Check> checksOfBlocks(const std::string& group, const Setup& setup, Shapes shapes);
 // The same where there is a single block, and where there are hundreds and most are empty.
 std::vector<Check> checksOfBlockCounts(const Setup& setup);
+// That an adaptive velocity has the right blocks, and the right pads.
+std::vector<Check> checksOfLevels(const std::string& group, const Setup& setup, Shapes shapes);
 // The setup's solver against the same iterations on the CPU.
 Measurement checkSolve(Checker& checker, const Setup& setup, Shapes shapes = Shapes::tuned);
 
@@ -39,6 +41,7 @@ std::vector<Check> checksOfVariants(const Scenario& scenario, const gpu::DeviceI
 std::vector<Check> passChecks();
 std::vector<Check> solverChecks();
 std::vector<Check> apartChecks();
+std::vector<Check> levelChecks();
 std::vector<Check> schemeChecks();
 std::vector<Check> effectChecks();
 std::vector<Check> toolChecks();

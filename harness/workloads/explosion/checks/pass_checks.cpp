@@ -44,10 +44,12 @@ std::vector<std::string> fieldsToCompare(const Pass& pass) {
 
 // What any of the basic passes declares, each once.
 template <class T>
-std::vector<T> declaredIn(const PlannedPass& planned, std::vector<T> Pass::*list) {
+std::vector<T> declaredIn(const PlannedPass& planned, const Settings& settings,
+                          std::vector<T> Pass::*list) {
   std::vector<T> all;
   for (const std::string& operation : planned.operations) {
-    for (const T& each : basicPass(operation).*list) {
+    const Pass pass = basicPass(operation, settings);
+    for (const T& each : pass.*list) {
       if (std::ranges::count(all, each) == 0) all.push_back(each);
     }
   }
@@ -62,14 +64,14 @@ double boundOf(const PlannedPass& planned, const Setup& setup, const Checker& ch
   // its error.
   const bool mayTruncate = settings.rounding != Rounding::nearest || planned.pass->kernel.isUsers;
   double bound = roundingError(half) * (mayTruncate ? 2 : 1);
-  for (const ErrorSource source : declaredIn(planned, &Pass::errors))
+  for (const ErrorSource source : declaredIn(planned, settings, &Pass::errors))
     bound += source(setup, checker.filterError());
   return bound;
 }
 
 // Every way in which the pass's close decisions can fall, those with the fewest tipped first.
-std::vector<std::vector<Tie>> outcomesOf(const PlannedPass& planned) {
-  const std::vector<Tie> ties = declaredIn(planned, &Pass::ties);
+std::vector<std::vector<Tie>> outcomesOf(const PlannedPass& planned, const Settings& settings) {
+  const std::vector<Tie> ties = declaredIn(planned, settings, &Pass::ties);
   std::vector<std::vector<Tie>> outcomes(size_t{1} << ties.size());
   for (size_t set = 0; set < outcomes.size(); ++set) {
     for (size_t i = 0; i < ties.size(); ++i) {
@@ -84,10 +86,10 @@ std::vector<std::vector<Tie>> outcomesOf(const PlannedPass& planned) {
 
 // The worst error of any value. None is set aside: one that lies at a threshold must match what
 // the other side of it gives. `errorsIf` gives each value's error for one outcome.
-Measurement worstOverOutcomes(const PlannedPass& planned, double bound,
+Measurement worstOverOutcomes(const PlannedPass& planned, const Settings& settings, double bound,
                               const std::function<Samples(const reference::Ties&)>& errorsIf) {
   Samples least;
-  for (const std::vector<Tie>& tipped : outcomesOf(planned)) {
+  for (const std::vector<Tie>& tipped : outcomesOf(planned, settings)) {
     const Samples errors = errorsIf({bound, tipped});
     if (least.empty()) least = errors;
     for (size_t i = 0; i < least.size(); ++i) least[i] = std::min(least[i], errors[i]);
@@ -121,7 +123,8 @@ class FrameWalk {
         addErrors(field, after, expected, errors);
       return errors;
     };
-    return worstOverOutcomes(planned, boundOf(planned, before.setup, checker), errorsIf);
+    return worstOverOutcomes(planned, setup_.settings, boundOf(planned, before.setup, checker),
+                             errorsIf);
   }
 
   // The background and the tone map, from the radiance that the device found.
@@ -139,7 +142,7 @@ class FrameWalk {
     const double bound =
         1.0 / 255 +
         (setup_.scene.obstacles.empty() && !setup_.render.ground ? 0 : checker.filterError() / 4);
-    return worstOverOutcomes(plan_.back(), bound, errorsIf);
+    return worstOverOutcomes(plan_.back(), setup_.settings, bound, errorsIf);
   }
 
  private:
@@ -245,6 +248,8 @@ std::vector<Check> checksOfFrame(const std::string& group, const Setup& setup, S
       {group, "pixels", precision, [=](Checker& checker) { return walk->checkPixels(checker); }});
   if (setup.settings.isSparse())
     std::ranges::move(checksOfBlocks(group, setup, shapes), std::back_inserter(checks));
+  if (setup.settings.isAdaptive())
+    std::ranges::move(checksOfLevels(group, setup, shapes), std::back_inserter(checks));
   return checks;
 }
 

@@ -8,6 +8,7 @@
 #include "base/random.hpp"
 #include "explosion/passes/own_passes.hpp"
 #include "explosion/reference/errors.hpp"
+#include "explosion/reference/levels.hpp"
 
 namespace pyro::explosion {
 namespace {
@@ -34,6 +35,22 @@ void confineToAPuff(State& state) {
     const double distance = glm::length((Vec3(cell) - Vec3(13, 6, 7)) / Vec3(16.5, 9.5, 12));
     state.scalars[cell] = glm::mix(state.scalars[cell], air, glm::smoothstep(0.4, 1.0, distance));
   });
+}
+
+// The blocks that a step has left are not those that the next one needs. The far ones stay empty,
+// so that the further levels have borders too.
+void stackInOtherBlocks(State& state, const Volume<Vec3>& velocity, const Scalar& pressure,
+                        Random& random) {
+  state.levelBlocks = Mask(state.levelShape.table());
+  forEachCell(glm::min(state.levelShape.blocksOf(0), 3),
+              [&](Cell block) { state.levelBlocks[block] = random.between(0, 1) < 0.5; });
+  reference::levels::nest(state);
+  reference::levels::fill(state, velocity, pressure);
+}
+
+Mask blocksIn(const World& world, const frame::Buffer& table) {
+  const Volume<uint32_t> slots = world.levels->pool().slotsIn(world.launch.stream(), table);
+  return Mask::from(slots.grid, [&](Cell block) { return slots[block] != AIR_SLOT; });
 }
 
 std::vector<float> floatsOf(const State& state, const Field& field) {
@@ -93,6 +110,25 @@ Setup seededSetup(const Settings& settings, Walls walls, bool obstacles) {
     setup.scene.width = 9.4;
     setup.scene.initial = {.oxygen = 0.9, .velocity = setup.scene.initial.velocity};
   }
+  // The direct solver ends a cycle only where the velocity has even sides.
+  if (settings.cyclesEndDirectly()) setup.grid -= setup.grid % (2 * settings.gridRatio());
+  if (settings.isAdaptive()) {
+    const std::array<Grid, 3> grids{{{132, 36, 8}, {140, 20, 12}, {152, 24, 16}}};
+    return withLevelsOf(setup, grids[static_cast<size_t>(settings.velocityGrid)]);
+  }
+  return setup;
+}
+
+Setup withLevelsOf(Setup setup, Grid grid) {
+  setup.grid = grid;
+  setup.scene.width = 0.2 * grid.x;
+  // A small emitter makes an island of level 0, beside its third block along the longest side.
+  const int longest = grid.x >= std::max(grid.y, grid.z) ? 0 : grid.y >= grid.z ? 1 : 2;
+  Vec3 center = 0.2 * Vec3(grid - 2);
+  center[longest] = 0.2 * std::min(2.5 * FLOW_CELLS, grid[longest] - 2.0);
+  setup.scene.emitters.resize(1);
+  setup.scene.emitters.push_back(
+      {.shape = {.center = center, .radius = 0.3}, .velocity = {2, -1, 1}});
   return setup;
 }
 
@@ -192,6 +228,7 @@ State seed(Simulation& simulation, uint64_t number, double cellsPerStep) {
   State state(simulation.world().setup);
   const Grid grid = state.setup.grid;
   Random random(number);
+  state.velocity = Volume<Vec3>(state.flow.grid);
   const double speed = cellsPerStep * state.cellSize() / state.setup.scene.dt;
   for (int axis = 0; axis < 3; ++axis) {
     const Scalar component = seededField(state.flow.grid, random, -speed, speed);
@@ -209,9 +246,10 @@ State seed(Simulation& simulation, uint64_t number, double cellsPerStep) {
     // A centred step finds its faces itself, and must not be handed the answer.
     if (state.setup.settings.isStaggered()) reference::stagger(state);
   }
-  const Scalar pressure = seededField(state.flow.grid, random, -speed, speed);
-  forEachCell(state.flow.grid,
-              [&](Cell cell) { state.pressure[cell] = state.solid[cell] ? 0 : pressure[cell]; });
+  state.pressure = seededField(state.flow.grid, random, -speed, speed);
+  forEachCell(state.flow.grid, [&](Cell cell) { state.pressure[cell] *= !state.solid[cell]; });
+  if (state.setup.settings.isAdaptive())
+    stackInOtherBlocks(state, Volume(state.velocity), Scalar(state.pressure), random);
 
   upload(simulation, state);
   for (const Field& field : allFields()) {
@@ -226,6 +264,10 @@ void upload(Simulation& simulation, std::string_view name, const State& state) {
 
 void upload(Simulation& simulation, const State& state) {
   World& world = simulation.world();
+  if (world.levels) {
+    world.placeLevels(state.velocityBlocks);
+    world.moveToLatestTable("velocity");
+  }
   for (const Field& field : allFields()) {
     if (!field.isStateWith(world.setup.settings)) continue;
     if (world.poolOf(field.name)) {
@@ -238,7 +280,11 @@ void upload(Simulation& simulation, const State& state) {
 
 void download(Simulation& simulation, std::string_view name, State& state) {
   const World& world = simulation.world();
-  state.setField(name, reference::texelsOf(world.read(fieldNamed(name)), world.extent(name)));
+  const Field& field = fieldNamed(name);
+  state.setField(name, reference::texelsOf(world.read(field), field.hostExtent(world.setup)));
+  if (!field.liesInLevels(world.setup.settings)) return;
+  state.velocityBlocks = blocksIn(world, world.tableOf("velocity"));
+  state.levelBlocks = blocksIn(world, world.levels->pool().table());
 }
 
 State downloadFields(Simulation& simulation) {

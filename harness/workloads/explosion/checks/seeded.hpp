@@ -17,6 +17,10 @@ inline constexpr double faintThreshold = 1e-6;
 // uneven, and needs more than one multigrid level.
 Setup seededSetup(const Settings& settings, Walls walls, bool obstacles);
 
+// The same scene for an adaptive velocity, on a grid that is long enough for its levels to have
+// borders.
+Setup withLevelsOf(Setup setup, Grid grid);
+
 // A larger one with a second emitter, and obstacles that overlap, leave the
 // grid, and are too thick for any fluid to be near their middle.
 Setup crowdedSetup(const Settings& settings, Walls walls);

@@ -31,6 +31,15 @@ Setup setupFor(const Settings& settings, Grid grid, bool obstacles) {
 // A seeded pressure, and the divergence of a seeded velocity as its right-hand side.
 State seedSystem(Checker& checker, Simulation& simulation) {
   State state = seed(simulation, 2);
+  // Its levels must hold the obstacles, as those that a step chooses do.
+  if (state.setup.settings.isAdaptive()) {
+    ++state.step;
+    for (const char* pass : {"choose_levels", "carry_pressure", "advect_velocity"})
+      applyOnCpu(state, pass);
+    state.carriedBurn = reference::Scalar(state.pressure.grid);
+    upload(simulation, state);
+    download(simulation, "pressure", state);
+  }
   applyOnCpu(state, "divergence");
   applyOnCpu(state, "remove_mean");
   simulation.world().solver.rhs().upload(simulation.stream(), state.rhs.as<float>());
@@ -47,6 +56,17 @@ double solveBound(const Settings& settings) {
       settings.multigrid() ? 2 * (settings.preSmooth + settings.postSmooth + 2) : 4;
   return settings.fixedIterations() * storesInAnIteration *
          roundingError(settings.halfPressure() || settings.halfCycles());
+}
+
+// In a closed box, any constant may be added to the pressure. On the long grids of an adaptive
+// velocity, the coarsest level's sweeps turn a rounding of the residual into a large one. Solid
+// cells, and those that are not stored, hold 0.
+void matchConstant(reference::Samples& actual, const reference::Samples& expected) {
+  double sum = 0;
+  for (size_t i = 0; i < actual.size(); ++i) sum += actual[i] - expected[i];
+  const auto isFluid = [](double value) { return value != 0; };
+  const double mean = sum / static_cast<double>(std::ranges::count_if(expected, isFluid));
+  for (size_t i = 0; i < actual.size(); ++i) actual[i] -= isFluid(expected[i]) ? mean : 0;
 }
 
 System systemOf(const World& world) {
@@ -251,6 +271,23 @@ void addDirectChecks(std::vector<Check>& checks) {
   add("other-shapes", {}, {96, 25, 25}, {0b100100}, false, Shapes::other);
   add("obstacles", {.cycles = 3}, {18, 13, 13}, {0b011000}, true);
   add("small", {.precision = Precision::fp16}, Grid(12), {0b000100});
+  add("fives-and-sevens", {}, {245, 11, 10}, {0b011001});
+}
+
+void addDirectEndChecks(std::vector<Check>& checks) {
+  for (const auto& [solver, precision, walls] :
+       {std::tuple(Solver::vcycle, Precision::fp16, Walls{0b000100}),
+        {Solver::mgpcg, Precision::fp32, Walls::all()}}) {
+    Setup setup = setupFor({.precision = precision,
+                            .solver = solver,
+                            .cycles = solver == Solver::mgpcg ? 2 : 1,
+                            .coarseSolver = CoarseSolver::direct},
+                           Grid(24), false);
+    setup.scene.walls = walls;
+    checks.push_back(
+        checkOf("solvers/" + nameOf(precision) + "/direct", "ends-" + nameOf(solver), setup,
+                [](Checker& checker, const Setup& each) { return checkSolve(checker, each); }));
+  }
 }
 
 // Each cycle mends what FP16 has rounded in those before it.
@@ -307,7 +344,9 @@ Measurement checkSolve(Checker& checker, const Setup& setup, Shapes shapes) {
   World& world = simulation->world();
   world.solver.solve(world.launch);
   applyOnCpu(expected, "solve");
-  const auto actual = world.solver.pressure().download(simulation->stream()).as<double>();
+  auto actual = world.solver.pressure().download(simulation->stream()).as<double>();
+  if (setup.settings.isAdaptive() && setup.scene.walls == Walls::all())
+    matchConstant(actual.values, expected.pressure.values);
   return {reference::worstError(actual.values, expected.pressure.values),
           solveBound(setup.settings)};
 }
@@ -321,6 +360,7 @@ std::vector<Check> solverChecks() {
     }
   }
   addDirectChecks(checks);
+  addDirectEndChecks(checks);
   addHalfCycleChecks(checks);
   return checks;
 }

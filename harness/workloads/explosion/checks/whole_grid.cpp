@@ -72,19 +72,23 @@ Setup livelySetup(Setup setup, const gpu::Device& device) {
 // `shift` moves the waves, by that share of their length.
 void fillWithWaves(Simulation& simulation, float shift) {
   World& world = simulation.world();
-  fillWaves(world.launch, world.image("velocity"), glm::vec4(0),
-            {waveSpeed, waveSpeed, waveSpeed, 0}, shift);
-  if (world.setup.settings.isStaggered()) simulation.record(basicPass("stagger"));
-  if (world.setup.scene.initial.isClean()) return;
-
-  const auto fill = [&](const frame::Image& scalars) {
-    fillWaves(world.launch, scalars, meanScalars, 0.8F * meanScalars, shift + 0.3F);
-  };
-  if (!world.setup.settings.isSparse()) return fill(world.image("scalars"));
   gpu::Arena arena(world.launch.device());
-  const frame::Image dense = arena.image(world.setup.grid, world.image("scalars").format);
-  fill(dense);
-  copyIntoBlocks(world, dense);
+  // A field in blocks is filled from a dense image.
+  const auto wavesFor = [&](const char* field, glm::vec4 means, glm::vec4 amplitudes, float moved) {
+    const frame::Image& stored = world.image(field);
+    const frame::Image dense =
+        world.tableOf(field).resource ? arena.image(world.extent(field), stored.format) : stored;
+    fillWaves(world.launch, dense, means, amplitudes, moved);
+    return dense;
+  };
+  if (!world.setup.scene.initial.isClean()) {
+    const frame::Image scalars = wavesFor("scalars", meanScalars, 0.8F * meanScalars, shift + 0.3F);
+    if (world.setup.settings.isSparse()) copyIntoBlocks(world, scalars);
+  }
+  const frame::Image velocity =
+      wavesFor("velocity", glm::vec4(0), {waveSpeed, waveSpeed, waveSpeed, 0}, shift);
+  if (world.levels) copyIntoLevels(world, velocity, arena.image(Grid(1), {1}));
+  if (world.setup.settings.isStaggered()) simulation.record(basicPass("stagger"));
 }
 
 // The largest differences of a tile. Those of the fields are shares of the waves' size.

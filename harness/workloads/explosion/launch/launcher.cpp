@@ -3,9 +3,12 @@
 namespace pyro::explosion {
 
 shader::Tags tagsOf(const Settings& settings) {
-  return {settings.halfFields() ? "f16" : "f32", settings.halfPressure() ? "p16" : "p32",
+  return {settings.halfFields() ? "f16" : "f32",
+          settings.halfPressure() ? "p16" : "p32",
           settings.solverImpl == SolverImpl::tuned ? "packed" : "image",
-          settings.isSparse() ? "sparse" : ""};
+          settings.isSparse() ? "sparse" : "",
+          settings.isAdaptive() ? "adaptive" : "",
+          settings.isAdaptive() ? "levels" : ""};
 }
 
 Launcher::Launcher(gpu::Device& device, const Settings& settings, bool obstacles, Tunings tunings,
@@ -49,9 +52,11 @@ Tuning Launcher::tuningOf(const Kernel& kernel) const {
   return kernel.defaultTuning(halfFields_, limits());
 }
 
-Launcher Launcher::forDenseFields() const {
+Launcher Launcher::without(std::initializer_list<std::string_view> tags) const {
   Launcher launcher = *this;
-  if (std::erase(launcher.tags_, "sparse") > 0) launcher.modules_ = std::make_shared<Modules>();
+  for (const std::string_view tag : tags) {
+    if (std::erase(launcher.tags_, tag) > 0) launcher.modules_ = std::make_shared<Modules>();
+  }
   return launcher;
 }
 
@@ -64,6 +69,7 @@ Launcher Launcher::forSolver() const {
 Launcher Launcher::forSolverIn(Precision precision) const {
   Settings settings = settings_;
   settings.precision = precision;
+  settings.velocityStorage = VelocityStorage::dense;
   Launcher launcher(*device_, settings, switches_.find(SWITCH_OBSTACLES) == 1U, tunings_, shaders_);
   launcher.listener_ = listener_;
   return launcher;

@@ -36,7 +36,8 @@ class Launcher {
   // The solver's kernels know only the pressure's precision.
   Launcher forSolver() const;
   Launcher forSolverIn(Precision precision) const;
-  Launcher forDenseFields() const;
+  Launcher forDenseFields() const { return without({"sparse", "adaptive", "levels"}); }
+  Launcher forDenseVelocity() const { return without({"adaptive", "levels"}); }
   void setSwitch(uint32_t id, bool on) { switches_.set(id, on); }
   void retune(Tunings tunings) { tunings_ = std::move(tunings); }
 
@@ -50,6 +51,8 @@ class Launcher {
 
  private:
   using Modules = std::unordered_map<std::string, const shader::Module*>;
+
+  Launcher without(std::initializer_list<std::string_view> tags) const;
 
   gpu::Device* device_;
   Settings settings_;

@@ -24,6 +24,7 @@ void chooseBlocks(World& world) {
       .constants = shader::Constants().with(CONSTANT_RATIO, world.setup.settings.gridRatio())};
   world.bindAsSource("scalars", dispatch);
   pool.bindAsOwn(dispatch);
+  world.bindFlow(dispatch);
   world.launch(dispatch);
   world.placeBlocks(pool);
   if (world.beforeAdvection) world.beforeAdvection();

@@ -72,6 +72,12 @@ std::vector<Supply> suppliesOf(const Pass& pass, const Settings& settings) {
             ? Supply{binding, "a layout of blocks", uniformBlock({}, sizeof(kernels::BlockLayout))}
             : Supply{binding, "a table of blocks", storageBuffer({})});
   }
+  if (settings.isAdaptive()) {
+    supplies.push_back({BINDING_FLOW_LAYOUT, "the layout of the levels",
+                        uniformBlock({}, sizeof(kernels::FlowLayout))});
+    for (uint32_t binding = BINDING_FLOW_SOURCE_TABLE; binding <= BINDING_FLOW_BLOCKS; ++binding)
+      supplies.push_back({binding, "a table of the levels", storageBuffer({})});
+  }
   supplies.push_back({BINDING_MESHES, "the distance fields", volume("meshes", {1})});
   if (pass.stage == stage::render)
     supplies.push_back({BINDING_LAMPS, "the fire's lamps", volume("lamps", {4})});

@@ -35,6 +35,10 @@ inline bool isSparse(const Setup& setup) {
   return setup.settings.isSparse();
 }
 
+inline bool isAdaptive(const Setup& setup) {
+  return setup.settings.isAdaptive();
+}
+
 // The pass, enabled only where the condition holds as well.
 inline Pass onlyIf(std::function<bool(const Setup&)> condition, Pass pass) {
   pass.enabled = [condition = std::move(condition), before = pass.enabled](const Setup& setup) {
@@ -107,6 +111,9 @@ shader::Constants switchesAlong(int axis);
 
 // The last stage of a staggered velocity's advection, fused with the forces.
 Pass advanceFaces(bool corrects);
+
+// The cells of a plane that a group of lib/confine_march.glsl finishes.
+glm::ivec3 confineCoverage(const Tuning& tuning);
 
 // Writes the domain's solid words for the world's time.
 void markSolids(World& world);

@@ -31,6 +31,11 @@ inline double meanOfEight(const Setup& setup, double /*filterError*/) {
   return roundingError(setup.settings.halfFields());
 }
 
+// Each level takes its means from those that the level before it has stored.
+inline double meansOfMeans(const Setup& setup, double filterError) {
+  return setup.levelShape().last() * meanOfEight(setup, filterError);
+}
+
 // An emitter's thin edge makes much of the rounding of a position.
 inline double emitterEdges(const Setup& setup, double /*filterError*/) {
   if (!setup.scene.hasRareShapes()) return 0;

@@ -11,12 +11,16 @@ namespace {
 // The part of an input that a pass cannot do without, to write all that is stored of `output`.
 uint64_t bytesToRead(const World& world, std::string_view input, const Field& output) {
   uint64_t bytes = world.bytes(input);
-  // A pass over the active blocks reads a dense field only where they lie.
-  if (const BlockPool* pool = world.poolOf(output.name); pool && !world.poolOf(input))
+  const Settings& settings = world.setup.settings;
+  // A pass over the active blocks reads any other field only where they lie.
+  if (const BlockPool* pool = world.poolOf(output.name); pool && !world.poolOf(input)) {
+    const Field& field = fieldNamed(input);
+    if (field.liesInLevels(settings))
+      bytes = cellCount(field.extent(world.setup)) * field.format(settings).texelBytes();
     bytes = bytes * static_cast<uint64_t>(pool->activeCount) / static_cast<uint64_t>(pool->total());
+  }
 
   // A filtered sample takes in eight texels, however fine the input is.
-  const Settings& settings = world.setup.settings;
   const uint64_t sampleBytes = 8 * fieldNamed(input).format(settings).texelBytes();
   if (output.on == Field::On::shadowGrid) {
     const uint64_t cells = world.bytes(output.name) / output.format(settings).texelBytes();
@@ -50,6 +54,7 @@ void launchPass(World& world, const Pass& pass) {
           : world.stepParams(output.followsVelocity() ? world.velocitySetup.grid : dispatch.work);
   if (pass.stage == stage::simulate) dispatch.bindings[1] = world.domain.faces();
   // Taken before an output moves to the latest table.
+  world.bindFlow(dispatch);
   const std::vector<std::string> inBlocks = pass.fieldsInBlocks(world.setup.settings);
   const frame::Buffer sourceTable =
       inBlocks.empty() ? frame::Buffer() : world.tableOf(inBlocks.front());
@@ -80,6 +85,8 @@ void launchPass(World& world, const Pass& pass) {
   world.bindSurroundings(dispatch);
   if (const BlockPool* pool = world.poolOf(output.name))
     pool->coverActiveBlocks(dispatch, world.launch);
+  if (output.liesInLevels(world.setup.settings))
+    FlowLevels::cover(dispatch, world.launch, ALL_LEVELS, Grid(FLOW_CELLS));
   if (pass.adjust) pass.adjust(world, dispatch);
   if (cellCount(dispatch.work) > 0) world.launch(dispatch);
 }

@@ -9,10 +9,6 @@ namespace {
 // The threads at a group's border only help the others.
 constexpr int confineHalo = 3;
 
-glm::ivec3 confineCoverage(const Tuning& tuning) {
-  return {glm::ivec2(tuning.group) - 2 * confineHalo, 1};
-}
-
 // A group marches through cells.z planes at most.
 Kernel confineKernel(const char* name) {
   return {.name = name,
@@ -57,6 +53,10 @@ Pass advectReact(bool corrects) {
 }
 
 }  // namespace
+
+glm::ivec3 confineCoverage(const Tuning& tuning) {
+  return {glm::ivec2(tuning.group) - 2 * confineHalo, 1};
+}
 
 std::vector<Pass> optimizations() {
   std::vector<Pass> passes{

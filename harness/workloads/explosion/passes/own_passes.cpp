@@ -129,6 +129,17 @@ void checkUseOfFaces(const PlannedPass& planned, const Settings& settings) {
         pass.name);
 }
 
+void checkUseOfLevels(const Pass& pass, const Settings& settings) {
+  for (const Field& field : allFields()) {
+    if (!pass.readsField(field.name) && !pass.writesField(field.name)) continue;
+    if (field.liesInLevels(settings) || field.name == "kept_pressure")
+      throw InputError(
+          "the pass {} takes {} as a dense image, which an adaptive velocity does not have; "
+          "use velocity_storage dense, or edit the built-in kernels with `shaders`",
+          pass.name, field.name);
+  }
+}
+
 Setup keepingPasses(Setup setup, bool added) {
   std::erase_if(setup.settings.use, [&](const std::string& name) {
     return ownPassNamed(setup, name).after.has_value() != added;
@@ -151,6 +162,7 @@ void insertOwnPasses(const Setup& setup, Plan& plan) {
   for (const PlannedPass& planned : plan) {
     if (!planned.pass->kernel.isUsers) continue;
     checkUseOfFaces(planned, setup.settings);
+    checkUseOfLevels(*planned.pass, setup.settings);
     if (const auto fields = planned.pass->fieldsInBlocks(setup.settings); !fields.empty())
       throw InputError(
           "the pass {} takes {} as a dense image, which sparse storage does not have; "

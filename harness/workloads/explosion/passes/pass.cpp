@@ -17,8 +17,13 @@ Passes shared(const std::vector<std::vector<Pass>>& lists) {
 }
 
 const Passes& basicPasses() {
-  static const Passes passes = shared(
-      {advectionPasses(), apartPasses(), staggeredPasses(), projectionPasses(), renderPasses()});
+  static const Passes passes = [] {
+    Passes all = shared(
+        {advectionPasses(), apartPasses(), staggeredPasses(), projectionPasses(), renderPasses()});
+    for (const auto& [after, pass] : levelPasses())
+      all.insert(std::ranges::find(all, after, &Pass::name) + 1, std::make_shared<Pass>(pass));
+    return all;
+  }();
   return passes;
 }
 
@@ -82,6 +87,10 @@ const Pass& basicPass(std::string_view name) {
   return **found;
 }
 
+Pass basicPass(std::string_view name, const Settings& settings) {
+  return settings.isAdaptive() ? inLevels(basicPass(name)) : basicPass(name);
+}
+
 const std::vector<std::string>& builtInPassNames() {
   static const std::vector<std::string> names = [] {
     std::vector<std::string> all;
@@ -102,7 +111,8 @@ std::vector<std::string> operationsOf(const std::string& builtIn) {
 }
 
 void applyOnCpu(reference::State& state, std::string_view name) {
-  for (const auto part : basicPass(name).onCpu) part(state);
+  const Pass pass = basicPass(name, state.setup.settings);
+  for (const auto part : pass.onCpu) part(state);
 }
 
 void stepOnCpu(reference::State& state) {
@@ -123,6 +133,10 @@ std::vector<PlannedPass> planFrame(const Setup& setup) {
     if (pass->enabled(setup)) substitute(pass, plan);
   });
   if (!setup.settings.use.empty()) checkInputs(plan);
+  for (PlannedPass& planned : plan) {
+    if (setup.settings.isAdaptive() && !planned.pass->kernel.isUsers)
+      planned.pass = std::make_shared<Pass>(inLevels(*planned.pass));
+  }
   return plan;
 }
 

@@ -83,9 +83,15 @@ std::vector<Pass> staggeredPasses();
 std::vector<Pass> projectionPasses();
 std::vector<Pass> renderPasses();
 std::vector<Pass> optimizations();
+// The further basic passes of an adaptive velocity, each with the name of the pass that it follows.
+std::vector<std::pair<std::string, Pass>> levelPasses();
+// The form that a built-in pass takes with an adaptive velocity. Most passes stay as they are.
+Pass inLevels(Pass pass);
 
 // Fails if there is none.
 const Pass& basicPass(std::string_view name);
+// In the form that these settings need.
+Pass basicPass(std::string_view name, const Settings& settings);
 
 // Of all the lists, each once.
 const std::vector<std::string>& builtInPassNames();

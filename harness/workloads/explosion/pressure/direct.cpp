@@ -41,7 +41,7 @@ Radices radicesOf(int length) {
   const auto take = [&](std::vector<int>& list, int radix, int most) {
     for (int i = 0; i < most && length % radix == 0; ++i, length /= radix) list.push_back(radix);
   };
-  for (const auto& [radix, most] : {std::pair(8, 3), {4, 1}, {2, 1}, {3, 2}})
+  for (const auto& [radix, most] : {std::pair(8, 3), {4, 1}, {2, 1}, {3, 4}, {5, 4}, {7, 4}})
     take(radices.small, radix, most);
   for (int prime = 3; length > 1; prime += 2) take(radices.primes, prime, length);
   return radices;
@@ -90,12 +90,11 @@ void appendEntries(Grid grid, Walls walls, int axis, std::vector<kernels::AxisEn
 
 class Direct : public Method {
  public:
-  Direct(gpu::Arena& arena, const Domain& domain, const Settings& settings) {
+  Direct(gpu::Arena& arena, Grid grid, Walls walls, const Settings& settings) {
     std::vector<kernels::AxisEntry> entries;
-    for (int axis = 0; axis < 3; ++axis)
-      appendEntries(domain.grid(), domain.walls(), axis, entries);
+    for (int axis = 0; axis < 3; ++axis) appendEntries(grid, walls, axis, entries);
     entries_ = arena.bufferOf(std::as_bytes(std::span(entries)));
-    if (settings.halfPressure()) ownModes_.emplace(arena, domain.grid(), Settings{});
+    if (settings.halfPressure()) ownModes_.emplace(arena, grid, Settings{});
   }
 
   bool takesGuess() const override { return false; }
@@ -113,7 +112,7 @@ class Direct : public Method {
  private:
   void transform(const Launcher& launch, const Kernel& kernel, const System& system, int axis,
                  const Array& cells, const Array& modes) const {
-    const Grid grid = system.domain->grid();
+    const Grid grid = system.level().size;
     kernels::TransformParams params{.size = grid,
                                     .axis = axis,
                                     .firstEntry = {0, grid.x, grid.x + grid.y},
@@ -127,7 +126,8 @@ class Direct : public Method {
       tuning.group.y = std::min(2 * tuning.group.y, launch.limits().groupSize.y);
     }
     const int lines = axis == 0 ? groupsFor(grid.y, 4) : 2 * cells.runExtent().x;
-    launch.stream().setLabel(stage::pressure, kernel.name);
+    // At the end of a V-cycle, it counts as one of the coarse levels.
+    if (system.depth == 0) launch.stream().setLabel(stage::pressure, kernel.name);
     launch({.kernel = &kernel,
             .work = {lines, axis == 2 ? grid.y : grid.z, 1},
             .bindings = {entries_, system.domain->faces(), cells, modes},
@@ -145,8 +145,8 @@ class Direct : public Method {
 }  // namespace
 
 std::unique_ptr<Method> makeDirect(gpu::Arena& arena, const Domain& domain,
-                                   const Settings& settings) {
-  return std::make_unique<Direct>(arena, domain, settings);
+                                   const Settings& settings, size_t depth) {
+  return std::make_unique<Direct>(arena, domain.levels()[depth].size, domain.walls(), settings);
 }
 
 int longestDirectSide(const gpu::Limits& limits) {
@@ -156,8 +156,9 @@ int longestDirectSide(const gpu::Limits& limits) {
 }
 
 int largestPrimeFactor(int length) {
-  const std::vector<int> primes = radicesOf(length).primes;
-  return !primes.empty() ? primes.back() : length % 3 == 0 ? 3 : 2;
+  const auto [small, primes] = radicesOf(length);
+  if (!primes.empty() && primes.back() > 3) return primes.back();
+  return small.empty() || small.back() % 2 == 0 ? 2 : small.back();
 }
 
 }  // namespace pyro::explosion

@@ -13,6 +13,8 @@ const Kernel findRuns{.name = "find_runs"};
 const Kernel joinRuns{.name = "join_runs"};
 const Kernel listRegions{.name = "list_regions"};
 const Kernel removeMean{.name = "remove_mean", .hostPlansGroups = true};
+const Kernel subtractMeans{
+    .name = "subtract_means", .fp32 = {{32, 4, 1}, {1, 1, 4}}, .hostPlansGroups = true};
 
 }  // namespace
 
@@ -78,11 +80,21 @@ void SealedRegions::removeMeans(const Launcher& launch, const Array& values) con
   const int regionGroups = launch.prefersFewGroups() ? 2 : 128;
   const glm::ivec3 group = removeMean.fp32.group;
   const int rowGroups = std::min(groupsFor(rows(), group.y), mostRowGroups);
-  const uint64_t bytes = values.bytes() / cellCount(values.size()) * sealedCells_;
+  const double sealedShare =
+      static_cast<double>(sealedCells_) / static_cast<double>(cellCount(values.size()));
+  const auto bytes = static_cast<uint64_t>(sealedShare * static_cast<double>(values.bytes()));
+  const FlowLevels* levels = values.levels();
   kernels::RegionParams params = params_;
   for (const auto& [groups, traffic] :
        {std::pair(rowGroups, bytes), {regionGroups, 0}, {rowGroups, 2 * bytes}}) {
-    launch({&removeMean, {groups * group.x, 1, 1}, {runs_, {}, values, regions_}, params, traffic});
+    Launch dispatch{
+        &removeMean, {groups * group.x, 1, 1}, {runs_, {}, values, regions_}, params, traffic};
+    if (levels && params.stage == 2) {
+      dispatch.kernel = &subtractMeans;
+      return levels->run(launch, dispatch, ALL_LEVELS, Grid(FLOW_CELLS));
+    }
+    if (levels) levels->bind(dispatch, levels->pool().table());
+    launch(dispatch);
     ++params.stage;
   }
 }

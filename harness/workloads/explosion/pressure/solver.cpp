@@ -40,21 +40,36 @@ std::unique_ptr<Method> makeMethod(gpu::Arena& arena, const Domain& domain,
 }  // namespace
 
 void sumSquares(const Launcher& launch, const System& system, const Reduction& reduction) {
-  launch({&normsKernel,
-          reduction.work(),
-          {reduction.partials(), system.domain->faces(), system.pressure, system.rhs},
-          kernels::SolverParams{system.level()},
-          2 * system.bytes() + system.faceBytes()});
+  Launch dispatch{&normsKernel,
+                  reduction.work(),
+                  {reduction.partials(), system.domain->faces(), system.pressure, system.rhs},
+                  kernels::SolverParams{system.level()},
+                  2 * system.bytes() + system.faceBytes()};
+  if (const FlowLevels* levels = system.rhs.levels())
+    levels->bind(dispatch, levels->pool().table());
+  launch(dispatch);
 }
 
-PressureSolver::PressureSolver(gpu::Arena& arena, const Domain& domain, const Settings& settings)
-    : settings_(settings),
-      system_{&domain, 0, {}, {arena, domain.grid(), settings}},
-      reduction_(arena, domain.grid()) {
+PressureSolver::PressureSolver(gpu::Arena& arena, const Domain& domain, const Settings& settings,
+                               const FlowLevels* levels)
+    : settings_(settings), system_{&domain}, reduction_(arena, domain.grid()) {
+  const auto newArray = [&] {
+    return levels ? Array(arena, *levels, settings) : Array(arena, domain.grid(), settings);
+  };
+  system_.rhs = newArray();
   const uint64_t before = arena.footprint().bytes;
-  system_.pressure = {arena, domain.grid(), settings};
-  method_ = makeMethod(arena, domain, settings);
+  system_.pressure = newArray();
+  method_ = levels ? makeLevelCycles(arena, domain, *levels, settings)
+                   : makeMethod(arena, domain, settings);
   workingBytes_ = arena.footprint().bytes - before;
+}
+
+void PressureSolver::makeRoom(gpu::Arena& arena) {
+  system_.rhs.makeRoom(arena);
+  const uint64_t before = arena.footprint().bytes;
+  system_.pressure.makeRoom(arena);
+  method_->makeRoom(arena);
+  workingBytes_ += arena.footprint().bytes - before;
 }
 
 SolveResult PressureSolver::solve(const Launcher& launch) {
@@ -117,10 +132,19 @@ Settings convergedSettings(const Setup& setup) {
   return settings;
 }
 
-std::optional<std::string> whyNotSolvable(const Settings& settings, Grid grid,
+std::optional<std::string> whyNotSolvable(const Settings& settings, Grid grid, bool solids,
                                           const gpu::DeviceInfo& device) {
+  if (settings.cyclesEndDirectly()) {
+    if (solids) return "coarse_solver direct knows nothing of obstacles; use sweeps";
+    if (grid % 2 != Grid(0))
+      return fmt::format("coarse_solver direct needs even sides, and the pressure has {}",
+                         gridName(grid));
+    do grid /= 2;
+    while (!isDirectLevel(grid));
+  }
   if (const int most = longestDirectSide(device.limits);
-      settings.solver == Solver::direct && std::max({grid.x, grid.y, grid.z}) > most)
+      (settings.solver == Solver::direct || settings.cyclesEndDirectly()) &&
+      std::max({grid.x, grid.y, grid.z}) > most)
     return fmt::format("the direct solver takes sides of up to {} cells on this device", most);
   if ((settings.halfPressure() || settings.halfCycles()) && !device.whyNoFp16.empty())
     return "the device has no FP16 storage: " + device.whyNoFp16;

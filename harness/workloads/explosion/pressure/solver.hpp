@@ -15,7 +15,11 @@ struct SolveResult {
 // The pressure and its right-hand side, and the solver that the settings name.
 class PressureSolver {
  public:
-  PressureSolver(gpu::Arena& arena, const Domain& domain, const Settings& settings);
+  PressureSolver(gpu::Arena& arena, const Domain& domain, const Settings& settings,
+                 const FlowLevels* levels = nullptr);
+
+  // After the pool of an adaptive velocity has grown. The arrays lose their values.
+  void makeRoom(gpu::Arena& arena);
 
   const Array& pressure() const { return system_.pressure; }
   const Array& rhs() const { return system_.rhs; }
@@ -43,8 +47,8 @@ Settings convergedSettings(Grid grid, bool solids);
 // The same, for the scheme and the scene of a case, on its full grid and with dense storage.
 Settings convergedSettings(const Setup& setup);
 
-// What the device lacks for this solver, apart from memory.
-std::optional<std::string> whyNotSolvable(const Settings& settings, Grid grid,
+// Why these settings cannot solve on this grid or this device, apart from memory.
+std::optional<std::string> whyNotSolvable(const Settings& settings, Grid grid, bool solids,
                                           const gpu::DeviceInfo& device);
 
 }  // namespace pyro::explosion

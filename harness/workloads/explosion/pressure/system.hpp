@@ -11,13 +11,17 @@ namespace pyro::explosion {
 struct System {
   const Domain* domain = nullptr;
   size_t depth = 0;
-  Array pressure;
-  Array rhs;
+  Array pressure{};
+  Array rhs{};
 
   const kernels::Level& level() const { return domain->levels()[depth]; }
   // The size of one of its arrays, and of its faces: the units of a kernel's traffic.
   uint64_t bytes() const { return rhs.bytes(); }
-  uint64_t faceBytes() const { return domain->hasSolids() ? cellCount(rhs.size()) : 0; }
+  uint64_t faceBytes() const {
+    return !domain->hasSolids() ? 0
+           : rhs.levels()       ? rhs.levels()->cellsOf(ALL_LEVELS)
+                                : cellCount(rhs.size());
+  }
 };
 
 // Whether packed rows need no padding, and all cells pair up under coarse ones.
@@ -42,6 +46,8 @@ class Method {
   virtual void iterate(const Launcher& launch, System& system) = 0;
   // False if an iteration ignores what the pressure holds.
   virtual bool takesGuess() const { return true; }
+  // After the pool of an adaptive velocity has grown.
+  virtual void makeRoom(gpu::Arena& /*arena*/) {}
   // One iteration from a zero guess, whatever the pressure holds.
   virtual void approximate(const Launcher& launch, System& system) {
     if (takesGuess()) system.pressure.clear(launch.stream());
@@ -54,6 +60,10 @@ std::unique_ptr<Method> makeJacobi(gpu::Arena& arena, const Domain& domain,
 std::unique_ptr<Method> makeRedBlack(const Settings& settings);
 std::unique_ptr<Method> makeHalfCycles(gpu::Arena& arena, const Domain& domain,
                                        const Settings& settings);
+std::unique_ptr<Method> makeLevelCycles(gpu::Arena& arena, const Domain& domain,
+                                        const FlowLevels& levels, const Settings& settings);
+// The pressure and its right-hand side, the residual and the correction.
+inline constexpr int arraysInLevels = 4;
 std::unique_ptr<Method> makeConjugateGradients(gpu::Arena& arena, const Domain& domain,
                                                const Settings& settings,
                                                std::unique_ptr<Method> preconditioner);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "explosion/pressure/direct.hpp"
+
 namespace pyro::explosion {
 namespace {
 
@@ -24,13 +26,25 @@ void label(const Launcher& launch, const System& system, std::string_view pass) 
 
 }  // namespace
 
-VCycle::VCycle(gpu::Arena& arena, const Domain& domain, const Settings& settings)
-    : settings_(settings) {
+bool isDirectLevel(Grid size) {
+  // Above this, a level's sweeps take less time than the transforms that they save.
+  constexpr int bestSide = 128;
+  return cellCount(size) <= cellCount(Grid(bestSide)) || size % 2 != Grid(0);
+}
+
+VCycle::VCycle(gpu::Arena& arena, const Domain& domain, const Settings& settings, size_t firstDepth)
+    : settings_(settings), firstDepth_(firstDepth) {
   const std::vector<kernels::Level>& levels = domain.levels();
-  for (size_t depth = 1; depth < levels.size(); ++depth) {
+  for (size_t depth = firstDepth; depth < levels.size(); ++depth) {
     const Grid size = levels[depth].size;
-    coarse_.push_back({&domain, depth, {arena, size, settings}, {arena, size, settings}});
-    spares_.emplace_back(arena, levels[depth - 1].size, settings);
+    if (depth > firstDepth) {
+      coarse_.push_back({&domain, depth, {arena, size, settings}, {arena, size, settings}});
+      spares_.emplace_back(arena, levels[depth - 1].size, settings);
+    }
+    if (settings.cyclesEndDirectly() && depth > 0 && isDirectLevel(size)) {
+      direct_ = makeDirect(arena, domain, settings, depth);
+      break;
+    }
   }
 }
 
@@ -53,8 +67,13 @@ bool VCycle::fitsOneGroup(const Launcher& launch, const System& system) const {
 
 // A tuned sweep does not read a zero guess. The other kernels find it cleared.
 void VCycle::cycle(const Launcher& launch, System& system, bool fromZero) {
-  if (fitsOneGroup(launch, system)) return finishInOneGroup(launch, system, fromZero);
-  if (system.depth == coarse_.size()) {
+  const bool isLast = indexOf(system) == coarse_.size();
+  if (isLast && direct_) {
+    label(launch, system, "coarse_levels");
+    return direct_->iterate(launch, system);
+  }
+  if (!direct_ && fitsOneGroup(launch, system)) return finishInOneGroup(launch, system, fromZero);
+  if (isLast) {
     for (Sweep how : {sweepOf(red), sweepOf(firstGoingUp())})
       smooth(launch, system, how, COARSEST_SWEEPS / 2);
     return;
@@ -68,19 +87,19 @@ void VCycle::smooth(const Launcher& launch, System& system, Sweep& how, int swee
   label(launch, system, "smooth");
   if (!tuned()) return relax(launch, system, SolverImpl::textbook, how.omega, how.first, sweeps);
   for (int i = 0; i < sweeps; ++i) {
-    sweep(launch, how, system, spares_[system.depth]);
+    sweep(launch, how, system, spares_[indexOf(system)]);
     how.fromZero = false;
   }
 }
 
 System& VCycle::descend(const Launcher& launch, System& fine, bool fromZero) {
-  System& coarse = coarse_[fine.depth];
+  System& coarse = coarse_[indexOf(fine)];
   Sweep how = sweepOf(red, fromZero);
   if (settings_.preSmooth == 0) how.omega = 0;
   if (fusesTransfers(launch) && !symmetric()) {
     smooth(launch, fine, how, settings_.preSmooth - 1);
     label(launch, fine, "smooth_restrict");
-    sweepAndRestrict(launch, how, fine, spares_[fine.depth], coarse.rhs);
+    sweepAndRestrict(launch, how, fine, spares_[indexOf(fine)], coarse.rhs);
   } else {
     smooth(launch, fine, how, settings_.preSmooth);
     restrictStored(launch, fine, coarse);
@@ -91,7 +110,7 @@ System& VCycle::descend(const Launcher& launch, System& fine, bool fromZero) {
 void VCycle::restrictStored(const Launcher& launch, const System& fine,
                             const System& coarse) const {
   label(launch, fine, "restrict");
-  const Array& residual = spares_[fine.depth];
+  const Array& residual = spares_[indexOf(fine)];
   storeResidual(launch, fine, settings_.solverImpl, residual);
   launch({.kernel = restrictCells.forImpl(settings_.solverImpl),
           .work = coarse.level().size,
@@ -106,7 +125,7 @@ void VCycle::ascend(const Launcher& launch, System& fine, const System& coarse) 
   if (settings_.postSmooth == 0) how.omega = 0;
   if (fusesTransfers(launch)) {
     label(launch, fine, "prolong_smooth");
-    prolongAndSweep(launch, how, fine, spares_[fine.depth], coarse.pressure, symmetric());
+    prolongAndSweep(launch, how, fine, spares_[indexOf(fine)], coarse.pressure, symmetric());
   } else {
     label(launch, fine, "prolong");
     launch({.kernel = &prolongCells,

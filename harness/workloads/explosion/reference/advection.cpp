@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "explosion/reference/levels.hpp"
 #include "explosion/reference/operations.hpp"
 
 namespace pyro::explosion::reference {
@@ -21,6 +22,45 @@ Shifts shiftsOfVelocity(const State& state) {
   return {Volume<Vec3>::from(state.flow.grid, [&](Cell cell) {
     return state.velocity[cell] * scene.dt / scene.cellSize(state.flow.grid);
   })};
+}
+
+Shifts shiftsOf(const Layer<Vec3>& velocity) {
+  const Scene& scene = velocity.state.flow.scene;
+  return {Volume<Vec3>::from(velocity.grid, [&](Cell cell) {
+    return velocity[cell] * scene.dt / scene.cellSize(velocity.grid);
+  })};
+}
+
+// At the centre of a cell of the scalars.
+Vec3 flowAt(const State& state, Cell cell) {
+  const Settings& settings = state.setup.settings;
+  if (!settings.isAdaptive()) return sampleCoarse(state.velocity, state.setup, cell);
+  if (settings.gridRatio() == 1) return velocityOn(state, 0)[cell];
+  return sample(velocityOn(state, 0), (Vec3(cell) + 0.5) / (1.0 * settings.gridRatio()));
+}
+
+// The least and the greatest of the eight values from `first` on.
+template <class T, class Field>
+std::pair<T, T> rangeFrom(const Field& field, Cell first) {
+  const auto at = [&](Cell cell) { return field[glm::clamp(cell, Cell(0), field.grid - 1)]; };
+  std::pair<T, T> range(at(first), at(first));
+  forEachCell(Grid(2), [&](Cell offset) {
+    range = {glm::min(range.first, at(first + offset)), glm::max(range.second, at(first + offset))};
+  });
+  return range;
+}
+
+template <class T>
+std::pair<T, T> sourceRange(const Volume<T>& field, Cell first) {
+  return rangeFrom<T>(field, first);
+}
+
+// On the first level that holds the first cell.
+template <class T>
+std::pair<T, T> sourceRange(const Layer<T>& layer, Cell first) {
+  return layer.holds(glm::clamp(first, Cell(0), layer.grid - 1))
+             ? rangeFrom<T>(layer, first)
+             : sourceRange(layer.coarser(), first >> 1);
 }
 
 // One component of a staggered field, without the texels that only repeat it.
@@ -65,12 +105,13 @@ Shifts shiftsOfScalars(const State& state) {
       if (setup.scene.walls.has(face))
         kept[face / 2] = std::min(kept[face / 2], toWall / toFirstCentre);
     }
-    return kept * sampleCoarse(state.velocity, setup, cell) * setup.scene.dt / state.cellSize();
+    return kept * flowAt(state, cell) * setup.scene.dt / state.cellSize();
   })};
 }
 
-template <class T>
-Volume<T> semiLagrangian(const State& state, const Shifts& shifts, const Volume<T>& field,
+// A field is a Volume or a Layer.
+template <class T, template <class> class Field>
+Volume<T> semiLagrangian(const State& state, const Shifts& shifts, const Field<T>& field,
                          T entering) {
   return Volume<T>::from(field.grid, [&](Cell cell) {
     const Vec3 source = Vec3(cell) + 0.5 - shifts[cell];
@@ -85,13 +126,13 @@ Volume<T> semiLagrangian(const State& state, const Shifts& shifts, const Volume<
 }
 
 // `ties` names the limiter of each channel.
-template <class T>
-Volume<T> corrected(const State& state, const Shifts& shifts, const Volume<T>& field,
-                    const Volume<T>& predicted, const std::array<Tie, T::length()>& ties) {
+template <class T, template <class> class Field>
+Volume<T> corrected(const State& state, const Shifts& shifts, const Field<T>& field,
+                    const Field<T>& predicted, const std::array<Tie, T::length()>& ties) {
   const T margin = state.ties.margin * largestOf(field);
   // How far a trace may end from its place, in cells: by FP32's rounding, or a filtered velocity's.
-  const double traceRounding =
-      1e-4 + (shifts.cells() == state.flow.grid ? 0 : state.ties.margin / 2);
+  const bool isFiltered = shifts.cells() != state.flow.grid || state.setup.settings.isAdaptive();
+  const double traceRounding = 1e-4 + (isFiltered ? state.ties.margin / 2 : 0);
   return Volume<T>::from(field.grid, [&](Cell cell) {
     const Vec3 source = Vec3(cell) + 0.5 - shifts[cell];
     const Vec3 target = Vec3(cell) + 0.5 + shifts[cell];
@@ -107,13 +148,7 @@ Volume<T> corrected(const State& state, const Shifts& shifts, const Volume<T>& f
         std::min({std::abs(outside), offCentre.x, offCentre.y, offCentre.z}) < traceRounding;
 
     const T candidate = predicted[cell] + 0.5 * (field[cell] - sample(predicted, target));
-    const Cell first(glm::floor(source - 0.5));
-    T low = clamped(field, first);
-    T high = low;
-    forEachCell(Grid(2), [&](Cell offset) {
-      low = glm::min(low, clamped(field, first + offset));
-      high = glm::max(high, clamped(field, first + offset));
-    });
+    const auto [low, high] = sourceRange(field, Cell(glm::floor(source - 0.5)));
     T result = predicted[cell];
     for (int i = 0; i < T::length(); ++i) {
       const double room = std::min(candidate[i] - low[i], high[i] - candidate[i]);
@@ -185,6 +220,24 @@ void correctVelocity(State& state) {
   state.velocity =
       corrected(state, shiftsOfVelocity(state), state.velocity, state.predictedVelocity,
                 {velocityLimiter, velocityLimiter, velocityLimiter});
+}
+
+void levels::predictVelocity(State& state) {
+  state.predictedVelocity = stackOf<Vec3>(state, [&](int level) {
+    const Layer<Vec3> velocity = velocityOn(state, level);
+    return semiLagrangian(state, shiftsOf(velocity), velocity, state.setup.scene.initial.velocity);
+  });
+}
+
+void levels::correctVelocity(State& state) {
+  using enum Tie;
+  state.velocity = stackOf<Vec3>(state, [&](int level) {
+    const Layer<Vec3> velocity = velocityOn(state, level);
+    return corrected(state, shiftsOf(velocity), velocity,
+                     Layer<Vec3>(state, state.predictedVelocity, state.levelBlocks, level),
+                     {velocityLimiter, velocityLimiter, velocityLimiter});
+  });
+  state.velocityBlocks = state.levelBlocks;
 }
 
 void predictFaces(State& state) {

@@ -3,6 +3,7 @@
 #include <glm/geometric.hpp>
 #include <glm/vector_relational.hpp>
 
+#include "explosion/reference/levels.hpp"
 #include "shared/blocks.h"
 
 namespace pyro::explosion::reference {
@@ -58,6 +59,41 @@ bool isEmittedInto(const State& state, Range cells) {
   });
 }
 
+// An adaptive velocity is taken from the finest level that holds any of the cells, with all that
+// they are interpolated from there.
+void forEachFlow(const State& state, Range cells, const std::function<void(Vec3)>& visit) {
+  if (!state.setup.settings.isAdaptive())
+    return cells.forEach([&](Cell cell) { visit(state.velocity[cell]); });
+  const auto holdsAny = [&](int level) {
+    bool holds = false;
+    Range{cells.first >> level, cells.last >> level}.forEach(
+        [&](Cell cell) { holds = holds || velocityOn(state, level).holds(cell); });
+    return holds;
+  };
+  int level = 0;
+  while (!holdsAny(level)) ++level;
+  const Layer<Vec3> velocity = velocityOn(state, level);
+  const int toCentre = (1 << level) / 2;
+  Range{(cells.first - toCentre) >> level, (cells.last + toCentre) >> level}
+      .widened(Cell(0), Cell(0), velocity.grid)
+      .forEach([&](Cell cell) { visit(velocity[cell]); });
+}
+
+// Whether any block has matter in the planes of the range along every axis.
+bool hasMatter(const Volume<glm::uvec3>& contents, Range cells, Grid grid) {
+  bool found = false;
+  blocksHolding(cells, grid).forEach([&](Cell other) {
+    glm::uvec3 planes(0);
+    for (int plane = 0; plane < BLOCK_TEXELS; ++plane) {
+      const Cell at = other * BLOCK_CELLS + plane;
+      const glm::uvec3 within(glm::equal(glm::clamp(at, cells.first, cells.last), at));
+      planes |= within << static_cast<unsigned>(plane);
+    }
+    found = found || glm::all(glm::notEqual(contents[other] & planes, glm::uvec3(0)));
+  });
+  return found;
+}
+
 // All that the cells may trace back to, and a margin. Nothing if that is too far to search.
 std::optional<Range> sourcesOf(const State& state, Range cells) {
   const int ratio = state.setup.settings.gridRatio();
@@ -65,8 +101,8 @@ std::optional<Range> sourcesOf(const State& state, Range cells) {
   Cell ahead(1);
   const Range coarse{glm::max(cells.first - ratio / 2, 0) / ratio,
                      glm::min((cells.last + ratio / 2) / ratio, state.flow.grid - 1)};
-  coarse.forEach([&](Cell cell) {
-    const Vec3 shift = state.velocity[cell] * state.setup.scene.dt / state.cellSize();
+  forEachFlow(state, coarse, [&](Vec3 velocity) {
+    const Vec3 shift = velocity * state.setup.scene.dt / state.cellSize();
     back = glm::max(back, Cell(glm::ceil(shift)));
     ahead = glm::max(ahead, Cell(glm::ceil(-shift)));
   });
@@ -100,21 +136,26 @@ Mask blocksOfScalars(const State& state) {
   const Volume<glm::uvec3> contents = contentsOf(state);
   return Mask::from(contents.grid, [&](Cell block) {
     const std::optional<Range> sources = sourcesOf(state, cellsOf(block, grid));
-    if (!sources || !state.setup.scene.initial.isClean() ||
-        isEmittedInto(state, cellsOf(block, grid)))
-      return true;
-    bool found = false;
-    blocksHolding(*sources, grid).forEach([&](Cell other) {
-      glm::uvec3 planes(0);
-      for (int plane = 0; plane < BLOCK_TEXELS; ++plane) {
-        const Cell at = other * BLOCK_CELLS + plane;
-        const glm::uvec3 within(glm::equal(glm::clamp(at, sources->first, sources->last), at));
-        planes |= within << static_cast<unsigned>(plane);
-      }
-      found = found || glm::all(glm::notEqual(contents[other] & planes, glm::uvec3(0)));
-    });
-    return found;
+    return !sources || !state.setup.scene.initial.isClean() ||
+           isEmittedInto(state, cellsOf(block, grid)) || hasMatter(contents, *sources, grid);
   });
+}
+
+void levels::chooseBlocks(State& state) {
+  const Grid grid = state.setup.grid;
+  const int ratio = state.setup.settings.gridRatio();
+  const Volume<glm::uvec3> contents = contentsOf(state);
+  state.levelBlocks = Mask(state.levelShape.table());
+  forEachCell(state.levelShape.blocksOf(0), [&](Cell block) {
+    const Range cells =
+        Range{block * FLOW_CELLS * ratio, (block + 1) * FLOW_CELLS * ratio - 1}.widened(
+            Cell(FLOW_MARGIN * ratio), Cell(FLOW_MARGIN * ratio), grid);
+    state.levelBlocks[block] =
+        !state.setup.scene.initial.isClean() || isEmittedInto(state, cells) ||
+        isNearAnObstacle(state, {state.metres(cells.first), state.metres(cells.last)}) ||
+        hasMatter(contents, cells, grid);
+  });
+  nest(state);
 }
 
 Mask blocksOfShadow(const State& state, const Mask& ofScalars) {

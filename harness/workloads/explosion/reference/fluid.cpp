@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/error.hpp"
+#include "explosion/reference/levels.hpp"
 #include "explosion/reference/operations.hpp"
 
 namespace pyro::explosion::reference {
@@ -270,6 +271,9 @@ State::State(const Setup& chosen)
   emptySolids(*this);
   moveWithSolids(*this);
   if (setup.settings.isStaggered() || setup.settings.conserves()) stagger(*this);
+  if (!setup.settings.isAdaptive()) return;
+  levels::chooseBlocks(*this);
+  levels::fill(*this, Volume(velocity), Scalar(pressure));
 }
 
 }  // namespace pyro::explosion::reference

@@ -72,6 +72,7 @@ Poisson Poisson::coarser(bool connected) const {
   Poisson coarse;
   coarse.walls_ = walls_;
   coarse.hasSolids_ = hasSolids_;
+  coarse.isFinest_ = false;
   for (int axis = 0; axis < 3; ++axis) {
     coarse.lastWidth_[axis] = centre(axis, grid()[axis]) / 2 - (size[axis] - 1);
   }
@@ -196,6 +197,11 @@ void Poisson::vCycle(Scalar& pressure, const Scalar& rhs, const Settings& settin
       relaxColour(pressure, rhs, (half + (reversed ? 1 : 0)) % 2, settings.smootherOmega);
     }
   };
+  const bool isSmallOrOdd = cellCount(grid()) <= cellCount(Grid(128)) || grid() % 2 != Grid(0);
+  if (settings.cyclesEndDirectly() && !isFinest_ && isSmallOrOdd) {
+    pressure = solveEmptyBox(rhs, walls_);
+    return;
+  }
   if (isCoarsest()) {
     smooth(10, false);
     smooth(10, symmetric);

@@ -67,6 +67,7 @@ class Poisson {
 
   Walls walls_;
   bool hasSolids_ = false;
+  bool isFinest_ = true;
   glm::dvec3 lastWidth_{1};
   Mask solid_;
   Volume<std::array<bool, faceCount>> blocked_;

@@ -24,6 +24,7 @@ const Member* memberNamed(std::string_view name) {
       {"solids", &State::solid},
       {"rhs", &State::rhs},
       {"pressure", &State::pressure},
+      {"kept_pressure", &State::keptPressure},
       {"shadow", &State::shadow},
       {"lamps", &State::lamps},
       {"radiance", &State::radiance}};

@@ -28,6 +28,7 @@ enum class Tie {
   densityLimiter,
   velocityLimiter,
   ignition,
+  levelBorder,
   grazingHit,
   grazingMiss
 };
@@ -46,7 +47,8 @@ inline Vec3 metresOf(const Setup& setup, Cell cell) {
 
 Mask solidsOf(const Setup& setup, double time);
 
-// The velocity, the solids and the pressure have the grid of `flow`.
+// The velocity, the solids and the pressure have the grid of `flow`. With an adaptive velocity, all
+// but the solids are stacks of levels; see LevelShape.
 struct State {
   // The scene's initial state.
   explicit State(const Setup& chosen);
@@ -62,6 +64,7 @@ struct State {
 
   Setup setup;
   Setup flow = setup.ofVelocity();
+  LevelShape levelShape = setup.levelShape();
   int step = 0;  // the one being computed, or just finished
   int iterations = setup.settings.fixedIterations();
   Ties ties;
@@ -79,6 +82,11 @@ struct State {
   Volume<Vec4> curl;  // vorticity times cell size, and its magnitude
   Scalar rhs;
   Scalar pressure;
+  // These three are for an adaptive velocity. It lies in the blocks of the last step until it is
+  // advected.
+  Scalar keptPressure;
+  Mask velocityBlocks;
+  Mask levelBlocks;
   Scalar shadow;
   Volume<Vec4> lamps;     // see kernels/render/gather_glow.comp
   Volume<Vec4> radiance;  // a plane of pixels: linear RGB, and transmittance
@@ -91,16 +99,22 @@ const T& clamped(const Volume<T>& field, Cell cell) {
   return field[glm::clamp(cell, Cell(0), field.grid - 1)];
 }
 
-// Trilinear and clamped to the edge, at a position in cells.
-template <class T>
-T sample(const Volume<T>& field, Vec3 position) {
+// Clamped to the edge, at a position in cells. The field has a `grid`, and a value for each cell.
+template <class T, class Field>
+T trilinear(const Field& field, Vec3 position) {
   const Vec3 corner = glm::floor(position - 0.5);
   T sum(0);
   forEachCell(Grid(2), [&](Cell offset) {
     const Vec3 weight = 1.0 - glm::abs(position - 0.5 - corner - Vec3(offset));
-    sum += weight.x * weight.y * weight.z * clamped(field, Cell(corner) + offset);
+    sum += weight.x * weight.y * weight.z *
+           field[glm::clamp(Cell(corner) + offset, Cell(0), field.grid - 1)];
   });
   return sum;
+}
+
+template <class T>
+T sample(const Volume<T>& field, Vec3 position) {
+  return trilinear<T>(field, position);
 }
 
 // A field of the velocity's grid, at the centre of a cell of the scalars.

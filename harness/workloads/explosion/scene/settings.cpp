@@ -42,7 +42,7 @@ void Settings::useSolverOf(const Settings& other) {
   take(&Settings::solver, &Settings::solverImpl, &Settings::sweeps, &Settings::omega,
        &Settings::cycles, &Settings::preSmooth, &Settings::postSmooth, &Settings::smootherOmega,
        &Settings::tolerance, &Settings::maxIterations, &Settings::warmStart,
-       &Settings::cyclePrecision);
+       &Settings::cyclePrecision, &Settings::coarseSolver);
 }
 
 std::optional<std::string> Settings::whyUnsupported() const {
@@ -54,6 +54,13 @@ std::optional<std::string> Settings::whyUnsupported() const {
     return "cycle_precision fp16 needs an FP32 pressure; for FP16 fields, set precision to hybrid";
   if (conserves() && isSparse())
     return "conservative advection needs dense storage, because it leaves no block of even air";
+  if (cyclesEndDirectly() && textbook) return "coarse_solver direct has no textbook form";
+  if (!isAdaptive()) return std::nullopt;
+  if (!isSparse())
+    return "an adaptive velocity follows the blocks of the smoke, so it needs storage sparse";
+  if (isStaggered()) return "an adaptive velocity has no staggered layout";
+  if (solver != Solver::vcycle || textbook || halfCycles())
+    return "an adaptive velocity needs the tuned vcycle, with cycle_precision same";
   return std::nullopt;
 }
 
@@ -62,6 +69,7 @@ void Settings::useLayoutOf(const Settings& other) {
   storage = other.storage;
   sparseThreshold = other.sparseThreshold;
   poolShare = other.poolShare;
+  velocityStorage = other.velocityStorage;
 }
 
 // A new setting goes last here.
@@ -116,6 +124,10 @@ const std::vector<Key<Settings>>& settingKeys() {
           "fp16 runs the V-cycles in FP16, on the scaled residual of an FP32 pressure."),
       key("substeps", &Settings::substeps, integer(1, 64),
           "Each step is made of this many shorter ones."),
+      key("velocity_storage", &Settings::velocityStorage, choice<VelocityStorage>(),
+          "adaptive has the cells of velocity_grid only near the smoke, inside coarser levels."),
+      key("coarse_solver", &Settings::coarseSolver, choice<CoarseSolver>(),
+          "A V-cycle ends with sweeps on its coarsest level, or solves a coarse level exactly."),
   };
   return keys;
 }

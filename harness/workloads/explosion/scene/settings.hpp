@@ -32,6 +32,16 @@ constexpr auto choicesOf(VelocityLayout /*tag*/) {
   return std::array{"centred", "staggered"};
 }
 
+enum class VelocityStorage { dense, adaptive };
+constexpr auto choicesOf(VelocityStorage /*tag*/) {
+  return std::array{"dense", "adaptive"};
+}
+
+enum class CoarseSolver { sweeps, direct };
+constexpr auto choicesOf(CoarseSolver /*tag*/) {
+  return std::array{"sweeps", "direct"};
+}
+
 enum class CyclePrecision { same, fp16 };
 constexpr auto choicesOf(CyclePrecision /*tag*/) {
   return std::array{"same", "fp16"};
@@ -96,10 +106,13 @@ struct Settings {
   VelocityLayout velocityLayout = VelocityLayout::centred;
   CyclePrecision cyclePrecision = CyclePrecision::same;
   int substeps = 1;
+  VelocityStorage velocityStorage = VelocityStorage::dense;
+  CoarseSolver coarseSolver = CoarseSolver::sweeps;
 
   bool halfFields() const { return precision != Precision::fp32; }
   bool halfPressure() const { return precision == Precision::fp16; }
   bool isSparse() const { return storage == Sparsity::sparse; }
+  bool isAdaptive() const { return velocityStorage == VelocityStorage::adaptive; }
   // The cells of the scalars along one of the velocity.
   int gridRatio() const { return 1 << static_cast<int>(velocityGrid); }
   bool storesApart() const { return isSparse() || gridRatio() > 1; }
@@ -109,6 +122,7 @@ struct Settings {
   bool advectsApart() const { return storesApart() || isStaggered() || conserves(); }
   bool halfCycles() const { return cyclePrecision == CyclePrecision::fp16; }
   bool multigrid() const { return solver == Solver::vcycle || solver == Solver::mgpcg; }
+  bool cyclesEndDirectly() const { return multigrid() && coarseSolver == CoarseSolver::direct; }
   bool relaxes() const { return !multigrid() && solver != Solver::direct; }
   // Sweeps or cycles, for a solve that does not stop by its residual.
   int fixedIterations() const { return relaxes() ? sweeps : cycles.value_or(1); }

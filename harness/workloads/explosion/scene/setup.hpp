@@ -2,6 +2,7 @@
 
 #include <glm/vec2.hpp>
 #include "base/files.hpp"
+#include "explosion/scene/level_shape.hpp"
 #include "explosion/scene/scene.hpp"
 #include "explosion/scene/settings.hpp"
 
@@ -36,6 +37,8 @@ struct Setup {
   // cells are a little smaller instead.
   Grid velocityGrid() const { return (grid + settings.gridRatio() - 1) / settings.gridRatio(); }
   Grid shadowGrid() const { return ((grid - 1) >> static_cast<int>(settings.shadow)) + 1; }
+
+  LevelShape levelShape() const { return LevelShape(velocityGrid()); }
 
   Setup with(const Settings& other) const {
     Setup changed = *this;

@@ -16,6 +16,26 @@ const Kernel tileDifference = Reduction::kernel("tile_difference");
 const Kernel disturbKernel{.name = "disturb_field"};
 const Kernel wavesKernel{.name = "fill_waves"};
 
+// It has no resource if the snapshot's field is dense.
+const frame::Buffer& tableIn(const Snapshot& snapshot, std::string_view field) {
+  return field == "velocity" ? snapshot.levelTable() : snapshot.table();
+}
+
+// The world's field is read through the source's table, and the snapshot's through the kernel's
+// own.
+void launchComparison(const World& world, const Snapshot& expected, std::string_view field,
+                      Launch dispatch) {
+  const frame::Buffer& table = tableIn(expected, field);
+  if (const BlockPool* pool = world.poolOf(field)) {
+    world.bindAsSource(field, dispatch);
+    pool->bindAsOwn(dispatch, table.resource ? table : pool->table());
+    return world.launch.forDenseVelocity()(dispatch);
+  }
+  if (!world.levels) return world.launch.forDenseFields()(dispatch);
+  world.levels->bind(dispatch, world.tableOf(field), table.resource ? table : world.tableOf(field));
+  world.launch(dispatch);
+}
+
 }  // namespace
 
 void disturbField(const Launcher& launch, const frame::Image& field, double amplitude, int seed) {
@@ -49,6 +69,7 @@ FieldTotals Meter::totals(const World& world) const {
                   world.bytes("velocity") + world.bytes("scalars")};
   world.bindAsSource("scalars", dispatch);
   if (const BlockPool* pool = world.poolOf("scalars")) pool->bindAsOwn(dispatch);
+  world.bindFlow(dispatch);
   world.launch(dispatch);
   const Reduction::Result total = reduction_.read(world.launch.stream());
   const Norms norms = world.solver.norms(world.launch);
@@ -85,6 +106,7 @@ FieldTotals Meter::dropped(const World& world) const {
       .constants = shader::Constants().with(CONSTANT_RATIO, world.setup.settings.gridRatio())};
   world.bindAsSource("scalars", dispatch);
   pool.bindAsOwn(dispatch);
+  world.bindFlow(dispatch);
   world.launch(dispatch);
   const glm::dvec4 sums = reduction_.read(world.launch.stream()).sums *
                           std::pow(world.setup.scene.cellSize(world.setup.grid), 3);
@@ -100,18 +122,12 @@ double Meter::fieldError(const World& world, const Snapshot& expected) const {
                     {reduction_.partials(), field, reference},
                     reference.size,
                     field.bytes() + reference.bytes()};
-    if (const BlockPool* pool = world.poolOf(name)) {
-      const bool inBlocks = expected.table().resource;
-      dispatch.params = world.extent(name);
-      dispatch.constants = shader::Constants().with(SWITCH_BOTH_IN_BLOCKS, inBlocks);
-      world.bindAsSource(name, dispatch);
-      pool->bindAsOwn(dispatch, inBlocks ? expected.table() : pool->table());
-      world.launch(dispatch);
-    } else {
-      if (field.size != reference.size)
-        dispatch.constants.set(CONSTANT_RATIO, world.setup.settings.gridRatio());
-      world.launch.forDenseFields()(dispatch);
-    }
+    const bool inBlocks = tableIn(expected, name).resource;
+    if (inBlocks) dispatch.params = world.extent(name);
+    dispatch.constants.set(SWITCH_BOTH_IN_BLOCKS, inBlocks);
+    if (!inBlocks && world.extent(name) != reference.size)
+      dispatch.constants.set(CONSTANT_RATIO, world.setup.settings.gridRatio());
+    launchComparison(world, expected, name, dispatch);
     return reduction_.read(world.launch.stream());
   };
   const Reduction::Result flow = compare("velocity");
@@ -131,10 +147,7 @@ glm::dvec4 Meter::worstTile(const World& world, const Snapshot& expected,
                   {reduction_.partials(), world.image(field), expected.image(field)},
                   world.extent(field),
                   2 * world.bytes(field)};
-  const BlockPool* pool = world.poolOf(field);
-  world.bindAsSource(field, dispatch);
-  if (pool) pool->bindAsOwn(dispatch, expected.table());
-  (pool ? world.launch : world.launch.forDenseFields())(dispatch);
+  launchComparison(world, expected, field, dispatch);
   return reduction_.read(world.launch.stream()).peaks;
 }
 

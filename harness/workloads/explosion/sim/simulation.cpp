@@ -54,12 +54,19 @@ void Simulation::setInitialState() {
   for (const Field& field : allFields()) {
     if (const BlockPool* pool = world_.poolOf(field.name)) pool->upload(stream());
   }
+  if (world_.levels) {
+    world_.levels->upload(stream());
+    launchPass(world_, basicPass("choose_levels"));
+    world_.moveToLatestTable("velocity");
+  }
   // The velocity is still 0, so this takes no blocks unless the initial air needs them all.
   if (world_.setup.settings.isSparse()) launchPass(world_, basicPass("choose_blocks"));
   for (const Field& field : allFields()) {
     if (!field.initial) continue;
     const frame::Image& image = world_.image(field.name);
     fillField(world_.launch, image, field.initial(world_.setup), image.size);
+    if (field.liesInLevels(world_.setup.settings))
+      fillField(world_.launch, image, glm::vec4(0), Grid(FLOW_TEXELS));
     world_.moveToLatestTable(field.name);
   }
   world_.fillAirSlots();
@@ -73,8 +80,13 @@ void Simulation::setInitialState() {
 
 void Simulation::loadInitialFields() {
   const InitialFields& fields = initialFieldsOf(world_.setup);
-  world_.write(fieldNamed("velocity"), fields.velocity);
   writeScalars(world_, fields.scalars);
+  if (!world_.levels) return world_.write(fieldNamed("velocity"), fields.velocity);
+  gpu::Arena arena(world_.launch.device());
+  const frame::Image dense =
+      arena.image(world_.velocitySetup.grid, world_.image("velocity").format);
+  gpu::uploadFloats(stream(), dense, fields.velocity);
+  copyIntoLevels(world_, dense, arena.image(Grid(1), {1}));
 }
 
 // Air that starts out flowing into a wall or an obstacle would pile up its soot in the first step.
@@ -91,11 +103,12 @@ void Simulation::projectInitialFlow() {
 void Simulation::fillSolids() {
   if (!world_.setup.settings.storesApart()) return launchPass(world_, basicPass("fill_solids"));
   // In no time at all, these passes do nothing but fill the solids.
-  Setup still = world_.setup;
-  still.scene.dt = 0;
-  world_.showScene(still);
-  for (const char* pass : {"react_scalars", "force_velocity"}) launchPass(world_, basicPass(pass));
-  world_.showScene(world_.setup);
+  world_.withoutTime([&] {
+    for (const char* pass : {"react_scalars", "force_velocity"})
+      launchPass(world_, basicPass(pass, world_.setup.settings));
+  });
+  if (!world_.levels) return;
+  for (const char* pass : {"coarsen_levels", "pad_velocity"}) launchPass(world_, basicPass(pass));
 }
 
 gpu::Footprint Simulation::footprint(const Setup& setup, Output output) {

@@ -8,6 +8,7 @@ namespace {
 const Kernel chooseCopied = choiceKernel("choose_copied_blocks");
 const Kernel copyBlocks{
     .name = "copy_blocks", .fp32 = {{8, 4, 4}, {1, 1, 1}, 1}, .hostPlansGroups = true};
+const Kernel fillLevels{.name = "fill_levels", .fp32 = {{8, 4, 4}}, .hostPlansGroups = true};
 const Kernel coarsenKernel{.name = "coarsen_field"};
 
 // Into the velocity's image.
@@ -29,6 +30,14 @@ Snapshot::Snapshot(gpu::Arena& arena, const Setup& setup) : arena_(arena) {
   for (const Field& field : allFields()) {
     if (!field.isStateWith(setup.settings)) continue;
     Grid size = field.extent(setup);
+    if (field.liesInLevels(setup.settings)) {
+      // The velocity holds the pressure too.
+      if (field.name != "velocity") continue;
+      gpu::Arena tally;
+      const BlockPool pool(tally, setup, setup.levelShape());
+      size = pool.atlas();
+      levelTable_ = arena.buffer(pool.table().bytes);
+    }
     if (field.liesInBlocks(setup.settings)) {
       gpu::Arena tally;
       const BlockPool pool(tally, setup, size, setup.settings.poolShare);
@@ -46,8 +55,12 @@ void Snapshot::save(const World& world) {
       world.array(name).exportTo(world.launch, copy);
       continue;
     }
-    if (const BlockPool* pool = world.poolOf(name)) {
-      gpu::upload(stream, table_, pool->slotsIn(stream, world.tableOf(name)).values);
+    const bool inLevels = fieldNamed(name).liesInLevels(world.setup.settings);
+    if (const BlockPool* pool = inLevels ? &world.levels->pool() : world.poolOf(name)) {
+      const Volume<uint32_t> slots = pool->slotsIn(stream, world.tableOf(name));
+      gpu::upload(stream, inLevels ? levelTable_ : table_, slots.values);
+      if (inLevels)
+        levelBlocks_ = Mask::from(slots.grid, [&](Cell block) { return slots[block] != AIR_SLOT; });
       arena_.release(copy);
       copy = arena_.image(pool->atlasFor(pool->census(stream).count), copy.format);
     }
@@ -62,11 +75,14 @@ void Snapshot::restore(World& world) const {
     markSolids(world);
     world.domain.update(world.launch);
   }
-  // In the order of their names, so the pressure is done with the velocity's image in time.
+  // In the order of their names, so the pressure is done with the velocity's image in time, and the
+  // scalars are there for its levels.
   for (const auto& [name, copy] : fields_) {
     const bool isFiner = copy.size != world.extent(name);
     if (world.poolOf(name)) {
       copyIntoBlocks(world, copy, table_);
+    } else if (world.levels) {
+      if (name == "velocity") restoreLevels(world);
     } else if (fieldNamed(name).storage == Field::Storage::solverArray) {
       world.array(name).importFrom(world.launch, isFiner ? coarsened(world, copy, true) : copy);
     } else if (isFiner) {
@@ -77,6 +93,29 @@ void Snapshot::restore(World& world) const {
   }
   if (world.setup.settings.isStaggered() && !fields_.contains("face_velocity"))
     launchPass(world, basicPass("stagger"));
+}
+
+void Snapshot::restoreLevels(World& world) const {
+  if (!levelTable_.resource) return copyIntoLevels(world, image("velocity"), image("pressure"));
+  // The same blocks always get the same slots.
+  world.placeLevels(levelBlocks_);
+  world.moveToLatestTable("velocity");
+  copyField(world.launch, image("velocity"), world.image("velocity"));
+}
+
+void copyIntoLevels(World& world, const frame::Image& velocity, const frame::Image& pressure) {
+  launchPass(world, basicPass("choose_levels"));
+  world.moveToLatestTable("velocity");
+  const Grid size = world.velocitySetup.grid;
+  const int ratio = velocity.size == size ? 1 : world.setup.settings.gridRatio();
+  world.levels->run(world.launch,
+                    {.kernel = &fillLevels,
+                     .bindings = {{}, {}, velocity, pressure, world.image("velocity")},
+                     .params = world.stepParams(size),
+                     .bytes = velocity.bytes() + pressure.bytes() + world.bytes("velocity"),
+                     .constants = shader::Constants().with(CONSTANT_RATIO, ratio)},
+                    ALL_LEVELS, Grid(FLOW_CELLS));
+  world.pad("velocity");
 }
 
 void writeScalars(World& world, const std::vector<float>& texels) {

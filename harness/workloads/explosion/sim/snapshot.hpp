@@ -17,11 +17,17 @@ class Snapshot {
   const frame::Image& image(std::string_view field) const { return fields_.at(field); }
   // Of the scalars. It has no resource if they are dense.
   const frame::Buffer& table() const { return table_; }
+  // The same for the velocity.
+  const frame::Buffer& levelTable() const { return levelTable_; }
 
  private:
+  void restoreLevels(World& world) const;
+
   gpu::Arena& arena_;
   std::map<std::string_view, frame::Image> fields_;
   frame::Buffer table_;
+  frame::Buffer levelTable_;
+  Mask levelBlocks_;
   int step_ = 0;
 };
 
@@ -31,5 +37,9 @@ void writeScalars(World& world, const std::vector<float>& texels);
 // Gives a sparse world these scalars, and the blocks that they need. Without a table they are
 // dense.
 void copyIntoBlocks(World& world, const frame::Image& scalars, const frame::Buffer& table = {});
+
+// Gives an adaptive world the levels that its scalars need, and fills them from dense fields. Those
+// have the grid of the scalars or of the velocity. A pressure of one cell is the same everywhere.
+void copyIntoLevels(World& world, const frame::Image& velocity, const frame::Image& pressure);
 
 }  // namespace pyro::explosion

@@ -23,9 +23,10 @@ bool canBeTried(const PlannedPass& planned) {
   return planned.operations.size() == 1 || (pass.readsField("scalars") && pass.inPlace.empty());
 }
 
-void bindScalarsTables(const World& world, Launch& dispatch) {
+void bindTables(const World& world, Launch& dispatch) {
   world.bindAsSource("scalars", dispatch);
   if (const BlockPool* pool = world.poolOf("scalars")) pool->bindAsOwn(dispatch);
+  world.bindFlow(dispatch);
 }
 
 }  // namespace
@@ -81,7 +82,7 @@ void SootLedger::count(glm::dvec2 sootWeights, const Pass* burner) const {
       {sums_.partials(), world_.domain.faces(), world_.image("scalars"), world_.image(burnImage)},
       params,
       world_.bytes("scalars")};
-  bindScalarsTables(world_, dispatch);
+  bindTables(world_, dispatch);
   world_.launch(dispatch);
 }
 
@@ -111,7 +112,7 @@ void SootLedger::countOutflow(std::optional<int> sweptAxis) const {
       .params = world_.stepParams(world_.setup.grid),
       .constants = switchesAlong(sweptAxis.value_or(0))
                        .with(CONSTANT_RATIO, world_.setup.settings.gridRatio())};
-  bindScalarsTables(world_, dispatch);
+  bindTables(world_, dispatch);
   world_.launch(dispatch);
 }
 

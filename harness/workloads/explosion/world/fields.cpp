@@ -63,6 +63,13 @@ const std::vector<Field>& allFields() {
        .on = velocityGrid,
        .storage = solverArray,
        .parts = {{1, "pressure"}}},
+      // The blocks of an adaptive velocity change, so its pressure waits here for the next step.
+      {.name = "kept_pressure",
+       .role = state,
+       .on = velocityGrid,
+       .storage = lastChannel,
+       .within = "velocity",
+       .onlyWith = [](const Settings& each) { return each.isAdaptive(); }},
       {.name = "shadow", .role = picture, .on = shadowGrid, .storage = imagePair},
       {.name = "blackbody",
        .role = picture,

@@ -69,6 +69,14 @@ struct Field {
   bool liesInBlocks(const Settings& settings) const {
     return settings.isSparse() && (on == On::scalarsGrid || on == On::shadowGrid);
   }
+  // The solids of an adaptive velocity stay dense, at a bit a cell.
+  bool liesInLevels(const Settings& settings) const {
+    return settings.isAdaptive() && on == On::velocityGrid && storage != Storage::solidBits;
+  }
+  // Of its values on the host, which in levels are a stack.
+  Grid hostExtent(const Setup& setup) const {
+    return liesInLevels(setup.settings) ? setup.levelShape().stack() : extent(setup);
+  }
 };
 
 const std::vector<Field>& allFields();

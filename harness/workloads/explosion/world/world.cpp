@@ -41,7 +41,9 @@ Resources::Resources(gpu::Arena& arena, const Setup& chosen, Output wanted,
       meshes(arena.image(MeshAtlas(setup.scene).size, {1})),
       domain(arena, setup.velocityGrid(), setup.scene.walls, SolidsPlan::of(setup.scene),
              setup.settings.solver),
-      solver(arena, domain, setup.settings),
+      levels(setup.settings.isAdaptive() ? std::optional<FlowLevels>(std::in_place, arena, setup)
+                                         : std::nullopt),
+      solver(arena, domain, setup.settings, levels ? &*levels : nullptr),
       arena_(arena) {
   for (const Field& field : allFields()) {
     if (field.role == Field::Role::picture
@@ -58,9 +60,11 @@ void Resources::allocate(const Field& field) {
   Grid size = field.extent(setup);
   if (field.liesInBlocks(setup.settings)) {
     const auto share = field.on == Field::On::scalarsGrid ? setup.settings.poolShare : std::nullopt;
-    const BlockPool& pool = pools_.try_emplace(field.on, arena_, setup, size, share).first->second;
-    size = pool.atlas();
-    stored.table = pool.table();
+    pools_.try_emplace(field.on, arena_, setup, size, share);
+  }
+  if (const BlockPool* pool = atlasOf(field)) {
+    size = pool->atlas();
+    stored.table = pool->table();
   }
   if (!field.within.empty()) {
     allocate(fieldNamed(field.within));
@@ -84,8 +88,9 @@ uint64_t Resources::bytes(std::string_view name) const {
   const Field& field = fieldNamed(name);
   const BlockPool* pool = poolOf(name);
   const uint64_t cells =
-      pool ? cellCount(Grid(BLOCK_TEXELS)) * static_cast<uint64_t>(pool->activeCount)
-           : cellCount(field.extent(setup));
+      field.liesInLevels(setup.settings) ? levels->cellsOf(ALL_LEVELS)
+      : pool ? cellCount(Grid(BLOCK_TEXELS)) * static_cast<uint64_t>(pool->activeCount)
+             : cellCount(field.extent(setup));
   switch (field.storage) {
     case Storage::lastChannel:
     case Storage::lookupTable:
@@ -135,8 +140,17 @@ BlockPool* Resources::poolOf(std::string_view field) {
   return found == pools_.end() ? nullptr : &found->second;
 }
 
+const BlockPool* Resources::atlasOf(const Field& field) const {
+  if (field.storage != Storage::image && field.storage != Storage::imagePair) return nullptr;
+  return field.liesInLevels(setup.settings) ? &levels->pool() : poolOf(field.name);
+}
+
+void Resources::bindFlow(Launch& dispatch) const {
+  if (levels) levels->bind(dispatch, tableOf("velocity"));
+}
+
 void Resources::moveToLatestTable(std::string_view field) {
-  if (const BlockPool* pool = poolOf(field)) stored_.at(field).table = pool->table();
+  if (const BlockPool* pool = atlasOf(fieldNamed(field))) stored_.at(field).table = pool->table();
 }
 
 void Resources::bindAsSource(std::string_view field, Launch& dispatch) const {
@@ -197,6 +211,14 @@ void World::tryWithoutEmitters(const std::function<void()>& work) {
   stored_ = before;
 }
 
+void World::withoutTime(const std::function<void()>& work) {
+  Setup still = setup;
+  still.scene.dt = 0;
+  showScene(still);
+  work();
+  showScene(setup);
+}
+
 std::vector<float> World::read(const Field& field) const {
   gpu::Stream& stream = launch.stream();
   const Grid size = field.extent(setup);
@@ -204,6 +226,7 @@ std::vector<float> World::read(const Field& field) const {
     return denseFromAtlas(gpu::downloadFloats(stream, image(field.name)), pool->atlas(), size,
                           pool->slotsIn(stream, tableOf(field.name)));
   }
+  if (atlasOf(field)) return readLevels(field);
   switch (field.storage) {
     case Storage::lastChannel:
       return channelsOf(read(fieldNamed(field.within)), 4, 3, 1);
@@ -214,8 +237,8 @@ std::vector<float> World::read(const Field& field) const {
       return Volume<float>::from(size, [&](Cell cell) { return solids.has(cell); }).values;
     }
     case Storage::packedPixels: {
-      const auto levels = gpu::download<uint8_t>(stream, buffer(field.name), 4 * cellCount(size));
-      return {levels.begin(), levels.end()};
+      const auto shades = gpu::download<uint8_t>(stream, buffer(field.name), 4 * cellCount(size));
+      return {shades.begin(), shades.end()};
     }
     case Storage::floatPixels:
       return gpu::download<float>(stream, buffer(field.name), 4 * cellCount(size));
@@ -231,8 +254,9 @@ void World::write(const Field& field, const std::vector<float>& values) {
                    pool->atlas(), texels);
     return gpu::uploadFloats(launch.stream(), image(field.name), texels);
   }
+  if (atlasOf(field)) return writeLevels(field, values);
   Volume<float> cells;
-  cells.grid = field.extent(setup);
+  cells.grid = field.hostExtent(setup);
   cells.values = values;
   switch (field.storage) {
     case Storage::lastChannel: {

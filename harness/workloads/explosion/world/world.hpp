@@ -5,7 +5,6 @@
 #include <set>
 
 #include "explosion/pressure/solver.hpp"
-#include "explosion/world/block_pool.hpp"
 #include "explosion/world/fields.hpp"
 
 namespace pyro::explosion {
@@ -38,7 +37,7 @@ class Resources {
   // All but the state, the solids and the lookup tables.
   void clearScratch(gpu::Stream& stream) const;
 
-  // Null for a field that is dense.
+  // Null for a field that is dense, or lies in levels.
   const BlockPool* poolOf(std::string_view field) const;
   BlockPool* poolOf(std::string_view field);
   // The table by which the field was last written.
@@ -47,6 +46,8 @@ class Resources {
   void moveToLatestTable(std::string_view field);
   // Lets a kernel read the field through its table, if it has one.
   void bindAsSource(std::string_view field, Launch& dispatch) const;
+  // Lets a kernel read the velocity, if that is adaptive.
+  void bindFlow(Launch& dispatch) const;
   // The meshes, and the lamps if there is a picture.
   void bindSurroundings(Launch& dispatch) const;
 
@@ -57,6 +58,8 @@ class Resources {
   frame::Buffer velocityScene;
   frame::Image meshes;
   Domain domain;
+  // Only for an adaptive velocity.
+  std::optional<FlowLevels> levels;
   PressureSolver solver;
   // Only with `solid_contents`.
   std::optional<Reduction> weights;
@@ -70,6 +73,8 @@ class Resources {
   };
 
   void allocate(const Field& field);
+  // The pool whose atlas holds the field's images, of either kind.
+  const BlockPool* atlasOf(const Field& field) const;
 
   gpu::Arena& arena_;
   std::map<Field::On, BlockPool> pools_;
@@ -100,7 +105,11 @@ class World : public Resources {
   // Runs `work`, and then flips back the pairs of images that it has flipped.
   void tryWithoutEmitters(const std::function<void()>& work);
 
-  // A field's channels as floats, with x varying fastest. Both wait for the device.
+  // Runs `work` in a scene whose step takes no time, so that no force acts and nothing burns.
+  void withoutTime(const std::function<void()>& work);
+
+  // A field's channels as floats, with x varying fastest. Both wait for the device. A field
+  // in levels is a stack; see LevelShape.
   std::vector<float> read(const Field& field) const;
   // A field in blocks keeps those that it has, and loses the values outside them.
   void write(const Field& field, const std::vector<float>& values);
@@ -108,6 +117,16 @@ class World : public Resources {
   // Gives the wanted blocks their slots, after a kernel has written the pool's needs. Unless the
   // step is rehearsed, it waits for the device, and grows the pool if they do not fit.
   void placeBlocks(BlockPool& pool);
+  // The same for the levels of an adaptive velocity. With `wanted`, which has the size of their
+  // table, the host writes the needs.
+  void placeLevels();
+  void placeLevels(const Mask& wanted);
+  // Fills the pads of a field in levels, after its cells have been written.
+  void pad(std::string_view field) const;
+  // Writes a channel of the velocity, or the pressure or the rhs, at all the cells of level 0.
+  void flatten(const Field& field, int channel, const frame::Image& target) const;
+  // As read(), but a field in levels comes at all the cells of level 0.
+  std::vector<float> readFlat(const Field& field) const;
   // Fails if a pool has ever lacked room. Waits for the device.
   void requireRoom() const;
   // Fills the slot that stands for all the inactive blocks.
@@ -125,6 +144,12 @@ class World : public Resources {
 
  private:
   void grow(BlockPool& pool, int wanted);
+  void growImages(const BlockPool& pool, std::vector<const Field*> fields);
+  void requireRoomIn(const BlockPool& pool) const;
+  // Visits each stored cell of a stack, with its texel in the field's atlas.
+  void forEachTexel(const Field& field, const std::function<void(size_t, size_t)>& visit) const;
+  std::vector<float> readLevels(const Field& field) const;
+  void writeLevels(const Field& field, const std::vector<float>& values);
 
   bool emits_ = true;
   bool hasPaths_ = setup.scene.hasPaths();

@@ -1,4 +1,4 @@
-#include "explosion/world/block_pool.hpp"
+#include "explosion/launch/block_pool.hpp"
 
 #include <bit>
 #include <cmath>
@@ -15,21 +15,23 @@ const Kernel placeKernel{.name = "place_blocks", .fp32 = chunkTuning, .hostPlans
 
 // A layer of the atlas is the step by which it grows. A small pool has few, so that its sides stay
 // within what every device allows.
-glm::ivec2 layerFor(int total) {
-  const int layers = total <= 4096 ? 15 : 63;
+glm::ivec2 layerFor(int total, int texels) {
+  const int layers = (total <= 4096 ? 15 : 63) * texels / BLOCK_TEXELS;
   const int bits = static_cast<int>(std::bit_width(static_cast<unsigned>(total / layers)));
   return {1 << (bits + 1) / 2, 1 << bits / 2};
 }
 
 Cell firstTexelOf(uint32_t slot) {
-  return BLOCK_TEXELS * Cell(glm::uvec3(slot, slot >> 8U, slot >> 16U) & 255U);
+  return BLOCK_TEXELS * placeOfSlot(slot);
 }
 
-size_t indexIn(Grid size, Cell cell) {
-  return static_cast<size_t>((int64_t{cell.z} * size.y + cell.y) * size.x + cell.x);
-}
+constexpr double firstShare = 1.0 / 16;
 
 }  // namespace
+
+Cell placeOfSlot(uint32_t slot) {
+  return glm::uvec3(slot, slot >> 8U, slot >> 16U) & 255U;
+}
 
 BlockPool::BlockPool(gpu::Arena& arena, const Setup& setup, Grid size, std::optional<double> share)
     : layout_{.size = size,
@@ -40,14 +42,27 @@ BlockPool::BlockPool(gpu::Arena& arena, const Setup& setup, Grid size, std::opti
       isFixed_(share) {
   const auto oxygen = static_cast<float>(setup.scene.initial.oxygen);
   layout_.air = {0, setup.settings.halfFields() ? fromHalf(toHalf(oxygen)) : oxygen, 0, 0};
-  layout_.slots = {layerFor(total()), 1};
+  layout_.slots = {layerFor(total(), texels_), 1};
   // A few roundings of the largest coordinate.
   layout_.inset =
       0x1p-21F * static_cast<float>(std::max({atlasFor(total()).z, size.x, size.y, size.z}));
-  constexpr double firstShare = 1.0 / 16;
   setRoomFor(
       static_cast<int>(std::ceil(total() * share.value_or(layout_.keepsAll ? 1 : firstShare))));
+  allocate(arena);
+}
 
+BlockPool::BlockPool(gpu::Arena& arena, const Setup& setup, const LevelShape& levels)
+    : layout_{.blocks = levels.table()}, total_(0), texels_(FLOW_TEXELS) {
+  for (int level = 0; level < levels.count(); ++level)
+    total_ += static_cast<int>(cellCount(levels.blocksOf(level)));
+  layout_.slots = {layerFor(total(), texels_), 1};
+  const auto lastLevel = static_cast<int>(cellCount(levels.blocksOf(levels.last())));
+  setRoomFor(setup.scene.initial.isClean() ? lastLevel + static_cast<int>(total() * firstShare)
+                                           : total());
+  allocate(arena);
+}
+
+void BlockPool::allocate(gpu::Arena& arena) {
   const auto padded = static_cast<uint64_t>(chunks()) * BLOCKS_IN_A_CHUNK;
   layoutBuffer_ = arena.buffer(sizeof(layout_));
   needs_ = arena.buffer((padded + static_cast<uint64_t>(chunks())) * sizeof(uint32_t));
@@ -59,11 +74,11 @@ BlockPool::BlockPool(gpu::Arena& arena, const Setup& setup, Grid size, std::opti
 
 Grid BlockPool::atlasFor(int count) const {
   const glm::ivec2 layer = layout_.slots;
-  return BLOCK_TEXELS * Grid(layer, groupsFor(std::min(count, total()) + 1, layer.x * layer.y));
+  return texels_ * Grid(layer, groupsFor(std::min(count, total()) + 1, layer.x * layer.y));
 }
 
 void BlockPool::setRoomFor(int count) {
-  layout_.slots = atlasFor(count) / BLOCK_TEXELS;
+  layout_.slots = atlasFor(count) / texels_;
   layout_.atlasTexel = 1.0 / Vec3(atlasFor(count));
   layout_.capacity =
       std::min(total(), isFixed_ ? count : static_cast<int>(cellCount(layout_.slots)) - 1);

@@ -18,9 +18,15 @@ class BlockPool {
  public:
   // With a `share` of its blocks it has that room and no more. Without, it starts small.
   BlockPool(gpu::Arena& arena, const Setup& setup, Grid size, std::optional<double> share);
+  // For the levels of an adaptive velocity.
+  BlockPool(gpu::Arena& arena, const Setup& setup, const LevelShape& levels);
 
   Grid blocks() const { return layout_.blocks; }
-  int total() const { return static_cast<int>(cellCount(blocks())); }
+  // The most blocks that can be active.
+  int total() const { return total_; }
+  // The slots of the atlas along each axis.
+  Grid slots() const { return layout_.slots; }
+  int texelsOfASlot() const { return texels_; }
   int capacity() const { return layout_.capacity; }
   bool canGrow() const { return !isFixed_ && capacity() < total(); }
   Grid atlas() const { return atlasFor(capacity()); }
@@ -58,10 +64,13 @@ class BlockPool {
   std::map<int, int> countAtStep;
 
  private:
-  int chunks() const { return groupsFor(total(), BLOCKS_IN_A_CHUNK); }
+  int chunks() const { return groupsFor(static_cast<int>(cellCount(blocks())), BLOCKS_IN_A_CHUNK); }
+  void allocate(gpu::Arena& arena);
 
   kernels::BlockLayout layout_;
-  bool isFixed_;
+  int total_ = static_cast<int>(cellCount(layout_.blocks));
+  int texels_ = BLOCK_TEXELS;
+  bool isFixed_ = false;
   frame::Buffer layoutBuffer_;
   frame::Buffer needs_;
   frame::Buffer table_;
@@ -69,6 +78,9 @@ class BlockPool {
   frame::Buffer active_;
   frame::Buffer contents_;
 };
+
+// A slot's place in the atlas, from an entry of a table.
+Cell placeOfSlot(uint32_t slot);
 
 // Between an atlas and the dense field, on the host.
 std::vector<float> denseFromAtlas(const std::vector<float>& texels, Grid atlas, Grid size,

@@ -1,0 +1,253 @@
+// The passes, the solver and the tools of an adaptive velocity.
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "explosion/checks/checks.hpp"
+#include "explosion/checks/seeded.hpp"
+#include "explosion/reference/errors.hpp"
+#include "explosion/reference/levels.hpp"
+#include "explosion/sim/meter.hpp"
+
+namespace pyro::explosion {
+namespace {
+
+using reference::Samples;
+using reference::samplesOf;
+using reference::State;
+using reference::Vec4;
+
+// An error is a count of blocks.
+Measurement checkLevelChoice(Checker& checker, const Setup& faint, Shapes shapes) {
+  Setup setup = faint;
+  // As for the blocks of the scalars, this is far above FP16's rounding of the air's oxygen.
+  setup.settings.sparseThreshold = 0x1p-7;
+  const auto simulation = simulationFor(checker, setup, shapes);
+  State expected = seed(*simulation, 1);
+  expected.step = ++simulation->world().step;
+  checker.forgetKernels();
+  simulation->record(basicPass("choose_levels"));
+  State actual = expected;
+  download(*simulation, "velocity", actual);
+  applyOnCpu(expected, "choose_levels");
+  int wrong = 0;
+  forEachCell(expected.levelBlocks.grid, [&](Cell block) {
+    wrong += actual.levelBlocks[block] != expected.levelBlocks[block];
+  });
+  return {static_cast<double>(wrong), 0};
+}
+
+Measurement checkPads(Checker& checker, const Setup& setup, Shapes shapes) {
+  const auto simulation = simulationFor(checker, setup, shapes);
+  const State state = seed(*simulation, 1);
+  const World& world = simulation->world();
+  checker.forgetKernels();
+  world.pad("velocity");
+  const frame::Image& image = world.image("velocity");
+  const auto atlas =
+      reference::texelsOf(gpu::downloadFloats(simulation->stream(), image), image.size);
+  const auto slots = world.levels->pool().slotsIn(simulation->stream(), world.tableOf("velocity"));
+  Samples actual;
+  Samples expected;
+  for (int level = 0; level < state.levelShape.count(); ++level) {
+    const auto velocity = reference::velocityOn(state, level);
+    forEachCell(state.levelShape.blocksOf(level), [&](Cell block) {
+      const Cell first = block * FLOW_CELLS;
+      if (!velocity.holds(first)) return;
+      const Cell corner = FLOW_TEXELS * placeOfSlot(slots[state.levelShape.inTable(level, block)]);
+      forEachCell(glm::min(velocity.grid - first, FLOW_CELLS + 1), [&](Cell within) {
+        for (int axis = 0; axis < 3; ++axis) {
+          actual.push_back(atlas[corner + within][axis]);
+          expected.push_back(velocity[first + within][axis]);
+        }
+      });
+    });
+  }
+  return {reference::worstError(actual, expected), roundingError(setup.settings.halfFields())};
+}
+
+// What leaves one level enters the next, so in a closed box the divergence adds up to nothing. Only
+// then does its equation have a solution, which the cycles must reach.
+Measurement checkConservation(Checker& checker, Setup setup) {
+  setup.scene.walls = Walls::all();
+  setup.settings.cycles = 8;
+  const auto simulation = simulationFor(checker, setup);
+  State state = seed(*simulation, 3);
+  state.keptPressure = reference::Scalar(state.pressure.grid);
+  upload(*simulation, "kept_pressure", state);
+  for (const char* pass : {"divergence", "join_levels", "solve"})
+    simulation->record(basicPass(pass, setup.settings));
+  const World& world = simulation->world();
+  double sum = 0;
+  double sizes = 0;
+  for (const float value : world.readFlat(fieldNamed("rhs"))) {
+    sum += value;
+    sizes += std::abs(value);
+  }
+  return {std::max(std::abs(sum) / sizes, world.solver.norms(world.launch).relativeResidual()),
+          4 * roundingError(false)};
+}
+
+// From a dense state, as a case starts from its common state, and then from a copy in levels.
+Measurement checkRestoringLevels(Checker& checker, const Setup& setup) {
+  Setup dense = setup;
+  dense.settings.useLayoutOf({});
+  const auto source = simulationFor(checker, dense);
+  const auto target = simulationFor(checker, setup);
+  State expected = seed(*target, 5);
+  State fine = seed(*source, 4);
+  fine.scalars = expected.scalars;
+  upload(*source, fine);
+  gpu::Arena arena(checker.device());
+  Snapshot ofDense(arena, dense);
+  ofDense.save(source->world());
+  checker.forgetKernels();
+  ofDense.restore(target->world());
+  Snapshot ofLevels(arena, setup);
+  ofLevels.save(target->world());
+  seed(*target, 6);
+  ofLevels.restore(target->world());
+
+  const int ratio = setup.settings.gridRatio();
+  const auto meansOf = [&]<class T>(const Volume<T>& field, double scale) {
+    Volume<T> means(setup.velocityGrid(), T(0));
+    forEachCell(setup.grid, [&](Cell cell) {
+      means[cell / ratio] += field[cell] * scale / std::pow(ratio, 3);
+    });
+    return means;
+  };
+  applyOnCpu(expected, "choose_levels");
+  reference::levels::fill(expected, meansOf(fine.velocity, 1), meansOf(fine.pressure, 1.0 / ratio));
+  State actual = downloadFields(*target);
+  download(*target, "kept_pressure", actual);
+  return {std::max(reference::worstError(samplesOf(actual.velocity), samplesOf(expected.velocity)),
+                   reference::worstError(actual.keptPressure.values, expected.keptPressure.values)),
+          2 * roundingError(setup.settings.halfFields())};
+}
+
+Volume<Vec3> flatVelocityOf(const State& state) {
+  const auto velocity = reference::velocityOn(state, 0);
+  return Volume<Vec3>::from(velocity.grid, [&](Cell cell) { return velocity[cell]; });
+}
+
+// The exported velocity and pressure, the totals, and the error against a copy in other blocks.
+Measurement checkMeasuringLevels(Checker& checker, const Setup& setup) {
+  const auto simulation = simulationFor(checker, setup);
+  const World& world = simulation->world();
+  gpu::Arena arena(checker.device());
+  const Meter meter(arena, setup.grid);
+  const State before = seed(*simulation, 6);
+  Snapshot other(arena, setup);
+  other.save(world);
+  State state = seed(*simulation, 7);
+  state.scalars = before.scalars;
+  upload(*simulation, state);
+  checker.forgetKernels();
+
+  const Samples velocity = samplesOf(flatVelocityOf(state));
+  const reference::Layer<double> kept(state, state.keptPressure, state.velocityBlocks, 0);
+  const std::vector<float> pressure = world.readFlat(fieldNamed("pressure"));
+  const auto exported = reference::texelsOf(world.readFlat(fieldNamed("velocity")), kept.grid);
+  const double energy =
+      std::inner_product(velocity.begin(), velocity.end(), velocity.begin(), 0.0) / 2 *
+      std::pow(state.flow.scene.cellSize(kept.grid), 3);
+  const Samples ratios{meter.totals(world).kineticEnergy / energy,
+                       meter.fieldError(world, other) /
+                           reference::relativeError(velocity, samplesOf(flatVelocityOf(before)))};
+  return {
+      std::max(
+          {reference::worstError(ratios, {1, 1}),
+           reference::worstError(samplesOf(exported, 0, 3), velocity),
+           reference::worstError(
+               {pressure.begin(), pressure.end()},
+               reference::Scalar::from(kept.grid, [&](Cell cell) { return kept[cell]; }).values)}),
+      error_of::filtering(setup, checker.filterError())};
+}
+
+struct LevelSample {
+  Settings settings;
+  Grid grid;
+  Walls walls;
+  bool obstacles = false;
+  Shapes shapes = Shapes::tuned;
+};
+
+// Between them they run every compiled form of these kernels, and have borders on every face of a
+// block, on two levels.
+std::vector<LevelSample> levelSamples() {
+  using enum Precision;
+  using enum Fusion;
+  const auto adaptive = [](Settings settings) {
+    settings.storage = Sparsity::sparse;
+    settings.sparseThreshold = faintThreshold;
+    settings.velocityStorage = VelocityStorage::adaptive;
+    return settings;
+  };
+  return {{adaptive({.precision = fp32, .fusion = split}), {208, 36, 8}, tellingWalls[0]},
+          {adaptive({.precision = fp32, .fusion = fused}),
+           {12, 132, 36},
+           Walls::all(),
+           true,
+           Shapes::other},
+          {adaptive({.precision = fp16, .fusion = fused, .coarseSolver = CoarseSolver::direct}),
+           {40, 8, 136},
+           tellingWalls[1]},
+          {adaptive({.precision = fp16,
+                     .fusion = split,
+                     .advection = Advection::semiLagrangian,
+                     .velocityGrid = VelocityGrid::half}),
+           {140, 20, 12},
+           Walls::all(),
+           true,
+           Shapes::other},
+          {adaptive({.precision = hybrid, .fusion = fused, .velocityGrid = VelocityGrid::quarter}),
+           {152, 24, 16},
+           tellingWalls[2]}};
+}
+
+// The picture and the reaction have the kernels of any other sparse frame.
+bool concernsLevels(const Check& check) {
+  for (const char* other : {"extend_scalars", "move_obstacles", "react_scalars", "soot", "blur",
+                            "shadow", "choose_shadow", "raymarch", "pixels", "contents"}) {
+    if (check.name.starts_with(other)) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+std::vector<Check> checksOfLevels(const std::string& group, const Setup& setup, Shapes shapes) {
+  std::vector<Check> checks;
+  for (const auto& [name, measure] :
+       {std::make_pair("choose_levels", checkLevelChoice), {"pads", checkPads}}) {
+    checks.push_back(
+        {group, name, setup.settings.precision,
+         [=, measure = measure](Checker& checker) { return measure(checker, setup, shapes); }});
+  }
+  return checks;
+}
+
+std::vector<Check> levelChecks() {
+  std::vector<Check> checks;
+  std::vector<Setup> setups;
+  for (const LevelSample& sample : levelSamples()) {
+    const Settings& settings = sample.settings;
+    const Setup& setup = setups.emplace_back(
+        withLevelsOf(seededSetup(settings, sample.walls, sample.obstacles), sample.grid));
+    const std::string group = fmt::format(
+        "passes/{}/{}-adaptive-{}_velocity{}", nameOf(settings.precision), nameOf(settings.fusion),
+        nameOf(settings.velocityGrid), sample.obstacles ? "-obstacles" : "");
+    std::ranges::copy_if(checksOfFrame(group, setup, sample.shapes), std::back_inserter(checks),
+                         concernsLevels);
+    checks.push_back({group, "solve", settings.precision,
+                      [=](Checker& checker) { return checkSolve(checker, setup, sample.shapes); }});
+  }
+  checks.push_back(checkOf("tools/fp32", "flux-between-levels", setups[0], checkConservation));
+  checks.push_back(checkOf("tools/fp32", "measuring-levels", setups[0], checkMeasuringLevels));
+  checks.push_back(checkOf("tools/fp32", "restoring-levels", setups[0], checkRestoringLevels));
+  checks.push_back(checkOf("tools/fp16", "restoring-levels", setups[3], checkRestoringLevels));
+  return checks;
+}
+
+}  // namespace pyro::explosion
