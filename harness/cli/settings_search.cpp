@@ -10,7 +10,8 @@ namespace pyro::cli {
 namespace {
 
 using explosion::Setup, explosion::Shadow, explosion::Solver, explosion::SolverImpl,
-    explosion::renderCodec;
+    explosion::renderCodec, explosion::CoarseSolver, explosion::Sparsity,
+    explosion::VelocityStorage;
 using tune::Outcome, tune::Trial, tune::TrialKind, tune::TrialResult;
 
 // A solver that is short of iterations rarely reaches NaN; its speeds run away.
@@ -30,8 +31,11 @@ Trial trialOf(TrialKind kind, const char* phase, const CaseSetup& subject, const
   return trial;
 }
 
-Grid withSide(Grid shape, int side) {
-  return glm::clamp(shape * side / shape.x, smallestSide, largestSide);
+Grid withSide(Grid shape, int side, const Settings& settings) {
+  const int multiple =
+      settings.isAdaptive() || settings.cyclesEndDirectly() ? 2 * settings.gridRatio() : 1;
+  const Grid grid = glm::clamp(shape * side / shape.x, smallestSide, largestSide);
+  return (grid + multiple - 1) / multiple * multiple;
 }
 
 // Each is the cheapest of a family, whose other members only iterate more.
@@ -83,7 +87,8 @@ class Explorer {
     if (limits_.look) {
       // Under a solver that is beyond doubt, the picture may take half of what is allowed.
       Point careful = start;
-      careful.settings.useSolverOf({.solver = Solver::mgpcg, .cycles = 4});
+      careful.settings.useSolverOf(
+          {.solver = start.settings.isAdaptive() ? Solver::vcycle : Solver::mgpcg, .cycles = 4});
       careful.render.samplesPerCell = 2;
       const Point drawn = varyPicture(careful, 0.5);
       start.settings.shadow = drawn.settings.shadow;
@@ -91,6 +96,7 @@ class Explorer {
     }
     varySolver(start);
     if (limits_.look && !points_.empty()) {
+      varyLevels();
       varyPicture(bestOf(points_, 1), 1);
       varyGrid(bestOf(points_, 1));
     }
@@ -155,11 +161,13 @@ class Explorer {
   // Grows each family until it is accurate enough, slower than one that is, or no longer gaining.
   void varySolver(const Point& start) {
     std::vector<Point> growing;
-    for (const Settings& settings : families(start.settings))
+    for (const Settings& settings : families(start.settings)) {
+      if (settings.whyUnsupported()) continue;
       growing.push_back({.settings = settings,
                          .render = start.render,
                          .grid = start.grid,
                          .ofLimits = codec::unbounded});
+    }
     double fastestAccurate = codec::unbounded;
     for (int generation = 0; generation < 8 && !growing.empty(); ++generation) {
       const auto measured = measure(growing);
@@ -181,11 +189,38 @@ class Explorer {
     }
   }
 
+  // The end of the cycle and the storage of the velocity, for the best V-cycle of each precision.
+  void varyLevels() {
+    std::map<Precision, std::vector<Point>> cycles;
+    for (const Point& point : points_) {
+      if (point.settings.solver == Solver::vcycle)
+        cycles[point.settings.precision].push_back(point);
+    }
+    std::vector<Point> candidates;
+    for (const auto& [precision, points] : cycles) {
+      const Point best = bestOf(points, 1);
+      for (const auto& [end, storage] : {std::pair(CoarseSolver::direct, VelocityStorage::dense),
+                                         {CoarseSolver::sweeps, VelocityStorage::adaptive},
+                                         {CoarseSolver::direct, VelocityStorage::adaptive}}) {
+        Point point = best;
+        point.settings.coarseSolver = end;
+        point.settings.velocityStorage = storage;
+        if (point.settings.isAdaptive()) point.settings.storage = Sparsity::sparse;
+        // The scenario's own passes take dense fields.
+        const bool mayLosePasses = point.settings.isAdaptive() && !point.settings.use.empty();
+        if (point.settings != best.settings && !mayLosePasses &&
+            !fitOf(subject_.setup.with(point.settings), runner_.device()).whyNot)
+          candidates.push_back(point);
+      }
+    }
+    measure(candidates);
+  }
+
   void varyGrid(Point point) {
     const Grid finest = point.grid;
     std::vector<Point> candidates;
     for (int eighths = 7; eighths >= 2 && point.isWithin(); --eighths) {
-      const Grid grid = withSide(finest, finest.x * eighths / 8);
+      const Grid grid = withSide(finest, finest.x * eighths / 8, point.settings);
       if (std::exchange(point.grid, grid) != grid) candidates.push_back(point);
     }
     measure(candidates);
@@ -235,7 +270,7 @@ std::optional<std::pair<Grid, double>> largestGridWithin(tune::TrialRunner& runn
                                                          const Profile& profile, const Point& point,
                                                          double budgetMs) {
   constexpr int stride = 4;
-  const auto gridOf = [&](int side) { return withSide(subject.setup.grid, side); };
+  const auto gridOf = [&](int side) { return withSide(subject.setup.grid, side, point.settings); };
   const auto setupAt = [&](int side) {
     Setup setup = subject.setup.with(point.settings);
     setup.grid = gridOf(side);

@@ -67,23 +67,27 @@ void findReach(ivec3 first, ivec3 last) {
   barrier();
 }
 
-uint needOf(ivec3 block) {
-  ivec3 first = block * BLOCK_CELLS;
-  ivec3 last = lastCellOf(OWN, block);
-  if (ownLayout.keepsAll != 0 || hasMatter(block, first, last) || nearAnEmitter(first, last)) return BLOCK_WANTED;
-
+// Widens the cells to all that they may trace back to. It is false if that is too far to search.
+bool toSources(inout ivec3 first, inout ivec3 last) {
   findReach(first, last);
   ivec3 back = ivec3(reach[0], reach[1], reach[2]);
   ivec3 ahead = ivec3(reach[3], reach[4], reach[5]);
-  if (any(equal(max(back, ahead), ivec3(LONGEST_SEARCH)))) return BLOCK_WANTED;
   // A solid takes the scalars of the fluid beside it, and needs room for them.
   int margin = OBSTACLES && nearAnObstacle(metresOf(first - back), metresOf(last + ahead), grid.time)
                    ? 1 + REACH_INTO_SOLIDS : 1;
   first = max(first - back - margin, 0);
   last = min(last + ahead + margin, grid.size - 1);
+  return all(lessThan(max(back, ahead), ivec3(LONGEST_SEARCH)));
+}
 
-  ivec3 low = blockOf(OWN, first);
-  ivec3 high = blockOf(OWN, last);
+// For the blocks from `low` to `high` together. All threads must call it.
+uint needOf(ivec3 low, ivec3 high) {
+  ivec3 first = low * BLOCK_CELLS;
+  ivec3 last = lastCellOf(OWN, high);
+  if (ownLayout.keepsAll != 0 || hasMatter(low, first, last) || nearAnEmitter(first, last)) return BLOCK_WANTED;
+  if (!toSources(first, last)) return BLOCK_WANTED;
+  low = blockOf(OWN, first);
+  high = blockOf(OWN, last);
   uint need = BLOCK_EMPTY;
   FOR_EACH_SHARED(low, high) {
     ivec3 other = SHARED_PLACE(low, high);
@@ -92,6 +96,35 @@ uint needOf(ivec3 block) {
   return need;
 }
 
-void main() {
-  decide(needOf(ivec3(gl_WorkGroupID)));
+#if ADAPTIVE
+bool isFarFromSmoke(ivec3 low, ivec3 high) {
+  low = max(low - 1, 0);
+  high = min(high + 1, ownLayout.blocks - 1);
+  uint need = BLOCK_EMPTY;
+  FOR_EACH_SHARED(low, high) need |= uint(slotOf(SOURCE, SHARED_PLACE(low, high)) != AIR_SLOT);
+  bool isFar = greatestOf(need) == BLOCK_EMPTY;
+  barrier();
+  return isFar;
 }
+
+// Far from the smoke, an adaptive velocity has few cells in a block, and starting a group would be most of
+// its work. So a group has eight blocks, and looks at each only if they need anything together.
+void main() {
+  ivec3 low = 2 * ivec3(gl_WorkGroupID);
+  ivec3 high = min(low + 1, ownLayout.blocks - 1);
+  if (isFarFromSmoke(low, high) && greatestOf(needOf(low, high)) == BLOCK_EMPTY) {
+    ivec3 block = low + cornerOffset(int(gl_LocalInvocationIndex));
+    if (gl_LocalInvocationIndex < 8u && inside(block, ownLayout.blocks)) needs[indexIn(ownLayout.blocks, block)] = BLOCK_EMPTY;
+    return;
+  }
+  for (int corner = 0; corner < 8; ++corner) {
+    ivec3 block = low + cornerOffset(corner);
+    barrier();
+    if (inside(block, ownLayout.blocks)) decide(needOf(block, block), indexIn(ownLayout.blocks, block));
+  }
+}
+#else
+void main() {
+  decide(needOf(ivec3(gl_WorkGroupID), ivec3(gl_WorkGroupID)));
+}
+#endif

@@ -37,8 +37,15 @@ ivec3 placeInPad(int index) {
 }
 
 void main() {
-  int index = int(gl_GlobalInvocationID.x);
-  if (!enterFlowBlock(ALL_LEVELS, ivec3(1), false) || index > 3 * TEXELS_OF_A_SQUARE) return;
-  ivec3 cell = flowBlock.first + placeInPad(index);
-  if (inside(cell, sizeOfLevel(ownLevel))) imageStore(padded, storedAt(cell), storable(valueOf(cell)));
+  if (!enterFlowBlock(ALL_LEVELS, ivec3(1), false)) return;
+  ivec3 cells[CELLS];
+  vec4 values[CELLS];
+  FOR_EACH_OWN(i) {
+    int index = (int(gl_WorkGroupID.x) * CELLS + i) * GROUP_THREADS + int(gl_LocalInvocationIndex);
+    cells[i] = index <= 3 * TEXELS_OF_A_SQUARE ? flowBlock.first + placeInPad(index) : ivec3(-1);
+    if (inside(cells[i], sizeOfLevel(ownLevel))) values[i] = valueOf(cells[i]);
+  }
+  FOR_EACH_OWN(i) {
+    if (inside(cells[i], sizeOfLevel(ownLevel))) imageStore(padded, storedAt(cells[i]), storable(values[i]));
+  }
 }

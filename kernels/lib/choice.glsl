@@ -18,14 +18,19 @@ shared uint groupNeed;
 #define SHARED_PLACE(low, high) \
   (low + placeIn(high - low + 1, min(nextIndex + turn * GROUP_THREADS, lastIndex)))
 
-// Stores the greatest need that any thread has found. All of them must call it.
-void decide(uint need, int index) {
-  bool leads = gl_LocalInvocationIndex == 0u;
-  if (leads) groupNeed = BLOCK_EMPTY;
+// The greatest need that any thread has found. All of them must call it.
+uint greatestOf(uint need) {
+  if (gl_LocalInvocationIndex == 0u) groupNeed = BLOCK_EMPTY;
   barrier();
   if (need != BLOCK_EMPTY) atomicMax(groupNeed, need);
   barrier();
-  if (leads) needs[index] = groupNeed;
+  return groupNeed;
+}
+
+// Stores that, for the block with this index or for the group's own.
+void decide(uint need, int index) {
+  need = greatestOf(need);
+  if (gl_LocalInvocationIndex == 0u) needs[index] = need;
 }
 
 void decide(uint need) {

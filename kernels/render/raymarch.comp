@@ -32,20 +32,54 @@ float lightAt(vec3 place) {
   return scene.ambient + scene.lightIntensity * filteredStored(OWN, shadow, place).x;
 }
 
-// The first sample from the i-th on that lies in an active block. The samples keep their places.
-float skipAir(float i, float steps, vec3 entry, vec3 stride) {
 #if SPARSE
-  vec3 cellsPerStep = stride * vec3(sourceLayout.size);
-  vec3 stepsPerCell = 1.0 / max(abs(cellsPerStep), 1e-12);
-  while (i < steps) {
-    vec3 position = positionOf(SOURCE, entry + (i + 0.5 * min(steps - i, 1.0)) * stride);
-    ivec3 block = ivec3(position * (1.0 / BLOCK_CELLS));
-    if (slotOf(SOURCE, block) != AIR_SLOT) break;
-    vec3 within = position - vec3(block) * BLOCK_CELLS;
-    vec3 ahead = mix(within, BLOCK_CELLS - within, greaterThan(cellsPerStep, vec3(0.0))) * stepsPerCell;
-    i += max(ceil(min(min(ahead.x, ahead.y), ahead.z)), 1.0);
-  }
+const bool SKIPS_AIR = true;
+const float BLOCK_SIDE = BLOCK_CELLS;
+
+vec3 gridSize() {
+  return vec3(sourceLayout.size);
+}
+
+vec3 cellsTo(vec3 place) {
+  return positionOf(SOURCE, place);
+}
+
+bool isAir(ivec3 block) {
+  return slotOf(SOURCE, block) == AIR_SLOT;
+}
+#else
+layout(constant_id = SWITCH_SMOKE_MAP) const bool SKIPS_AIR = false;
+layout(binding = BINDING_SMOKE_MAP) uniform sampler3D smokeMap;
+const float BLOCK_SIDE = SMOKE_MAP_CELLS;
+
+vec3 gridSize() {
+  return scene.extent / scene.cellSize;
+}
+
+vec3 cellsTo(vec3 place) {
+  return clamp(place * gridSize() - 0.5, vec3(0.0), gridSize() - 1.0);
+}
+
+// The map may hold means of eight cells, and their rounding takes as much again.
+bool isAir(ivec3 block) {
+  return 16.0 * texelFetch(smokeMap, block, 0).x * render.stepLength * (scene.absorption + scene.scattering) < NEGLIGIBLE_DEPTH;
+}
 #endif
+
+// The first sample from the i-th on that lies in a block with smoke. The samples keep their places. Up
+// to the sample `known`, the ray is still in the last such block.
+float skipAir(float i, inout float known, float steps, vec3 entry, vec3 stride) {
+  if (!SKIPS_AIR || i < known) return i;
+  vec3 cellsPerStep = stride * gridSize();
+  vec3 stepsPerCell = 1.0 / max(abs(cellsPerStep), 1e-12);
+  for (; i < steps; i = known) {
+    vec3 position = cellsTo(entry + (i + 0.5 * min(steps - i, 1.0)) * stride);
+    ivec3 block = ivec3(position * (1.0 / BLOCK_SIDE));
+    vec3 within = position - vec3(block) * BLOCK_SIDE;
+    vec3 ahead = mix(within, BLOCK_SIDE - within, greaterThan(cellsPerStep, vec3(0.0))) * stepsPerCell;
+    known = i + max(ceil(min(min(ahead.x, ahead.y), ahead.z)), 1.0);
+    if (!isAir(block)) break;
+  }
   return i;
 }
 
@@ -61,8 +95,9 @@ vec4 march(vec3 direction, float enter, float leave) {
   vec3 entry = (scene.eye + enter * direction) / scene.extent;
   float albedo = scene.scattering / extinction;
 
-  for (float i = skipAir(0.0, steps, entry, stride); i < steps && result.w > NEGLIGIBLE_TRANSMITTANCE;
-       i = skipAir(i + BATCH, steps, entry, stride)) {
+  float known = 0.0;
+  for (float i = skipAir(0.0, known, steps, entry, stride); i < steps && result.w > NEGLIGIBLE_TRANSMITTANCE;
+       i = skipAir(i + BATCH, known, steps, entry, stride)) {
     vec3 places[BATCH];
     vec2 samples[BATCH];  // temperature, and optical depth
     [[unroll]] for (int k = 0; k < BATCH; ++k) {

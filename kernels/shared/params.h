@@ -37,11 +37,16 @@ using uint = glm::uint;
 #define SWITCH_GROUND 23
 #define SWITCH_FILMIC 24
 #define SWITCH_DITHER 25
+#define SWITCH_SMOKE_MAP 26
 #define CONSTANT_RATIO 31
 
 // Any pass may take these, after its own bindings and those of shared/blocks.h.
 #define BINDING_MESHES 22
 #define BINDING_LAMPS 23
+#define BINDING_SMOKE_MAP 28
+
+// The cells of a dense grid along one texel of the map that tells rays where there is smoke.
+#define SMOKE_MAP_CELLS 16
 
 #define MAX_SHAPES 32
 #define MAX_MESHES 8

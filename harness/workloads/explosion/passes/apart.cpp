@@ -8,6 +8,13 @@ namespace pyro::explosion {
 namespace {
 
 const Kernel chooseKernel = choiceKernel("choose_blocks");
+// With an adaptive velocity, a group has eight blocks.
+const Kernel chooseEightKernel = [] {
+  Kernel kernel = chooseKernel;
+  kernel.name += "_levels";
+  kernel.coverage = [](const Tuning&) { return Grid(2); };
+  return kernel;
+}();
 
 void chooseBlocks(World& world) {
   BlockPool& pool = *world.poolOf("scalars");
@@ -16,7 +23,7 @@ void chooseBlocks(World& world) {
                                  static_cast<uint64_t>(pool.total() - pool.activeCount) /
                                  static_cast<uint64_t>(pool.total());
   Launch dispatch{
-      .kernel = &chooseKernel,
+      .kernel = world.levels ? &chooseEightKernel : &chooseKernel,
       .work = pool.blocks(),
       .bindings = {world.scene, {}, world.image("velocity"), pool.needs()},
       .params = world.stepParams(world.setup.grid),

@@ -99,12 +99,30 @@ kernels::RenderParams renderParams(const World& world) {
           .writeRadiance = world.output == Output::frameAndRadiance};
 }
 
+// The map is made of the shadow's soot, so that must take in every cell, and come straight from
+// `soot`.
+bool mapsSmoke(const Setup& setup) {
+  const Settings& settings = setup.settings;
+  const auto isInTheWay = [&](const OwnPass& own) {
+    const auto replaces = [&](const char* name) {
+      return std::ranges::count(own.replaces, name) > 0;
+    };
+    return std::ranges::count(settings.use, own.name) > 0 &&
+           (own.after == "soot" || replaces("raymarch") ||
+            (replaces("soot") && own.replaces.size() > 1));
+  };
+  const bool seesAll = settings.shadow == Shadow::full ||
+                       (settings.shadow == Shadow::half && setup.grid % 2 == Grid(0));
+  return !settings.isSparse() && seesAll && std::ranges::none_of(setup.passes, isInTheWay);
+}
+
 void chooseLook(const World& world, Launch& dispatch) {
   const RenderSettings& render = world.setup.render;
   dispatch.constants = shader::Constants()
                            .with(SWITCH_GROUND, render.ground)
                            .with(SWITCH_FILMIC, render.toneMap == ToneMap::filmic)
-                           .with(SWITCH_DITHER, render.dithers());
+                           .with(SWITCH_DITHER, render.dithers())
+                           .with(SWITCH_SMOKE_MAP, mapsSmoke(world.setup));
 }
 
 const Kernel chooseShadowKernel = choiceKernel("choose_shadow_blocks");
@@ -151,6 +169,22 @@ std::vector<Pass> renderPasses() {
        .kernel = {.name = "soot", .fp32 = {{8, 8, 8}}, .space = blockSpace()},
        .params = shadowParams},
       partsOfABlock({{1, 1, 1}, {1, 1, 2}, {1, 1, 4}}), {{8, 8, 2}, {1, 1, 2}});
+  passes.push_back({.name = "map_smoke",
+                    .stage = stage::shadow,
+                    .enabled = mapsSmoke,
+                    .reads = {"shadow"},
+                    .writes = {"smoke_map"},
+                    .onCpu = {reference::mapSmoke},
+                    .kernel = {.name = "map_smoke",
+                               .fp32 = {{128, 1, 1}},
+                               .space = {{{32, 1, 1}, {64, 1, 1}, {128, 1, 1}, {256, 1, 1}}},
+                               .coverage = [](const Tuning&) { return Grid(1); },
+                               .hostPlansGroups = true},
+                    .params = shadowParams,
+                    .adjust = [](const World& world, Launch& dispatch) {
+                      dispatch.constants.set(CONSTANT_RATIO,
+                                             1 << static_cast<int>(world.setup.settings.shadow));
+                    }});
   add({.name = "shadow_march",
        .stage = stage::shadow,
        .enabled = std::not_fn(sweeps),

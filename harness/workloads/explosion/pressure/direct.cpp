@@ -10,8 +10,9 @@ namespace {
 constexpr int bytesOfAValue = sizeof(glm::vec4);
 
 // A group's x counts its lines. It is halved where so many do not fit.
-Kernel transformKernel(const char* name) {
-  return {.name = name,
+Kernel transformKernel(const std::string& shader, const char* suffix) {
+  return {.name = shader + suffix,
+          .shader = shader,
           .fp32 = {{8, 32, 1}},
           .space = {{{2, 32, 1},
                      {2, 64, 1},
@@ -26,9 +27,20 @@ Kernel transformKernel(const char* name) {
           .hostPlansGroups = true};
 }
 
-const Kernel toModes = transformKernel("to_modes");
-const Kernel divideModes = transformKernel("divide_modes");
-const Kernel fromModes = transformKernel("from_modes");
+struct TransformKernels {
+  explicit TransformKernels(const char* suffix)
+      : toModes(transformKernel("to_modes", suffix)),
+        divideModes(transformKernel("divide_modes", suffix)),
+        fromModes(transformKernel("from_modes", suffix)) {}
+
+  Kernel toModes;
+  Kernel divideModes;
+  Kernel fromModes;
+};
+
+// A coarse level cannot fill a GPU, so it has tunings of its own.
+const TransformKernels fineTransforms("");
+const TransformKernels coarseTransforms("_coarse");
 
 // The stages of kernels/lib/fourier.glsl, in order.
 struct Radices {
@@ -101,6 +113,8 @@ class Direct : public Method {
 
   void iterate(const Launcher& launch, System& system) override {
     const Array& modes = ownModes_ ? *ownModes_ : system.pressure;
+    const auto& [toModes, divideModes, fromModes] =
+        system.depth == 0 ? fineTransforms : coarseTransforms;
     const Launcher inFp32 = launch.forSolverIn(Precision::fp32);
     transform(launch, toModes, system, 1, system.rhs, modes);
     transform(inFp32, toModes, system, 2, modes, modes);

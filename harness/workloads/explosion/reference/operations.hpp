@@ -60,6 +60,7 @@ void projectFaces(State& state);
 
 // The operations of the picture.
 void extractSoot(State& state);
+void mapSmoke(State& state);
 void marchShadow(State& state);
 void sweepShadow(State& state);
 void blurShadow(State& state, int axis);

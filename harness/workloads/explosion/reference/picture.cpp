@@ -18,6 +18,17 @@ void extractSoot(State& state) {
   });
 }
 
+void mapSmoke(State& state) {
+  const int side = SMOKE_MAP_CELLS >> static_cast<int>(state.setup.settings.shadow);
+  state.smokeMap = Scalar::from((state.shadow.grid + side - 1) / side, [&](Cell block) {
+    double most = 0;
+    forEachCell(Grid(side + 2), [&](Cell offset) {
+      most = std::max(most, clamped(state.shadow, block * side - 1 + offset));
+    });
+    return most;
+  });
+}
+
 void marchShadow(State& state) {
   const RenderSettings& render = state.setup.render;
   const Scalar soot = state.shadow;

@@ -26,6 +26,7 @@ const Member* memberNamed(std::string_view name) {
       {"pressure", &State::pressure},
       {"kept_pressure", &State::keptPressure},
       {"shadow", &State::shadow},
+      {"smoke_map", &State::smokeMap},
       {"lamps", &State::lamps},
       {"radiance", &State::radiance}};
   const auto found = members.find(name);

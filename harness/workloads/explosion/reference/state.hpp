@@ -88,6 +88,7 @@ struct State {
   Mask velocityBlocks;
   Mask levelBlocks;
   Scalar shadow;
+  Scalar smokeMap;
   Volume<Vec4> lamps;     // see kernels/render/gather_glow.comp
   Volume<Vec4> radiance;  // a plane of pixels: linear RGB, and transmittance
   // The fields that have no member above.

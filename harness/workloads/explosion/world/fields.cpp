@@ -71,6 +71,8 @@ const std::vector<Field>& allFields() {
        .within = "velocity",
        .onlyWith = [](const Settings& each) { return each.isAdaptive(); }},
       {.name = "shadow", .role = picture, .on = shadowGrid, .storage = imagePair},
+      // See kernels/render/map_smoke.comp.
+      {.name = "smoke_map", .role = picture, .on = smokeMap},
       {.name = "blackbody",
        .role = picture,
        .on = temperatures,
@@ -120,6 +122,9 @@ Grid Field::extent(const Setup& setup) const {
       return setup.velocityGrid() + 1;
     case On::wholeBox:
       return Grid(1);
+    case On::smokeMap:
+      return setup.settings.isSparse() ? Grid(1)
+                                       : (setup.grid + SMOKE_MAP_CELLS - 1) / SMOKE_MAP_CELLS;
     case On::lamps:
       return {LAMPS_ACROSS, LAMPS_ACROSS, 2};
     case On::pixels:

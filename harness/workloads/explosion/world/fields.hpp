@@ -36,6 +36,7 @@ struct Field {
     velocityGrid,
     faceGrid,
     wholeBox,
+    smokeMap,
     lamps,
     pixels,
     temperatures

@@ -6,10 +6,11 @@ namespace pyro::explosion {
 namespace {
 
 constexpr int padTexels = 3 * FLOW_CELLS * (FLOW_CELLS + 1) + 1;
-const Kernel padKernel{.name = "pad_blocks",
-                       .fp32 = {{128, 1, 1}},
-                       .space = {{{64, 1, 1}, {128, 1, 1}, {256, 1, 1}}},
-                       .hostPlansGroups = true};
+const Kernel padKernel{
+    .name = "pad_blocks",
+    .fp32 = {{128, 1, 1}},
+    .space = {{{64, 1, 1}, {128, 1, 1}, {256, 1, 1}}, {{1, 1, 1}, {2, 1, 1}, {4, 1, 1}}},
+    .hostPlansGroups = true};
 const Kernel flattenKernel{.name = "flatten_levels"};
 
 }  // namespace

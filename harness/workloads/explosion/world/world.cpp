@@ -160,6 +160,7 @@ void Resources::bindAsSource(std::string_view field, Launch& dispatch) const {
 void Resources::bindSurroundings(Launch& dispatch) const {
   dispatch.bindings[BINDING_MESHES] = meshes;
   if (has("lamps")) dispatch.bindings[BINDING_LAMPS] = image("lamps");
+  if (has("smoke_map")) dispatch.bindings[BINDING_SMOKE_MAP] = image("smoke_map");
 }
 
 void Resources::clearScratch(gpu::Stream& stream) const {

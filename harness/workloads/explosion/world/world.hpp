@@ -48,7 +48,7 @@ class Resources {
   void bindAsSource(std::string_view field, Launch& dispatch) const;
   // Lets a kernel read the velocity, if that is adaptive.
   void bindFlow(Launch& dispatch) const;
-  // The meshes, and the lamps if there is a picture.
+  // The meshes, and the lamps and the map of the smoke if there is a picture.
   void bindSurroundings(Launch& dispatch) const;
 
   Setup setup;
