@@ -27,6 +27,7 @@ namespace pyro::kernels {
 // The confinement reads this far, so it leaves out the cells that are nearer to a level's border.
 #define CONFINEMENT_REACH 2
 
+#define FILL_WINDOW 4
 #define LARGEST_KEPT_PRESSURE 60000.0f
 
 #define MAX_LEVELS 8

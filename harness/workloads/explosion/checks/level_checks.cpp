@@ -110,20 +110,27 @@ Measurement checkRestoringLevels(Checker& checker, const Setup& setup) {
   ofLevels.restore(target->world());
 
   const int ratio = setup.settings.gridRatio();
-  const auto meansOf = [&]<class T>(const Volume<T>& field, double scale) {
-    Volume<T> means(setup.velocityGrid(), T(0));
-    forEachCell(setup.grid, [&](Cell cell) {
-      means[cell / ratio] += field[cell] * scale / std::pow(ratio, 3);
-    });
-    return means;
-  };
   applyOnCpu(expected, "choose_levels");
-  reference::levels::fill(expected, meansOf(fine.velocity, 1), meansOf(fine.pressure, 1.0 / ratio));
+  const auto meansOf = [&]<class T>(const Volume<T>& field, double scale) {
+    return reference::levels::stackOf<T>(expected, [&](int level) {
+      const int side = ratio << level;
+      const int window = std::min(side, FILL_WINDOW);
+      return Volume<T>::from(expected.levelShape.sizeOf(level), [&](Cell cell) {
+        T sum(0);
+        forEachCell(Grid(window),
+                    [&](Cell part) { sum += field[cell * side + (side - window) / 2 + part]; });
+        return sum * scale / std::pow(window, 3);
+      });
+    });
+  };
+  expected.velocity = meansOf(fine.velocity, 1);
+  expected.keptPressure = meansOf(fine.pressure, 1.0 / ratio);
+  applyOnCpu(expected, "coarsen_levels");
   State actual = downloadFields(*target);
   download(*target, "kept_pressure", actual);
   return {std::max(reference::worstError(samplesOf(actual.velocity), samplesOf(expected.velocity)),
                    reference::worstError(actual.keptPressure.values, expected.keptPressure.values)),
-          2 * roundingError(setup.settings.halfFields())};
+          roundingError(setup.settings.halfFields()) + error_of::meansOfMeans(setup, 0)};
 }
 
 Volume<Vec3> flatVelocityOf(const State& state) {

@@ -254,7 +254,7 @@ std::vector<Pass> renderPasses() {
        .ties = {Tie::grazingHit, Tie::grazingMiss},
        .kernel = {.name = "raymarch",
                   .fp32 = {{8, 8, 1}, {1, 1, 1}, 3},
-                  .fp16 = {{8, 4, 1}, {1, 1, 1}, 1},
+                  .fp16 = {{8, 4, 1}, {1, 1, 1}, 3},
                   .space = rays},
        .params = renderParams,
        .adjust = chooseLook},

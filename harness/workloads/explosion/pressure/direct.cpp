@@ -10,10 +10,10 @@ namespace {
 constexpr int bytesOfAValue = sizeof(glm::vec4);
 
 // A group's x counts its lines. It is halved where so many do not fit.
-Kernel transformKernel(const std::string& shader, const char* suffix) {
+Kernel transformKernel(const std::string& shader, const char* suffix, Grid group) {
   return {.name = shader + suffix,
           .shader = shader,
-          .fp32 = {{8, 32, 1}},
+          .fp32 = {group},
           .space = {{{2, 32, 1},
                      {2, 64, 1},
                      {4, 16, 1},
@@ -28,10 +28,10 @@ Kernel transformKernel(const std::string& shader, const char* suffix) {
 }
 
 struct TransformKernels {
-  explicit TransformKernels(const char* suffix)
-      : toModes(transformKernel("to_modes", suffix)),
-        divideModes(transformKernel("divide_modes", suffix)),
-        fromModes(transformKernel("from_modes", suffix)) {}
+  TransformKernels(const char* suffix, Grid group)
+      : toModes(transformKernel("to_modes", suffix, group)),
+        divideModes(transformKernel("divide_modes", suffix, group)),
+        fromModes(transformKernel("from_modes", suffix, group)) {}
 
   Kernel toModes;
   Kernel divideModes;
@@ -39,8 +39,8 @@ struct TransformKernels {
 };
 
 // A coarse level cannot fill a GPU, so it has tunings of its own.
-const TransformKernels fineTransforms("");
-const TransformKernels coarseTransforms("_coarse");
+const TransformKernels fineTransforms("", {8, 32, 1});
+const TransformKernels coarseTransforms("_coarse", {4, 64, 1});
 
 // The stages of kernels/lib/fourier.glsl, in order.
 struct Radices {

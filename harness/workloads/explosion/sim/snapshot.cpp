@@ -115,7 +115,7 @@ void copyIntoLevels(World& world, const frame::Image& velocity, const frame::Ima
                      .bytes = velocity.bytes() + pressure.bytes() + world.bytes("velocity"),
                      .constants = shader::Constants().with(CONSTANT_RATIO, ratio)},
                     ALL_LEVELS, Grid(FLOW_CELLS));
-  world.pad("velocity");
+  for (const char* pass : {"coarsen_levels", "pad_velocity"}) launchPass(world, basicPass(pass));
 }
 
 void writeScalars(World& world, const std::vector<float>& texels) {
