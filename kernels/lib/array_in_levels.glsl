@@ -28,6 +28,19 @@ int numberAcross(ivec3 at, ivec3 places, int face) {
   bool leaves = (at[face >> 1] + (face & 1) & places[face >> 1] - 1) == 0;
   return leaves ? flowBlock.beyond[face] : ownNumber;
 }
+
+// From a cell's index to that of its neighbour, which lies in the other colour's half of a block.
+// Working each index out anew would be most of the gradient's work.
+uint indexAcross(uint own, ivec3 cell, int face) {
+  const ivec3 STRIDES = ivec3(1, FLOW_CELLS / 2, FLOW_CELLS * FLOW_CELLS / 2);
+  const ivec3 SPANS = ivec3(STRIDES.yz, FLOW_CELLS * STRIDES.z);
+  int axis = face >> 1;
+  int side = 2 * (face & 1) - 1;
+  int step = axis == 0 ? (cell.x & 1) + (face & 1) - 1 : side * STRIDES[axis];
+  int jump = (flowBlock.beyond[face] - ownNumber) * 4 * QUADS_IN_A_BLOCK - side * SPANS[axis];
+  bool leaves = (cell[axis] + (face & 1) & FLOW_CELLS - 1) == 0;
+  return (own ^ uint(SPANS.z)) + uint(leaves ? step + jump : step);
+}
 #endif
 
 float JOIN(ARRAY, Cell)(ivec3 size, ivec3 cell) {
@@ -62,10 +75,9 @@ float JOIN(ARRAY, Rise)(ivec3 cell, int face) {
 // The value beyond a face of a cell. At the edge of the grid it is the cell's own.
 float JOIN(ARRAY, Across)(ivec3 size, ivec3 cell, int face) {
   if (isBorder(cell, face)) return JOIN(ARRAY, Cell)(size, cell) + JOIN(ARRAY, Rise)(cell, face);
-  ivec3 next = cell + stepAcross(face);
-  bool within = uint(next[face >> 1]) < uint(size[face >> 1]);
-  int number = numberAcross(cell, ivec3(FLOW_CELLS), face);
-  return float(JOIN(ARRAY, Cells)[within ? cellInBlock(number, next) : cellInBlock(ownNumber, cell)]);
+  bool within = uint(cell[face >> 1] + stepAcross(face)[face >> 1]) < uint(size[face >> 1]);
+  uint own = cellInBlock(ownNumber, cell);
+  return float(JOIN(ARRAY, Cells)[within ? indexAcross(own, cell, face) : own]);
 }
 
 // `rises` is false if the next level is known to hold zeros.

@@ -59,9 +59,15 @@ Leaf leafOf(int table, int level, ivec3 cell) {
   return Leaf(level, cell, slot);
 }
 
-// In the image. `within` counts cells from the centre of the block's first.
-vec3 placeInSlot(uint slot, vec3 within) {
-  return (vec3(unpackedPlace(slot)) * FLOW_TEXELS + 0.5 + within) * flowLayout.atlasTexel;
+// In the image. `within` counts cells from the centre of the block's first. A kernel that reads a
+// snapshot, whose atlas has a depth of its own, defines ANY_ATLAS.
+vec3 placeInSlot(sampler3D field, uint slot, vec3 within) {
+  vec3 texel = vec3(unpackedPlace(slot)) * FLOW_TEXELS + 0.5 + within;
+#ifdef ANY_ATLAS
+  return texel / vec3(textureSize(field, 0));
+#else
+  return texel * flowLayout.atlasTexel;
+#endif
 }
 
 // In cells from the centre of the first, and just inside the last.
@@ -77,7 +83,7 @@ vec4 filteredInLevels(int table, sampler3D field, int level, vec3 position) {
     slot = flowSlotOf(table, level, ivec3(centred));
   }
   vec3 within = centred - vec3(ivec3(centred) & -FLOW_CELLS);
-  return filtered(field, placeInSlot(slot, clamp(within, flowLayout.inset, FLOW_CELLS - flowLayout.inset)));
+  return filtered(field, placeInSlot(field, slot, clamp(within, flowLayout.inset, FLOW_CELLS - flowLayout.inset)));
 }
 
 vec4 fetchInLevels(int table, sampler3D field, int level, ivec3 cell) {

@@ -18,7 +18,7 @@ Range rangeFrom(vec3 first, ivec3 size, vec3 texel, sampler3D field, sampler3D l
   ivec3 span = ivec3(greaterThanEqual(cell, ivec3(0))) & ivec3(lessThan(leaf.cell + 1, sizeOfLevel(leaf.level)));
   // A sampler would take in the next texel along an axis that has only one.
   if (MINMAX_SAMPLERS && PATH == PATH_MINMAX_SAMPLERS && span == ivec3(1)) {
-    vec3 corner = placeInSlot(leaf.slot, vec3(leaf.cell & FLOW_CELLS - 1) + 0.5);
+    vec3 corner = placeInSlot(field, leaf.slot, vec3(leaf.cell & FLOW_CELLS - 1) + 0.5);
     return Range(textureLod(lowest, corner, 0.0), textureLod(highest, corner, 0.0));
   }
   ivec3 stored = flowTexelOf(leaf.slot, leaf.cell);

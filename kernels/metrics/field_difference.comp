@@ -2,6 +2,7 @@
 // have a grid that is RATIO times as coarse. With ADAPTIVE it is the velocity.
 // permute: storage +flow
 #version 460
+#define ANY_ATLAS
 #include "lib/levels.glsl"
 #include "lib/reduce.glsl"
 #include "lib/storage.glsl"

@@ -2,6 +2,7 @@
 // ADAPTIVE the field is the velocity.
 // permute: storage +flow
 #version 460
+#define ANY_ATLAS
 #include "lib/levels.glsl"
 #include "lib/reduce.glsl"
 #include "lib/storage.glsl"

@@ -133,6 +133,12 @@ Measurement checkRestoringLevels(Checker& checker, const Setup& setup) {
           roundingError(setup.settings.halfFields()) + error_of::meansOfMeans(setup, 0)};
 }
 
+Mask allBlocksOf(State state) {
+  forEachCell(state.levelShape.blocksOf(0), [&](Cell block) { state.levelBlocks[block] = 1; });
+  reference::levels::nest(state);
+  return state.levelBlocks;
+}
+
 Volume<Vec3> flatVelocityOf(const State& state) {
   const auto velocity = reference::velocityOn(state, 0);
   return Volume<Vec3>::from(velocity.grid, [&](Cell cell) { return velocity[cell]; });
@@ -147,6 +153,8 @@ Measurement checkMeasuringLevels(Checker& checker, const Setup& setup) {
   const State before = seed(*simulation, 6);
   Snapshot other(arena, setup);
   other.save(world);
+  // The pool grows, and the copy's atlas does not.
+  simulation->world().placeLevels(allBlocksOf(before));
   State state = seed(*simulation, 7);
   state.scalars = before.scalars;
   upload(*simulation, state);

@@ -12,6 +12,8 @@ const Kernel chooseKernel = choiceKernel("choose_blocks");
 const Kernel chooseEightKernel = [] {
   Kernel kernel = chooseKernel;
   kernel.name += "_levels";
+  kernel.fp32 = kernel.fp16 = {{128, 1, 1}, {4, 1, 1}};
+  kernel.space.groups.emplace_back(256, 1, 1);
   kernel.coverage = [](const Tuning&) { return Grid(2); };
   return kernel;
 }();

@@ -123,6 +123,9 @@ void chooseLook(const World& world, Launch& dispatch) {
                            .with(SWITCH_FILMIC, render.toneMap == ToneMap::filmic)
                            .with(SWITCH_DITHER, render.dithers())
                            .with(SWITCH_SMOKE_MAP, mapsSmoke(world.setup));
+  // The host does not know how much of the fields such rays must read.
+  if (mapsSmoke(world.setup))
+    dispatch.bytes = world.bytes("smoke_map") + world.bytes("frame") + world.bytes("radiance");
 }
 
 const Kernel chooseShadowKernel = choiceKernel("choose_shadow_blocks");
