@@ -46,8 +46,8 @@ class ExplainCommand : public Command {
     const std::vector<Case> cases = filterCases(expandCases(plan.scenario), plan.filter);
     const Json earlier = against_.empty() ? Json() : readEarlier();
     device_.shaders.keepLines();
-    const std::optional<Scenario> part = filteredPartOf(plan);
-    const gpu::DeviceInfo device = device_.choose(part ? &*part : &plan.scenario);
+    loadShadersOfPlan(plan, device_);
+    const gpu::DeviceInfo device = device_.findDevice();
 
     const FolderLock lock(out_);
     Ledger files(out_, "explanation");

@@ -24,6 +24,18 @@ int wholeRoundsOf(const Run& run) {
   return fewest;
 }
 
+std::optional<Scenario> filteredPartOf(const RunHeader& plan) {
+  if (plan.filter.empty() || !dynamic_cast<const CompiledByVariant*>(plan.scenario.workload.get()))
+    return std::nullopt;
+  const std::vector<Case> cases = expandCases(plan.scenario);
+  std::set<std::string> needed;
+  for (const Case& subject : filterCases(cases, plan.filter))
+    needed.insert({subject.variant, findNamed(cases, subject.baseline)->variant});
+  Scenario part = plan.scenario;
+  std::erase_if(part.variants, [&](const Variant& each) { return !needed.contains(each.name); });
+  return part;
+}
+
 }  // namespace
 
 Machine::Machine(const DeviceFlags& flags, std::vector<std::string> commandLine)
@@ -40,30 +52,22 @@ std::vector<std::string> chooseCases(const RunHeader& plan) {
   return names;
 }
 
-std::optional<Scenario> filteredPartOf(const RunHeader& plan) {
-  if (plan.filter.empty() || !dynamic_cast<const CompiledByVariant*>(plan.scenario.workload.get()))
-    return std::nullopt;
-  const std::vector<Case> cases = expandCases(plan.scenario);
-  std::set<std::string> needed;
-  for (const Case& subject : filterCases(cases, plan.filter))
-    needed.insert({subject.variant, findNamed(cases, subject.baseline)->variant});
-  Scenario part = plan.scenario;
-  std::erase_if(part.variants, [&](const Variant& each) { return !needed.contains(each.name); });
+std::optional<Scenario> loadShadersOfPlan(const RunHeader& plan, DeviceFlags& flags) {
+  std::optional<Scenario> part = filteredPartOf(plan);
+  try {
+    if (part) flags.loadShaders(&*part);
+  } catch (const InputError&) {
+    // What the part lacks, such as a dispatch that writes an expected output, the whole may have.
+    part.reset();
+  }
+  if (!part) flags.loadShaders(&plan.scenario);
   return part;
 }
 
 RunJob::RunJob(RunHeader plan, DeviceFlags flags)
     : flags_(std::move(flags)),
       run_(startRun({}, std::move(plan))),
-      part_(filteredPartOf(run_.header)) {
-  try {
-    if (part_) flags_.loadShaders(&*part_);
-  } catch (const InputError&) {
-    // What the part lacks, such as a dispatch that writes an expected output, the whole may have.
-    part_.reset();
-  }
-  if (!part_) flags_.loadShaders(&scenario());
-}
+      part_(loadShadersOfPlan(run_.header, flags_)) {}
 
 std::vector<Path> RunJob::filesRead() const {
   std::vector<Path> files = flags_.shaders.filesRead();

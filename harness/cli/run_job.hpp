@@ -17,9 +17,9 @@ struct Machine {
 // The names of the cases that the plan's filter and shard leave.
 std::vector<std::string> chooseCases(const RunHeader& plan);
 
-// The scenario with only the variants that the filter's cases and their baselines have, if that
-// saves compiling the others.
-std::optional<Scenario> filteredPartOf(const RunHeader& plan);
+// Compiles only the variants that the filter's cases and their baselines have, where that is
+// enough. It then returns the scenario with just those.
+std::optional<Scenario> loadShadersOfPlan(const RunHeader& plan, DeviceFlags& flags);
 
 // The run of one scenario, from its plan to its reports. Whoever holds it locks its folder.
 class RunJob {

@@ -24,11 +24,15 @@ float velocityBeyond(int face, uint walls, uint faces, float own, float stored) 
 // that burnt in this step travels in the velocity's fourth channel. The pressure has the units of
 // level 0 on every level.
 float pressureSource(uint walls, uint faces, vec4 own, vec3 below, vec3 above) {
-  float outflow = 0.0;
-  [[unroll]] for (int axis = 0; axis < 3; ++axis) {
-    outflow += velocityBeyond(2 * axis + 1, walls, faces, own[axis], above[axis]) -
-               velocityBeyond(2 * axis, walls, faces, own[axis], below[axis]);
+  // Most cells lie in open air, and save these choices.
+  [[dont_flatten]] if ((walls | faces) != 0u) {
+    [[unroll]] for (int axis = 0; axis < 3; ++axis) {
+      above[axis] = velocityBeyond(2 * axis + 1, walls, faces, own[axis], above[axis]);
+      below[axis] = velocityBeyond(2 * axis, walls, faces, own[axis], below[axis]);
+    }
   }
+  float outflow = 0.0;
+  [[unroll]] for (int axis = 0; axis < 3; ++axis) outflow += above[axis] - below[axis];
   return isSolid(faces) ? 0.0 : 0.5 * levelWidth() * outflow - scene.expansion * own.w / grid.cellsPerSpeed;
 }
 

@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 
+import numpy as np
 import pytest
 
 from support import CHEAP, SOURCE, STEADY, planted, pyrobench, rows, run, scenario_file, summary
@@ -285,3 +286,17 @@ def test_a_claim_on_bounds_is_measured_once(tmp_path):
         pyrobench(*command, env={**STEADY, "FAKE_VULKAN_GPU": "1"})
         assert (tmp_path / "run/journal.jsonl").read_text().count('"memory_bound_share":0') == 1
     assert rows(tmp_path / "run/claims.csv")[0]["verdict"] == "fails", "one group is bound by latency"
+
+
+def test_a_case_that_is_retried_after_a_crash_is_still_searched(tmp_path):
+    # The reference of z crashes, so the second variant is tried again without it.
+    body = "if (CRASHES == 1 && i == 0xDEADBEEFu) return; y[i] = float(x[i + 1] == 7e9); z[i] = 1;"
+    shader = glsl(f"{BUFFERS} layout(binding = 2) writeonly buffer Z {{ float z[]; }};\n{body}")
+    np.save(tmp_path / "y.npy", np.zeros(64, np.float32))
+    resources = {"x": buffer("float32", 64, random=1), "y": buffer("float32", 64), "z": buffer("float32", 64)}
+    workload = {"parameters": {"CRASHES": 1}, "dispatches": [{"source": "s.comp", "threads": 64, "bind": {each: each for each in resources}}],
+                "expect": {"y": {"file": "y.npy"}, "z": {"tolerance": 0}}}
+    scenario = workload_file(tmp_path, {"s.comp": shader}, resources, workload, {"matrix": {"CRASHES": [1, 0]}})
+    pyrobench("run", scenario, "--out", tmp_path / "run", env={**STEADY, "FAKE_VULKAN_CRASH": "1"}, code=None)
+    crashed, retried = rows(tmp_path / "run/summary.csv")
+    assert crashed["status"] == "failed" and retried["check"] == "fail" and '"allow"' in retried["check_fault"]

@@ -130,6 +130,7 @@ def test_tune_finds_settings_within_a_look(tmp_path):
     assert "render.shadow_steps=" in pyrobench(*command, "--max-look", 6).stdout
     trials = [row for row in rows(out / "trials.csv") if row["kind"] == "look"]
     assert {row["grid"] for row in trials} > {"8x8x8", "4x4x4"} and max(float(row["look_error"]) for row in trials) > 6
+    assert all(any(setting in row["settings"] for row in trials) for setting in ('"adaptive"', '"coarse_solver":"direct"'))
     pyrobench("run", out / "scenario.json", "--out", tmp_path / "run")
     assert float(summary(tmp_path / "run")["tuned"]["look_error_finest"]) <= 6
 

@@ -11,7 +11,8 @@ from support import BUILD, LONG, planted, pyrobench
 @pytest.fixture(scope="module")
 def checks():
     # The tuned solvers take nearly half of the time. Their V-cycle runs in every form, and the others only in FP32 without obstacles.
-    fewer = ("--check", "^(?!solvers/(fp16/tuned|fp32/tuned-obstacles))|/vcycle$")
+    # An adaptive velocity runs among obstacles here, and in FP16 in test_adaptive.py.
+    fewer = ("--check", "^(?!solvers/(fp16/tuned|fp32/tuned-obstacles)|(passes/(fp16|hybrid|fp32/split)|known).*adaptive)|/vcycle$")
     return json.loads(pyrobench("verify", "--json", *(() if LONG else fewer)).stdout)["checks"]
 
 
@@ -65,6 +66,7 @@ FAULTS = {
     "wrong in one cell": (FUSED, "advect_react", None, "cell, fluid.scalars)", "cell, fluid.scalars * (cell == ivec3(9) ? 1.2 : 1.0))"),
     "one shadow cell lit": ("passes/fp32/split-obstacles", "shadow_march", None, "store(cell, 0.0)", "store(cell, float(cell == ivec3(6, 11, 7)))"),
     "outrun blocks": ("passes/fp32/split-sparse", "choose_blocks", None, "first - back - margin", "first"),
+    "skipped smoke": ("known/smoke-map", "raymarch", None, "16.0 * texelFetch", "1e-6 * texelFetch"),
     "no sky": (SPLIT, "raymarch", None, "volume.w * behind", "0.0 * behind"),
     "truncating store": ("passes/fp16/split$", "react", "lib/field.glsl", "return nearestHalf(value);",
                          "return uintBitsToFloat(floatBitsToUint(value) & ~0x1FFFu);"),

@@ -6,6 +6,7 @@
 
 #include <numbers>
 
+#include "base/random.hpp"
 #include "explosion/cases/solve.hpp"
 #include "explosion/checks/checks.hpp"
 #include "explosion/checks/seeded.hpp"
@@ -254,6 +255,54 @@ Measurement checkHalfDecay(Checker& checker, Fusion fusion) {
           2 * std::sqrt(steps) * halfRoundoff};
 }
 
+// Rays that jump over clean air must find what they would without jumping. Many of the specks lie
+// at the faces of the map's blocks, and some are barely visible.
+Measurement checkSkippedAir(Checker& checker, Shadow shadow) {
+  Setup setup = inertSetup({112, 82, 66}, {.shadow = shadow, .shadowMethod = ShadowMethod::sweep});
+  setup.frameSize = {160, 120};
+  setup.render.blur = 0;
+  setup.scene.camera.position = Vec3(170, 130, 150);
+  State state(setup);
+  Random random(9);
+  for (int speck = 0; speck < 24; ++speck) {
+    Cell cell(Vec3(random.between(0, 1), random.between(0, 1), random.between(0, 1)) *
+              Vec3(setup.grid));
+    int& along = cell[speck % 3];
+    along = std::max(along / SMOKE_MAP_CELLS * SMOKE_MAP_CELLS - speck / 3 % 2, 0);
+    state.scalars[cell][density] = speck < 18 ? 1 : 1e-5;
+  }
+  const auto simulation = simulationFor(checker, setup);
+  upload(*simulation, "scalars", state);
+  simulation->render();
+  const std::vector<glm::vec4> jumping = simulation->radiance();
+  World& world = simulation->world();
+  world.write(fieldNamed("smoke_map"), std::vector<float>(cellCount(world.extent("smoke_map")), 1));
+  simulation->record(*simulation->plan().back().pass);
+  const std::vector<glm::vec4> walking = simulation->radiance();
+  double error = 0;
+  for (size_t i = 0; i < walking.size(); ++i)
+    error = std::max<double>(error, glm::distance(jumping[i], walking[i]));
+  return {error, 0};
+}
+
+// In smoky air every block is active, and the levels must then change nothing.
+Measurement checkLevelsWithoutBorders(Checker& checker) {
+  Setup setup = seededSetup({.advection = Advection::semiLagrangian}, tellingWalls[0], false);
+  setup.grid = {68, 36, 8};
+  setup.scene.width = 13.6;
+  setup.settings.storage = Sparsity::sparse;
+  const auto flowOf = [&](VelocityStorage storage) {
+    setup.settings.velocityStorage = storage;
+    const auto simulation = simulationFor(checker, setup);
+    simulation->stepTo(3);
+    const World& world = simulation->world();
+    return samplesOf(reference::texelsOf(world.readFlat(fieldNamed("velocity")), setup.grid), 0, 3);
+  };
+  const reference::Samples dense = flowOf(VelocityStorage::dense);
+  return {reference::relativeError(flowOf(VelocityStorage::adaptive), dense),
+          checker.filterError() / 10};
+}
+
 }  // namespace
 
 std::vector<Check> knownAnswers() {
@@ -270,6 +319,9 @@ std::vector<Check> knownAnswers() {
   add("beer-lambert", "transmittance", checkTransmittance);
   add("beer-lambert", "scattered-light", checkScatteredLight);
   add("beer-lambert", "shadow-on-ground", checkShadowOnGround);
+  for (const Shadow shadow : {Shadow::full, Shadow::half})
+    add("smoke-map", nameOf(shadow) + "-shadow", checkSkippedAir, shadow);
+  add("adaptive", "dense-in-smoky-air", checkLevelsWithoutBorders);
   for (const Glow& glow : glows)
     add("black-body", fmt::format("{}K", glow.kelvin), checkBlackBody, glow);
   for (const Fusion fusion : {Fusion::split, Fusion::fused}) {

@@ -144,6 +144,26 @@ Volume<Vec3> flatVelocityOf(const State& state) {
   return Volume<Vec3>::from(velocity.grid, [&](Cell cell) { return velocity[cell]; });
 }
 
+// It falls to 0 at an open face, from the last centre of the level that holds the cell.
+Samples flatPressureOf(const State& state) {
+  const reference::Layer<double> kept(state, state.keptPressure, state.velocityBlocks, 0);
+  return reference::Scalar::from(
+             kept.grid,
+             [&](Cell cell) {
+               int level = 0;
+               while (!state.levelShape.holds(kept.blocks, level, cell >> level)) ++level;
+               double pressure = kept[cell];
+               for (int face = 0; face < faceCount; ++face) {
+                 const double toFace =
+                     std::abs(cell[face / 2] + 0.5 - face % 2 * kept.grid[face / 2]);
+                 if (!state.setup.scene.walls.has(face))
+                   pressure *= std::min(toFace / ((1 << level) / 2.0), 1.0);
+               }
+               return pressure;
+             })
+      .values;
+}
+
 // The exported velocity and pressure, the totals, and the error against a copy in other blocks.
 Measurement checkMeasuringLevels(Checker& checker, const Setup& setup) {
   const auto simulation = simulationFor(checker, setup);
@@ -161,22 +181,19 @@ Measurement checkMeasuringLevels(Checker& checker, const Setup& setup) {
   checker.forgetKernels();
 
   const Samples velocity = samplesOf(flatVelocityOf(state));
-  const reference::Layer<double> kept(state, state.keptPressure, state.velocityBlocks, 0);
+  const Grid grid = state.flow.grid;
   const std::vector<float> pressure = world.readFlat(fieldNamed("pressure"));
-  const auto exported = reference::texelsOf(world.readFlat(fieldNamed("velocity")), kept.grid);
+  const auto exported = reference::texelsOf(world.readFlat(fieldNamed("velocity")), grid);
   const double energy =
       std::inner_product(velocity.begin(), velocity.end(), velocity.begin(), 0.0) / 2 *
-      std::pow(state.flow.scene.cellSize(kept.grid), 3);
+      std::pow(state.flow.scene.cellSize(grid), 3);
   const Samples ratios{meter.totals(world).kineticEnergy / energy,
                        meter.fieldError(world, other) /
                            reference::relativeError(velocity, samplesOf(flatVelocityOf(before)))};
   return {
-      std::max(
-          {reference::worstError(ratios, {1, 1}),
-           reference::worstError(samplesOf(exported, 0, 3), velocity),
-           reference::worstError(
-               {pressure.begin(), pressure.end()},
-               reference::Scalar::from(kept.grid, [&](Cell cell) { return kept[cell]; }).values)}),
+      std::max({reference::worstError(ratios, {1, 1}),
+                reference::worstError(samplesOf(exported, 0, 3), velocity),
+                reference::worstError({pressure.begin(), pressure.end()}, flatPressureOf(state))}),
       error_of::filtering(setup, checker.filterError())};
 }
 

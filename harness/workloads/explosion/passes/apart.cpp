@@ -8,15 +8,23 @@ namespace pyro::explosion {
 namespace {
 
 const Kernel chooseKernel = choiceKernel("choose_blocks");
+
 // With an adaptive velocity, a group has eight blocks.
-const Kernel chooseEightKernel = [] {
+Kernel chooseEightKernel(const char* name, Tuning tuning) {
   Kernel kernel = chooseKernel;
-  kernel.name += "_levels";
-  kernel.fp32 = kernel.fp16 = {{128, 1, 1}, {4, 1, 1}};
+  kernel.name = name;
+  kernel.fp32 = kernel.fp16 = tuning;
   kernel.space.groups.emplace_back(256, 1, 1);
   kernel.coverage = [](const Tuning&) { return Grid(2); };
   return kernel;
-}();
+}
+
+const Kernel& chooseKernelFor(const Settings& settings) {
+  // A block has far more cells of a full velocity to share among the threads.
+  static const Kernel full = chooseEightKernel("choose_blocks_levels", {{128, 1, 1}, {4, 1, 1}});
+  static const Kernel coarse = chooseEightKernel("choose_blocks_coarse_levels", chooseKernel.fp32);
+  return !settings.isAdaptive() ? chooseKernel : settings.gridRatio() == 1 ? full : coarse;
+}
 
 void chooseBlocks(World& world) {
   BlockPool& pool = *world.poolOf("scalars");
@@ -25,7 +33,7 @@ void chooseBlocks(World& world) {
                                  static_cast<uint64_t>(pool.total() - pool.activeCount) /
                                  static_cast<uint64_t>(pool.total());
   Launch dispatch{
-      .kernel = world.levels ? &chooseEightKernel : &chooseKernel,
+      .kernel = &chooseKernelFor(world.setup.settings),
       .work = pool.blocks(),
       .bindings = {world.scene, {}, world.image("velocity"), pool.needs()},
       .params = world.stepParams(world.setup.grid),

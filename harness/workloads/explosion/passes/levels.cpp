@@ -14,7 +14,7 @@ const std::vector<glm::ivec3> severalCells{{1, 1, 1}, {1, 1, 2}, {1, 2, 1}, {1, 
 
 const Kernel chooseLevel = choiceKernel("choose_levels");
 const Kernel joinKernel{.name = "join_levels",
-                        .fp32 = {{16, 8, 2}},
+                        .fp32 = {{16, 4, 2}},
                         .space = partsOfAFlowBlock(parentsOfABlock, {{1, 1, 1}}),
                         .hostPlansGroups = true};
 const Kernel coarsenLevel{.name = "coarsen_level",
@@ -82,7 +82,7 @@ const std::map<std::string_view, LevelForm> levelForms{
     {"confine", {levels::confine, {{8, 8, 2}, {1, 1, 4}, 1}}},
     {"divergence", {levels::findDivergence, {{32, 8, 1}, {1, 1, 4}, 1}}},
     {"confine_diverge", {nullptr, {{38, 14, 1}}, {{38, 22, 1}}}},
-    {"gradient", {levels::subtractGradient, {{16, 4, 4}, {1, 1, 4}}, {{16, 8, 2}, {1, 1, 2}}}},
+    {"gradient", {levels::subtractGradient, {{16, 4, 4}, {1, 1, 4}}, {{8, 8, 4}, {1, 2, 1}}}},
     {"remove_mean", {levels::removeMean}},
     {"solve", {levels::solve}},
 };
@@ -132,7 +132,7 @@ std::vector<std::pair<std::string, Pass>> levelPasses() {
         .onCpu = {levels::carryPressure},
         .errors = {error_of::filtering},
         .kernel = {.name = "carry_pressure",
-                   .fp32 = {{16, 8, 2}, {1, 1, 4}},
+                   .fp32 = {{32, 4, 1}, {1, 2, 2}},
                    .space = partsOfAFlowBlock(Grid(FLOW_CELLS), severalCells),
                    .hostPlansGroups = true}}},
       {"predict_velocity", onlyIf(usesMacCormack, padding("pad_predicted", "predicted_velocity"))},

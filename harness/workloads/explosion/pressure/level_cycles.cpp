@@ -21,7 +21,7 @@ Kernel runsKernel(const char* name, const char* shader, Tuning tuning,
 const std::vector<glm::ivec3> severalRuns{{1, 1, 1}, {1, 1, 2}, {1, 2, 1}, {1, 2, 2}, {1, 1, 4}};
 const Kernel levelResidual = runsKernel("residual_levels", "residual", {{4, 8, 4}});
 const Kernel smoothLevel =
-    runsKernel("smooth_level", "smooth", {{4, 8, 4}, {1, 1, 2}}, severalRuns);
+    runsKernel("smooth_level", "smooth", {{4, 8, 8}, {1, 2, 1}}, severalRuns);
 const Kernel restrictLevel = runsKernel("restrict_level", "restrict_level", {{4, 8, 4}});
 const Kernel prolongLevel =
     runsKernel("prolong_level", "prolong_level", {{4, 8, 4}, {1, 1, 2}}, severalRuns);

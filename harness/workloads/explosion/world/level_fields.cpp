@@ -8,7 +8,7 @@ namespace {
 constexpr int padTexels = 3 * FLOW_CELLS * (FLOW_CELLS + 1) + 1;
 const Kernel padKernel{
     .name = "pad_blocks",
-    .fp32 = {{128, 1, 1}},
+    .fp32 = {{256, 1, 1}, {2, 1, 1}},
     .space = {{{64, 1, 1}, {128, 1, 1}, {256, 1, 1}}, {{1, 1, 1}, {2, 1, 1}, {4, 1, 1}}},
     .hostPlansGroups = true};
 const Kernel flattenKernel{.name = "flatten_levels"};
@@ -45,7 +45,7 @@ void World::flatten(const Field& field, int channel, const frame::Image& target)
   Launch dispatch{.kernel = &flattenKernel,
                   .work = target.size,
                   .bindings = {image("velocity"), {}, array(isArray ? field.name : "rhs"), target},
-                  .params = channel,
+                  .params = glm::uvec2(channel, setup.scene.walls.faces),
                   .bytes = bytes(field.name) + target.bytes(),
                   .constants = shader::Constants().with(SWITCH_MANUAL_FILTER, true)};
   bindFlow(dispatch);
