@@ -89,6 +89,19 @@ void noteUnused(const Path& shown, Progress& progress) {
         fmt::format("warning: {} is no built-in kernel, and none includes it", shown.string()));
 }
 
+// An error in a built-in file can only come from one of the user's that it includes.
+std::vector<Compiled> compileEdits(const std::vector<Compilation>& compilations,
+                                   SourceFolder& folder, const Path& overlay, Progress& progress) {
+  try {
+    return compile(compilations, folder, progress);
+  } catch (const InputError& error) {
+    if (std::string_view(error.what()).find("(built in)") == std::string_view::npos) throw;
+    throw InputError(
+        "{}\nIf another release wrote {}, delete the files there that you did not edit.",
+        error.what(), folder.locate(overlay).string());
+  }
+}
+
 Compilation compilationOf(const UserKernel& kernel, Sources sources) {
   Compilation compilation{.sources = std::move(sources),
                           .isHlsl = languageOf(kernel) == Language::hlsl,
@@ -260,7 +273,7 @@ Files loadReplacements(SourceFolder& folder, const Path& overlay, Progress& prog
         "{} holds no .spv file, and none of the sources that `pyrobench shaders --out DIR` writes",
         folder.locate(overlay).string());
   }
-  const std::vector<Compiled> modules = compile(compilations, folder, progress);
+  const std::vector<Compiled> modules = compileEdits(compilations, folder, overlay, progress);
   for (size_t i = 0; i < modules.size(); ++i)
     files[names[i]] = checked(compilations[i].sources.main, {modules[i].spirv});
   return files;

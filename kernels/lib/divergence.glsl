@@ -24,8 +24,11 @@ float velocityBeyond(int face, uint walls, uint faces, float own, float stored) 
 // that burnt in this step travels in the velocity's fourth channel. The pressure has the units of
 // level 0 on every level.
 float pressureSource(uint walls, uint faces, vec4 own, vec3 below, vec3 above) {
-  // Most cells lie in open air, and save these choices.
-  [[dont_flatten]] if ((walls | faces) != 0u) {
+#if IN_LEVELS
+  // With the borders there are many choices, and most cells need none of them.
+  [[dont_flatten]] if ((walls | faces) != 0u)
+#endif
+  {
     [[unroll]] for (int axis = 0; axis < 3; ++axis) {
       above[axis] = velocityBeyond(2 * axis + 1, walls, faces, own[axis], above[axis]);
       below[axis] = velocityBeyond(2 * axis, walls, faces, own[axis], below[axis]);

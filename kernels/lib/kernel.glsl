@@ -37,6 +37,8 @@ layout(constant_id = SWITCH_WEATHER) const bool WEATHER = false;
 layout(constant_id = SWITCH_GROUND) const bool GROUND = false;
 layout(constant_id = SWITCH_FILMIC) const bool FILMIC = false;
 layout(constant_id = SWITCH_DITHER) const bool DITHER = false;
+// The frame has the pass map_smoke.
+layout(constant_id = SWITCH_SMOKE_MAP) const bool HAS_SMOKE_MAP = false;
 // The axis of a kernel that works along one. It is x with neither.
 layout(constant_id = SWITCH_ALONG_Y) const bool ALONG_Y = false;
 layout(constant_id = SWITCH_ALONG_Z) const bool ALONG_Z = false;

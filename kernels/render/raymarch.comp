@@ -48,7 +48,7 @@ bool isAir(ivec3 block) {
   return slotOf(SOURCE, block) == AIR_SLOT;
 }
 #else
-layout(constant_id = SWITCH_SMOKE_MAP) const bool SKIPS_AIR = false;
+const bool SKIPS_AIR = HAS_SMOKE_MAP;
 layout(binding = BINDING_SMOKE_MAP) uniform sampler3D smokeMap;
 const float BLOCK_SIDE = SMOKE_MAP_CELLS;
 

@@ -43,7 +43,7 @@ def measure(folder, *arguments, columns=(), passes=None):
 
 def totals(folder):
     for row in rows(folder / "totals.csv"):
-        print(row["case"], "step", row["step"], "soot", row["soot"], "heat", row["heat"])
+        print(row["case"], "step", row["step"], "soot", row["soot"], "heat", row["heat"], "height", row["cloud_height"], "look", row["look_error"])
 
 
 def article(out):
@@ -72,11 +72,22 @@ def dense_billion(out):
 
 
 def large_grids(out):
-    measure(out / "40", "beyond", columns=["memory_mib", "active_share", "look_error", "look"], passes="/billion/")
+    columns = ["memory_mib", "active_share", "projection_error", "look_error", "look_floor", "look"]
+    measure(out / "40", "beyond", columns=columns, passes="/billion-adaptive")
     totals(out / "40")
-    measure(out / "full", "beyond", "--filter", "swept", "--grid", 1024, "--rounds", 1, *UNSEEN, columns=["memory_mib", "projection_error"])
-    measure(out / "120", "beyond", "--filter", "half-velocity|billion", "--rounds", 1, "--set", "measure.start_step=120", *UNSEEN,
-            columns=["memory_mib"])
+    measure(out / "full", "beyond", "--filter", "swept", "--grid", 1024, "--rounds", 1, "--set", "capture.look=false", columns=columns)
+    totals(out / "full")
+
+
+def late_large_grids(out):
+    measure(out, "beyond", "--filter", "swept|adaptive|half-velocity|/billion/", "--rounds", 1, "--set", "measure.start_step=120",
+            "--set", "capture.steps=[12,42,120]", columns=["memory_mib", "active_share", "look_error", "look_floor", "look"])
+    totals(out)
+
+
+def cycle_ends(out):
+    measure(out, "beyond", "--filter", "/dense", "--grid", "128,256", "--set", "coarse_solver=sweeps,direct", "--set", "capture.size=[960,540]",
+            columns=["residual", "projection_error", "look_error"], passes="sweeps/256")
 
 
 def solvers(out):
@@ -146,7 +157,7 @@ def workloads(out):
     print(f"tuned in {time.monotonic() - start:.0f} s")
 
 
-PARTS = {part.__name__: part for part in (article, ceilings, schemes, frames, large_grids, solvers, effects, tone_map, obstacles,
+PARTS = {part.__name__: part for part in (article, ceilings, schemes, frames, large_grids, late_large_grids, cycle_ends, solvers, effects, tone_map, obstacles,
                                           tuning, workloads, dense_billion)}
 
 

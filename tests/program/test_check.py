@@ -10,7 +10,7 @@ TUNED_SIZE = "layout(local_size_x_id = 0, local_size_y_id = 1, local_size_z_id =
 
 
 def test_a_wrong_case_keeps_its_times_and_gets_no_speedup(tmp_path):
-    shaders = planted(tmp_path, "gradient", "-= 0.5 *", "-= (FIELD_HALF == 1 ? 0.45 : 0.5) *")
+    shaders = planted(tmp_path, "gradient", "-= 0.5 /", "-= (FIELD_HALF == 1 ? 0.45 : 0.5) /")
     claims = [{"text": "smaller", "metric": "memory_mib", "of": "fp16", "over": "fp32", "at_most": 0.9}]
     scenario = scenario_file(tmp_path, matrix={"precision": ["fp32", "fp16"]}, claims=claims)
     result = pyrobench("run", scenario, "--shaders", shaders, "--out", tmp_path / "run", code=1)
@@ -39,7 +39,7 @@ DEAD_IN_A_CORNER = {
     "confine": ("if (!isSolid(", f"if (!{OWN} && !isSolid(", None),
     "buoyancy": ("buoyed(fluid),", f"{OWN} ? fluid.velocity : buoyed(fluid),", None),
     "react": ("float burn = react(", f"float burn = {OWN} ? 0.0 : react(", None),
-    "gradient": ("-= 0.5 *", f"-= ({OWN} ? 0.0 : 0.5) *", None),
+    "gradient": ("-= 0.5 /", f"-= ({OWN} ? 0.0 : 0.5) /", None),
     "correct": ("float share = ", f"float share = {CORNER.format('cell')} || ", "lib/maccormack.glsl"),
     "buoyancy without the burn": ("fetch(burnImage,", f"{OWN} ? 0.0 : fetch(burnImage,", None),
     "shadow_march": ("i < shadow.steps;", "i < shadow.steps && cell.x < 30;", None),

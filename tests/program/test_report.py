@@ -54,8 +54,8 @@ def report(folder, *runs):
 
 
 def slower_gradient(case, name):
-    """Of ZEBRA's 17 passes, by as much as makes its frame 15% slower."""
-    return 1 + 0.15 * 17 if (case, name) == (ZEBRA, "gradient") else 1
+    """Of ZEBRA's 18 passes, by as much as makes its frame 15% slower."""
+    return 1 + 0.15 * 18 if (case, name) == (ZEBRA, "gradient") else 1
 
 
 @pytest.fixture(scope="module")
@@ -250,7 +250,7 @@ def test_each_pass_has_its_own_colour_and_the_slowest_is_named(browser, measured
     colours = [each["backgroundColor"] for each in browser.chart("time-by-pass")]
     assert len(set(colours)) == len(colours) > 17
     row = next(row for row in browser.rows("time-by-pass") if row["variant"] == "zebra")
-    assert (row["slowest pass"], row["share"]) == ("gradient", "18.2%")
+    assert (row["slowest pass"], row["share"]) == ("gradient", "17.9%")
 
 
 def test_a_workload_says_what_each_variant_was_held_to(browser, tmp_path):

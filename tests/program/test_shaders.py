@@ -59,7 +59,7 @@ def test_a_nightly_edit_is_judged_wherever_its_folder_lies(mine, tmp_path):
     pyrobench("run", scenario, "--set", "shaders=tonight", "--out", "after", cwd=tmp_path, env=STEADY)
     result = compare(tmp_path / "before", tmp_path / "after", code=1)
     assert result["cases"][0]["blamed_pass"] == "gradient" and "these kernels changed: gradient" in result["notices"]
-    edit(tmp_path / "tonight/fluid/gradient.comp", "-= 0.5 *", "-= 0.4 *")
+    edit(tmp_path / "tonight/fluid/gradient.comp", "-= 0.5 /", "-= 0.4 /")
     assert "the shaders" in pyrobench("run", scenario, "--set", "shaders=tonight", "--resume", "--out", "after", cwd=tmp_path, code=2).stderr
 
 
@@ -112,14 +112,14 @@ def test_the_cache_is_keyed_by_source_defines_and_compiler(mine, tmp_path):
     assert "pyrobench-compile" in compilations(code=3)
     compiler.write_text(f"#!/bin/sh\ncat > {log}\nexec {BUILD}/pyrobench-compile < {log}\n")
     compiler.chmod(0o755)
-    assert (compilations(), compilations()) == (2, 0)
+    assert (compilations(), compilations()) == (4, 0)
     edit(mine / "fluid/curl.comp", "1.0", "2.0")
-    assert compilations() == 2
+    assert compilations() == 4
     edit(compiler, "exec", "exec ")
-    assert compilations() == 2
+    assert compilations() == 4
     for entry in cache.iterdir():
         entry.write_bytes(entry.read_bytes()[:-8])
-    assert compilations() == compilations(cache=log / "no folder") == 2
+    assert compilations() == compilations(cache=log / "no folder") == 4
     edit(compiler, "exec", "kill -SEGV $$;")
     assert "the compiler crashed" in compilations(code=2)
 
@@ -128,3 +128,8 @@ def test_the_cache_is_keyed_by_source_defines_and_compiler(mine, tmp_path):
 def test_a_shader_without_a_version_is_told_so(tmp_path, text):
     (tmp_path / "old.comp").write_text(text)
     assert "old.comp: error: #version" in pyrobench("scenario", "--from", tmp_path / "old.comp", code=2).stderr
+
+
+def test_an_old_header_is_named_as_a_likely_cause(mine, tmp_path):
+    edit(mine / "lib/glow.glsl", "vec3 glowAt(", "vec3 olderGlowAt(")
+    assert "delete the files there that you did not edit" in pyrobench("run", scenario_file(tmp_path), "--shaders", mine, "--dry-run", code=2).stderr

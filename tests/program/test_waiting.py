@@ -17,7 +17,7 @@ def test_captures_side_by_side_equal_those_in_a_row(tmp_path):
 
 
 def test_checks_side_by_side_keep_their_order_and_a_crash_fails_only_its_own(tmp_path):
-    command = ("verify", "--check", "^[a-z]+/fp32/.*(buoyancy|curl|soot|react)$", "--json", "--memory-limit")
+    command = ("verify", "--check", "^[a-z]+/fp32/(?!.*adaptive).*(buoyancy|curl|soot|react)$", "--json", "--memory-limit")
     alone = json.loads(pyrobench(*command, 64, env=GPU).stdout)["checks"]
     assert len(alone) > 4, "they must fill several batches"
     shaders = planted(tmp_path, "curl", "void main() {", MARK)

@@ -277,6 +277,8 @@ Measurement checkSkippedAir(Checker& checker, Shadow shadow) {
   const std::vector<glm::vec4> jumping = simulation->radiance();
   World& world = simulation->world();
   world.write(fieldNamed("smoke_map"), std::vector<float>(cellCount(world.extent("smoke_map")), 1));
+  // The map has a check of its own.
+  checker.forgetKernels();
   simulation->record(*simulation->plan().back().pass);
   const std::vector<glm::vec4> walking = simulation->radiance();
   double error = 0;

@@ -81,8 +81,7 @@ std::vector<Supply> suppliesOf(const Pass& pass, const Settings& settings) {
   supplies.push_back({BINDING_MESHES, "the distance fields", volume("meshes", {1})});
   if (pass.stage == stage::render) {
     supplies.push_back({BINDING_LAMPS, "the fire's lamps", volume("lamps", {4})});
-    if (!pass.kernel.isUsers)
-      supplies.push_back({BINDING_SMOKE_MAP, "the map of the smoke", volume("smoke_map", {1})});
+    supplies.push_back({BINDING_SMOKE_MAP, "the map of the smoke", volume("smoke_map", {1})});
   }
   return supplies;
 }

@@ -104,12 +104,8 @@ kernels::RenderParams renderParams(const World& world) {
 bool mapsSmoke(const Setup& setup) {
   const Settings& settings = setup.settings;
   const auto isInTheWay = [&](const OwnPass& own) {
-    const auto replaces = [&](const char* name) {
-      return std::ranges::count(own.replaces, name) > 0;
-    };
-    return std::ranges::count(settings.use, own.name) > 0 &&
-           (own.after == "soot" || replaces("raymarch") ||
-            (replaces("soot") && own.replaces.size() > 1));
+    const bool fusesSoot = std::ranges::count(own.replaces, "soot") > 0 && own.replaces.size() > 1;
+    return std::ranges::count(settings.use, own.name) > 0 && (own.after == "soot" || fusesSoot);
   };
   const bool seesAll = settings.shadow == Shadow::full ||
                        (settings.shadow == Shadow::half && setup.grid % 2 == Grid(0));
@@ -121,8 +117,7 @@ void chooseLook(const World& world, Launch& dispatch) {
   dispatch.constants = shader::Constants()
                            .with(SWITCH_GROUND, render.ground)
                            .with(SWITCH_FILMIC, render.toneMap == ToneMap::filmic)
-                           .with(SWITCH_DITHER, render.dithers())
-                           .with(SWITCH_SMOKE_MAP, mapsSmoke(world.setup));
+                           .with(SWITCH_DITHER, render.dithers());
   // The host does not know how much of the fields such rays must read.
   if (mapsSmoke(world.setup))
     dispatch.bytes = world.bytes("smoke_map") + world.bytes("frame") + world.bytes("radiance");

@@ -40,6 +40,9 @@ Simulation::Simulation(gpu::Device& device, const Setup& setup, Output output, T
   }
   world_.launch.setSwitch(SWITCH_SHAPES, setup.scene.hasRareShapes());
   world_.launch.setSwitch(SWITCH_WEATHER, setup.scene.hasWeather());
+  world_.launch.setSwitch(SWITCH_SMOKE_MAP, std::ranges::any_of(plan_, [](const PlannedPass& each) {
+                            return each.does({"map_smoke"});
+                          }));
   if (const MeshAtlas meshes(world_.setup.scene); !meshes.fields.empty())
     gpu::uploadFloats(stream(), world_.meshes, meshes.distances().values);
   setRender(setup.render);
