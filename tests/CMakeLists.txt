@@ -77,5 +77,5 @@ endforeach()
 # The longest go first, so that the two lanes end together. A cost counts against the seconds that
 # the other tests took in an earlier run.
 set_tests_properties(unit program.verify PROPERTIES COST 2000)
-set_tests_properties(program.check program.look program.passes program.physics program.resume program.run
+set_tests_properties(program.adaptive program.check program.look program.manual program.nightly program.report program.passes program.physics program.resume program.run
   program.schemes program.tune PROPERTIES COST 1000)

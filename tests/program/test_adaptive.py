@@ -21,20 +21,22 @@ def fields_of(folder, variant):
 
 
 def test_it_follows_a_fast_flow_like_the_dense_velocity_and_repeats(tmp_path):
-    members = {**JET, "variants": [{"name": "adaptive", **ADAPTIVE}, {"name": "dense", "storage": "sparse"}]}
+    members = {**JET, "variants": [{"name": "adaptive", **ADAPTIVE}, {"name": "dense", "storage": "sparse"},
+                                   {"name": "closer", "storage": "sparse", "cycles": 2}]}
     folder = run(tmp_path, "--validate", **members)
-    adaptive, dense = summary(folder).values()
+    adaptive, dense, _ = summary(folder).values()
     assert adaptive["check"] == "pass"
     for name in ("residual", "projection_error", "divergence", "field_error"):
         assert float(adaptive[name]) < 1.5 * float(dense[name])
     for name in ("soot", "heat", "kinetic_energy"):
-        first, second = (float(row[name]) for row in rows(folder / "totals.csv"))
+        first, second, _ = (float(row[name]) for row in rows(folder / "totals.csv"))
         assert first == pytest.approx(second, rel=0.005)
-    first, second = fields_of(folder, "adaptive"), fields_of(folder, "dense")
+    first, second, third = (fields_of(folder, name) for name in ("adaptive", "dense", "closer"))
     assert {name: array.shape for name, array in first.items()} == {name: array.shape for name, array in second.items()}
     assert np.flatnonzero(second["density"].max(axis=(0, 1)) > 0.05)[-1] >= 64
+    # The levels change the flow by less than a second V-cycle does. A half velocity changes it five times as much as that.
     for name in ("density", "velocity"):
-        assert np.linalg.norm(first[name] - second[name]) < 0.01 * np.linalg.norm(second[name])
+        assert np.linalg.norm(first[name] - second[name]) < np.linalg.norm(third[name] - second[name])
 
     # With several threads the atomics come in another order.
     again = run(tmp_path / "again", "--filter", "adaptive", env={"LP_NUM_THREADS": "4"}, **members)

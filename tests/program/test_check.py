@@ -63,6 +63,7 @@ def test_weak_confinement_that_is_dead_where_the_blast_lies_fails_run_and_verify
     assert [check["check"] for check in checks if not check["passed"]] == ["variants/default/all-of-14x14x28"]
 
 
+@pytest.mark.long
 def test_a_right_kernel_that_filters_and_rounds_in_another_way_passes(tmp_path):
     shaders = planted(tmp_path, "advect_react", "if (!MANUAL_FILTER) return textureLod(field, place, 0.0);",
                       "vec3 steps = 256.0 * vec3(textureSize(field, 0));\n  place = round(place * steps) / steps;", "lib/field.glsl")

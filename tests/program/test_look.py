@@ -34,6 +34,7 @@ def test_a_missing_solve_looks_different_where_psnr_sees_nothing(folder):
     assert float(cases["dark"]["psnr"]) < 40 and cases["dark"]["speedup"] != ""
 
 
+@pytest.mark.long
 def test_a_converged_flow_looks_the_same_at_every_grid_and_a_wrecked_one_does_not(tmp_path):
     variants = [{"name": "converged", "tolerance": 1e-5}, {"name": "finer", "tolerance": 1e-5, "render": {"samples_per_cell": 1.5}}, VARIANTS[2]]
     found = rows(run(tmp_path, **{**MEMBERS, "grids": [8, 10, 14], "render": {}}, variants=variants) / "summary.csv")

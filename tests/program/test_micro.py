@@ -12,6 +12,7 @@ def test_it_lists_kernels_solvers_and_ceilings():
                      "kernel/voxelize+obstacles/fp32/40x40x40", "solver/mgpcg-tuned/fp32/40x40x40"}
 
 
+@pytest.mark.long
 def test_googles_compare_script_reads_its_output(tmp_path):
     out = tmp_path / "micro.json"
     pyrobench("micro", "--grid", 8, "--benchmark_filter=ceiling|(kernel/(emit|gradient)|vcycle-tuned)/fp16",

@@ -74,6 +74,7 @@ def test_a_moving_obstacle_pushes_the_air(tmp_path):
 
 
 @pytest.mark.parametrize("source", ["initial", "emitter"])
+@pytest.mark.long
 def test_a_moving_obstacle_leaves_no_wake_in_even_gas(tmp_path, source):
     gas = {"fuel": 0.3, "oxygen": 1.5, "temperature": 200, "density": 1}
     scene = {"forces": {"buoyancy": 0, "weight": 0, "vorticity": 0}, "combustion": {"cooling": 0},

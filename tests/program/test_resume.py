@@ -124,6 +124,7 @@ def test_resume_repairs_frames(tmp_path):
     assert frames(folder) == intact and summary(folder)["sor"]["rounds"] == "2"
 
 
+@pytest.mark.long
 def test_a_tuning_worker_that_is_killed_once_fails_no_shape(tmp_path):
     process = subprocess.Popen([PROGRAM, "tune", scenario_file(tmp_path), "--kernel", "^raymarch$", "--out", tmp_path / "tuned"],
                                stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)

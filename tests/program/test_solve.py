@@ -71,6 +71,7 @@ def test_bad_input_is_named(tmp_path):
     assert "left alone" in pyrobench("solve", path, "--out", tmp_path / "run.json", code=2).stderr
 
 
+@pytest.mark.long
 def test_mgpcg_copes_with_plates_where_a_vcycle_does_not(tmp_path):
     rhs, solid = source((48, 48, 48)), np.zeros((48, 48, 48), np.int64)
     solid[6:41, 21, 7:40] = solid[15, 2:19, 4:38] = solid[22:45, 31, :30] = -1

@@ -165,6 +165,7 @@ def test_the_base_gets_its_submodules_and_the_data_that_git_ignores(small, tmp_p
     assert verdicts(tmp_path / "out") == {"scan/wide": "regressed", "new/wide": "new"}
 
 
+@pytest.mark.long
 def test_no_move_or_rename_takes_a_case_out_of_the_gate(tmp_path):
     studio, out = Repository(tmp_path / "studio", ["blur", "scan"]), tmp_path / "out"
     studio.pyrobench("nightly", "--accept", tmp_path / "store", out, *studio.suite)

@@ -101,6 +101,7 @@ def test_a_profile_is_used_at_the_nearest_grid(tmp_path):
     assert [float(row["psnr"]) < 20 for row in rows(folder / "summary.csv")] == [False, True]
 
 
+@pytest.mark.long
 def test_bad_candidates_are_recorded_and_the_sweep_goes_on(tmp_path):
     shaders = planted(tmp_path, "raymarch", "void main() {", """
       shared float oversized[gl_WorkGroupSize.y == 16u ? 100000 : 1];
@@ -118,6 +119,7 @@ def test_bad_candidates_are_recorded_and_the_sweep_goes_on(tmp_path):
     assert json.loads((tmp_path / "out/profile.json").read_text())["kernels"][0]["group"] in ([8, 8, 1], [8, 4, 1], [16, 8, 1])
 
 
+@pytest.mark.long
 def test_max_error_writes_settings_that_keep_it(tmp_path):
     out = tmp_path / "out"
     # The tuned scenario lies in another folder, and must still find this pass.

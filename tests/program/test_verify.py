@@ -10,9 +10,10 @@ from support import BUILD, LONG, planted, pyrobench
 
 @pytest.fixture(scope="module")
 def checks():
-    # The tuned solvers take nearly half of the time. Their V-cycle runs in every form, and the others only in FP32 without obstacles.
-    # An adaptive velocity runs among obstacles here, and in FP16 in test_adaptive.py.
-    fewer = ("--check", "^(?!solvers/(fp16/tuned|fp32/tuned-obstacles)|(passes/(fp16|hybrid|fp32/split)|known).*adaptive)|/vcycle$")
+    # Each form of a kernel is compiled anew, so only `scripts/test --long` runs these. Their kernels run in other forms, and the V-cycle in all.
+    left_out = ["solvers/(fp16/(tuned|textbook-obstacles)|fp32/tuned-obstacles)", "solvers/.*(other-shapes|walls-(14|63)|cycles/mgpcg)",
+                "passes/hybrid", "passes/fp16/.*(staggered|sparse|effect)", "(passes/(fp16|fp32/split)|known).*adaptive"]
+    fewer = ("--check", f"^(?!{'|'.join(left_out)})|/vcycle$")
     return json.loads(pyrobench("verify", "--json", *(() if LONG else fewer)).stdout)["checks"]
 
 
@@ -37,6 +38,7 @@ def test_a_sample_of_the_mutation_study(checks):
     assert len(fates) == 6 and len(survivors) <= 1 and all(map(mutation_study.reason_for, survivors))
 
 
+@pytest.mark.long
 def test_the_study_reports_a_fault_that_no_check_meets(checks):
     blind = {shader: ["known/beer-lambert/transmittance"] for check in checks for shader in check["shaders"]}
     fates = mutation_study.fates_in("fluid/react.comp", 1, 1, blind)
