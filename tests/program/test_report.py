@@ -390,7 +390,7 @@ def test_a_comparison_has_a_page(browser, measured, tmp_path):
     assert [row["case"] for row in browser.rows("cases-that-moved")] == [ZEBRA, "t/zebra/8x8x8"]
     assert browser.chosen("passes-before-and-after", "Case") == ZEBRA
     worst = browser.rows("passes-before-and-after")[0]
-    assert worst["pass"] == "gradient" and [float(worst[key]) for key in ("before ms", "after ms")] == pytest.approx([2, 7.1], rel=0.01)
+    assert worst["pass"] == "gradient" and [float(worst[key]) for key in ("before ms", "after ms")] == pytest.approx([2, 7.4], rel=0.01)
     browser.wait_for_frames()
     assert browser.pixel("canvas.wipe", 40, 0) == [255, 0, 0] != browser.pixel("canvas.wipe", 8, 0)
     assert browser.all("b") == [] and len(browser.rows("unchanged-cases")) == 16

@@ -132,4 +132,5 @@ def test_a_shader_without_a_version_is_told_so(tmp_path, text):
 
 def test_an_old_header_is_named_as_a_likely_cause(mine, tmp_path):
     edit(mine / "lib/glow.glsl", "vec3 glowAt(", "vec3 olderGlowAt(")
+    (mine / "render/gather_glow.comp").unlink()
     assert "delete the files there that you did not edit" in pyrobench("run", scenario_file(tmp_path), "--shaders", mine, "--dry-run", code=2).stderr
