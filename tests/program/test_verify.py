@@ -12,7 +12,7 @@ from support import BUILD, LONG, planted, pyrobench
 def checks():
     # Each form of a kernel is compiled anew, so only `scripts/test --long` runs these. Their kernels run in other forms, and the V-cycle in all.
     left_out = ["solvers/(fp16/(tuned|textbook-obstacles)|fp32/tuned-obstacles)", "solvers/.*(other-shapes|walls-(14|63)|cycles/mgpcg)",
-                "passes/hybrid", "passes/fp16/.*(staggered|sparse|effect)", "(passes/(fp16|fp32/split)|known).*adaptive"]
+                "passes/hybrid", "passes/fp16/.*(staggered|sparse|effect)", "(passes/(fp16|fp32/split)|known|tools).*adaptive"]
     fewer = ("--check", f"^(?!{'|'.join(left_out)})|/vcycle$")
     return json.loads(pyrobench("verify", "--json", *(() if LONG else fewer)).stdout)["checks"]
 
@@ -47,7 +47,7 @@ def test_the_study_reports_a_fault_that_no_check_meets(checks):
 
 def test_the_guaranteed_limits_are_enough():
     # scripts/test-drivers runs all checks so.
-    names = "passes/(fp32/split|fp16/fused)/|passes/fp32/split-sparse|solvers/fp32/(tuned|textbook)/(sor|vcycle)$"
+    names = "passes/(fp32/split|fp16/fused)/|passes/fp32/split-sparse|solvers/fp32/(tuned|textbook)/(sor|vcycle)$|adaptive"
     assert json.loads(pyrobench("verify", "--minimal-limits", "--validate", "--json", "--check", names).stdout)["passed"]
 
 

@@ -171,9 +171,11 @@ class Explosion : public Workload, public BuiltInKernels, public Results {
                             const shader::Library& shaders) const override {
     if (scenario) return checksOfVariants(*scenario, device, shaders);
     std::vector<Check> all;
-    for (const auto list : {passChecks, apartChecks, levelChecks, schemeChecks, effectChecks,
-                            solverChecks, toolChecks, knownAnswers})
+    for (const auto list : {passChecks, apartChecks, schemeChecks, effectChecks, solverChecks,
+                            toolChecks, knownAnswers})
       std::ranges::move(list(), std::back_inserter(all));
+    if (device.limits.storageBuffers >= buffersOfLevels)
+      std::ranges::move(levelChecks(), std::back_inserter(all));
     return all;
   }
 

@@ -54,11 +54,10 @@ std::optional<std::string> whyNoLevels(const Setup& setup, const gpu::Limits& li
         gridName(grid));
   if (cellCount(grid) >= uint64_t{1} << 32U)
     return "an adaptive velocity must have fewer than 2^32 cells; take a coarser velocity_grid";
-  constexpr int boundBuffers = 8;
-  if (limits.storageBuffers < boundBuffers)
+  if (limits.storageBuffers < buffersOfLevels)
     return fmt::format(
         "an adaptive velocity needs {} storage buffers in a kernel, and the device has {}",
-        boundBuffers, limits.storageBuffers);
+        buffersOfLevels, limits.storageBuffers);
   return std::nullopt;
 }
 

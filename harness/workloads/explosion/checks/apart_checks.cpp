@@ -110,44 +110,6 @@ Measurement checkMeasuring(Checker& checker, const Setup& setup) {
           4 * roundingError(false)};
 }
 
-// From a state that has all its blocks, under a threshold so high that much of it is lost.
-Measurement checkDropped(Checker& checker, Setup setup) {
-  setup.scene.emitters.clear();
-  const auto source = simulationFor(checker, setup);
-  State state = seed(*source, 1);
-  // Faint smoke everywhere, and nothing else but near one face. The last blocks are thin, so theirs
-  // is thicker.
-  forEachCell(setup.grid, [&](Cell cell) {
-    if (cell.x >= BLOCK_CELLS / 2) state.scalars[cell] = {0, setup.scene.initial.oxygen, 0, 0};
-    state.scalars[cell] += reference::Vec4(0, 0, 64, cell.x < setup.grid.x - 2 ? 0.0625 : 0.75);
-  });
-  upload(*source, state);
-
-  gpu::Arena arena(checker.device());
-  Snapshot snapshot(arena, setup);
-  snapshot.save(source->world());
-  state.setup.settings.sparseThreshold = 0.9;
-  const auto simulation = simulationFor(checker, state.setup);
-  World& world = simulation->world();
-  snapshot.restore(world);
-  state.step = ++world.step;
-  simulation->record(basicPass("choose_blocks"));
-  checker.forgetKernels();
-  const FieldTotals actual = Meter(arena, setup.grid).dropped(world);
-
-  const Mask kept = reference::blocksOfScalars(state);
-  reference::predictScalars(state);
-  reference::Vec4 lost(0);
-  forEachCell(setup.grid, [&](Cell cell) {
-    if (!kept[glm::min(cell / BLOCK_CELLS, kept.grid - 1)])
-      lost += state.predictedScalars[cell] * std::pow(state.cellSize(), 3);
-  });
-  return {reference::worstError(
-              {actual.soot / lost[reference::density], actual.heat / lost[reference::temperature]},
-              {1, 1}),
-          checker.filterError()};
-}
-
 struct Sample {
   Settings settings;
   bool obstacles = false;
@@ -192,6 +154,44 @@ bool isCheckedElsewhere(const Check& check, const Setup& setup) {
 }
 
 }  // namespace
+
+// From a state that has all its blocks, under a threshold so high that much of it is lost.
+Measurement checkDropped(Checker& checker, Setup setup) {
+  setup.scene.emitters.clear();
+  const auto source = simulationFor(checker, setup);
+  State state = seed(*source, 1);
+  // Faint smoke everywhere, and nothing else but near one face. The last blocks are thin, so theirs
+  // is thicker.
+  forEachCell(setup.grid, [&](Cell cell) {
+    if (cell.x >= BLOCK_CELLS / 2) state.scalars[cell] = {0, setup.scene.initial.oxygen, 0, 0};
+    state.scalars[cell] += reference::Vec4(0, 0, 64, cell.x < setup.grid.x - 2 ? 0.0625 : 0.75);
+  });
+  upload(*source, state);
+
+  gpu::Arena arena(checker.device());
+  Snapshot snapshot(arena, setup);
+  snapshot.save(source->world());
+  state.setup.settings.sparseThreshold = 0.9;
+  const auto simulation = simulationFor(checker, state.setup);
+  World& world = simulation->world();
+  snapshot.restore(world);
+  state.step = ++world.step;
+  simulation->record(basicPass("choose_blocks"));
+  checker.forgetKernels();
+  const FieldTotals actual = Meter(arena, setup.grid).dropped(world);
+
+  const Mask kept = reference::blocksOfScalars(state);
+  reference::predictScalars(state);
+  reference::Vec4 lost(0);
+  forEachCell(setup.grid, [&](Cell cell) {
+    if (!kept[glm::min(cell / BLOCK_CELLS, kept.grid - 1)])
+      lost += state.predictedScalars[cell] * std::pow(state.cellSize(), 3);
+  });
+  return {reference::worstError(
+              {actual.soot / lost[reference::density], actual.heat / lost[reference::temperature]},
+              {1, 1}),
+          checker.filterError()};
+}
 
 std::vector<Check> apartChecks() {
   std::vector<Check> checks;

@@ -287,24 +287,6 @@ Measurement checkSkippedAir(Checker& checker, Shadow shadow) {
   return {error, 0};
 }
 
-// In smoky air every block is active, and the levels must then change nothing.
-Measurement checkLevelsWithoutBorders(Checker& checker) {
-  Setup setup = seededSetup({.advection = Advection::semiLagrangian}, tellingWalls[0], false);
-  setup.grid = {68, 36, 8};
-  setup.scene.width = 13.6;
-  setup.settings.storage = Sparsity::sparse;
-  const auto flowOf = [&](VelocityStorage storage) {
-    setup.settings.velocityStorage = storage;
-    const auto simulation = simulationFor(checker, setup);
-    simulation->stepTo(3);
-    const World& world = simulation->world();
-    return samplesOf(reference::texelsOf(world.readFlat(fieldNamed("velocity")), setup.grid), 0, 3);
-  };
-  const reference::Samples dense = flowOf(VelocityStorage::dense);
-  return {reference::relativeError(flowOf(VelocityStorage::adaptive), dense),
-          checker.filterError() / 10};
-}
-
 }  // namespace
 
 std::vector<Check> knownAnswers() {
@@ -323,7 +305,6 @@ std::vector<Check> knownAnswers() {
   add("beer-lambert", "shadow-on-ground", checkShadowOnGround);
   for (const Shadow shadow : {Shadow::full, Shadow::half})
     add("smoke-map", nameOf(shadow) + "-shadow", checkSkippedAir, shadow);
-  add("adaptive", "dense-in-smoky-air", checkLevelsWithoutBorders);
   for (const Glow& glow : glows)
     add("black-body", fmt::format("{}K", glow.kelvin), checkBlackBody, glow);
   for (const Fusion fusion : {Fusion::split, Fusion::fused}) {

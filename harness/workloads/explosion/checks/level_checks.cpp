@@ -9,6 +9,7 @@
 #include "explosion/reference/errors.hpp"
 #include "explosion/reference/levels.hpp"
 #include "explosion/sim/meter.hpp"
+#include "explosion/sim/soot_ledger.hpp"
 
 namespace pyro::explosion {
 namespace {
@@ -164,6 +165,14 @@ Samples flatPressureOf(const State& state) {
       .values;
 }
 
+double worstTileOf(const Volume<Vec3>& first, const Volume<Vec3>& second) {
+  reference::Scalar means(first.grid / TILE_SIDE);
+  forEachCell(first.grid, [&](Cell cell) {
+    means[cell / TILE_SIDE] += std::abs(first[cell].x - second[cell].x) / std::pow(TILE_SIDE, 3);
+  });
+  return reference::largestOf(means);
+}
+
 // The exported velocity and pressure, the totals, and the error against a copy in other blocks.
 Measurement checkMeasuringLevels(Checker& checker, const Setup& setup) {
   const auto simulation = simulationFor(checker, setup);
@@ -188,13 +197,67 @@ Measurement checkMeasuringLevels(Checker& checker, const Setup& setup) {
       std::inner_product(velocity.begin(), velocity.end(), velocity.begin(), 0.0) / 2 *
       std::pow(state.flow.scene.cellSize(grid), 3);
   const Samples ratios{meter.totals(world).kineticEnergy / energy,
+                       meter.worstTile(world, other, "velocity").x /
+                           worstTileOf(flatVelocityOf(state), flatVelocityOf(before)),
                        meter.fieldError(world, other) /
                            reference::relativeError(velocity, samplesOf(flatVelocityOf(before)))};
   return {
-      std::max({reference::worstError(ratios, {1, 1}),
+      std::max({reference::worstError(ratios, {1, 1, 1}),
                 reference::worstError(samplesOf(exported, 0, 3), velocity),
                 reference::worstError({pressure.begin(), pressure.end()}, flatPressureOf(state))}),
       error_of::filtering(setup, checker.filterError())};
+}
+
+// In smoky air every block is active, and the levels must then change nothing.
+Measurement checkLevelsWithoutBorders(Checker& checker) {
+  Setup setup = seededSetup({.advection = Advection::semiLagrangian}, tellingWalls[0], false);
+  setup.grid = {68, 36, 8};
+  setup.scene.width = 13.6;
+  setup.settings.storage = Sparsity::sparse;
+  const auto flowOf = [&](VelocityStorage storage) {
+    setup.settings.velocityStorage = storage;
+    const auto simulation = simulationFor(checker, setup);
+    simulation->stepTo(3);
+    const World& world = simulation->world();
+    return samplesOf(reference::texelsOf(world.readFlat(fieldNamed("velocity")), setup.grid), 0, 3);
+  };
+  const reference::Samples dense = flowOf(VelocityStorage::dense);
+  return {reference::relativeError(flowOf(VelocityStorage::adaptive), dense),
+          checker.filterError() / 10};
+}
+
+// Those of the right-hand side are the norms of the dense grid that it stands for.
+Measurement checkLevelNorms(Checker& checker, const Setup& setup) {
+  const auto simulation = simulationFor(checker, setup);
+  State state = seed(*simulation, 2);
+  applyOnCpu(state, "divergence");
+  upload(*simulation, "rhs", state);
+  checker.forgetKernels();
+  const World& world = simulation->world();
+  double squares = 0;
+  for (const double value : world.readFlat(fieldNamed("rhs"))) squares += value * value;
+  return {std::abs(world.solver.norms(world.launch).rhs / std::sqrt(squares) - 1),
+          roundingError(false)};
+}
+
+// The ledger of a step through the open faces, against that of the same flow on a dense grid.
+Measurement checkOutflowInLevels(Checker& checker, const Setup& setup) {
+  Setup dense = setup;
+  dense.settings.velocityStorage = VelocityStorage::dense;
+  const auto adaptive = simulationFor(checker, setup);
+  const auto flat = simulationFor(checker, dense);
+  const State state = seed(*adaptive, 1);
+  State same(dense);
+  same.scalars = state.scalars;
+  same.velocity = flatVelocityOf(state);
+  upload(*flat, same);
+  const auto driftOf = [&](Simulation& simulation) {
+    gpu::Arena arena(checker.device());
+    SootLedger ledger(arena, simulation);
+    ledger.step();
+    return ledger.drift(Meter(arena, setup.grid).totals(simulation.world()).soot).value_or(1);
+  };
+  return {std::abs(driftOf(*adaptive) - driftOf(*flat)), checker.filterError() / 100};
 }
 
 struct LevelSample {
@@ -225,15 +288,15 @@ std::vector<LevelSample> levelSamples() {
           {adaptive({.precision = fp16, .fusion = fused, .coarseSolver = CoarseSolver::direct}),
            {40, 8, 136},
            tellingWalls[1]},
-          {adaptive({.precision = fp16,
-                     .fusion = split,
-                     .advection = Advection::semiLagrangian,
-                     .velocityGrid = VelocityGrid::half}),
+          {adaptive({.precision = fp16, .fusion = split, .velocityGrid = VelocityGrid::half}),
            {140, 20, 12},
            Walls::all(),
            true,
            Shapes::other},
-          {adaptive({.precision = hybrid, .fusion = fused, .velocityGrid = VelocityGrid::quarter}),
+          {adaptive({.precision = hybrid,
+                     .fusion = fused,
+                     .advection = Advection::semiLagrangian,
+                     .velocityGrid = VelocityGrid::quarter}),
            {152, 24, 16},
            tellingWalls[2]}};
 }
@@ -279,6 +342,18 @@ std::vector<Check> levelChecks() {
   checks.push_back(checkOf("tools/fp32", "measuring-levels", setups[0], checkMeasuringLevels));
   checks.push_back(checkOf("tools/fp32", "restoring-levels", setups[0], checkRestoringLevels));
   checks.push_back(checkOf("tools/fp16", "restoring-levels", setups[3], checkRestoringLevels));
+  checks.push_back(checkOf("tools/fp32", "norms-of-levels", setups[0], checkLevelNorms));
+  checks.push_back(checkOf("tools/fp16", "norms-of-levels", setups[2], checkLevelNorms));
+  checks.push_back(checkOf("tools/fp32", "dropped-beside-levels", setups[0], checkDropped));
+  // Only a grid with two blocks along every axis has pads at the corners.
+  checks.push_back(checkOf("tools/fp32", "corners-of-levels",
+                           withLevelsOf(setups[0], {100, 36, 36}),
+                           [](Checker& checker, const Setup& setup) {
+                             return checkPads(checker, setup, Shapes::tuned);
+                           }));
+  checks.push_back(checkOf("tools/fp32", "adaptive-outflow", setups[0], checkOutflowInLevels));
+  checks.push_back(
+      {"known/adaptive", "dense-in-smoky-air", Precision::fp32, checkLevelsWithoutBorders, true});
   return checks;
 }
 

@@ -45,6 +45,10 @@ std::vector<Check> checksOfVariants(const Scenario& scenario, const gpu::DeviceI
           checkOf(group, "all-of-" + gridName(subject.grid), subject.setup, checkOwnGrid));
     if (!variants.insert(subject.variant).second) continue;
     const Setup seeded = seededSetupFor(subject.setup);
+    // A run skips such a variant at every grid.
+    const Settings& settings = seeded.settings;
+    if ((settings.isAdaptive() || settings.cyclesEndDirectly()) && fitOf(seeded, device).whyNot)
+      continue;
     std::ranges::move(checksOfFrame(group, seeded), std::back_inserter(checks));
     checks.push_back({group, "solve", seeded.settings.precision,
                       [=](Checker& checker) { return checkSolve(checker, seeded); }});

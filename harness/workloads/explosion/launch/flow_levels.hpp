@@ -45,6 +45,9 @@ class FlowLevels {
   std::map<int, Counts> countsAtStep_;
 };
 
+// The most storage buffers that one of their kernels binds.
+inline constexpr int buffersOfLevels = 8;
+
 // The shapes of a kernel whose groups must fill a block with these `places`.
 SearchSpace partsOfAFlowBlock(Grid places, std::vector<glm::ivec3> cells, int paths = 1);
 
