@@ -14,21 +14,9 @@ namespace {
 
 using reference::State;
 
-// From a dense state with a full velocity, as a case starts from its common state.
 Measurement checkRestoring(Checker& checker, const Setup& setup) {
-  Setup dense = setup;
-  dense.settings.useLayoutOf({});
-  const auto source = simulationFor(checker, dense);
   const auto target = simulationFor(checker, setup);
-  State fine = seed(*source, 4);
-  fine.scalars = seed(*target, 5).scalars;
-  upload(*source, fine);
-  gpu::Arena arena(checker.device());
-  Snapshot snapshot(arena, dense);
-  snapshot.save(source->world());
-  seed(*target, 6);
-  checker.forgetKernels();
-  snapshot.restore(target->world());
+  const State fine = restoreFromDense(checker, setup, *target);
 
   const int ratio = setup.settings.gridRatio();
   const auto coarsened = [&]<class T>(const Volume<T>& field) {
@@ -154,6 +142,22 @@ bool isCheckedElsewhere(const Check& check, const Setup& setup) {
 }
 
 }  // namespace
+
+State restoreFromDense(Checker& checker, const Setup& setup, Simulation& target) {
+  Setup dense = setup;
+  dense.settings.useLayoutOf({});
+  const auto source = simulationFor(checker, dense);
+  State fine = seed(*source, 4);
+  fine.scalars = seed(target, 5).scalars;
+  upload(*source, fine);
+  gpu::Arena arena(checker.device());
+  Snapshot snapshot(arena, dense);
+  snapshot.save(source->world());
+  seed(target, 6);
+  checker.forgetKernels();
+  snapshot.restore(target.world());
+  return fine;
+}
 
 // From a state that has all its blocks, under a threshold so high that much of it is lost.
 Measurement checkDropped(Checker& checker, Setup setup) {

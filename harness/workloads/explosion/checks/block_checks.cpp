@@ -41,9 +41,8 @@ double wrongChoices(Simulation& simulation, reference::State& state) {
 
 double wrongShadowChoices(Simulation& simulation, const reference::State& state) {
   const World& world = simulation.world();
-  const auto slots =
-      world.poolOf("scalars")->slotsIn(simulation.stream(), world.tableOf("scalars"));
-  const Mask active = Mask::from(slots.grid, [&](Cell block) { return slots[block] != AIR_SLOT; });
+  const Mask active =
+      world.poolOf("scalars")->activeBlocksIn(simulation.stream(), world.tableOf("scalars"));
   simulation.record(basicPass("choose_shadow_blocks"));
   return misplacedBlocks(simulation, "shadow", reference::blocksOfShadow(state, active));
 }

@@ -31,6 +31,9 @@ std::vector<Check> checksOfBlocks(const std::string& group, const Setup& setup, 
 std::vector<Check> checksOfBlockCounts(const Setup& setup);
 // That an adaptive velocity has the right blocks, and the right pads.
 std::vector<Check> checksOfLevels(const std::string& group, const Setup& setup, Shapes shapes);
+// Gives the target a seeded dense state with a full velocity, as a case gets its common state, and
+// returns that state.
+reference::State restoreFromDense(Checker& checker, const Setup& setup, Simulation& target);
 // What sparse storage drops, as it is measured.
 Measurement checkDropped(Checker& checker, Setup setup);
 // The setup's solver against the same iterations on the CPU.

@@ -17,7 +17,6 @@ namespace {
 using reference::Samples;
 using reference::samplesOf;
 using reference::State;
-using reference::Vec4;
 
 // An error is a count of blocks.
 Measurement checkLevelChoice(Checker& checker, const Setup& faint, Shapes shapes) {
@@ -92,25 +91,17 @@ Measurement checkConservation(Checker& checker, Setup setup) {
 
 // From a dense state, as a case starts from its common state, and then from a copy in levels.
 Measurement checkRestoringLevels(Checker& checker, const Setup& setup) {
-  Setup dense = setup;
-  dense.settings.useLayoutOf({});
-  const auto source = simulationFor(checker, dense);
   const auto target = simulationFor(checker, setup);
-  State expected = seed(*target, 5);
-  State fine = seed(*source, 4);
-  fine.scalars = expected.scalars;
-  upload(*source, fine);
+  const State fine = restoreFromDense(checker, setup, *target);
   gpu::Arena arena(checker.device());
-  Snapshot ofDense(arena, dense);
-  ofDense.save(source->world());
-  checker.forgetKernels();
-  ofDense.restore(target->world());
   Snapshot ofLevels(arena, setup);
   ofLevels.save(target->world());
   seed(*target, 6);
   ofLevels.restore(target->world());
 
   const int ratio = setup.settings.gridRatio();
+  State expected(setup);
+  expected.scalars = fine.scalars;
   applyOnCpu(expected, "choose_levels");
   const auto meansOf = [&]<class T>(const Volume<T>& field, double scale) {
     return reference::levels::stackOf<T>(expected, [&](int level) {

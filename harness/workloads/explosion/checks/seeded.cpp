@@ -48,11 +48,6 @@ void stackInOtherBlocks(State& state, const Volume<Vec3>& velocity, const Scalar
   reference::levels::fill(state, velocity, pressure);
 }
 
-Mask blocksIn(const World& world, const frame::Buffer& table) {
-  const Volume<uint32_t> slots = world.levels->pool().slotsIn(world.launch.stream(), table);
-  return Mask::from(slots.grid, [&](Cell block) { return slots[block] != AIR_SLOT; });
-}
-
 std::vector<float> floatsOf(const State& state, const Field& field) {
   std::vector<float> floats;
   for (const Vec4& texel : state.field(field.name).values) {
@@ -283,8 +278,9 @@ void download(Simulation& simulation, std::string_view name, State& state) {
   const Field& field = fieldNamed(name);
   state.setField(name, reference::texelsOf(world.read(field), field.hostExtent(world.setup)));
   if (!field.liesInLevels(world.setup.settings)) return;
-  state.velocityBlocks = blocksIn(world, world.tableOf("velocity"));
-  state.levelBlocks = blocksIn(world, world.levels->pool().table());
+  const BlockPool& pool = world.levels->pool();
+  state.velocityBlocks = pool.activeBlocksIn(simulation.stream(), world.tableOf("velocity"));
+  state.levelBlocks = pool.activeBlocksIn(simulation.stream(), pool.table());
 }
 
 State downloadFields(Simulation& simulation) {

@@ -127,6 +127,11 @@ Volume<uint32_t> BlockPool::slotsIn(gpu::Stream& stream, const frame::Buffer& ta
   return slots;
 }
 
+Mask BlockPool::activeBlocksIn(gpu::Stream& stream, const frame::Buffer& table) const {
+  const Volume<uint32_t> slots = slotsIn(stream, table);
+  return Mask::from(slots.grid, [&](Cell block) { return slots[block] != AIR_SLOT; });
+}
+
 Volume<glm::uvec3> BlockPool::contents(gpu::Stream& stream) const {
   const auto words = gpu::download<glm::uvec2>(stream, contents_, cellCount(blocks()));
   return Volume<glm::uvec3>::from(blocks(), [&](Cell block) {

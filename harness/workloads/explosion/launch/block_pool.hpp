@@ -53,6 +53,7 @@ class BlockPool {
   // The rest wait for the device.
   kernels::BlockCensus census(gpu::Stream& stream) const;
   Volume<uint32_t> slotsIn(gpu::Stream& stream, const frame::Buffer& table) const;
+  Mask activeBlocksIn(gpu::Stream& stream, const frame::Buffer& table) const;
   // For each block and axis, a bit for each plane that has matter.
   Volume<glm::uvec3> contents(gpu::Stream& stream) const;
   // The share of the cells that lie in active blocks.

@@ -1,7 +1,6 @@
 #include "explosion/launch/flow_levels.hpp"
 
 #include <bit>
-#include <glm/vector_relational.hpp>
 
 namespace pyro::explosion {
 namespace {
@@ -88,8 +87,7 @@ uint64_t FlowLevels::cellsOf(int range) const {
 }
 
 size_t FlowLevels::numberOf(uint32_t slot) const {
-  const Cell place = placeOfSlot(slot);
-  return static_cast<size_t>((place.z * pool_.slots().y + place.y) * pool_.slots().x + place.x);
+  return indexIn(pool_.slots(), placeOfSlot(slot));
 }
 
 SearchSpace partsOfAFlowBlock(Grid places, std::vector<glm::ivec3> cells, int paths) {

@@ -69,7 +69,6 @@ Launcher Launcher::forSolver() const {
 Launcher Launcher::forSolverIn(Precision precision) const {
   Settings settings = settings_;
   settings.precision = precision;
-  settings.velocityStorage = VelocityStorage::dense;
   Launcher launcher(*device_, settings, switches_.find(SWITCH_OBSTACLES) == 1U, tunings_, shaders_);
   launcher.listener_ = listener_;
   return launcher;

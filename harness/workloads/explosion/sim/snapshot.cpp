@@ -57,10 +57,9 @@ void Snapshot::save(const World& world) {
     }
     const bool inLevels = fieldNamed(name).liesInLevels(world.setup.settings);
     if (const BlockPool* pool = inLevels ? &world.levels->pool() : world.poolOf(name)) {
-      const Volume<uint32_t> slots = pool->slotsIn(stream, world.tableOf(name));
-      gpu::upload(stream, inLevels ? levelTable_ : table_, slots.values);
-      if (inLevels)
-        levelBlocks_ = Mask::from(slots.grid, [&](Cell block) { return slots[block] != AIR_SLOT; });
+      const frame::Buffer& table = world.tableOf(name);
+      gpu::upload(stream, inLevels ? levelTable_ : table_, pool->slotsIn(stream, table).values);
+      if (inLevels) levelBlocks_ = pool->activeBlocksIn(stream, table);
       arena_.release(copy);
       copy = arena_.image(pool->atlasFor(pool->census(stream).count), copy.format);
     }
