@@ -73,8 +73,8 @@ add_executable(pyrobench ${commands})
 target_link_libraries(pyrobench PRIVATE pyro_application pyro_lift pyro_explosion pyro_tune pyro_explain pyro_report pyro_git CLI11::CLI11)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS tools/compiler/*.cpp)
-add_executable(pyrobench-compile ${sources})
-target_include_directories(pyrobench-compile PRIVATE tools)
+add_executable(pyrobench-compile ${sources} shader/spirv.cpp)
+target_include_directories(pyrobench-compile PRIVATE . tools)
 target_compile_definitions(pyrobench-compile PRIVATE SPV_ENABLE_UTILITY_CODE)
 target_link_libraries(pyrobench-compile PRIVATE fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 # In the order of their dependencies. Later releases of glslang have fewer parts.

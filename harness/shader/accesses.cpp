@@ -1,5 +1,6 @@
 #include "shader/accesses.hpp"
 
+#include <algorithm>
 #include <map>
 #include <set>
 #include <unordered_set>

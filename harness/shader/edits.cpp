@@ -2,54 +2,51 @@
 
 #include <set>
 
-#include "shader/instructions.hpp"
+#include "shader/spirv.hpp"
 
 namespace pyro::shader {
 
-void setGroupSize(Words& module, glm::ivec3 size) {
-  for (const std::span<uint32_t> mode : instructionsOf(std::span(module), spv::OpExecutionMode)) {
-    if (mode[2] == spv::ExecutionModeLocalSize) std::copy_n(&size.x, 3, &mode[3]);
+void setGroupSize(Words& code, glm::ivec3 size) {
+  Spirv module(code);
+  for (Instruction& each : module) {
+    if (each.is(spv::OpExecutionMode) && each.has(1, spv::ExecutionModeLocalSize))
+      std::copy_n(&size.x, 3, &each.operands[2]);
   }
   // GLSL states the size a second time, as a built-in that overrides the mode.
-  for (const std::span<uint32_t> decoration : instructionsOf(std::span(module), spv::OpDecorate)) {
-    if (decoration[2] != spv::DecorationBuiltIn || decoration[3] != spv::BuiltInWorkgroupSize)
-      continue;
-    return erase(module, decoration);
-  }
+  module.removeIf([](const Instruction& each) {
+    return each.is(spv::OpDecorate) && each.has(1, spv::DecorationBuiltIn) &&
+           each.has(2, spv::BuiltInWorkgroupSize);
+  });
+  code = module.words();
 }
 
-void setImageFormat(Words& module, uint32_t variableId, Format format) {
-  constexpr size_t formatWord = 8;
-  const auto typeAt = [&](spv::Op opcode, uint32_t id) {
-    return copyOf(findById(module, opcode, 1, id));
+void setImageFormat(Words& code, uint32_t variableId, Format format) {
+  Spirv module(code);
+  const auto changed = [&](Instruction type, size_t operand, uint32_t value) {
+    type.operands[operand] = value;
+    return module.declare(type.opcode, 0, type.operands);
   };
-  Words variable = copyOf(findById(module, spv::OpVariable, 2, variableId));
-  Words pointer = typeAt(spv::OpTypePointer, variable[1]);
-  Words array = typeAt(spv::OpTypeArray, pointer[3]);
-  if (array.empty()) array = typeAt(spv::OpTypeRuntimeArray, pointer[3]);
-  Words image = typeAt(spv::OpTypeImage, array.empty() ? pointer[3] : array[2]);
-  image[formatWord] = static_cast<uint32_t>(namesOf(format).spirv);
-  const uint32_t imageType = pointer[3] = idOfType(module, image);
-  const uint32_t imagePointer = variable[1] = idOfType(module, pointer);
-  if (!array.empty()) {
-    array[2] = imageType;
-    pointer[3] = idOfType(module, array);
-    variable[1] = idOfType(module, pointer);
+  const Instruction& variable = module[variableId];
+  const Instruction& pointer = module[variable.type];
+  const Instruction& contents = module[pointer.operands[1]];
+  constexpr size_t formatOperand = 6;
+  const Id image = changed(module.contentsOf(variable), formatOperand,
+                           static_cast<uint32_t>(namesOf(format).spirv));
+  const Id imagePointer = changed(pointer, 1, image);
+  const Id type = contents.is(spv::OpTypeImage) ? imagePointer
+                                                : changed(pointer, 1, changed(contents, 0, image));
+  // It must come after its new type.
+  module.removeIf([&](const Instruction& each) { return each.id == variableId; });
+  module.declareNew(spv::OpVariable, type, variable.operands, variableId);
+  std::set<Id> pointers{variableId};
+  for (Instruction& each : module) {
+    if (each.is(spv::OpLoad) && pointers.contains(each.operands[0])) each.type = image;
+    if (!each.is(spv::OpAccessChain) || !each.has(0, variableId)) continue;
+    each.type = imagePointer;
+    pointers.insert(each.id);
   }
-  erase(module, findById(module, spv::OpVariable, 2, variableId));
-  declareLast(module, variable);
-  std::set<uint32_t> pointers{variableId};
-  for (const std::span<uint32_t> element : instructionsOf(std::span(module), spv::OpAccessChain)) {
-    if (element[3] != variableId) continue;
-    element[1] = imagePointer;
-    pointers.insert(element[2]);
-  }
-  for (const std::span<uint32_t> load : instructionsOf(std::span(module), spv::OpLoad)) {
-    if (pointers.contains(load[3])) load[1] = imageType;
-  }
-  if (namesOf(format).isExtended)
-    module.insert(module.begin() + headerWords, {2U << spv::WordCountShift | spv::OpCapability,
-                                                 spv::CapabilityStorageImageExtendedFormats});
+  if (namesOf(format).isExtended) module.require(spv::CapabilityStorageImageExtendedFormats);
+  code = module.words();
 }
 
 }  // namespace pyro::shader

@@ -6,7 +6,7 @@ from support import SOURCE
 
 HARNESS = SOURCE / "harness"
 # The folders that each may include, with those that they may.
-USES = {"base": "", "system": "base", "compiler": "", "vdb": "base", "scenario": "base", "record": "scenario", "shader": "base",
+USES = {"base": "", "system": "base", "compiler": "shader", "vdb": "base", "scenario": "base", "record": "scenario", "shader": "base",
         "frame": "shader", "gpu": "frame", "trace": "gpu", "workload": "trace record", "bench": "workload", "tune": "bench",
         "explain": "bench", "analysis": "record",
         "report": "analysis", "explosion": "workload analysis", "custom": "bench", "capture": "base", "layer": "capture shader",

@@ -2,6 +2,8 @@
 #include "base/random.hpp"
 #include "shader/accesses.hpp"
 #include "shader/edits.hpp"
+#include "shader/instrument.hpp"
+#include "shader/spirv.hpp"
 #include "shader/validation.hpp"
 #include "with_shaders.hpp"
 
@@ -118,6 +120,30 @@ TEST_F(Modules, StayValidWhenTheyAreRewritten) {
   EXPECT_TRUE(
       (named("first").format == Format{2, NumberType::unorm8} && named("second").format == before));
   EXPECT_TRUE(module.interface.group == glm::ivec3(4, 2, 3));
+}
+
+TEST_F(Modules, AreTheSameAfterAnEditThatChangesNothing) {
+  const Words code = glsl(richShader).code;
+  Spirv module(code);
+  const Instruction type = *module.find(spv::OpTypeFloat);
+  EXPECT_EQ(module.declare(type.opcode, 0, type.operands), type.id);
+  module.require(spv::CapabilityShader);
+  EXPECT_EQ(module.words(), code);
+  module.constantOf(type.id, 12345);
+  EXPECT_EQ(module.words().size(), code.size() + 4);
+  EXPECT_EQ(errorOf([&] { validate("s", module.words()); }), "no error");
+}
+
+TEST_F(Modules, ThatAreInstrumentedLogEachAccessUnderItsName) {
+  const Instrumented result = instrument(glsl(richShader), Purpose::counts);
+  std::set<std::string> written;
+  std::set<std::string> read;
+  for (const Site& site : result.sites) {
+    if (site.writes) written.insert(site.name);
+    if (site.reads) read.insert(site.name);
+  }
+  EXPECT_THAT(written, testing::ElementsAre("picture", "row"));
+  EXPECT_THAT(read, testing::ElementsAre("items", "row", "volumes"));
 }
 
 TEST_F(Modules, FromACompilerThatIsNewerThanTheValidatorAreTaken) {

@@ -52,7 +52,7 @@ Work workOfFunction(uint32_t function, double count) {
 }  // namespace
 
 CostModel::CostModel(const Editor& editor) : editor_(editor) {
-  for (const Instruction& each : editor.head) {
+  for (const Instruction& each : editor.head()) {
     if (liesBetween(each.opcode, spv::OpConstantTrue, spv::OpSpecConstantOp))
       constants_.insert(each.id);
   }
@@ -76,7 +76,7 @@ Work CostModel::workOfFloats(const Instruction& each) const {
   const double count = editor_.componentsOf(each.type);
   const auto isProduct = [&](Id id) {
     return editor_[id].is(spv::OpFMul, spv::OpVectorTimesScalar) && !constants_.contains(id) &&
-           !editor_.decoration(id, spv::DecorationNoContraction);
+           !editor_.decoration({id}, spv::DecorationNoContraction);
   };
   const auto sumsOf = [&](double terms) { return floats(count * (2 * terms - 1), count * terms); };
   switch (each.opcode) {

@@ -12,9 +12,9 @@ namespace {
 // Set 0 always exists, so the log needs no further set.
 Slot freeSlotIn(const Editor& editor) {
   std::set<uint32_t> taken;
-  for (const Instruction& each : editor.head) {
-    const auto binding = editor.decoration(each.id, spv::DecorationBinding);
-    if (binding && editor.decoration(each.id, spv::DecorationDescriptorSet).value_or(0) == 0)
+  for (const Instruction& each : editor.head()) {
+    const auto binding = editor.decoration({each.id}, spv::DecorationBinding);
+    if (binding && editor.decoration({each.id}, spv::DecorationDescriptorSet).value_or(0) == 0)
       taken.insert(*binding);
   }
   Slot slot;
@@ -23,7 +23,7 @@ Slot freeSlotIn(const Editor& editor) {
 }
 
 Instruction entryPointOf(const Editor& editor, const std::string& name) {
-  return *std::ranges::find_if(editor.head, [&](const Instruction& each) {
+  return *std::ranges::find_if(editor.head(), [&](const Instruction& each) {
     return each.is(spv::OpEntryPoint) && each.operands[0] == spv::ExecutionModelGLCompute &&
            each.textAt(2) == name;
   });

@@ -53,7 +53,7 @@ Id LogCode::readWord(Id index) {
 
 void LogCode::changeWord(spv::Op atomic, Id index, Id value) {
   // Under Vulkan's memory model, the scope of the device needs a feature of its own.
-  const auto model = std::ranges::find(editor_.head, spv::OpMemoryModel, &Instruction::opcode);
+  const auto model = editor_.find(spv::OpMemoryModel);
   const spv::Scope scope =
       model->operands[1] == spv::MemoryModelVulkan ? spv::ScopeQueueFamily : spv::ScopeDevice;
   editor_.emit(atomic, editor_.wordType(),
@@ -92,8 +92,9 @@ void LogCode::passBarrier(bool isOfGroup) {
 
 // An entry point may have each built-in only once.
 Id LogCode::loadBuiltIn(spv::BuiltIn builtIn, uint32_t components) {
-  const auto known = std::ranges::find_if(
-      interface_, [&](Id id) { return editor_.decoration(id, spv::DecorationBuiltIn) == builtIn; });
+  const auto known = std::ranges::find_if(interface_, [&](Id id) {
+    return editor_.decoration({id}, spv::DecorationBuiltIn) == builtIn;
+  });
   Id variable = known == interface_.end() ? 0 : *known;
   if (variable == 0) {
     variable = editor_.declareNew(
@@ -205,11 +206,11 @@ void LogCode::finish(const Instruction& entryPoint) {
   const auto isMode = [](const Instruction& each) {
     return each.is(spv::OpExecutionMode, spv::OpExecutionModeId);
   };
-  std::erase_if(code.head, [&](const Instruction& each) {
+  code.removeIf([&](const Instruction& each) {
     return each.is(spv::OpEntryPoint) ? each.operands != entryPoint.operands
                                       : isMode(each) && each.operands[0] != oldFunction;
   });
-  for (Instruction& each : code.head) {
+  for (Instruction& each : code) {
     if (each.is(spv::OpEntryPoint)) each.operands = operands;
     if (isMode(each)) each.operands[0] = newFunction;
   }

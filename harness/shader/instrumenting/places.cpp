@@ -61,8 +61,8 @@ std::vector<Place> placesIn(const Editor& editor, const Module& module) {
   const std::vector<Instruction>& body = editor.body();
   std::vector<Place> places(body.size());
   if (!statesLines(editor)) {
-    for (size_t i = 0; i < body.size(); ++i)
-      places[i] = {disassemblyName(module), static_cast<uint32_t>(editor.head.size() + i + 1)};
+    auto line = static_cast<uint32_t>(std::ranges::distance(editor.head()));
+    for (Place& place : places) place = {disassemblyName(module), ++line};
     return places;
   }
   // What the optimizer has added states no line. It is counted with the next line of its block, if
@@ -92,7 +92,7 @@ std::map<std::string, std::string> listingsOf(const Module& module) {
     return texts;
   }
   std::string* latest = nullptr;
-  for (const Instruction& each : editor.head) {
+  for (const Instruction& each : editor.head()) {
     const Words& words = each.operands;
     if (each.is(spv::OpSource) && words.size() > 3)
       latest = &(texts[validUtf8(editor[words[2]].textAt(0))] = each.textAt(3));

@@ -43,7 +43,7 @@ class Walk {
     if (wantsOffset_)
       reach.offset = editor_.plus(reach.offset, editor_.times(word, strideOf(type)));
     if (type.is(spv::OpTypeRuntimeArray))
-      reach.openIndex = {word, editor_.decoration(type_, spv::DecorationArrayStride).value_or(1)};
+      reach.openIndex = {word, editor_.decoration({type_}, spv::DecorationArrayStride).value_or(1)};
     type_ = type.operands[0];
     return true;
   }
@@ -53,19 +53,19 @@ class Walk {
  private:
   void enterMember(uint32_t member) {
     const Words& members = editor_[type_].operands;
-    if (const auto offset = editor_.decoration(type_, spv::DecorationOffset, member)) {
+    if (const auto offset = editor_.decoration({type_, member}, spv::DecorationOffset)) {
       if (wantsOffset_) reach.offset = editor_.plus(reach.offset, editor_.constant(*offset));
     } else {
       for (uint32_t i = 0; i < member && wantsOffset_; ++i)
         reach.offset = editor_.plus(reach.offset, emitBytesOf(editor_, members[i]));
     }
-    matrixStride_ = editor_.decoration(type_, spv::DecorationMatrixStride, member);
-    isRowMajor_ = editor_.decoration(type_, spv::DecorationRowMajor, member).has_value();
+    matrixStride_ = editor_.decoration({type_, member}, spv::DecorationMatrixStride);
+    isRowMajor_ = editor_.decoration({type_, member}, spv::DecorationRowMajor).has_value();
     type_ = members[member];
   }
 
   Id strideOf(const Instruction& type) {
-    if (const auto stride = editor_.decoration(type.id, spv::DecorationArrayStride))
+    if (const auto stride = editor_.decoration({type.id}, spv::DecorationArrayStride))
       return editor_.constant(*stride);
     if (matrixStride_ && type.is(isRowMajor_ ? spv::OpTypeVector : spv::OpTypeMatrix))
       return editor_.constant(*matrixStride_);
@@ -104,17 +104,19 @@ Pointer::Pointer(const Editor& editor, Id pointer) : start(&editor[pointer]) {
   if (!type.is(spv::OpTypePointer)) return;
   storage = static_cast<spv::StorageClass>(type.operands[0]);
   outerType = type.operands[1];
-  isInDescriptorArray = editor.decoration(start->id, spv::DecorationBinding) &&
+  isInDescriptorArray = editor.decoration({start->id}, spv::DecorationBinding) &&
                         editor[outerType].is(spv::OpTypeArray, spv::OpTypeRuntimeArray);
   const Id block = isInDescriptorArray ? editor[outerType].operands[0] : outerType;
-  if (editor.decoration(block, spv::DecorationBufferBlock))
+  if (editor.decoration({block}, spv::DecorationBufferBlock))
     storage = spv::StorageClassStorageBuffer;
-  name = editor.nameOf(start->id);
+  name = editor.nameOf({start->id});
   // This is glslang's name for its copy of a constant array.
   if (name == "indexable") name.clear();
   // The shader's text has only the members of a block without a variable.
-  if (name.empty() && !indices.empty() && !isInDescriptorArray)
-    name = editor.nameOf(block, editor.valueOf(indices[0]));
+  if (name.empty() && !indices.empty() && !isInDescriptorArray) {
+    const std::optional<uint32_t> member = editor.valueOf(indices[0]);
+    name = editor.nameOf(member ? Words{block, *member} : Words{block});
+  }
 }
 
 Reach emitReach(Editor& editor, const Pointer& pointer) {

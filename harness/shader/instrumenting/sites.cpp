@@ -182,7 +182,7 @@ bool SiteWriter::watchMemory(Id pointerId, Site site, Id stored) {
   } else if (isShared) {
     site.kind = Site::Kind::shared;
     if (pointer.start->operands.size() > 1) result_.unwatched.insert(site.variable);
-    if (editor_.decoration(pointer.outerType, spv::DecorationBlock))
+    if (editor_.decoration({pointer.outerType}, spv::DecorationBlock))
       site.variable = Site::aliasedBlocks;
     const Reach reach = emitReach(editor_, pointer);
     add(site, reach.isPastAnArray, reach.offset, stored == 0 ? 0 : hashOf(stored));
@@ -228,7 +228,7 @@ void SiteWriter::watchTexel(const Instruction& access, Site site) {
   Editor& code = editor_;
   site.kind = takesSample(access) ? Site::Kind::sample : Site::Kind::texel;
   site.variable = variableOfImage(code, access.operands[0]);
-  site.name = code.nameOf(site.variable);
+  site.name = code.nameOf({site.variable});
   if (site.variable == 0) noteGap("the bytes of an image that is passed to a function");
   if (site.kind == Site::Kind::sample) return add(site, 0);
 

@@ -4,18 +4,17 @@
 
 namespace compiler {
 
-HelperLines helperLinesIn(Module& module, const std::string& mainFile) {
+HelperLines helperLinesIn(Spirv& module, const std::string& mainFile) {
   constexpr size_t mostLines = 12;
   std::map<Id, HelperLines> lines;  // by function
   std::multimap<Id, Id> calls;
   Id function = 0;
   HelperLines latest;  // with the line of the function's head, which comes before it
   for (const Instruction& each : module) {
-    if (each == spv::Op::OpFunction) function = each.id;
-    if (each == spv::Op::OpFunctionCall) calls.emplace(function, each.operands[0]);
-    if (each == spv::Op::OpLine) latest.emplace(each.operands[0], each.operands[1]);
-    if (each == spv::Op::OpFunctionEnd && !latest.empty())
-      lines[function] = std::exchange(latest, {});
+    if (each.is(spv::OpFunction)) function = each.id;
+    if (each.is(spv::OpFunctionCall)) calls.emplace(function, each.operands[0]);
+    if (each.is(spv::OpLine)) latest.emplace(each.operands[0], each.operands[1]);
+    if (each.is(spv::OpFunctionEnd) && !latest.empty()) lines[function] = std::exchange(latest, {});
   }
   std::erase_if(lines, [&](const auto& each) {
     return each.second.size() > mostLines ||
@@ -32,10 +31,10 @@ HelperLines helperLinesIn(Module& module, const std::string& mainFile) {
   return helpers;
 }
 
-void moveToCallers(Module& module, const HelperLines& helpers) {
+void moveToCallers(Spirv& module, const HelperLines& helpers) {
   Words caller;
   for (Instruction& each : module) {
-    if (each != spv::Op::OpLine) continue;
+    if (!each.is(spv::OpLine)) continue;
     if (!helpers.contains({each.operands[0], each.operands[1]})) {
       caller = each.operands;
     } else if (!caller.empty()) {

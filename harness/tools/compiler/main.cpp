@@ -42,12 +42,12 @@ Request requestIn(const json& document) {
 Translation compile(const Request& request) {
   const std::string active = request.bindsByName ? preprocess(request) : "";
   Translation result = request.isHlsl ? translateHlsl(request, active) : translate(request);
-  Module declared(result.words);
+  Spirv declared(result.words);
   result.words = optimize(std::move(result.words), request);
   if (!request.bindsByName) return result;
   Keys keys = keysDeclaredIn(declared);
   keys.merge(keysOfOtherVariants(request, active));
-  Module module(result.words);
+  Spirv module(result.words);
   restoreConstantNames(module, declared);
   noteKeys(module, keys);
   separateBindings(module, request.isHlsl);

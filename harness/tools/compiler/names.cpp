@@ -8,26 +8,25 @@
 namespace compiler {
 namespace {
 
-using spv::Decoration;
-using spv::Op;
+using enum spv::Op;
 
-void addMembers(Module& module, const Instruction& type, const std::string& verb, Keys& keys) {
-  for (uint32_t i = 0; type == Op::OpTypeStruct && i < type.operands.size(); ++i) {
+void addMembers(Spirv& module, const Instruction& type, const std::string& verb, Keys& keys) {
+  for (uint32_t i = 0; type.is(OpTypeStruct) && i < type.operands.size(); ++i) {
     keys.insert(verb + module.nameOf({type.id, i}));
     addMembers(module, module[type.operands[i]], verb, keys);
   }
 }
 
-void addVariable(Module& module, const Instruction& variable, Keys& keys) {
+void addVariable(Spirv& module, const Instruction& variable, Keys& keys) {
   const Instruction& type = module.contentsOf(variable);
-  const bool isUniform = variable.has(0, spv::StorageClass::Uniform) &&
-                         module.decoration({type.id}, Decoration::Block);
-  if (isUniform || variable.has(0, spv::StorageClass::PushConstant)) {
+  const bool isUniform = variable.has(0, spv::StorageClassUniform) &&
+                         module.decoration({type.id}, spv::DecorationBlock);
+  if (isUniform || variable.has(0, spv::StorageClassPushConstant)) {
     keys.insert("takes " + module.nameOf({variable.id}));
     addMembers(module, type, "takes ", keys);
   }
-  const uint32_t* binding = module.decoration({variable.id}, Decoration::Binding);
-  const uint32_t* set = module.decoration({variable.id}, Decoration::DescriptorSet);
+  const auto binding = module.decoration({variable.id}, spv::DecorationBinding);
+  const auto set = module.decoration({variable.id}, spv::DecorationDescriptorSet);
   if (!binding || !set) return;
   for (const std::string& name : {module.nameOf({variable.id}), module.nameOf({type.id}),
                                   std::to_string(16 * *set + *binding),
@@ -47,14 +46,13 @@ std::set<std::string> wordsAmong(const Tokens& tokens) {
 
 }  // namespace
 
-Keys keysDeclaredIn(Module& module) {
+Keys keysDeclaredIn(Spirv& module) {
   Keys keys;
-  for (const Instruction& each : module) {
-    if (each == Op::OpFunction) break;
-    if (each == Op::OpVariable) addVariable(module, each, keys);
-    if (each != Op::OpName && each != Op::OpDecorate) continue;
-    if (const uint32_t* id = module.decoration({each.operands[0]}, Decoration::SpecId))
-      keys.insert("takes " + (each == Op::OpName ? each.textAt(1) : std::to_string(*id)));
+  for (const Instruction& each : module.head()) {
+    if (each.is(OpVariable)) addVariable(module, each, keys);
+    if (!each.is(OpName, OpDecorate)) continue;
+    if (const auto id = module.decoration({each.operands[0]}, spv::DecorationSpecId))
+      keys.insert("takes " + (each.is(OpName) ? each.textAt(1) : std::to_string(*id)));
   }
   return keys;
 }
@@ -77,54 +75,53 @@ Keys keysOfOtherVariants(const Request& request, const std::string& active) {
   return keys;
 }
 
-void noteKeys(Module& module, const Keys& keys) {
+void noteKeys(Spirv& module, const Keys& keys) {
   // The notes belong after the names, and before all that decorates or declares.
   const auto place = std::ranges::find_if(module, [](const Instruction& each) {
-    return each == Op::OpDecorate || each == Op::OpMemberDecorate || each == Op::OpLine ||
-           (each.id != 0 && each != Op::OpString && each != Op::OpExtInstImport);
+    return each.is(OpDecorate, OpMemberDecorate, OpLine) ||
+           (each.id != 0 && !each.is(OpString, OpExtInstImport));
   });
   for (const std::string& key : keys) {
-    if (!key.ends_with(' ')) module.insert(place, {Op::OpModuleProcessed, 0, 0, wordsOfText(key)});
+    if (!key.ends_with(' ')) module.insert(place, {OpModuleProcessed, 0, 0, wordsOfText(key)});
   }
 }
 
-void restoreConstantNames(Module& module, Module& unoptimized) {
+void restoreConstantNames(Spirv& module, Spirv& unoptimized) {
   std::map<uint32_t, Id> kept;
   for (const Instruction& each : module) {
-    if (each == Op::OpDecorate && each.has(1, Decoration::SpecId))
+    if (each.is(OpDecorate) && each.has(1, spv::DecorationSpecId))
       kept.emplace(each.operands[2], each.operands[0]);
   }
   for (Instruction name : unoptimized) {
-    const uint32_t* id = name == Op::OpName
-                             ? unoptimized.decoration({name.operands[0]}, Decoration::SpecId)
-                             : nullptr;
-    if (!id || !kept.contains(*id) || module.decoration({name.operands[0]}, Decoration::SpecId))
+    const auto id = name.is(OpName)
+                        ? unoptimized.decoration({name.operands[0]}, spv::DecorationSpecId)
+                        : std::nullopt;
+    if (!id || !kept.contains(*id) || module.decoration({name.operands[0]}, spv::DecorationSpecId))
       continue;
     name.operands[0] = kept.at(*id);
-    module.insert(std::find(module.begin(), module.end(), Op::OpName), name);
+    module.insert(module.find(OpName), name);
   }
 }
 
-void separateBindings(Module& module, bool isHlsl) {
+void separateBindings(Spirv& module, bool isHlsl) {
   uint32_t highest = 0;
   for (const Instruction& each : module) {
-    if (each == Op::OpDecorate && each.has(1, Decoration::Binding))
+    if (each.is(OpDecorate) && each.has(1, spv::DecorationBinding))
       highest = std::max(highest, each.operands[2]);
   }
   // GLSL may declare several views of one resource, which stay together.
   using Kind = std::pair<uint32_t, uint32_t>;
   std::map<std::pair<uint32_t, uint32_t>, std::map<Kind, uint32_t>> bindings;
-  for (const Instruction& each : module) {
-    if (each == Op::OpFunction) break;
-    if (each != Op::OpVariable) continue;
-    uint32_t* binding = module.decoration({each.id}, Decoration::Binding);
-    const uint32_t* set = module.decoration({each.id}, Decoration::DescriptorSet);
+  for (const Instruction& each : module.head()) {
+    if (!each.is(OpVariable)) continue;
+    const auto binding = module.decoration({each.id}, spv::DecorationBinding);
+    const auto set = module.decoration({each.id}, spv::DecorationDescriptorSet);
     if (!binding || !set) continue;
     const Kind kind(isHlsl ? each.id : each.operands[0],
                     static_cast<uint32_t>(module.contentsOf(each).opcode));
     auto& kinds = bindings[{*set, *binding}];
     if (!kinds.contains(kind)) kinds.emplace(kind, kinds.empty() ? *binding : ++highest);
-    *binding = kinds[kind];
+    module.redecorate({each.id}, spv::DecorationBinding, kinds[kind]);
   }
 }
 

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "compiler/request.hpp"
-#include "compiler/spirv.hpp"
 
 namespace compiler {
 
@@ -13,15 +12,15 @@ namespace compiler {
 using Keys = std::set<std::string>;
 
 // The module must not be optimized yet.
-Keys keysDeclaredIn(Module& module);
+Keys keysDeclaredIn(Spirv& module);
 // Those that may be declared in the lines which the preprocessor has left out of `active`.
 Keys keysOfOtherVariants(const Request& request, const std::string& active);
-void noteKeys(Module& module, const Keys& keys);
+void noteKeys(Spirv& module, const Keys& keys);
 // Several constants may share an id. If the optimizer has dropped one, another takes its name.
-void restoreConstantNames(Module& module, Module& unoptimized);
+void restoreConstantNames(Spirv& module, Spirv& unoptimized);
 
 // Direct3D and OpenGL count the bindings of each kind from 0. This moves those that would share a
 // binding in Vulkan to free ones.
-void separateBindings(Module& module, bool isHlsl);
+void separateBindings(Spirv& module, bool isHlsl);
 
 }  // namespace compiler

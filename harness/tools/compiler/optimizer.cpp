@@ -26,7 +26,7 @@ void requireValid(const Words& words, const Request& request, bool isLegalized) 
   options.SetRelaxLogicalPointer(!isLegalized);
   options.SetBeforeHlslLegalization(!isLegalized);
   if (tools.Validate(words.data(), words.size(), options)) return;
-  Module module(words);
+  Spirv module(words);
   auto place = module.begin();
   while (number-- > 1 && std::next(place) != module.end()) ++place;
   throw Refusal(module.placeOf(place),
@@ -51,13 +51,13 @@ void runPasses(Words& words, const Request& request,
 }
 
 void inlineAtCallersLines(Words& words, const Request& request) {
-  Module before(words);
+  Spirv before(words);
   const HelperLines helpers = helperLinesIn(before, request.main);
   runPasses(words, request, [](spvtools::Optimizer& optimizer) {
     optimizer.RegisterPassesFromFlags(
         {"--eliminate-dead-branches", "--merge-return", "--inline-entry-points-exhaustive"});
   });
-  Module inlined(words);
+  Spirv inlined(words);
   moveToCallers(inlined, helpers);
   words = inlined.words();
 }

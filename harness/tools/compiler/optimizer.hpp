@@ -1,7 +1,6 @@
 #pragma once
 
 #include "compiler/request.hpp"
-#include "compiler/spirv.hpp"
 
 namespace compiler {
 

@@ -5,7 +5,11 @@
 #include <stdexcept>
 #include <string>
 
+#include "shader/spirv.hpp"
+
 namespace compiler {
+
+using namespace pyro::shader;
 
 struct Request {
   struct File {

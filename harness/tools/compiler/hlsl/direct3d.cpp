@@ -64,7 +64,7 @@ Translation translateHlsl(const Request& request, const std::string& text) {
   const std::string helpers = correctExpressions(tokens, symbols);
   const PackOffsets offsets = correctDeclarations(tokens, symbols, request.entry);
   Translation result = translateEdited(tokens, helpers, request);
-  Module module(result.words);
+  Spirv module(result.words);
   packAsDirect3d(module, offsets);
   std::set<std::string> byteBuffers;
   for (const auto& [name, type] : symbols.resources) {

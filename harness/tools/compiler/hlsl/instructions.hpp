@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "compiler/spirv.hpp"
+#include "compiler/request.hpp"
 
 namespace compiler {
 
@@ -11,6 +11,6 @@ inline constexpr std::string_view strideVariable = "pyro_stride";
 
 // Replaces the instructions that would compute something else than Direct3D does. The buffers must
 // be packed already.
-void correctInstructions(Module& module, const std::set<std::string>& byteBuffers);
+void correctInstructions(Spirv& module, const std::set<std::string>& byteBuffers);
 
 }  // namespace compiler

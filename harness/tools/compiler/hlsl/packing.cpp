@@ -6,8 +6,7 @@
 namespace compiler {
 namespace {
 
-using spv::Decoration;
-using spv::Op;
+using enum spv::Op;
 
 constexpr uint32_t rowBytes = 16;
 
@@ -19,7 +18,7 @@ uint32_t paddedTo(uint32_t multiple, uint32_t bytes) {
 // vector of a matrix starts a new one. What follows may share their last row.
 class Packer {
  public:
-  Packer(Module& module, bool hasRows) : module_(module), hasRows_(hasRows) {}
+  Packer(Spirv& module, bool hasRows) : module_(module), hasRows_(hasRows) {}
 
   struct Extent {
     uint32_t bytes = 0;
@@ -36,7 +35,7 @@ class Packer {
         offset = paddedTo(rowBytes, offset);
       if (const auto stated = offsets.find(module_.nameOf(member)); stated != offsets.end())
         offset = stated->second;
-      redecorate(member, Decoration::Offset, offset);
+      module_.redecorate(member, spv::DecorationOffset, offset);
       whole = {std::max(whole.bytes, offset + part.bytes),
                std::max(whole.alignment, part.alignment)};
     }
@@ -45,57 +44,51 @@ class Packer {
   }
 
  private:
-  void redecorate(const Words& target, Decoration kind, uint32_t value) {
-    if (uint32_t* old = module_.decoration(target, kind)) *old = value;
-  }
-
-  Extent repeat(Extent part, uint32_t count, const Words& target, Decoration kind) {
+  Extent repeat(Extent part, uint32_t count, const Words& target, spv::Decoration kind) {
     const uint32_t stride = hasRows_ ? paddedTo(rowBytes, part.bytes) : part.bytes;
-    redecorate(target, kind, stride);
+    module_.redecorate(target, kind, stride);
     return {stride * (count - 1) + part.bytes, hasRows_ ? rowBytes : part.alignment};
   }
 
   Extent pack(const Instruction& type, const Words& member) {
-    if (type == Op::OpTypeStruct) return packStruct(type);
-    if (type == Op::OpTypeArray || type == Op::OpTypeRuntimeArray)
+    if (type.is(OpTypeStruct)) return packStruct(type);
+    if (type.is(OpTypeArray, OpTypeRuntimeArray))
       return repeat(pack(module_[type.operands[0]], member),
-                    type == Op::OpTypeArray ? module_[type.operands[1]].operands[0] : 1, {type.id},
-                    Decoration::ArrayStride);
+                    type.is(OpTypeArray) ? module_[type.operands[1]].operands[0] : 1, {type.id},
+                    spv::DecorationArrayStride);
     const uint32_t bytes = module_.scalarOf(type.id).operands.at(0) / 8;
-    if (type == Op::OpTypeVector) return {bytes * type.operands[1], bytes};
-    if (type != Op::OpTypeMatrix) return {bytes, bytes};
+    if (type.is(OpTypeVector)) return {bytes * type.operands[1], bytes};
+    if (!type.is(OpTypeMatrix)) return {bytes, bytes};
     uint32_t length = module_[type.operands[0]].operands[1];
     uint32_t count = type.operands[1];
-    if (module_.decoration(member, Decoration::RowMajor)) std::swap(length, count);
-    return repeat({bytes * length, bytes}, count, member, Decoration::MatrixStride);
+    if (module_.decoration(member, spv::DecorationRowMajor)) std::swap(length, count);
+    return repeat({bytes * length, bytes}, count, member, spv::DecorationMatrixStride);
   }
 
-  Module& module_;
+  Spirv& module_;
   bool hasRows_;
 };
 
 }  // namespace
 
-void packAsDirect3d(Module& module, const PackOffsets& offsets) {
+void packAsDirect3d(Spirv& module, const PackOffsets& offsets) {
   std::set<Id> blocks;
   for (auto each = module.begin(); each != module.end(); ++each) {
-    if (*each != Op::OpDecorate || !each->has(1, Decoration::BufferBlock)) continue;
+    if (!each->is(OpDecorate) || !each->has(1, spv::DecorationBufferBlock)) continue;
     const Id block = *blocks.insert(each->operands[0]).first;
     // glslang gives no offset to the counter that goes with a buffer which is a function's
     // parameter.
-    if (!module.decoration({block, 0}, Decoration::Offset))
-      module.insert(
-          each,
-          {Op::OpMemberDecorate, 0, 0, {block, 0, static_cast<uint32_t>(Decoration::Offset), 0}});
+    if (!module.decoration({block, 0}, spv::DecorationOffset))
+      module.insert(each, {OpMemberDecorate, 0, 0, {block, 0, spv::DecorationOffset, 0}});
   }
   for (const Instruction& each : module) {
-    if (each == Op::OpVariable && each.has(0, spv::StorageClass::Uniform))
+    if (each.is(OpVariable) && each.has(0, spv::StorageClassUniform))
       blocks.insert(module.contentsOf(each).id);
   }
   for (const Id id : blocks) {
     const Instruction& block = module[id];
     const bool isStructured =
-        !block.operands.empty() && module[block.operands.back()] == Op::OpTypeRuntimeArray;
+        !block.operands.empty() && module[block.operands.back()].is(OpTypeRuntimeArray);
     Packer(module, !isStructured).packStruct(block, offsets);
   }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/spirv.hpp"
+#include "compiler/request.hpp"
 
 namespace compiler {
 
@@ -8,6 +8,6 @@ namespace compiler {
 using PackOffsets = std::map<std::string, uint32_t>;
 
 // Packs structured buffers without padding, and constant buffers into rows of 16 bytes.
-void packAsDirect3d(Module& module, const PackOffsets& offsets);
+void packAsDirect3d(Spirv& module, const PackOffsets& offsets);
 
 }  // namespace compiler
