@@ -64,6 +64,12 @@ Codec<T> numeric(Test isAllowed, const std::string& allowed, JsonObject schema) 
           [](const T& value) { return Json(value); }, std::move(schema)};
 }
 
+std::vector<std::string> namesOf(const std::vector<AnyKey>& keys) {
+  std::vector<std::string> names;
+  for (const AnyKey& key : keys) names.push_back(key.name);
+  return names;
+}
+
 // "V-Cycle" and "vcycle" read the same. A closing sign, as in "y-", is kept.
 std::string spelling(std::string_view name) {
   const std::string lower = lowercase(trimmed(name));
@@ -166,6 +172,57 @@ Json listSchema(const Json& item, size_t fewest, size_t most) {
 Json described(Json schema, std::string_view description) {
   if (!description.empty()) schema["description"] = description;
   return schema;
+}
+
+AnyCodec ofMember(AnyCodec member, const std::function<void*(void*)>& find,
+                  std::string_view description) {
+  return {[find, read = std::move(member.read)](const Node& node, void* owner) {
+            read(node, find(owner));
+          },
+          [find, write = std::move(member.write)](const void* owner) {
+            return write(find(const_cast<void*>(owner)));
+          },
+          described(std::move(member.schema), description)};
+}
+
+AnyCodec anyObject(std::vector<AnyKey> keys, UnknownKeys unknown) {
+  Json schema = JsonObject{{"type", "object"}, {"additionalProperties", false}};
+  std::vector<std::string> requiredNames;
+  JsonObject properties;
+  properties.reserve(keys.size());
+  for (AnyKey& key : keys) {
+    properties[key.name] = std::move(key.codec.schema);
+    if (key.required) requiredNames.push_back(key.name);
+  }
+  if (!keys.empty()) schema["properties"] = std::move(properties);
+  if (!requiredNames.empty()) schema["required"] = requiredNames;
+
+  // A codec is copied into each one that contains it, so the copies share their keys.
+  const auto shared = std::make_shared<const std::vector<AnyKey>>(std::move(keys));
+  const auto read = [shared, unknown](const Node& node, void* value) {
+    for (const auto& member : node.object()) {
+      if (unknown == UnknownKeys::refuse &&
+          std::ranges::count(*shared, member.first, &AnyKey::name) == 0)
+        node.refuseKey(member.first, namesOf(*shared));
+    }
+    for (const AnyKey& key : *shared) {
+      if (node.has(key.name)) {
+        key.codec.read(node.member(key.name), value);
+      } else if (key.required) {
+        node.member(key.name).fail("this key is required, and missing");
+      }
+    }
+  };
+  const auto write = [shared](const void* value) {
+    JsonObject members;
+    members.reserve(shared->size());
+    for (const AnyKey& key : *shared) {
+      Json member = key.codec.write(value);
+      if (!member.is_null()) members.emplace_back(key.name, std::move(member));
+    }
+    return Json(std::move(members));
+  };
+  return {read, write, std::move(schema)};
 }
 
 }  // namespace codec

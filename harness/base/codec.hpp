@@ -52,13 +52,51 @@ class Node {
   size_t index_ = noIndex;
 };
 
+// Codecs keep their functions without the type of the value. The code that combines them is then
+// compiled only once, and not for each of some hundred types.
+struct AnyCodec {  // NOLINT(bugprone-exception-escape): it misreads the move of a Json
+  std::function<void(const Node&, void*)> read;
+  std::function<Json(const void*)> write;
+  Json schema;
+};
+
+template <class T>
+struct Reader {
+  Reader() = default;
+  template <class Read>
+  Reader(Read read)
+      : any([read](const Node& node, void* value) { read(node, *static_cast<T*>(value)); }) {}
+  void operator()(const Node& node, T& value) const { any(node, &value); }
+
+  decltype(AnyCodec::read) any;
+};
+
+template <class T>
+struct Writer {
+  Writer() = default;
+  template <class Write>
+  Writer(Write write)
+      : any([write](const void* value) -> Json { return write(*static_cast<const T*>(value)); }) {}
+  Json operator()(const T& value) const { return any(&value); }
+
+  decltype(AnyCodec::write) any;
+};
+
 template <class T>
 struct Codec {  // NOLINT(bugprone-exception-escape): it misreads the move of a Json
   // Changes only what the node states, so a partial object overrides another.
-  std::function<void(const Node&, T&)> read;
-  std::function<Json(const T&)> write;
+  Reader<T> read;
+  Writer<T> write;
   Json schema;
 
+  AnyCodec untyped() const { return {read.any, write.any, schema}; }
+  static Codec typed(AnyCodec any) {
+    Codec codec;
+    codec.read.any = std::move(any.read);
+    codec.write.any = std::move(any.write);
+    codec.schema = std::move(any.schema);
+    return codec;
+  }
   T decode(const Node& node) const {
     T value{};
     read(node, value);
@@ -184,13 +222,15 @@ struct Key {  // NOLINT(bugprone-exception-escape): it misreads the move of a Js
 
 Json described(Json schema, std::string_view description);
 
+// The codec of an object, from that of the member which `find` gives the address of.
+AnyCodec ofMember(AnyCodec member, const std::function<void*(void*)>& find,
+                  std::string_view description);
+
 template <class T, class Member>
 Key<T> key(std::string_view name, Member T::*member, const Codec<Member>& codec,
            std::string_view description = {}) {
-  return {std::string(name),
-          {[member, read = codec.read](const Node& node, T& owner) { read(node, owner.*member); },
-           [member, write = codec.write](const T& owner) { return write(owner.*member); },
-           described(codec.schema, description)}};
+  const auto find = [member](void* owner) -> void* { return &(static_cast<T*>(owner)->*member); };
+  return {std::string(name), Codec<T>::typed(ofMember(codec.untyped(), find, description))};
 }
 
 // An entry of a map that is a member of T. It is not written if the map lacks it.
@@ -217,54 +257,19 @@ Key<T> required(Key<T> key) {
 // What people write is checked for typing errors. Stored records may gain keys in later releases.
 enum class UnknownKeys { refuse, ignore };
 
-template <class T>
-std::vector<std::string> namesOf(const std::vector<Key<T>>& keys) {
-  std::vector<std::string> names;
-  names.reserve(keys.size());
-  for (const Key<T>& key : keys) names.push_back(key.name);
-  return names;
-}
+struct AnyKey {  // NOLINT(bugprone-exception-escape): it misreads the move of a Json
+  std::string name;
+  AnyCodec codec;
+  bool required;
+};
+AnyCodec anyObject(std::vector<AnyKey> keys, UnknownKeys unknown);
 
 // Members whose value is null are not written.
 template <class T>
 Codec<T> object(const std::vector<Key<T>>& keys, UnknownKeys unknown = UnknownKeys::refuse) {
-  Json schema = JsonObject{{"type", "object"}, {"additionalProperties", false}};
-  std::vector<std::string> requiredNames;
-  JsonObject properties;
-  properties.reserve(keys.size());
-  for (const Key<T>& key : keys) {
-    properties[key.name] = key.codec.schema;
-    if (key.required) requiredNames.push_back(key.name);
-  }
-  if (!keys.empty()) schema["properties"] = std::move(properties);
-  if (!requiredNames.empty()) schema["required"] = requiredNames;
-
-  // A codec is copied into each one that contains it, so the copies share their keys.
-  const auto shared = std::make_shared<const std::vector<Key<T>>>(keys);
-  const auto read = [shared, unknown](const Node& node, T& value) {
-    for (const auto& member : node.object()) {
-      if (unknown == UnknownKeys::refuse &&
-          std::ranges::count(*shared, member.first, &Key<T>::name) == 0)
-        node.refuseKey(member.first, namesOf(*shared));
-    }
-    for (const Key<T>& key : *shared) {
-      if (node.has(key.name)) {
-        key.codec.read(node.member(key.name), value);
-      } else if (key.required) {
-        node.member(key.name).fail("this key is required, and missing");
-      }
-    }
-  };
-  const auto write = [shared](const T& value) {
-    JsonObject members;
-    members.reserve(shared->size());
-    for (const Key<T>& key : *shared) {
-      Json member = key.codec.write(value);
-      if (!member.is_null()) members.emplace_back(key.name, std::move(member));
-    }
-    return Json(std::move(members));
-  };
-  return {read, write, std::move(schema)};
+  std::vector<AnyKey> untyped;
+  for (const Key<T>& key : keys) untyped.push_back({key.name, key.codec.untyped(), key.required});
+  return Codec<T>::typed(anyObject(std::move(untyped), unknown));
 }
 
 template <class T>

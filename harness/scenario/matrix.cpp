@@ -47,7 +47,8 @@ Codec<Variant> variantCodec(const WorkloadInfo& workload, const Json& inherited)
     const bool alone = section.overriding == SectionOption::Override::changesState;
     keys.push_back(
         {section.name,
-         {read, nullptr,
+         {read,
+          {},
           described(eitherSchema(section.schema, JsonObject{{"type", "null"}}),
                     alone ? "Overrides parts of the scenario's. Such a variant has no speed-up."
                           : "Overrides parts of the scenario's.")}});
