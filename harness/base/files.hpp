@@ -38,6 +38,8 @@ bool liesWithin(const Path& path, const Path& folder);
 
 std::string readFile(const Path& path, size_t maxBytes = std::numeric_limits<size_t>::max());
 
+// The same as hashText() of its contents, without the memory for those.
+std::string hashOfFile(const Path& path);
 // For a file that something else is to read.
 void requireSizeWithin(const Path& path, size_t maxBytes);
 

@@ -100,13 +100,15 @@ Load trilinearSamples(gpu::Device& device, gpu::Arena& arena, Precision precisio
 }
 
 Load arithmetic(gpu::Device& device, gpu::Arena& arena, Precision precision) {
-  constexpr int repeats = 64;
-  constexpr int operationsInARepeat = 2 * 256;
+  const int repeats = device.info().isSoftware() ? 16 : 64;
+  constexpr uint64_t operationsInARepeat = 512;
   const Launch launch{&multiplyAdd,
                       busyThreads(device),
                       {arena.buffer(16)},
                       kernels::ProbeParams{{}, repeats, NEVER_REACHED}};
-  return loadOf(device, launch, cellCount(launch.work) * repeats * operationsInARepeat, precision);
+  return loadOf(device, launch,
+                cellCount(launch.work) * static_cast<uint64_t>(repeats) * operationsInARepeat,
+                precision);
 }
 
 Load sharedReads(gpu::Device& device, gpu::Arena& arena) {

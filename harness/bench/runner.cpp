@@ -272,7 +272,7 @@ RunHeader describeMachine(const gpu::DeviceOptions& options) {
                    info.deviceId};
   header.driver = info.driver;
   header.build = {std::string(programVersion()), std::string(programCommit()),
-                  hashText(readFile(ownProgram()))};
+                  hashOfFile(ownProgram())};
   const Ceilings ceilings = measureCeilings(device);
   header.copyGbPerS = ceilings.copyGbPerS;
   header.fp32Gflops = ceilings.fp32Gflops;

@@ -98,7 +98,7 @@ void RunJob::prepare(const Machine& machine) {
   header.compilers.assign(shaders.compilers().begin(), shaders.compilers().end());
   const Workload& workload = workloadOf(scenario());
   for (const std::string& file : workload.inputFilesOf(scenario()))
-    header.inputHashes[file] = hashText(readFile(scenario().folder / file));
+    header.inputHashes[file] = hashOfFile(scenario().folder / file);
   if (!header.inputHashes.empty() || workload.runsPrograms)
     header.inputFolder = validUtf8((std::filesystem::current_path() / scenario().folder).string());
 }

@@ -86,7 +86,7 @@ Json MatrixTuner::identityOf(const tune::VariantSpace& space, const DeviceFlags&
   // An edit may lie in a branch of #if that none of the examples compiles.
   std::string sources;
   for (const Path& file : flags.shaders.filesRead())
-    sources += pathExists(file) ? hashText(readFile(file)) : "";
+    sources += pathExists(file) ? hashOfFile(file) : "";
   Json document = space.document();
   // More rounds only confirm better.
   if (document.contains("measure")) document["measure"].erase("rounds");

@@ -15,7 +15,7 @@ std::string plainName(const std::string& name) {
   std::string plain = replaceAll(lowercase(name), "_", "");
   for (const std::string_view ending : {"block", "image", "texture"}) {
     if (plain.size() > ending.size() && plain.ends_with(ending))
-      plain.resize(plain.size() - ending.size());
+      plain.erase(plain.size() - ending.size());
   }
   return plain;
 }

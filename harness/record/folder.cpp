@@ -199,7 +199,7 @@ std::optional<std::string> fingerprintFault(const Path& folder, const OutputReco
   const std::string path = fingerprintPath(folder, output);
   if (output.fingerprint.empty()) return std::nullopt;
   if (!pathExists(path)) return path + " is missing";
-  if (hashText(readFile(path)) != output.fingerprint) return path + " does not match its hash";
+  if (hashOfFile(path) != output.fingerprint) return path + " does not match its hash";
   return std::nullopt;
 }
 

@@ -81,7 +81,7 @@ std::vector<Compiled> compile(const std::vector<Compilation>& compilations,
                               const SourceFolder& folder, Progress& progress) {
   if (compilations.empty()) return {};
   const Path program = compilerProgram();
-  const std::string compilerHash = hashText(readFile(program));
+  const std::string compilerHash = hashOfFile(program);
   Cache cache;
   std::vector<Compiled> modules(compilations.size());
   std::vector<std::pair<size_t, std::string>> waiting;  // the index, and the cache's key

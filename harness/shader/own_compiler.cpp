@@ -132,7 +132,7 @@ class OwnCompiler {
     if (path.ends_with("/*")) return entry->second = listingOf(Path(path).parent_path());
     std::error_code error;
     try {
-      entry->second = std::filesystem::is_regular_file(path, error) ? hashText(readFile(path))
+      entry->second = std::filesystem::is_regular_file(path, error) ? hashOfFile(path)
                       : pathExists(path)                            ? "there"
                                                                     : "missing";
     } catch (const InputError&) {

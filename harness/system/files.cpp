@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #include <algorithm>
 #include <array>
@@ -27,6 +28,18 @@ WriteWatch::Watcher currentWatcher;
 [[noreturn]] void refuseSize(const Path& path, size_t maxBytes) {
   throw InputError("{}: the file's size is over the limit of {} MiB", path.string(),
                    maxBytes >> 20U);
+}
+
+void forEachBlockOf(const Path& path, const std::function<void(std::string_view)>& take) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  std::array<char, 65536> block{};
+  while (file.number() >= 0) {
+    const ssize_t count = read(file.number(), block.data(), block.size());
+    if (count == 0) return;
+    if (count < 0) break;
+    take({block.data(), static_cast<size_t>(count)});
+  }
+  throw InputError("cannot read {}: {}", path.string(), std::strerror(errno));
 }
 
 }  // namespace
@@ -118,17 +131,21 @@ void requireSizeWithin(const Path& path, size_t maxBytes) {
 
 std::string readFile(const Path& path, size_t maxBytes) {
   requireSizeWithin(path, maxBytes);
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   std::string contents;
-  std::array<char, 65536> block{};
-  while (file.number() >= 0) {
-    const ssize_t count = read(file.number(), block.data(), block.size());
-    if (count == 0) return contents;
-    if (count < 0) break;
-    contents.append(block.data(), static_cast<size_t>(count));
-    if (contents.size() > maxBytes) refuseSize(path, maxBytes);
-  }
-  throw InputError("cannot read {}: {}", path.string(), std::strerror(errno));
+  forEachBlockOf(path, [&](std::string_view block) {
+    if (contents.append(block).size() > maxBytes) refuseSize(path, maxBytes);
+  });
+  return contents;
+}
+
+std::string hashOfFile(const Path& path) {
+  const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(),
+                                                                       XXH3_freeState);
+  XXH3_64bits_reset(state.get());
+  forEachBlockOf(path, [&](std::string_view block) {
+    XXH3_64bits_update(state.get(), block.data(), block.size());
+  });
+  return fmt::format("{:016x}", XXH3_64bits_digest(state.get()));
 }
 
 void createFolder(const Path& path) {

@@ -55,9 +55,11 @@ void narrow(const Volume<Vec4>& texels, Volume<T>& values) {
 
 Volume<Vec4> texelsOf(const std::vector<float>& floats, Grid size) {
   Volume<Vec4> texels(size);
-  const size_t channels = floats.size() / cellCount(size);
-  for (size_t i = 0; i < floats.size(); ++i)
-    texels.values[i / channels][static_cast<int>(i % channels)] = floats[i];
+  const auto channels = static_cast<int>(floats.size() / cellCount(size));
+  auto next = floats.begin();
+  for (Vec4& texel : texels.values) {
+    for (int channel = 0; channel < channels; ++channel) texel[channel] = *next++;
+  }
   return texels;
 }
 

@@ -7,6 +7,7 @@
 #include <glm/vec4.hpp>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <string_view>
 
@@ -104,12 +105,18 @@ const T& clamped(const Volume<T>& field, Cell cell) {
 template <class T, class Field>
 T trilinear(const Field& field, Vec3 position) {
   const Vec3 corner = glm::floor(position - 0.5);
+  const Vec3 past = position - 0.5 - corner;
+  const std::array weights{1.0 - past, 1.0 - glm::abs(past - 1.0)};
+  const std::array cells{glm::clamp(Cell(corner), Cell(0), field.grid - 1),
+                         glm::clamp(Cell(corner) + 1, Cell(0), field.grid - 1)};
   T sum(0);
-  forEachCell(Grid(2), [&](Cell offset) {
-    const Vec3 weight = 1.0 - glm::abs(position - 0.5 - corner - Vec3(offset));
-    sum += weight.x * weight.y * weight.z *
-           field[glm::clamp(Cell(corner) + offset, Cell(0), field.grid - 1)];
-  });
+  for (size_t z = 0; z < 2; ++z) {
+    for (size_t y = 0; y < 2; ++y) {
+      for (size_t x = 0; x < 2; ++x)
+        sum += weights[x].x * weights[y].y * weights[z].z *
+               field[Cell(cells[x].x, cells[y].y, cells[z].z)];
+    }
+  }
   return sum;
 }
 
