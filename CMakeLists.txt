@@ -15,7 +15,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Most of the time of a file goes into the headers of libraries, so files are compiled in batches.
 option(CMAKE_UNITY_BUILD "Compile several files at a time" ON)
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 12 CACHE STRING "The files in a batch; 0 is a whole library")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 30 CACHE STRING "The files in a batch; 0 is a whole library")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion

@@ -4,6 +4,9 @@ function(add_part folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(pyro_${name} STATIC ${sources})
   target_link_libraries(pyro_${name} ${ARGN})
+  if(NOT name STREQUAL base)
+    target_precompile_headers(pyro_${name} REUSE_FROM pyro_base)
+  endif()
 endfunction()
 
 add_part(base PUBLIC fmt::fmt glm::glm nlohmann_json::nlohmann_json Threads::Threads
@@ -109,11 +112,10 @@ if(openvdb)
   add_dependencies(pyrobench pyrobench-vdb)
 endif()
 
-# A last batch of a few files would cost as much as a full one.
-set_target_properties(pyro_base pyro_shader pyro_gpu pyro_trace pyro_record pyro_tune pyro_analysis pyro_report pyrobench-compile pyrobench-layer
-  PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
-set_target_properties(pyro_custom pyro_explosion PROPERTIES UNITY_BUILD_BATCH_SIZE 20)
-set_target_properties(pyrobench PROPERTIES UNITY_BUILD_BATCH_SIZE 24)
+# Nearly every file includes these. The lint goes without them, and so finds a missing include.
+target_precompile_headers(pyro_base PRIVATE <algorithm> <chrono> <filesystem> <functional> <map> <random> <set> <span> <variant>
+  <fmt/format.h> <glm/common.hpp> <glm/geometric.hpp> <glm/vec2.hpp> <glm/vec3.hpp> <glm/vec4.hpp> <nlohmann/json.hpp>)
+target_precompile_headers(pyrobench REUSE_FROM pyro_base)
 
 # These mostly read and write JSON, which takes twice as long to compile at -O2 and gains nothing.
 foreach(target pyro_scenario pyro_shader pyro_record pyro_bench pyro_tune pyro_explain pyro_analysis pyro_report pyro_capture

@@ -20,16 +20,23 @@ set_tests_properties(unit PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1;LP_NUM_THREAD
 # The code that reads the user's shaders is compiled a second time for its tests, with
 # AddressSanitizer and UBSan. Its objects take the place of those in the libraries.
 set(harness ${PROJECT_SOURCE_DIR}/harness)
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${harness}/shader/*.cpp ${harness}/frame/*.cpp ${harness}/workloads/custom/*.cpp)
-add_library(sanitized_code OBJECT ${sources})
-set_target_properties(sanitized_code PROPERTIES UNITY_BUILD_BATCH_SIZE 24)
-target_compile_definitions(sanitized_code PRIVATE SPV_ENABLE_UTILITY_CODE)
-target_compile_options(sanitized_code PUBLIC -O0 -fsanitize=address,undefined -fno-sanitize-recover=all)
-target_link_options(sanitized_code PUBLIC -fsanitize=address,undefined)
-target_link_libraries(sanitized_code PUBLIC pyro_bench muparser::muparser)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${harness}/shader/*.cpp ${harness}/frame/*.cpp)
+add_library(sanitized_shader OBJECT ${sources})
+target_compile_definitions(sanitized_shader PRIVATE SPV_ENABLE_UTILITY_CODE)
+set(sanitizers -O0 -fsanitize=address,undefined -fno-sanitize-recover=all)
+target_compile_options(sanitized_shader PRIVATE ${sanitizers})
+target_link_options(sanitized_shader PUBLIC -fsanitize=address,undefined)
+target_link_libraries(sanitized_shader PUBLIC pyro_bench)
+# No unit test writes a first scenario.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${harness}/workloads/custom/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/(starter|guesses)[.]cpp$")
+add_library(sanitized_custom OBJECT ${sources})
+target_link_libraries(sanitized_custom PUBLIC sanitized_shader muparser::muparser)
 add_executable(sanitized_tests ${sanitized_sources})
 target_include_directories(sanitized_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(sanitized_tests PRIVATE sanitized_code GTest::gmock GTest::gtest_main)
+target_link_libraries(sanitized_tests PRIVATE sanitized_shader sanitized_custom GTest::gmock GTest::gtest_main)
+# UBSan's checks of every pointer double the time of compiling, so only shader/ and frame/ have them.
+target_compile_options(sanitized_custom PUBLIC ${sanitizers} -fno-sanitize=null,alignment,vptr,pointer-overflow)
 add_test(NAME sanitized COMMAND sanitized_tests --gtest_brief=1)
 # Vulkan's drivers keep some memory until the process ends.
 set_tests_properties(sanitized PROPERTIES ENVIRONMENT "ASAN_OPTIONS=detect_leaks=0")
