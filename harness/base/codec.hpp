@@ -65,7 +65,9 @@ struct Reader {
   Reader() = default;
   template <class Read>
   Reader(Read read)
-      : any([read](const Node& node, void* value) { read(node, *static_cast<T*>(value)); }) {}
+      : any([read = std::move(read)](const Node& node, void* value) {
+          read(node, *static_cast<T*>(value));
+        }) {}
   void operator()(const Node& node, T& value) const { any(node, &value); }
 
   decltype(AnyCodec::read) any;
@@ -76,7 +78,9 @@ struct Writer {
   Writer() = default;
   template <class Write>
   Writer(Write write)
-      : any([write](const void* value) -> Json { return write(*static_cast<const T*>(value)); }) {}
+      : any([write = std::move(write)](const void* value) -> Json {
+          return write(*static_cast<const T*>(value));
+        }) {}
   Json operator()(const T& value) const { return any(&value); }
 
   decltype(AnyCodec::write) any;

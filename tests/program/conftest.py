@@ -1,4 +1,3 @@
-import shutil
 import subprocess
 import tarfile
 
@@ -15,11 +14,11 @@ def pytest_configure(config):
 
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
-    """The tarball, unpacked."""
-    folder = tmp_path_factory.mktemp("tarball")
-    subprocess.run(["cpack", "--config", BUILD / "CPackConfig.cmake", "-G", "TGZ", "-B", folder], check=True, capture_output=True)
-    shutil.unpack_archive(next(folder.glob("*.tar.gz")), folder / "with space")
-    return next((folder / "with space").iterdir())
+    """The files of the tarball. test_tarball.py shows that they are the same, and packing them takes seconds."""
+    folder = tmp_path_factory.mktemp("installed") / "with space/pyrobench"
+    for component in ("program", "libraries"):
+        subprocess.run(["cmake", "--install", BUILD, "--prefix", folder, "--component", component], check=True, capture_output=True)
+    return folder
 
 
 @pytest.fixture(scope="module")

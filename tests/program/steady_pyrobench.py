@@ -40,9 +40,10 @@ def main():
     if arguments[0] != "run":
         os.execv(program, [program, *arguments])
 
-    # Each command is measured once. Its last word is the folder.
+    # Each command is measured once, whichever test gives it. Its last word is the folder, which lies beside the scenario.
     out = Path(arguments[-1])
-    measured = out.parent / hashlib.sha1(repr(arguments).encode()).hexdigest()
+    command = repr(arguments).replace(str(out.parent / "scenario.json"), (out.parent / "scenario.json").read_text()).replace(str(out), "")
+    measured = out.parents[1] / hashlib.sha1(command.encode()).hexdigest()
     status = 0 if measured.exists() else subprocess.call([program, *arguments[:-1], measured])
     if measured.exists():
         copy_as_gpu_run(measured, out, float(os.environ["MS"]))

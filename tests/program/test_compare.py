@@ -21,7 +21,7 @@ def baseline(tmp_path_factory):
 def test_a_busy_machine_is_noticed(tmp_path):
     busy = subprocess.Popen([sys.executable, "-c", "while True: pass"])
     try:
-        disturbed = run(tmp_path, "--device", "llvmpipe", measure={"start_step": 2, "steps": 100, "rounds": 1})
+        disturbed = run(tmp_path, "--device", "llvmpipe", measure={"start_step": 2, "steps": 40, "rounds": 1})
     finally:
         busy.kill()
         busy.wait()

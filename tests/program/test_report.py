@@ -26,7 +26,7 @@ def measured(tmp_path_factory):
               {"text": "absent", "metric": "frame_ms", "of": "unknown", "at_least": 1}]
     variants = [{"name": HOSTILE}, {"name": "zebra", "precision": "fp16", "solver": "sor", "tolerance": 1e-6, "max_iterations": 2},
                 {"name": "{{data}}", "grids": [2048]}, {"name": LONG, "render": {"exposure": 0.3}},
-                *({"name": f"cycles-{count}", "cycles": count, "grids": [16]} for count in range(2, 13))]
+                *({"name": f"sweeps-{count}", "solver": "rbgs", "sweeps": count, "grids": [16]} for count in range(2, 13))]
     # Counted times, since what a page shows first depends on which variant is fastest.
     return run(tmp_path_factory.mktemp("report"), "--rounds", 3, env=STEADY, grids=[8, 16], base=TEXTBOOK, capture=JUDGED,
                variants=variants, claims=claims, ladder=[HOSTILE, "zebra"])
@@ -152,7 +152,7 @@ def test_an_odd_night_and_two_times_are_neither_slower_nor_faster(browser, measu
 def test_two_gpus_get_a_ratio_for_each_case_and_stage(browser, everything):
     browser.open(everything)
     browser.choose("about", "Show", "t on Other GPU")
-    row = next(row for row in browser.rows("devices-side-by-side") if row["case"] == "t/cycles-2/16x16x16")
+    row = next(row for row in browser.rows("devices-side-by-side") if row["case"] == "t/sweeps-2/16x16x16")
     for stage, ratio in (("simulate", 2), ("render", 4)):
         value, percent = map(float, re.findall(r"[\d.]+", row[f"{stage} ratio"]))
         assert value == pytest.approx(ratio, rel=0.005) and 0.1 <= percent < 1
@@ -225,7 +225,7 @@ def test_a_link_opens_at_the_last_choice_and_back_undoes_it(browser, measured):
 
 
 def test_the_filter_takes_a_number_whole(browser, measured):
-    for word, cases in (("8", {("cycles-8", "16x16x16"), *((name, "8x8x8") for name in (HOSTILE, "zebra", LONG))}), ("cycles-1", set()),
+    for word, cases in (("8", {("sweeps-8", "16x16x16"), *((name, "8x8x8") for name in (HOSTILE, "zebra", LONG))}), ("sweeps-1", set()),
                         ("{{data}}", {("{{data}}", "2048x2048x2048")})):
         browser.open(measured / "report.html")
         browser.find("#cases input").send_keys(word)
@@ -325,7 +325,7 @@ def test_columns_and_variants_are_explained(browser, measured):
     assert "proj. error\nThe error of the pressure's gradient" in browser.text("#cases details")
     assert "precision fp16" in browser.find("#cases tbody tr:nth-child(2) td").get_attribute("title")
     variants = {row["variant"]: row for row in browser.rows("variants")}
-    assert variants["cycles-7"]["cycles"] == "7" and variants[LONG]["overrides"].endswith("-> 0.3")
+    assert variants["sweeps-7"]["sweeps"] == "7" and variants[LONG]["overrides"].endswith("-> 0.3")
     assert "advection maccormack" in browser.text("#variants p") and "advection" not in variants[LONG]
 
 

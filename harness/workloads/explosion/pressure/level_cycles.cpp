@@ -29,6 +29,13 @@ const Kernel addCorrection =
     runsKernel("add_correction", "add_correction", {{4, 16, 2}, {1, 1, 2}}, severalRuns);
 const Kernel copyLastLevel{.name = "copy_last_level", .fp32 = {{4, 8, 4}}, .hostPlansGroups = true};
 
+// How a kernel goes through a block.
+struct Walk {
+  int colour = red;  // For copy_last_level, 1 copies back from the dense array.
+  bool backwards = false;
+  Grid places = runsOfABlock;
+};
+
 class LevelCycles : public Method {
  public:
   LevelCycles(gpu::Arena& arena, const Domain& domain, const FlowLevels& levels,
@@ -57,7 +64,8 @@ class LevelCycles : public Method {
     for (int level = 0; level < last; ++level) {
       smooth(launch, level, settings_.preSmooth);
       label(launch, level, "restrict");
-      run(launch, restrictLevel, level, {correction_, residual_}, 2.125);
+      run(launch, restrictLevel, level, {correction_, residual_}, 2.125,
+          {.places = runsOfABlock / Grid(1, 2, 2)});
     }
     solveLastLevel(launch);
     for (int level = last - 1; level >= 0; --level) {
@@ -77,21 +85,22 @@ class LevelCycles : public Method {
   void smooth(const Launcher& launch, int level, int sweeps) const {
     label(launch, level, "smooth");
     for (int i = 0; i < 2 * sweeps; ++i)
-      run(launch, smoothLevel, level, {correction_, residual_}, 2, i % 2);
+      run(launch, smoothLevel, level, {correction_, residual_}, 2,
+          {.colour = i % 2, .backwards = i % 2 == red});
   }
 
   void solveLastLevel(const Launcher& launch) {
     const int last = levels_.shape().last();
     label(launch, last, "");
-    run(launch, copyLastLevel, last, {residual_, last_.rhs}, 2, 0);
+    run(launch, copyLastLevel, last, {residual_, last_.rhs}, 2);
     lastCycle_.approximate(launch.forDenseVelocity(), last_);
     label(launch, last, "");
-    run(launch, copyLastLevel, last, {correction_, last_.pressure}, 2, 1);
+    run(launch, copyLastLevel, last, {correction_, last_.pressure}, 2, {.colour = 1});
   }
 
   // `traffic` counts the times that the kernel moves the range's cells of one array.
   void run(const Launcher& launch, const Kernel& kernel, int range,
-           const std::vector<frame::Binding>& arrays, double traffic, int colour = red) const {
+           const std::vector<frame::Binding>& arrays, double traffic, const Walk& walk = {}) const {
     const LevelShape& shape = levels_.shape();
     // Where the last level has regular sides, so have all the others.
     const bool regular = hasRegularSides(shape.sizeOf(std::min(range, shape.last())));
@@ -100,15 +109,14 @@ class LevelCycles : public Method {
         .bindings = {{}, domain_.faces()},
         .params = kernels::SolverParams{.level = domain_.levels().front(),
                                         .omega = static_cast<float>(settings_.smootherOmega),
-                                        .colour = colour,
-                                        .backwards = &kernel == &smoothLevel && colour == red,
+                                        .colour = walk.colour,
+                                        .backwards = walk.backwards,
                                         .mode = range},
         .bytes = static_cast<uint64_t>(traffic * static_cast<double>(residual_.bytesOf(range))),
         .constants = shader::Constants().with(SWITCH_REGULAR, regular)};
     uint32_t binding = 2;
     for (const frame::Binding& array : arrays) dispatch.bindings[binding++] = array;
-    levels_.run(launch, std::move(dispatch), range,
-                &kernel == &restrictLevel ? runsOfABlock / Grid(1, 2, 2) : runsOfABlock);
+    levels_.run(launch, std::move(dispatch), range, walk.places);
   }
 
   Settings settings_;
