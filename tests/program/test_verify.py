@@ -5,7 +5,7 @@ import pytest
 
 import mutation_study
 from mutants import kernels_by_line
-from support import BUILD, LONG, planted, pyrobench
+from support import BUILD, LONG, edit, planted, pyrobench, scenario_file
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +49,33 @@ def test_the_guaranteed_limits_are_enough():
     # scripts/test-drivers runs all checks so.
     names = "passes/(fp32/split|fp16/fused)/|passes/fp32/split-sparse|solvers/fp32/(tuned|textbook)/(sor|vcycle)$|adaptive"
     assert json.loads(pyrobench("verify", "--minimal-limits", "--validate", "--json", "--check", names).stdout)["passed"]
+
+
+# Each of the eight weights is a multiple of 1/256, and they add up to 1.
+COARSE_FILTER = """ivec3 extent = textureSize(field, 0);
+  vec3 at = clamp(place, 0.0, 1.0) * vec3(extent) - 0.5;
+  vec3 share = round(fract(at) * 256.0) / 256.0;
+  vec4 sum = vec4(0.0);
+  for (int row = 0; row < 4; ++row) {
+    ivec3 cell = ivec3(floor(at)) + ivec3(row & 1, 0, row >> 1);
+    float ofPlane = row < 2 ? 256.0 - 256.0 * share.z : 256.0 * share.z;
+    float ofPair = (row & 1) == 0 ? ofPlane - round(ofPlane * share.x) : round(ofPlane * share.x);
+    float ofUpper = round(ofPair * share.y);
+    sum += (ofPair - ofUpper) * fetchClamped(field, cell, extent) + ofUpper * fetchClamped(field, cell + ivec3(0, 1, 0), extent);
+  }
+  return sum / 256.0;"""
+
+
+@pytest.mark.long
+def test_the_bounds_hold_with_the_coarse_filter_of_a_gpu(tmp_path):
+    # Lavapipe's own filter is exact. With this one it finds the error that an H100 finds.
+    pyrobench("shaders", "--out", tmp_path / "mine")
+    edit(tmp_path / "mine/lib/field.glsl", "if (!MANUAL_FILTER) return textureLod(field, place, 0.0);", COARSE_FILTER)
+    adaptive = {"name": "adaptive", "storage": "sparse", "velocity_storage": "adaptive"}
+    variants = [{"name": "dense"}, {"name": "sparse", "storage": "sparse"}, adaptive]
+    scenario = scenario_file(tmp_path, grids=[64], base={}, variants=variants, matrix={"velocity_grid": ["full", "half", "quarter"]})
+    checks = json.loads(pyrobench("verify", scenario, "--shaders", tmp_path / "mine", "--json", "--check", "predict|correct|carry").stdout)["checks"]
+    assert all(check["error"] > 0.2 * check["bound"] for check in checks if check["check"].endswith("predict_velocity")) and len(checks) > 30
 
 
 SPLIT, FUSED, TUNED, TEXTBOOK = "passes/fp32/split$", "passes/fp32/fused$", "solvers/fp32/tuned$", "solvers/fp32/textbook$"

@@ -17,13 +17,15 @@ using reference::Scalar;
 using reference::State;
 using reference::Vec4;
 
-// From `low` to `high`: a slanted wave, and noise of a fifth of the range.
-Scalar seededField(Grid grid, Random& random, double low, double high) {
+// From `low` to `high`: a slanted wave, and noise of a fifth of the range. The bounds on filtering
+// rest on how steep the wave is from cell to cell, so it is drawn for the widest cells that hold
+// it.
+Scalar seededField(Grid grid, Random& random, double low, double high, double widest = 1) {
   const Vec3 waves{random.between(0.2, 0.5), random.between(0.2, 0.5), random.between(0.2, 0.5)};
   const double phase = random.between(0, 6);
   return Scalar::from(grid, [&](Cell cell) {
-    const double unit =
-        0.5 + 0.4 * std::sin(glm::dot(waves, Vec3(cell)) + phase) + random.between(-0.1, 0.1);
+    const double unit = 0.5 + 0.4 * std::sin(glm::dot(waves, Vec3(cell)) / widest + phase) +
+                        random.between(-0.1, 0.1);
     return low + (high - low) * unit;
   });
 }
@@ -225,8 +227,9 @@ State seed(Simulation& simulation, uint64_t number, double cellsPerStep) {
   Random random(number);
   state.velocity = Volume<Vec3>(state.flow.grid);
   const double speed = cellsPerStep * state.cellSize() / state.setup.scene.dt;
+  const int widest = state.setup.settings.isAdaptive() ? 1 << state.levelShape.last() : 1;
   for (int axis = 0; axis < 3; ++axis) {
-    const Scalar component = seededField(state.flow.grid, random, -speed, speed);
+    const Scalar component = seededField(state.flow.grid, random, -speed, speed, widest);
     forEachCell(state.flow.grid, [&](Cell cell) { state.velocity[cell][axis] = component[cell]; });
   }
   for (int channel = 0; channel < 4; ++channel) {
