@@ -74,6 +74,12 @@ target_compile_options(guest PRIVATE -O0)
 target_link_libraries(guest PRIVATE ${VULKAN_LOADER} Threads::Threads)
 set_target_properties(guest PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${guest_folder})
 
+# This machine as the program reads it, but without the load that the other suites put on it.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/quiet-host/proc)
+foreach(path sys proc/meminfo proc/self proc/sys)
+  file(CREATE_LINK /${path} ${PROJECT_BINARY_DIR}/quiet-host/${path} SYMBOLIC)
+endforeach()
+
 file(GLOB suites CONFIGURE_DEPENDS program/test_*.py)
 foreach(suite IN LISTS suites)
   get_filename_component(name ${suite} NAME_WE)
@@ -81,7 +87,7 @@ foreach(suite IN LISTS suites)
   add_test(NAME ${name} COMMAND ${TEST_PYTHON} -B -m pytest -q -p no:cacheprovider ${suite})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "PYROBENCH_BUILD=${PROJECT_BINARY_DIR}")
 endforeach()
-# The longest go first, so that the two lanes end together. A cost counts against the seconds that
+# The longest go first, so that the lanes end together. A cost counts against the seconds that
 # the other tests took in an earlier run.
 set_tests_properties(unit program.verify PROPERTIES COST 2000)
 set_tests_properties(program.adaptive program.check program.look program.manual program.nightly program.report program.passes program.physics program.resume program.run

@@ -34,33 +34,46 @@ class OnDevice : public WithDevice {
     return std::sqrt(after(3) / after(1));
   }
 
-  // The fields `steps` after a mid-explosion state, on the paths that the settings choose.
-  static reference::State afterSteps(const Settings& settings, int steps) {
-    explosion::Setup setup{
+  // The middle of an explosion, from which two settings must go on alike.
+  class MidExplosion {
+   public:
+    MidExplosion() {
+      Simulation maker(device(), setup_, Output::none);
+      maker.stepTo(10);
+      state_.save(maker.world());
+    }
+
+    void expectAgreement(const Settings& first, const Settings& second) const {
+      const auto [a, laterA] = afterOneStepAndTen(first);
+      const auto [b, laterB] = afterOneStepAndTen(second);
+      EXPECT_LT(reference::worstError(samplesOf(a.velocity), samplesOf(b.velocity)), 2e-5);
+      for (int channel = 0; channel < 4; ++channel) {
+        EXPECT_LT(
+            reference::worstError(samplesOf(a.scalars, channel), samplesOf(b.scalars, channel)),
+            2e-6);
+      }
+      EXPECT_LT(reference::stateError(laterA, laterB), 5e-3);
+    }
+
+   private:
+    std::pair<reference::State, reference::State> afterOneStepAndTen(
+        const Settings& settings) const {
+      explosion::Setup setup = setup_;
+      setup.settings = settings;
+      Simulation variant(device(), setup, Output::none);
+      state_.restore(variant.world());
+      variant.stepTo(11);
+      reference::State first = downloadFields(variant);
+      variant.stepTo(20);
+      return {std::move(first), downloadFields(variant)};
+    }
+
+    explosion::Setup setup_{
         .grid = {26, 24, 21},
         .scene = setupsOf(loadScenario("article", theExplosion)).front().setup.scene};
-    gpu::Arena arena(device());
-    Snapshot state(arena, setup);
-    Simulation maker(device(), setup, Output::none);
-    maker.stepTo(10);
-    state.save(maker.world());
-    setup.settings = settings;
-    Simulation variant(device(), setup, Output::none);
-    state.restore(variant.world());
-    variant.stepTo(10 + steps);
-    return downloadFields(variant);
-  }
-
-  static void expectAgreement(const Settings& first, const Settings& second) {
-    const reference::State a = afterSteps(first, 1);
-    const reference::State b = afterSteps(second, 1);
-    EXPECT_LT(reference::worstError(samplesOf(a.velocity), samplesOf(b.velocity)), 2e-5);
-    for (int channel = 0; channel < 4; ++channel) {
-      EXPECT_LT(reference::worstError(samplesOf(a.scalars, channel), samplesOf(b.scalars, channel)),
-                2e-6);
-    }
-    EXPECT_LT(reference::stateError(afterSteps(first, 10), afterSteps(second, 10)), 5e-3);
-  }
+    gpu::Arena arena_{device()};
+    Snapshot state_{arena_, setup_};
+  };
 
   // Each pass and the solve meet the bounds of `verify`, which rest on the formats alone. A whole
   // step can be held as tightly only in FP32, and where the filter's weights are exact.
@@ -83,16 +96,19 @@ class OnDevice : public WithDevice {
 };
 
 TEST_F(OnDevice, SplitAndFusedAgree) {
-  expectAgreement({}, {.fusion = Fusion::fused});
-  expectAgreement({.advection = Advection::semiLagrangian},
-                  {.fusion = Fusion::fused, .advection = Advection::semiLagrangian});
+  const MidExplosion start;
+  start.expectAgreement({}, {.fusion = Fusion::fused});
+  start.expectAgreement({.advection = Advection::semiLagrangian},
+                        {.fusion = Fusion::fused, .advection = Advection::semiLagrangian});
 }
 
 TEST_F(OnDevice, TextbookAndTunedAgree) {
+  const MidExplosion start;
   for (const Solver solver :
        {Solver::vcycle, Solver::jacobi, Solver::rbgs, Solver::sor, Solver::mgpcg}) {
     SCOPED_TRACE(nameOf(solver));
-    expectAgreement({.solver = solver}, {.solver = solver, .solverImpl = SolverImpl::textbook});
+    start.expectAgreement({.solver = solver},
+                          {.solver = solver, .solverImpl = SolverImpl::textbook});
   }
 }
 

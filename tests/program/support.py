@@ -26,8 +26,10 @@ LONG = bool(os.environ.get("PYROBENCH_LONG_TESTS"))
 STEADY = {"LD_LIBRARY_PATH": str(BUILD / "fake_vulkan")}
 # In place of "void main() {". It changes no result, and makes the kernel slow under STEADY.
 MARK = "void main() {\n  if (gl_GlobalInvocationID.x == 0xDEADBEEFu) return;"
-# Two suites run at a time, so lavapipe gains nothing by threads of its own, and waking them costs as much as a small dispatch.
+# Several suites run at a time, so lavapipe gains nothing by threads of its own, and waking them costs as much as a small dispatch.
 os.environ.setdefault("LP_NUM_THREADS", "0")
+# The other suites would count as a disturbance, and each round would be timed three times.
+os.environ.setdefault("PYROBENCH_HOST_ROOT", str(BUILD / "quiet-host"))
 # The tests may themselves run in a CI job, whose commit and summary are not theirs.
 for variable in list(os.environ):
     if variable.startswith(("GITHUB_", "CI_", "BUILDKITE_", "CIRCLE_", "BUILD_SOURCE", "SYSTEM_PULLREQUEST", "GIT_", "CHANGE_ID")):

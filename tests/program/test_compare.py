@@ -21,7 +21,7 @@ def baseline(tmp_path_factory):
 def test_a_busy_machine_is_noticed(tmp_path):
     busy = subprocess.Popen([sys.executable, "-c", "while True: pass"])
     try:
-        disturbed = run(tmp_path, "--device", "llvmpipe", measure={"start_step": 2, "steps": 40, "rounds": 1})
+        disturbed = run(tmp_path, "--device", "llvmpipe", env={"PYROBENCH_HOST_ROOT": "/"}, measure={"start_step": 2, "steps": 40, "rounds": 1})
     finally:
         busy.kill()
         busy.wait()
@@ -32,7 +32,7 @@ def test_a_real_slowdown_fails_and_names_its_pass(tmp_path):
     # Several times slower, which is more than even a busy machine could explain.
     flags = ("--device", "llvmpipe", "--shaders", planted(tmp_path, "raymarch", "void main() {", MARK),
              "--out", tmp_path / "ab", "--json")
-    result = json.loads(pyrobench("ab", PROGRAM, scenario_file(tmp_path, **MEMBERS), *flags, code=1, env=STEADY).stdout)
+    result = json.loads(pyrobench("ab", PROGRAM, scenario_file(tmp_path, measure={"start_step": 2, "steps": 1, "rounds": 5}), *flags, code=1, env=STEADY).stdout)
     assert (result["verdict"], result["cases"][0]["blamed_pass"]) == ("regressed", "raymarch")
     assert summary(tmp_path / "ab/old")["default"]["rounds"] == "5"
     assert "omega" not in (tmp_path / "ab/scenario.json").read_text()

@@ -80,7 +80,7 @@ def test_a_released_run_is_replaced_and_the_files_beside_it_stay(tmp_path):
     mine = [name for name in LOOKALIKES if "scenario/" not in name] + ["fields/GROUP16.npy", "history.csv"]
     for source in (RELEASED / "run", RELEASED / "workload/tonight"):
         out = plant(shutil.copytree(source, tmp_path / "run", ignore=shutil.ignore_patterns("gate")), *mine)
-        run(tmp_path, "--force", grids=[8], capture={"steps": [], "look": False})
+        run(tmp_path, "--force", grids=[8], capture={"steps": [], "size": [8, 8], "look": False})
         assert are_kept(out, *mine) and {name for name in files_in(out) if "/" in name} == set(mine) - {"history.csv"}
         shutil.rmtree(out)
 
