@@ -53,13 +53,14 @@ class Node {
 };
 
 // Codecs keep their functions without the type of the value. The code that combines them is then
-// compiled only once, and not for each of some hundred types.
+// compiled only once, and not again for each type.
 struct AnyCodec {  // NOLINT(bugprone-exception-escape): it misreads the move of a Json
   std::function<void(const Node&, void*)> read;
   std::function<Json(const void*)> write;
   Json schema;
 };
 
+// Any function of a node and a T converts to this, and any from a T to JSON to a Writer.
 template <class T>
 struct Reader {
   Reader() = default;
