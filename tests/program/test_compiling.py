@@ -169,7 +169,7 @@ def test_an_own_compilers_result_is_not_stale_after_a_new_file_or_a_save_meanwhi
 
 
 def test_a_tuned_scenario_still_finds_its_compiler(own, tmp_path):
-    pyrobench("tune", own, "--budget", 1, "--out", tmp_path / "tuned/deep")
+    pyrobench("tune", own, "--out", tmp_path / "tuned/deep")
     pyrobench("run", tmp_path / "tuned/deep/scenario.json", "--dry-run")
 
 
