@@ -42,7 +42,7 @@ def test_the_look_and_the_iterations_are_only_stored_outside_the_explosion():
 
 def test_only_gpu_and_the_layer_include_vulkan_and_only_shader_and_the_tools_read_spirv():
     assert files_with(r'#include (<volk|<vulkan|"gpu/vulkan)', USES.keys() - {"gpu", "layer"}) == []
-    assert files_with(r'#include (<spirv|"shader/instructions)', USES.keys() - {"shader", "compiler", "layer"}) == []
+    assert files_with(r'#include (<spirv|"shader/(instructions|spirv))', USES.keys() - {"shader", "compiler", "layer"}) == []
 
 
 def test_gpu_knows_no_constant_of_the_kernels():
@@ -53,6 +53,11 @@ def test_a_folder_includes_only_those_below_it():
     for folder in USES:
         included = {name for text in texts_in(folder).values() for name in re.findall(r'#include "(\w+)/', text)}
         assert included <= reach(folder) | {"shared"}, folder
+
+
+def test_the_compiler_takes_only_the_editor_of_spirv_from_the_harness():
+    included = {name for text in texts_in("compiler").values() for name in re.findall(r'#include "(?!compiler/)(.+)"', text)}
+    assert included == {"shader/spirv.hpp"}
 
 
 def test_the_explosions_folders_have_one_order():
